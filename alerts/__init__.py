@@ -1,0 +1,1 @@
+"""What people read: Slack, Grafana and the HTML report. Plain values in, messages out."""

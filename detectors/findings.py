@@ -1,0 +1,40 @@
+"""What the change tests and the paging policy conclude."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from detectors.observation import Metric
+
+Lane = Literal["live", "replay"]
+Cause = Literal["upstream", "prompt", "traffic", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One metric's move. For `choice` and `wording`, the values are the share of unusual replies."""
+
+    metric: Metric
+    onset: float  # On the caller's scale: a position in the stream, or seconds since 1970 in the daemon.
+    before: float
+    after: float
+    interval: tuple[float, float]  # For `after - before`, at 95%.
+    count_before: int
+    count_after: int
+    lane: Lane = "replay"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The policy's word on one watch.
+
+    A `regression` opens the watch's incident, or restates it with new figures or a new cause; `worse`
+    restates it with a larger drop or a further metric. Each lists all the incident's changes.
+    """
+
+    watch: int
+    event: Literal["regression", "worse", "recovered", "notice"]
+    cause: Cause
+    changes: tuple[Change, ...] = ()  # Empty for a notice that only the served model's name changed.
+    evidence: tuple[str, ...] = ()  # Short sentences that justify the cause; never a user's text.
+    host: str | None = None  # The one serving host that is to blame, where replies name theirs.
+    reproduced: bool | None = None  # For a change in the logs: did replays show it? None if untried.

@@ -1,0 +1,1 @@
+"""The daemon and its commands: everything that reads, stores, schedules or sends."""

@@ -1,0 +1,53 @@
+"""The `driftpanel` command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from monitor.errors import UserError
+
+COMMANDS = {
+    "demo": "Watch a stand-in model change, from logs to alert. Needs no key and no network.",
+    "score": "Infer each logged prompt's checks and score its reply.",
+    "backtest": "Find the changes in a recorded log. Calls no model.",
+    "redact": "Print each record redacted, as the daemon would store it.",
+    "init": "Write a commented config from a sample of your logs.",
+    "plan": "Show what a budget buys, or what a wanted delay costs.",
+    "check": "Try the source, the database, each endpoint, Slack and Grafana.",
+    "run": "Run the daemon.",
+    "status": "Show each watch: its state, its panel, what it could find and what it spends.",
+    "incidents": "List incidents; show, acknowledge or accept one.",
+    "mute": "Silence a route or a deployment for a while.",
+    "drill": "Send a labelled fake regression through the real detectors and channels.",
+    "report": "Write the last seven days as one HTML file.",
+    "compare": "Replay the panel against two or more models, or two system prompts.",
+    "review": "Check a sample of verdicts yourself, to learn how often the scorer is wrong.",
+    "erase": "Remove everything derived from given log records or an end user.",
+}
+
+
+def build(wanted: str | None) -> typer.Typer:
+    """Import only the wanted command, so that none pays for another's libraries at start-up."""
+    app = typer.Typer(
+        help="Tells on-call when the model behind their product has silently got worse.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # They print local variables, which may hold raw log text.
+    )
+    for name, summary in COMMANDS.items():
+        if name != wanted:
+            app.command(name, help=summary)(lambda: None)
+        elif isinstance(command := import_module(f"monitor.cli.{name}").command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, help=f"{summary}\n\n{command.__doc__ or ''}")(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build(next((word for word in sys.argv[1:] if word in COMMANDS), None))(prog_name="driftpanel")
+    except UserError as error:
+        print(f"driftpanel: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,76 @@
+"""The config file: one module per section."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import Field, PrivateAttr, ValidationError
+
+from monitor.config.base import Section
+from monitor.config.endpoints import Endpoint
+from monitor.config.privacy import Privacy
+from monitor.config.replay import Paging, Replay
+from monitor.config.reports import Grafana, Weekly
+from monitor.config.routes import Route
+from monitor.config.slack import Slack
+from monitor.config.source import Source
+from monitor.errors import UserError
+
+
+class Alerts(Section):
+    slack: Slack | None = None
+    grafana: Grafana | None = None
+    weekly: Weekly = Field(default_factory=Weekly)
+
+
+class Config(Section):
+    database: str = "sqlite:///driftpanel.db"
+    source: Source = Field(default_factory=Source)
+    endpoints: tuple[Endpoint, ...] = ()
+    replay: Replay = Field(default_factory=Replay)
+    paging: Paging = Field(default_factory=Paging)
+    privacy: Privacy = Field(default_factory=Privacy)
+    routes: dict[str, Route] = Field(default_factory=dict)
+    alerts: Alerts = Field(default_factory=Alerts)
+    _path: Path = PrivateAttr(Path("driftpanel.yaml"))
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    def route(self, name: str) -> Route:
+        """The settings under the route's own name, else under the first pattern that it matches."""
+        patterns = (pattern for pattern in self.routes if fnmatchcase(name, pattern))
+        return self.routes.get(name if name in self.routes else next(patterns, name), _DEFAULT_ROUTE)
+
+    def shares_examples(self, route: str) -> bool:
+        return any(fnmatchcase(route, pattern) for pattern in self.privacy.share_examples)
+
+
+_DEFAULT_ROUTE = Route()
+
+
+def parse_config(settings: Any, path: Path) -> Config:
+    """Validate `settings` as if they had been read from `path`."""
+    try:
+        config = Config.model_validate(settings, context={"folder": path.parent})
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "top level"
+        raise UserError(f"{path}: {where}: {first['msg'].removeprefix('Value error, ')}") from None
+    config._path = path
+    return config
+
+
+def load_config(path: Path | None) -> Config:
+    """The config in `path`; all defaults without one."""
+    if path is None:
+        return Config()
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}; `driftpanel init` writes a config") from None
+    except yaml.YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from None
+    return parse_config(settings or {}, path)

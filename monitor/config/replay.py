@@ -1,0 +1,42 @@
+"""How much is replayed, and when that becomes a page."""
+
+from datetime import timedelta
+from typing import Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from monitor.config.base import Duration, Section
+
+
+class Budget(Section):
+    tokens_per_day: PositiveInt = 2_000_000
+    usd_per_month: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _one_unit(self) -> Self:
+        if {"tokens_per_day", "usd_per_month"} <= self.model_fields_set:
+            raise ValueError("give either `tokens_per_day` or `usd_per_month`, not both")
+        return self
+
+    @property
+    def in_dollars(self) -> bool:
+        return self.usd_per_month is not None
+
+    @property
+    def per_day(self) -> float:
+        """In the budget's own unit. No month has more than 31 days, so a daily cap caps the month."""
+        return self.tokens_per_day if self.usd_per_month is None else self.usd_per_month / 31
+
+
+class Replay(Section):
+    every: Duration = timedelta(hours=1)
+    budget: Budget = Field(default_factory=Budget)
+    panel_size: PositiveInt | None = None
+    per_cycle: PositiveInt | None = None
+    max_watches: PositiveInt = 100
+
+
+class Paging(Section):
+    false_pages_per_year: PositiveFloat = 1
+    min_rate_drop: float = Field(0.03, gt=0, lt=1)
+    min_length_change: float = Field(0.15, gt=0)

@@ -1,0 +1,1 @@
+"""The three jobs. They meet only in the database."""

@@ -1,0 +1,1 @@
+"""Sampling logs and reading their formats."""

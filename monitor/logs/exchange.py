@@ -1,0 +1,32 @@
+"""One logged request and reply, or the reason that a record holds none."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from detectors.conversation import JsonObject, Prompt
+from monitor.wire.answer import Answer, ApiName
+
+
+@dataclass(frozen=True, slots=True, repr=False)  # No repr: raw text must not reach a log line.
+class Exchange:
+    """Raw text, which lives only in memory. Bodies of APIs that are not replayed arrive as `openai-chat`."""
+
+    id: str
+    api: ApiName
+    request: JsonObject
+    response: JsonObject | None  # Whole, with any stream put together; None when no reply was logged.
+    prompt: Prompt
+    answer: Answer | None
+    model: str  # The model that was asked for; behind a gateway, the deployment's and not the alias.
+    alias: str | None = None
+    time: datetime | None = None
+    route: str | None = None  # The log's own label.
+    end_user: str | None = None
+    streamed: bool = False
+    format: str = "native"
+    record: JsonObject = field(default_factory=dict)  # As logged, for filters on any field.
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    reason: str  # A fixed word such as `truncated`; never the record's text.

@@ -1,0 +1,1 @@
+"""The body shapes of the providers' APIs."""

@@ -1,0 +1,28 @@
+"""What a provider's response says, whichever API it speaks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from detectors.conversation import Reply
+
+ApiName = Literal["openai-chat", "openai-responses", "anthropic"]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int  # Cached tokens included.
+    output_tokens: int  # Hidden reasoning included.
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    reply: Reply
+    id: str | None = None
+    served_model: str | None = None
+    fingerprint: str | None = None
+    host: str | None = None  # The serving host, where a router names it.
+    usage: Usage | None = None
