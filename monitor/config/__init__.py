@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from pydantic import Field, PrivateAttr, ValidationError
 
-from monitor.config.base import Section
+from monitor.config.base import EnvName, Section
 from monitor.config.endpoints import Endpoint
 from monitor.config.privacy import Privacy
 from monitor.config.replay import Paging, Replay
@@ -26,6 +26,7 @@ class Alerts(Section):
 
 class Config(Section):
     database: str = "sqlite:///driftpanel.db"
+    database_env: EnvName | None = None  # For a URL that holds a password; it wins over `database`.
     source: Source = Field(default_factory=Source)
     endpoints: tuple[Endpoint, ...] = ()
     replay: Replay = Field(default_factory=Replay)

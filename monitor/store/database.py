@@ -1,0 +1,129 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlmodel import Session, SQLModel
+
+from monitor.config import Config
+from monitor.config.base import secret
+from monitor.errors import UserError
+from monitor.store.schema import upgrade
+
+_SQLITE_PRAGMAS = (
+    "busy_timeout = 60000",
+    "journal_mode = WAL",
+    "foreign_keys = ON",
+    "secure_delete = ON",  # Deleted text is overwritten, not left in free pages.
+)
+
+
+class Store:
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        self.engine = _sqlite(url) if self.file else _postgresql(url)
+        self._writer = self.engine.execution_options(writes=True)
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """Rows stay usable afterwards, and nothing done to them is saved."""
+        with Session(self.engine, expire_on_commit=False, autoflush=False) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction. Keep it short: nothing slow, such as a network call, belongs inside."""
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def open_store(config: Config) -> Store:
+    """The config's database, created or upgraded if need be."""
+    store = Store(_url(config))
+    try:
+        upgrade(store)
+    except DBAPIError as error:
+        # Connecting binds no values, so the driver's own words are safe to show.
+        reason = str(error.orig).strip().splitlines()[0]
+        where = store.file or store.url.render_as_string(hide_password=True)
+        raise UserError(f"cannot open the database {where}: {reason}; check `database`") from None
+    return store
+
+
+def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that takes an `on_conflict_...` clause."""
+    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
+    statement: postgresql.Insert | sqlite.Insert = dialect.insert(table)
+    return statement
+
+
+def describe(error: DBAPIError) -> str:
+    """The error's kind alone, since PostgreSQL's messages can quote a whole row."""
+    code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", None)
+    return f"database error {code or ('unreachable' if isinstance(error, OperationalError) else 'unknown')}"
+
+
+def _url(config: Config) -> URL:
+    try:
+        url = make_url(
+            secret(config.database_env, "the database") if config.database_env else config.database
+        )
+    except (ArgumentError, ValueError):
+        url = URL.create("unreadable")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(database=str(config.path.parent / str(url.database)))
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    raise UserError("`database` must read sqlite:///FILE or postgresql://USER@HOST/NAME")
+
+
+def _engine(url: URL, **options: Any) -> Engine:
+    return create_engine(
+        url,
+        hide_parameters=True,
+        json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS).decode(),
+        json_deserializer=orjson.loads,
+        pool_timeout=120,
+        **options,
+    )
+
+
+def _sqlite(url: URL) -> Engine:
+    engine = _engine(url, connect_args={"isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in _SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A writer takes the lock first; one that took it after reading would fail instead of waiting.
+        writes = connection.get_execution_options().get("writes")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    # Prepared statements break behind PgBouncer.
+    options = {"prepare_threshold": None, "connect_timeout": 10, "tcp_user_timeout": 30_000}
+    engine = _engine(url, pool_pre_ping=True, connect_args=options)
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A replica that freezes in mid-transaction must not hold its row locks against the others.
+        if connection.get_execution_options().get("writes"):
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+
+    return engine

@@ -1,0 +1,101 @@
+"""Lease rows: one replica at a time does each job, and one that lost its lease cannot write."""
+
+import fcntl
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import extract, func
+from sqlmodel import Field, Session, SQLModel, col, delete, update
+
+from monitor.errors import UserError
+from monitor.store.database import Store, upsert
+
+LEASE_SECONDS = 30
+_NOW = extract("epoch", func.now())  # The database's clock, so that replicas need not agree on the time.
+
+
+class LeaseRow(SQLModel, table=True):
+    __tablename__ = "lease"
+
+    name: str = Field(primary_key=True)
+    token: str  # New at every taking: the fence.
+    expires: float
+
+
+class LeaseLost(Exception):
+    """Another replica has taken the job over."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    store: Store
+    name: str
+    token: str
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction that runs only if the lease is still ours, and keeps it ours until the commit."""
+        with self.store.write() as session:
+            if not _extend(session, [self.token]):
+                raise LeaseLost(self.name)
+            yield session
+
+
+class Leases:
+    """The leases of one daemon. Call `renew` well within every `LEASE_SECONDS`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._held: set[str] = set()
+
+    @contextmanager
+    def take(self, name: str) -> Iterator[Lease | None]:
+        """The lease, or None while someone else holds it."""
+        token = uuid.uuid4().hex
+        with self._store.write() as session:
+            terms = {"token": token, "expires": _NOW + LEASE_SECONDS}
+            claim = upsert(session, LeaseRow).values(name=name, **terms)
+            claim = claim.on_conflict_do_update(
+                index_elements=["name"], set_=terms, where=col(LeaseRow.expires) < _NOW
+            )
+            taken = session.exec(claim.returning(col(LeaseRow.name))).first()
+        if not taken:
+            yield None
+            return
+        self._held.add(token)
+        try:
+            yield Lease(self._store, name, token)
+        finally:
+            self._held.remove(token)
+            with self._store.write() as session:
+                session.exec(delete(LeaseRow).where(col(LeaseRow.token) == token))
+
+    def renew(self) -> None:
+        if tokens := list(self._held):
+            with self._store.write() as session:
+                _extend(session, tokens)
+
+
+def _extend(session: Session, tokens: list[str]) -> int:
+    ours = update(LeaseRow).where(col(LeaseRow.token).in_(tokens))
+    return session.exec(ours.values(expires=_NOW + LEASE_SECONDS)).rowcount
+
+
+@contextmanager
+def sole_daemon(store: Store) -> Iterator[None]:
+    """On SQLite, refuse a second daemon, and free the leases of one that crashed."""
+    if store.file is None:
+        yield
+        return
+    with store.file.with_name(f"{store.file.name}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(
+                f"another daemon is already running on {store.file}; stop it, or use PostgreSQL to run several"
+            ) from None
+        with store.write() as session:
+            session.exec(delete(LeaseRow))
+        yield

@@ -1,0 +1,7 @@
+"""Alembic's entry point. The caller supplies the connection and owns the transaction."""
+
+from alembic import context
+from sqlmodel import SQLModel
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=SQLModel.metadata)
+context.run_migrations()

@@ -1,0 +1,157 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "checkpoint",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "lease",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("expires", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "pool",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("endpoint", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("state", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_round_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("trouble", sa.String(), nullable=True),
+        sa.Column("trouble_since", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "spending",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("in_dollars", sa.Boolean(), nullable=False),
+        sa.Column("amount", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "in_dollars"),
+    )
+    op.create_table(
+        "watch",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("pool_id", sa.Integer(), nullable=False),
+        sa.Column("route", sa.String(), nullable=False),
+        sa.Column("endpoint", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("alias", sa.String(), nullable=True),
+        sa.Column("first_seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("retired_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revision", sa.String(), nullable=False),
+        sa.Column("served_model", sa.String(), nullable=True),
+        sa.Column("requests_per_day", sa.Float(), nullable=False),
+        sa.Column("replayable_share", sa.Float(), nullable=False),
+        sa.Column("unreplayable", sa.String(), nullable=True),
+        sa.Column("weakly_covered", sa.Boolean(), nullable=False),
+        sa.Column("cost_per_replay", sa.Float(), nullable=False),
+        sa.Column("live", sa.JSON(), nullable=False),
+        sa.Column("signal", sa.JSON(), nullable=False),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("findable_drop", sa.Float(), nullable=True),
+        sa.Column("findable_hours", sa.Float(), nullable=True),
+        sa.Column("accept_pending", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["pool_id"],
+            ["pool.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("route", "endpoint", "model"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_watch_pool_id"), "watch", ["pool_id"], unique=False)
+    op.create_table(
+        "event",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["watch_id"],
+            ["watch.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_event_watch_id"), "event", ["watch_id"], unique=False)
+    op.create_table(
+        "probe",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.String(), nullable=False),
+        sa.Column("epoch", sa.String(), nullable=False),
+        sa.Column("api", sa.String(), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("streamed", sa.Boolean(), nullable=False),
+        sa.Column("checks", sa.JSON(), nullable=False),
+        sa.Column("complexity", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.Float(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("request_hash", sa.String(), nullable=False),
+        sa.Column("record_hash", sa.String(), nullable=False),
+        sa.Column("user_hash", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("retired_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("memory", sa.LargeBinary(), nullable=False),
+        sa.Column("examples_kept", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["watch_id"],
+            ["watch.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_probe_panel", "probe", ["watch_id", "retired_at"], unique=False)
+    op.create_index(op.f("ix_probe_record_hash"), "probe", ["record_hash"], unique=False)
+    op.create_index(op.f("ix_probe_user_hash"), "probe", ["user_hash"], unique=False)
+    op.create_table(
+        "replay",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("probe_id", sa.Integer(), nullable=False),
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("requested_model", sa.String(), nullable=False),
+        sa.Column("served_model", sa.String(), nullable=True),
+        sa.Column("fingerprint", sa.String(), nullable=True),
+        sa.Column("host", sa.String(), nullable=True),
+        sa.Column("parameters", sa.JSON(), nullable=False),
+        sa.Column("scorer_version", sa.String(), nullable=False),
+        sa.Column("failure", sa.String(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("usd", sa.Float(), nullable=True),
+        sa.Column("latency_ms", sa.Float(), nullable=True),
+        sa.Column("first_token_ms", sa.Float(), nullable=True),
+        sa.Column("constraints", sa.Integer(), nullable=True),
+        sa.Column("format", sa.Integer(), nullable=True),
+        sa.Column("intact", sa.Integer(), nullable=True),
+        sa.Column("judged", sa.Integer(), nullable=True),
+        sa.Column("refusal", sa.Integer(), nullable=True),
+        sa.Column("length", sa.Integer(), nullable=True),
+        sa.Column("cause", sa.String(), nullable=True),
+        sa.Column("verdicts", sa.JSON(), nullable=False),
+        sa.Column("text", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["probe_id"], ["probe.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["watch_id"],
+            ["watch.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_replay_history", "replay", ["watch_id", "sent_at"], unique=False)
+    op.create_index(op.f("ix_replay_probe_id"), "replay", ["probe_id"], unique=False)
+    op.create_index(op.f("ix_replay_sent_at"), "replay", ["sent_at"], unique=False)

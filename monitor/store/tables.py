@@ -1,0 +1,130 @@
+"""Watches, their panels and their replays. Text is stored only after redaction."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+Json = dict[str, Any]
+Purpose = Literal["watch", "compare", "judge", "drill"]
+
+# SQLite numbers rows by itself only under the type name INTEGER.
+BigId: Any = BigInteger().with_variant(Integer, "sqlite")
+# The policy remembers watches and probes by id, so SQLite must never hand one out twice.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Pool(SQLModel, table=True):
+    """Watches of one deployment that are tested together, and leased and saved as one."""
+
+    id: int = Field(default=None, primary_key=True)
+    endpoint: str  # Empty when no endpoint serves the model: only the live lane runs.
+    model: str
+    state: Json = Field(default_factory=dict, sa_type=JSON)
+    due_at: datetime
+    last_round_at: datetime | None = None
+    trouble: str | None = None  # The kind of failure, while most replays fail.
+    trouble_since: datetime | None = None
+
+
+class Watch(SQLModel, table=True):
+    """A route on a deployment."""
+
+    __table_args__ = (UniqueConstraint("route", "endpoint", "model"), NEVER_REUSE_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    pool_id: int = Field(foreign_key="pool.id", index=True)
+    route: str
+    endpoint: str
+    model: str
+    alias: str | None = None
+    first_seen_at: datetime
+    last_seen_at: datetime
+    retired_at: datetime | None = None
+
+    # From the logs.
+    revision: str = ""
+    served_model: str | None = None
+    requests_per_day: float = 0
+    replayable_share: float = 1
+    unreplayable: str | None = None  # The commonest reason that a request could not become a probe.
+    weakly_covered: bool = False
+    cost_per_replay: float = 0  # In the budget's unit.
+    live: Json = Field(default_factory=dict, sa_type=JSON)
+    signal: Json = Field(default_factory=dict, sa_type=JSON)
+
+    # From the policy.
+    stage: str = "warming up"
+    findable_drop: float | None = None  # The smallest fall of a pass rate that it expects to page,
+    findable_hours: float | None = None  # and how soon.
+    accept_pending: bool = False  # A person took today's behaviour as the new baseline.
+
+
+class Probe(SQLModel, table=True):
+    """A redacted request in a watch's panel. Its text is blanked when it passes retention."""
+
+    __table_args__ = (Index("ix_probe_panel", "watch_id", "retired_at"), NEVER_REUSE_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    watch_id: int = Field(foreign_key="watch.id")
+    revision: str
+    epoch: str  # The scorer and redactor under which `checks` and `memory` were made.
+    api: str
+    request: Json = Field(sa_type=JSON)
+    streamed: bool = False
+    checks: Json = Field(sa_type=JSON)
+    complexity: int = 0
+    cost: float = 0  # Of one replay, in the budget's unit.
+    pinned: bool = False
+    request_hash: str
+    record_hash: str = Field(index=True)
+    user_hash: str | None = Field(default=None, index=True)
+    created_at: datetime
+    retired_at: datetime | None = None
+    memory: bytes = b""  # What the policy remembers of its replies: numbers only.
+    examples_kept: Json = Field(default_factory=dict, sa_type=JSON)  # When each outcome's text was last kept.
+
+
+class Replay(SQLModel, table=True):
+    """One sending of a probe. Its metrics are null where the reply was not scored."""
+
+    __table_args__ = (Index("ix_replay_history", "watch_id", "sent_at"),)
+
+    id: int = Field(default=None, primary_key=True, sa_type=BigId)
+    watch_id: int = Field(foreign_key="watch.id")
+    probe_id: int = Field(foreign_key="probe.id", ondelete="CASCADE", index=True)
+    purpose: str = "watch"
+    sent_at: datetime = Field(index=True)
+    requested_model: str
+    served_model: str | None = None
+    fingerprint: str | None = None
+    host: str | None = None
+    parameters: Json = Field(default_factory=dict, sa_type=JSON)
+    scorer_version: str
+    failure: str | None = None  # Why there is no reply, such as `timeout`.
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = None
+    latency_ms: float | None = None
+    first_token_ms: float | None = None
+
+    constraints: int | None = None
+    format: int | None = None
+    intact: int | None = None
+    judged: int | None = None
+    refusal: int | None = None
+    length: int | None = None
+    cause: str | None = None  # Why the reply failed its checks, such as `fenced`.
+    verdicts: list[str] = Field(default_factory=list, sa_type=JSON)  # In the order of the probe's checks.
+    text: str | None = None  # Redacted, and kept only for the few replies that serve as examples.
+
+
+class Event(SQLModel, table=True):
+    """Something that explains a chart: a new served model, a prompt edit, a retired route."""
+
+    id: int = Field(default=None, primary_key=True)
+    watch_id: int = Field(foreign_key="watch.id", index=True)
+    at: datetime
+    kind: str  # `model`, `prompt` or `retired`.
+    text: str  # Names and digests only.
