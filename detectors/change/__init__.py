@@ -1,0 +1,1 @@
+"""Sequential tests for change. docs/statistics.md gives the method and its guarantee."""
