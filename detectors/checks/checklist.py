@@ -1,0 +1,123 @@
+"""The checks of one prompt, and the form in which they are stored."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from typing import Any, Self
+
+import orjson
+from pydantic import TypeAdapter
+
+from detectors.checks.catalog import CATALOG
+from detectors.checks.catalog.judged import Unavailable
+from detectors.checks.rule import CheckType, Group, Rule
+from detectors.conversation import JsonObject
+
+STORED_FORMAT = 1
+Catalog = Mapping[str, type[Rule]]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The words that a check came from: `prompt.turns[turn].text[start:end] == words`."""
+
+    turn: int
+    start: int
+    end: int
+    words: str
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A rule in its place. Composition is kept flat: a check names the earlier checks that it rests on."""
+
+    name: str
+    rule: Rule
+    source: Source | None = None  # None for a generic check, a request parameter or a user's own rule.
+    needs: tuple[str, ...] = ()  # It fails if one of these does.
+    when: tuple[tuple[str, bool], ...] = ()  # It applies only if these conditions came out so.
+    condition: bool = False  # It selects a branch, and is not itself scored.
+    step: str | None = None  # The step of a chain that it belongs to.
+    part: str | None = None  # It applies to this part of the reply, which the caller extracts.
+    conflict: str | None = None  # The check that it contradicts; neither is scored.
+
+    @property
+    def group(self) -> Group:
+        return self.rule.group
+
+    @property
+    def type(self) -> CheckType:
+        return self.rule.type
+
+    @property
+    def dimension(self) -> str:
+        return self.rule.dimension
+
+    def describe(self) -> str:
+        part = f" (in {self.part})" if self.part else ""
+        conflict = f" (not scored: contradicts {self.conflict})" if self.conflict else ""
+        return f"{self.rule.describe()}{part}{conflict}"
+
+
+@dataclass(frozen=True, slots=True)
+class Checklist:
+    checks: tuple[Check, ...] = ()
+
+    @classmethod
+    def of(cls, checks: Iterable[Check]) -> Self:
+        """Number the checks that share a name: `max_words`, `max_words_2`."""
+        named: dict[str, Check] = {}
+        for check in checks:
+            name, copy = check.name, 1
+            while name in named:
+                copy += 1
+                name = f"{check.name}_{copy}"
+            named[name] = check if copy == 1 else replace(check, name=name)
+        return cls(tuple(named.values()))
+
+    @property
+    def specific(self) -> tuple[Check, ...]:
+        """The checks that can score what this prompt in particular asks for."""
+        return tuple(c for c in self.checks if not (c.rule.generic or c.condition or c.conflict))
+
+    @property
+    def complexity(self) -> int:
+        return len(self.specific)
+
+    @property
+    def weak(self) -> bool:
+        return not self.specific
+
+    def describe(self) -> list[str]:
+        return [f"{check.name}: {check.describe()}" for check in self.checks if not check.rule.generic]
+
+    def to_json(self) -> JsonObject:
+        checks = [{**asdict(check), "kind": check.rule.kind} for check in self.checks]
+        stored: JsonObject = orjson.loads(orjson.dumps({"format": STORED_FORMAT, "checks": checks}))
+        return stored
+
+    @classmethod
+    def from_json(cls, stored: JsonObject, catalog: Catalog = CATALOG) -> Self:
+        if stored["format"] != STORED_FORMAT:
+            raise ValueError(f"checks stored in format {stored['format']}, not {STORED_FORMAT}")
+        return cls(tuple(_load_check(check, catalog) for check in stored["checks"]))
+
+
+@cache
+def _adapter(rule: type[Rule]) -> TypeAdapter[Rule]:
+    return TypeAdapter(rule)
+
+
+def make_rule(rule: type[Rule], settings: Mapping[str, Any]) -> Rule:
+    """Raises pydantic's ValidationError on a wrong setting."""
+    return _adapter(rule).validate_python(settings)
+
+
+def _load_check(stored: JsonObject, catalog: Catalog) -> Check:
+    fields = dict(stored)
+    rule = catalog.get(fields.pop("kind"))
+    fields["rule"] = make_rule(rule, stored["rule"]) if rule else Unavailable()
+    fields["source"] = stored["source"] and Source(**stored["source"])
+    fields["needs"] = tuple(stored["needs"])
+    fields["when"] = tuple(map(tuple, stored["when"]))
+    return Check(**fields)

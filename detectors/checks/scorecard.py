@@ -1,0 +1,147 @@
+"""One reply's results, and what they add up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from detectors.checks.catalog.behaviour import Refusal
+from detectors.checks.catalog.judged import Question
+from detectors.checks.checklist import Check
+from detectors.checks.rule import CheckType, Group
+from detectors.checks.verdict import Cause, Verdict
+from detectors.conversation import JsonObject
+from detectors.observation import Metric, Observation
+
+_METRICS = {Group.CONSTRAINT: Metric.CONSTRAINTS, Group.FORMAT: Metric.FORMAT, Group.BEHAVIOUR: Metric.INTACT}
+_WRAPPING = (Cause.FENCED, Cause.TEXT_BEFORE_JSON, Cause.EXTRA_TEXT)
+_BAD_CALLS = (Cause.CALL_AS_TEXT, Cause.UNKNOWN_TOOL, Cause.BAD_ARGUMENTS, Cause.WRONG_TOOL)
+_RANK = {cause: rank for rank, cause in enumerate(Cause)}
+
+
+@dataclass(slots=True)
+class Result:
+    check: Check
+    verdict: Verdict
+    lenient: Verdict
+    reason: str
+    cause: Cause | None = None
+    choice: str | None = None
+    share: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.check.name
+
+    @property
+    def group(self) -> Group:
+        return self.check.group
+
+    @property
+    def type(self) -> CheckType:
+        return self.check.type
+
+    @property
+    def dimension(self) -> str:
+        return self.check.dimension
+
+    @property
+    def metric(self) -> Metric:
+        if isinstance(self.check.rule, Refusal):
+            return Metric.REFUSAL
+        if self.check.part or isinstance(self.check.rule, Question):
+            return Metric.JUDGED
+        return _METRICS[self.check.rule.group]
+
+    @property
+    def broken(self) -> bool:
+        """The caller's program cannot use the reply at all."""
+        if not self.verdict.failed:
+            return False
+        unparsable = self.check.rule.kind == "json" and self.cause in (Cause.INVALID_JSON, *_WRAPPING)
+        return unparsable or self.metric is Metric.INTACT or self.cause in _BAD_CALLS
+
+    def to_json(self) -> JsonObject:
+        """Holds no text of the prompt or the reply."""
+        return {
+            "name": self.name,
+            "group": self.group,
+            "type": self.type,
+            "dimension": self.dimension,
+            "verdict": self.verdict,
+            "lenient": self.lenient,
+            "reason": self.reason,
+            "cause": self.cause,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    results: tuple[Result, ...]
+    length: int
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._overall([result.verdict for result in self.results])
+
+    @property
+    def lenient(self) -> Verdict:
+        return self._overall([result.lenient for result in self.results])
+
+    @property
+    def failures(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.results if result.verdict.failed)
+
+    @property
+    def cause(self) -> Cause | None:
+        return min((r.cause for r in self.failures if r.cause), key=_RANK.__getitem__, default=None)
+
+    @property
+    def wrapping_only(self) -> bool:
+        """A right answer in the wrong wrapping."""
+        return self.verdict.failed and self.lenient is Verdict.FULL
+
+    @property
+    def share_met(self) -> float | None:
+        """Of the prompt's own scored checks, the share met in full."""
+        met = [r.verdict is Verdict.FULL for r in self._scored() if not r.check.rule.generic]
+        return fmean(met) if met else None
+
+    @property
+    def step_completeness(self) -> float | None:
+        """Of the required sections and the steps of chains, the share that are there."""
+        steps: dict[str, bool] = {}
+        for result in self._scored():
+            if step := result.check.step:
+                steps[step] = steps.get(step, True) and result.verdict is Verdict.FULL
+        shares = [result.share for result in self.results if result.share is not None]
+        if steps:
+            shares.append(fmean(steps.values()))
+        return fmean(shares) if shares else None
+
+    @property
+    def observation(self) -> Observation:
+        rates: dict[Metric, int] = {}
+        for result in self.results:
+            metric = result.metric
+            if metric is Metric.REFUSAL:
+                # Counted even where the prompt allows it: a rise is still news.
+                rates[metric] = int(result.cause in (Cause.REFUSED, Cause.ABSTAINED))
+            elif result.verdict is not Verdict.UNSCORED:
+                rates[metric] = rates.get(metric, 1) & (result.verdict is Verdict.FULL)
+        choice = next((result.choice for result in self.results if result.choice), None)
+        broken = {result.metric for result in self.failures if result.broken}
+        worst = next((metric for metric in (Metric.INTACT, Metric.FORMAT) if metric in broken), None)
+        return Observation(rates, self.length, choice, worst)
+
+    def _scored(self) -> list[Result]:
+        return [result for result in self.results if result.verdict is not Verdict.UNSCORED]
+
+    def _overall(self, verdicts: Sequence[Verdict]) -> Verdict:
+        if not any(verdict.failed for verdict in verdicts):
+            return Verdict.FULL if Verdict.FULL in verdicts else Verdict.UNSCORED
+        # Passing a generic check, such as not being empty, earns no partial credit.
+        credit = any(
+            verdict in (Verdict.FULL, Verdict.PARTIAL) and not result.check.rule.generic
+            for result, verdict in zip(self.results, verdicts, strict=True)
+        )
+        return Verdict.PARTIAL if credit else Verdict.NONE

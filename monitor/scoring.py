@@ -1,0 +1,99 @@
+"""A route's checks: those inferred from its prompts, as the user's config amends them."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from hashlib import sha256
+from importlib.metadata import entry_points
+from typing import Any
+
+import orjson
+
+from detectors.checks import SCORER_VERSION, BadRuleError, Check, Checklist, Rule, compose, infer
+from detectors.checks.catalog import CATALOG
+from detectors.checks.checklist import Catalog
+from detectors.checks.composition import nearest
+from detectors.conversation import JsonObject, Prompt
+from monitor.config import Config
+from monitor.errors import UserError
+
+ENTRY_POINT_GROUP = "driftpanel.checks"
+_ACTIONS = ["add", "override", "mute"]
+
+
+@dataclass(frozen=True, slots=True)
+class _Amendments:
+    added: tuple[Check, ...]
+    dropped: tuple[str, ...]  # Patterns for the names of inferred checks.
+    version: str
+
+    def applied_to(self, inferred: Checklist) -> Checklist:
+        kept = (c for c in inferred.checks if not any(fnmatchcase(c.name, name) for name in self.dropped))
+        return Checklist.of((*self.added, *kept))  # The user's come first, so that their names stand.
+
+
+class Scorer:
+    """Raises UserError at once if any route's rules are wrong."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        plugins, self._plugin_versions = _installed_rules()
+        self._catalog: Catalog = {**plugins, **CATALOG}
+        try:
+            # Keyed by identity, because `config.route` answers with the settings and not their pattern.
+            self._amendments = {
+                id(route): self._read(route.checks, f"routes.{name}.checks")
+                for name, route in config.routes.items()
+                if route.checks
+            }
+        except BadRuleError as error:
+            raise UserError(f"{config.path}: {error}") from None
+
+    def checklist(self, route: str | None, prompt: Prompt) -> Checklist:
+        amendments = self._for(route)
+        return amendments.applied_to(infer(prompt)) if amendments else infer(prompt)
+
+    def version(self, route: str | None) -> str:
+        """Changes whenever the route's verdicts could, so that the detectors start a new baseline."""
+        amendments = self._for(route)
+        return amendments.version if amendments else SCORER_VERSION
+
+    def load(self, stored: JsonObject) -> Checklist:
+        """A stored checklist, with the rules that users have registered."""
+        return Checklist.from_json(stored, self._catalog)
+
+    def _for(self, route: str | None) -> _Amendments | None:
+        return self._amendments.get(id(self._config.route(route or ""))) if self._amendments else None
+
+    def _read(self, written: dict[str, Any], path: str) -> _Amendments:
+        if unknown := [key for key in written if key not in _ACTIONS]:
+            raise BadRuleError(f"{path}: unknown key `{unknown[0]}`; {nearest(unknown[0], _ACTIONS)}")
+        muted = written.get("mute") or []
+        muted = [muted] if isinstance(muted, str) else muted
+        if not isinstance(muted, list) or not all(isinstance(name, str) for name in muted):
+            raise BadRuleError(f"{path}.mute: give a list of check names, as `driftpanel score` shows them")
+        overrides = compose(written.get("override") or [], self._catalog, f"{path}.override")
+        added = (*compose(written.get("add") or [], self._catalog, f"{path}.add"), *overrides)
+        replaced = (pattern for check in overrides for pattern in (check.name, f"{check.name}_[0-9]*"))
+        dropped = (*sorted(muted), *replaced)
+        added = tuple(c for c in added if not any(name == c.name for name in muted))
+        releases = [self._plugin_versions.get(check.rule.kind) for check in added]
+        digest = sha256(orjson.dumps([Checklist(added).to_json(), dropped, releases])).hexdigest()
+        return _Amendments(added, dropped, f"{SCORER_VERSION}-{digest[:12]}")
+
+
+def _installed_rules() -> tuple[dict[str, type[Rule]], dict[str, str]]:
+    """The rules that other packages register, and those packages' versions, both by kind."""
+    rules, versions = {}, {}
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            rule = entry.load()
+        except Exception as error:
+            problem = f"cannot load the check `{entry.name}` from {entry.value} ({type(error).__name__})"
+            raise UserError(f"{problem}; mend or uninstall its package") from None
+        if not (
+            isinstance(rule, type) and issubclass(rule, Rule) and getattr(rule, "kind", "") == entry.name
+        ):
+            raise UserError(f"{entry.value} must be a detectors.checks.Rule whose `kind` is `{entry.name}`")
+        rules[entry.name] = rule
+        versions[entry.name] = entry.dist.version if entry.dist else ""
+    return rules, versions
