@@ -1,0 +1,41 @@
+"""The real services. Each starts when a test first asks for it, and serves the whole test run."""
+
+import os
+
+import pytest
+
+from tests.support.kafka import KafkaBroker
+from tests.support.postgres import PostgresServer
+from tests.support.servers import Unavailable
+
+
+def _serve(server):
+    try:
+        with server:
+            yield server
+    except Unavailable as reason:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(reason))
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    yield from _serve(KafkaBroker())
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    yield from _serve(PostgresServer())
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'driftpanel.db'}"
+    return request.getfixturevalue("postgres_url")
