@@ -1,0 +1,1 @@
+"""Learns prompt templates from filled-in prompts, remembering only keyed hashes."""
