@@ -14,7 +14,7 @@ class Exchange:
     id: str
     api: ApiName
     request: JsonObject
-    response: JsonObject | None  # Whole, with any stream put together; None when no reply was logged.
+    response: JsonObject | None  # In chat form, with any stream put together; None if none was logged.
     prompt: Prompt
     answer: Answer | None
     model: str  # The model that was asked for; behind a gateway, the deployment's and not the alias.
@@ -30,3 +30,7 @@ class Exchange:
 @dataclass(frozen=True, slots=True)
 class Skip:
     reason: str  # A fixed word such as `truncated`; never the record's text.
+
+
+# Reasons that point to a log format that has changed, rather than to the traffic in it.
+UNREADABLE = frozenset({"malformed", "not_utf8", "not_llm", "no_content", "truncated", "ambiguous_date"})

@@ -26,3 +26,15 @@ class Answer:
     fingerprint: str | None = None
     host: str | None = None  # The serving host, where a router names it.
     usage: Usage | None = None
+
+
+class Unusable(Exception):
+    """A body or record that holds nothing to score. `reason` is a fixed word, never its text."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+# What reading a body raises when a field is absent or has the wrong type.
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)

@@ -1,0 +1,1 @@
+"""From one parsed log record to an exchange, whichever tool wrote it."""

@@ -1,0 +1,140 @@
+"""From a record's named parts to an exchange, unless the logger or the provider spoilt it."""
+
+import re
+from typing import Any
+
+from detectors.conversation import JsonObject, Prompt
+from monitor.config.formats import DateOrder
+from monitor.logs.exchange import Exchange
+from monitor.logs.formats.calls import request_in, response_in
+from monitor.logs.formats.times import time_of
+from monitor.wire import chat
+from monitor.wire.answer import Answer, Unusable
+from monitor.wire.jsontext import parse_if_json
+
+_BLANKED = re.compile(
+    r"\s*(redacted-by-litellm|__REDACTED__|REDACTED|"
+    r"[\[<(*]+ ?(?i:(content |message )?(redacted|masked|filtered|hidden|omitted|scrubbed))[\w :-]{0,40}[\]>)*]+)\s*"
+)
+_CUT = re.compile(
+    r"truncated by litellm|litellm_truncated|(\.\.\.|…) ?\(?truncated\b|"
+    r"[\[<](\.\.\.|…)? ?(\d+ \w+ )?truncated\b[^\]>\n]{0,60}[\]>]",
+    re.IGNORECASE,
+)
+_FAILED = re.compile(r"2|[45]\d\d|-\d+|(status_code_)?error|fail(ed|ure)|timeout|cancell?ed", re.IGNORECASE)
+_NOTHING = ("", "0", "false", "no", "n", "none", "null", "nan", "n/a", "-", "miss", "{}", "[]")
+_RESOURCE_PATH = re.compile(
+    r"(?:.*/)?models/|arn:aws[\w-]*:bedrock:[^/]*(?:foundation-model|:inference-profile)/"
+)
+_NOT_CHAT = re.compile(r"embed|rerank|moderation|counttokens", re.IGNORECASE)
+_DEFAULT_ROUTES = (
+    "OpenAI-generation",
+    "ChatOpenAI",
+    "ChatAnthropic",
+    "litellm-acompletion",
+    "litellm-completion",
+)
+
+
+def exchange_from(
+    fields: JsonObject, record: JsonObject, fallback_id: str, order: DateOrder | None
+) -> Exchange:
+    """Raises `Unusable` with the reason to skip the record."""
+    _check_outcome(fields)
+    answered_in, response, was_stream = response_in(fields)
+    api, request, in_chat_form = request_in(fields, answered_in)
+    if response is not None and (served := chat.label(fields.get("served_model"))):
+        response = {"model": served} | chat.present(**response)
+    prompt, answer = chat.prompt_of(in_chat_form), None if response is None else chat.answer_of(response)
+    _check_texts(prompt, answer)
+    served = answer.served_model if answer else None
+    model = _model_name(chat.label(fields.get("model")) or chat.label(request.get("model")) or served)
+    alias = chat.label(fields.get("alias"))
+    time = time_of(fields.get("time"), order) or (
+        time_of(response.get("created"), order) if response else None
+    )
+    return Exchange(
+        id=chat.label(fields.get("id")) or _response_id(answer, fallback_id),
+        api=api,
+        request=request if request.get("model") == model else request | {"model": model},
+        response=response,
+        prompt=prompt,
+        answer=answer,
+        model=model,
+        alias=None if alias == model else alias,
+        time=time,
+        route=_route(fields),
+        end_user=_end_user(fields, request),
+        streamed=was_stream or _streamed(fields, request),
+        format=fields["format"],
+        record=record,
+    )
+
+
+def _is_set(flag: Any) -> bool:
+    return bool(flag) and str(flag).strip().lower() not in _NOTHING
+
+
+def _check_outcome(fields: JsonObject) -> None:
+    status = fields.get("status")
+    if _is_set(fields.get("error")) or (status and _FAILED.fullmatch(str(status).strip())):
+        raise Unusable("error")
+    # Helicone names the cached request, and writes all zeros when there is none.
+    if _is_set(fields.get("cache_hit")) or (fields.get("cached_from") or "").strip("0-"):
+        raise Unusable("cache_hit")
+    if _NOT_CHAT.search(f"{fields.get('model')} {fields.get('operation')}"):
+        raise Unusable("not_llm")
+
+
+def _check_texts(prompt: Prompt, answer: Answer | None) -> None:
+    """Tool results are not searched for cuts: applications shorten those before the model sees them."""
+    texts = [turn.text for turn in prompt.turns if turn.role != "tool"]
+    if not any(text.strip() for text in texts):
+        raise Unusable("no_content")
+    for text in (*texts, answer.reply.text if answer else ""):
+        if len(text) < 80 and _BLANKED.fullmatch(text):
+            raise Unusable("redacted")
+        if ("runcated" in text or "RUNCATED" in text) and _CUT.search(text):
+            raise Unusable("truncated")
+
+
+def _response_id(answer: Answer | None, fallback_id: str) -> str:
+    """A provider's id is long; a short one is a stand-in's constant or a counter that repeats."""
+    return answer.id if answer and answer.id and len(answer.id) >= 24 else fallback_id
+
+
+def _model_name(logged: str | None) -> str:
+    if (
+        logged
+        and "/" in logged
+        and not logged.startswith("accounts/")
+        and (path := _RESOURCE_PATH.match(logged))
+    ):
+        return logged[path.end() :] or logged
+    return logged or "unknown"
+
+
+def _route(fields: JsonObject) -> str | None:
+    if route := chat.label(fields.get("route")):
+        return None if route in _DEFAULT_ROUTES else route  # A library's name for every call is no label.
+    tags = [
+        tag
+        for tag in parse_if_json(fields.get("tags")) or ()
+        if not tag.startswith(("User-Agent", "Credential"))
+    ]
+    named = [tag[len("route:") :] for tag in tags if tag.startswith(("route:", "route="))]
+    return chat.label(next(iter(named or tags), fields.get("key_alias")))
+
+
+def _end_user(fields: JsonObject, request: JsonObject) -> str | None:
+    metadata = request.get("metadata")
+    in_metadata = metadata.get("user_id") if isinstance(metadata, dict) else None
+    return chat.label(
+        fields.get("end_user") or request.get("user") or request.get("safety_identifier") or in_metadata
+    )
+
+
+def _streamed(fields: JsonObject, request: JsonObject) -> bool:
+    return _is_set(fields.get("streamed") or request.get("stream")) or "Stream" in str(
+        fields.get("operation")
+    )

@@ -1,0 +1,145 @@
+"""Finding the parts of an exchange in a record: by wrappers.yaml, and by the user's own mapping."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jmespath
+import yaml
+
+from detectors.conversation import JsonObject
+from monitor.config.formats import Mapping
+from monitor.wire.answer import MISSHAPEN, Unusable
+from monitor.wire.jsontext import parse_if_json
+
+Path = tuple[str, ...]
+_REQUEST_FIELDS = ("request", "messages", "prompt")
+
+
+@dataclass(frozen=True, slots=True)
+class Wrapper:
+    name: str
+    marks: list[list[Path]]
+    only: dict[Path, list[str]]
+    paths: list[tuple[str, str, Path]]  # A field, its top-level key and the rest of its path.
+    settings: list[str]
+    reply_optional: bool
+
+    def matches(self, record: JsonObject) -> bool:
+        for mark in self.marks:
+            if mark[0][0] in record and all(_has(record, path) for path in mark):
+                return True
+        return False
+
+    def fields(self, record: JsonObject) -> JsonObject:
+        for path, wanted in self.only.items():
+            if (kind := follow(record, path)) and str(kind).lower() not in wanted:
+                raise Unusable("not_llm")
+        found: JsonObject = {"format": self.name, "reply_optional": self.reply_optional}
+        for field, key, rest in self.paths:
+            if key in record and found.get(field) in (None, ""):
+                found[field] = follow(record[key], rest) if rest else record[key]
+        if self.settings:
+            found["settings"] = {name: record.get(name) for name in self.settings}
+        return found
+
+
+def follow(value: Any, path: Path) -> Any:
+    """Plain paths and not JMESPath, which would cost more than all the rest of reading a record."""
+    for key in path:
+        value = parse_if_json(value)
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and value and key == "0":
+            value = value[0]
+        else:
+            return None
+    return value
+
+
+def _has(record: JsonObject, path: Path) -> bool:
+    return path[0] in record and (len(path) == 1 or follow(record, path) is not None)
+
+
+def _paths(text: str) -> list[Path]:
+    return [tuple(path.split(".")) for path in text.split()]
+
+
+@cache
+def known_wrappers() -> list[Wrapper]:
+    described = yaml.safe_load(files(__package__).joinpath("wrappers.yaml").read_bytes())
+    return [
+        Wrapper(
+            name=name,
+            marks=list(map(_paths, spec["marks"])),
+            only={_paths(path)[0]: values.split() for path, values in spec.get("only", {}).items()},
+            paths=[(field, p[0], p[1:]) for field, text in spec["fields"].items() for p in _paths(text)],
+            settings=spec.get("settings", []),
+            reply_optional=spec.get("reply_optional", False),
+        )
+        for name, spec in described.items()
+    ]
+
+
+class Layouts:
+    """The known wrappers, with the user's mapping laid over them."""
+
+    def __init__(self, mapping: Mapping | None) -> None:
+        given = mapping.model_dump(exclude_none=True) if mapping else {}
+        self._mapped = {field: jmespath.compile(expression) for field, expression in given.items()}
+        self._records = self._mapped.pop("records", None)
+        self._wrappers = known_wrappers()
+
+    def batch_in(self, record: JsonObject) -> Any:
+        return self._records.search(record) if self._records else None
+
+    def wrapper_of(self, record: JsonObject) -> Wrapper | None:
+        for wrapper in self._wrappers:
+            if wrapper.matches(record):
+                return wrapper
+        return None
+
+    def can_read(self, columns: JsonObject) -> bool:
+        """Whether a table with these columns holds prompts."""
+        mapped = (path for field, path in self._mapped.items() if field in _REQUEST_FIELDS)
+        if any(_first_name(path.parsed) in columns for path in mapped):
+            return True
+        return self.wrapper_of(columns) is not None
+
+    def time_in(self, row: JsonObject) -> str:
+        try:
+            return str((self.fields(row, row) or {}).get("time") or "")
+        except (Unusable, *MISSHAPEN):
+            return ""
+
+    def fields(self, record: JsonObject, as_logged: JsonObject) -> JsonObject | None:
+        """The parts of the exchange by name, or None for a layout that is not known."""
+        wrapper = self.wrapper_of(record)
+        if not self._mapped:
+            return wrapper.fields(record) if wrapper else None
+        opened = {key: parse_if_json(value) for key, value in record.items()}
+        mapped = {field: _search(path, as_logged, opened) for field, path in self._mapped.items()}
+        found = {field: value for field, value in mapped.items() if value is not None}
+        if not found.keys() & _REQUEST_FIELDS:
+            return wrapper.fields(record) | found if wrapper else None
+        # What the mapping leaves out, such as a plain `id` or `model`, is looked for under its usual names.
+        usual = self._wrappers[-1].fields(record)
+        replaced = (*_REQUEST_FIELDS, *mapped)
+        kept = {field: value for field, value in usual.items() if field not in replaced}
+        return (
+            kept | found | {"format": "mapped", "reply_optional": not mapped.keys() & {"response", "reply"}}
+        )
+
+
+def _search(path: Any, record: JsonObject, opened: JsonObject) -> Any:
+    found = path.search(record)
+    return path.search(opened) if found is None else found
+
+
+def _first_name(node: Any) -> Any:
+    """The first field that a parsed JMESPath expression reads."""
+    if not isinstance(node, dict):
+        return None
+    names = [node["value"]] if node["type"] == "field" else map(_first_name, node["children"])
+    return next(filter(None, names), None)

@@ -1,0 +1,15 @@
+"""Writing an exchange as a native log record."""
+
+from detectors.conversation import JsonObject
+from monitor.logs.exchange import Exchange
+from monitor.wire import bodies, chat
+
+
+def native_record(exchange: Exchange) -> JsonObject:
+    return chat.present(
+        id=exchange.id,
+        time=exchange.time.isoformat().replace("+00:00", "Z") if exchange.time else None,
+        route=exchange.route,
+        request=bodies.translate(exchange.request, exchange.api, "openai-chat"),
+        response=exchange.response,
+    )

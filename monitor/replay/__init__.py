@@ -1,0 +1,1 @@
+"""Sending probes to the deployments that served them, within a budget."""
