@@ -1,0 +1,102 @@
+"""Incidents, the pages that announce them, mutes, and the monitor's own troubles. None holds user text."""
+
+from collections import Counter
+from datetime import datetime
+
+from sqlalchemy import JSON, Index, func
+from sqlmodel import Field, Session, SQLModel, col, select
+
+from monitor.store.tables import NEVER_REUSE_IDS, Json, Watch
+
+_PAGING_LOCK = 0x70616765  # Any number that every replica agrees on.
+
+
+class Page(SQLModel, table=True):
+    """The incidents that share a cause and a channel: one Slack thread."""
+
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: int = Field(default=None, primary_key=True)
+    channel: str | None = None  # As a route's settings name it; None for the default one.
+    opened_at: datetime
+    ended_at: datetime | None = None
+    remind_at: datetime | None = Field(default=None, index=True)
+    slack_channel: str | None = None  # Slack's ids of the first message, if a bot posted it.
+    slack_ts: str | None = None
+
+
+class Incident(SQLModel, table=True):
+    """A watch's confirmed changes. Only a regression is ever open, and a watch has at most one that is."""
+
+    __table_args__ = (Index("ix_incident_open", "closed_at", "watch_id"), NEVER_REUSE_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    watch_id: int = Field(foreign_key="watch.id", index=True)
+    page_id: int | None = Field(default=None, foreign_key="page.id", index=True)
+    severity: str  # `regression` or `notice`.
+    state: str  # `open` or `acknowledged`, then `recovered`, `accepted` or `dropped`. A notice is `noted`.
+    cause: str
+    changes: list[Json] = Field(default_factory=list, sa_type=JSON)  # Each a `Change`, as a dict.
+    evidence: list[str] = Field(default_factory=list, sa_type=JSON)
+    host: str | None = None
+    reproduced: bool | None = None
+    repeats: int = 1  # How often a notice was given.
+    onset: datetime
+    opened_at: datetime
+    updated_at: datetime
+    worsened_at: datetime | None = None
+    muted_until: datetime | None = Field(default=None, index=True)
+    closed_at: datetime | None = None
+    handled_by: str | None = None  # Who acknowledged or accepted it.
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(change["metric"] for change in self.changes))
+
+
+class Mute(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    route: str  # A pattern, as is the next.
+    deployment: str
+    until: datetime
+    reason: str = ""
+
+
+class Trouble(SQLModel, table=True):
+    """An open health alert."""
+
+    key: str = Field(primary_key=True)
+    problem: str
+    since: datetime
+
+
+def lock_paging(session: Session) -> None:
+    """Hold off other replicas until the commit, so that two cannot each open a page for one cause."""
+    if session.get_bind().dialect.name == "postgresql":  # SQLite has one writer at a time anyway.
+        session.flush()  # Row locks first and this one last, in every transaction, or two could deadlock.
+        session.exec(select(func.pg_advisory_xact_lock(_PAGING_LOCK)))
+
+
+def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
+    """Oldest first. Those on retired watches are left out, and come back if the route does."""
+    open_and_watched = (col(Incident.closed_at).is_(None), col(Watch.retired_at).is_(None))
+    query = select(Incident, Watch).join(Watch).where(*open_and_watched)
+    return list(session.exec(query.order_by(col(Incident.id))))
+
+
+def open_upstream_pools(session: Session, endpoint: str, model: str) -> Counter[int]:
+    """How many upstream incidents each pool of a deployment has open."""
+    return Counter(
+        watch.pool_id
+        for incident, watch in open_regressions(session)
+        if incident.cause == "upstream" and (watch.endpoint, watch.model) == (endpoint, model)
+    )
+
+
+def incidents_of(session: Session, page: Page) -> list[tuple[Incident, Watch]]:
+    query = select(Incident, Watch).join(Watch).where(Incident.page_id == page.id)
+    return list(session.exec(query.order_by(col(Incident.id))))
+
+
+def open_troubles(session: Session) -> list[Trouble]:
+    return list(session.exec(select(Trouble).order_by(col(Trouble.since))))

@@ -1,0 +1,56 @@
+"""What has yet to be said. A message is queued in the transaction that makes it true."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import JSON
+from sqlmodel import Field, Session, SQLModel, col, select
+
+from monitor.store.database import upsert
+from monitor.store.tables import NEVER_REUSE_IDS, Json
+
+# A page's messages are `opened`, `reminder` and `ended` and, with a bot, `chart`, `news` and `refresh`.
+Kind = Literal["opened", "reminder", "ended", "chart", "news", "refresh", "trouble", "mended", "digest"]
+
+
+class Message(SQLModel, table=True):
+    """It refers to its page and is worded when it is sent, so it is current and holds no prompt or reply."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: int = Field(default=None, primary_key=True)
+    kind: str
+    topic: str  # Messages on one topic are sent in order.
+    key: str | None = Field(default=None, unique=True)  # Its row outlives the sending, to refuse a second.
+    page_id: int | None = Field(default=None, foreign_key="page.id")
+    facts: Json = Field(default_factory=dict, sa_type=JSON)
+    queued_at: datetime
+    due_at: datetime | None = Field(index=True)  # None once sent.
+    attempts: int = 0
+    error: str | None = None  # Why the last attempt failed.
+
+
+def queue(
+    session: Session, kind: Kind, topic: str, now: datetime, *, page_id: int | None = None, **facts: object
+) -> None:
+    session.add(Message(kind=kind, topic=topic, page_id=page_id, facts=facts, queued_at=now, due_at=now))
+
+
+def queue_digest(
+    session: Session, key: str, title: str, lines: Sequence[str], link: str | None, now: datetime
+) -> bool:
+    """Queue plain lines for the default channel. False if `key` was used before."""
+    facts = {"title": title, "lines": list(lines), "link": link}
+    digest = upsert(session, Message).values(
+        kind="digest", topic=f"digest {key}", key=key, facts=facts, queued_at=now, due_at=now, attempts=0
+    )
+    return session.exec(digest.on_conflict_do_nothing().returning(col(Message.id))).first() is not None
+
+
+def pending(session: Session) -> list[Message]:
+    """Oldest first."""
+    return list(
+        session.exec(select(Message).where(col(Message.due_at).is_not(None)).order_by(col(Message.id)))
+    )
