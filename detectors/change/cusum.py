@@ -1,72 +1,107 @@
-"""Running sums of evidence, one for each bet."""
+"""Running sums of evidence, and the rule that turns them into an alarm."""
 
+import base64
 import math
 from typing import Any, Self
 
 import numpy as np
 
-from detectors.change.history import WEIGHTS
+from detectors.change.bets import WEIGHTS
 from detectors.change.ranks import Floats
+
+_LARGEST_EXPONENT = 600
 
 
 class Cusum:
-    """For each bet, the largest sum of log e-values that ends now, and where that sum began.
+    """Each bet keeps a CUSUM, and so names a likely onset. Each onset is then judged by a mixture of bets.
 
-    If nothing changed, `peak` exceeds h at a look fixed in advance with probability at most exp(-h).
+    `weights` has a row for each set of bets that may be mixed, and sums to at most 1.
+    Alarm by `peak` against `threshold`, or by `look`, which is sooner on small changes.
     """
 
     def __init__(self, weights: Floats = WEIGHTS["reply"]) -> None:
-        with np.errstate(divide="ignore"):  # A bet of no weight can never lead.
-            self._handicaps = np.log(weights)
-        self.sums = np.zeros(len(weights))
-        self.onsets = np.zeros(len(weights))
+        self._weights = np.atleast_2d(weights)
+        mixtures, bets = self._weights.shape
+        self.onsets = np.zeros(bets)
+        self._since = np.zeros((bets, bets))  # Row i: every bet's evidence since the onset of bet i.
+        self._banked = np.zeros((bets, mixtures))  # Row i: what earlier looks saw since that onset.
 
     @staticmethod
     def threshold(looks_per_false_alarm: float) -> float:
         return math.log(looks_per_false_alarm)
 
     @property
-    def leader(self) -> int:
-        return int((self.sums + self._handicaps).argmax())
+    def sums(self) -> Floats:
+        return np.maximum(self._since.diagonal(), 0)
 
     @property
     def peak(self) -> float:
-        return max(0.0, float((self.sums + self._handicaps).max()))
+        """If nothing changed, this exceeds h at a look fixed in advance with probability at most exp(-h)."""
+        return math.log(max(self._mixed().max(), 1))
+
+    @property
+    def leader(self) -> int:
+        """The bet whose onset is best supported."""
+        return int(self._mixed().max(axis=1).argmax())
 
     @property
     def onset(self) -> float:
         """The `at` of the first reply in the leading sum."""
         return float(self.onsets[self.leader])
 
+    def _mixed(self) -> Floats:
+        return np.exp(np.minimum(self._since, _LARGEST_EXPONENT)) @ self._weights.T
+
     def add(self, evidence: Floats, at: float) -> None:
         """Take one reply's log e-values, or the total of several; `at` is its position or time."""
-        self.onsets[self.sums <= 0] = at
-        self.sums = np.maximum(self.sums + evidence, 0)
+        spent = self._since.diagonal() <= 0
+        self.onsets[spent] = at
+        self._since[spent] = 0
+        self._banked[spent] = 0
+        self._since += evidence
 
     def extend(self, evidence: Floats, at: Floats) -> None:
         """`add` each row in turn, but faster."""
-        paths = self.paths(evidence)
-        fresh = np.vstack([self.sums, paths[:-1]]) <= 0
-        latest = len(fresh) - 1 - fresh[::-1].argmax(axis=0)
-        self.onsets = np.where(fresh.any(axis=0), at[latest], self.onsets)
-        self.sums = paths[-1]
+        totals = np.vstack([np.zeros_like(self.onsets), evidence.cumsum(axis=0)])
+        # A sum starts afresh after its lowest point, if that is not above zero.
+        lowest = len(evidence) - 1 - totals[-2::-1].argmin(axis=0)
+        spent = self.sums + totals[lowest, np.arange(len(lowest))] <= 0
+        self.onsets[spent] = at[lowest[spent]]
+        self._since[spent] = -totals[lowest[spent]]
+        self._banked[spent] = 0
+        self._since += totals[-1]
 
     def paths(self, evidence: Floats) -> Floats:
-        """The sums as they would stand after each row."""
+        """Each bet's sum as it would stand after each row."""
         totals = self.sums + evidence.cumsum(axis=0)
         paths: Floats = totals - np.minimum(np.minimum.accumulate(totals, axis=0), 0)
         return paths
 
+    def look(self, allowance: float) -> bool:
+        """Whether to alarm now, by the reversed Shiryaev-Roberts rule; if so, `reset` before going on.
+
+        If nothing changed, the expected number of alarms is at most the total of the looks' allowances.
+        """
+        self._banked += allowance * self._mixed()
+        return bool(self._banked.max() >= 1)
+
     def reset(self) -> None:
-        self.sums = np.zeros_like(self.sums)
+        self._since[:] = 0
+        self._banked[:] = 0
 
     def state(self) -> dict[str, Any]:
-        return {"sums": self.sums.tolist(), "onsets": self.onsets.tolist()}
+        table = np.column_stack([self.onsets, self._since, self._banked])
+        places: dict[bytes, int] = {}  # Most bets share their onset with others, and so their row.
+        rows = [places.setdefault(row.tobytes(), len(places)) for row in table.astype("<f8")]
+        return {"rows": rows, "table": base64.b64encode(b"".join(places)).decode()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], weights: Floats = WEIGHTS["reply"]) -> Self:
         cusum = cls(weights)
-        if len(state["sums"]) != len(weights):
+        mixtures, bets = cusum._weights.shape
+        if len(state["rows"]) != bets:
             raise ValueError("these sums were saved with other bets")
-        cusum.sums, cusum.onsets = np.array(state["sums"], float), np.array(state["onsets"], float)
+        table = np.frombuffer(base64.b64decode(state["table"]), "<f8").reshape(-1, 1 + bets + mixtures)
+        table = table[state["rows"]]
+        cusum.onsets, cusum._since, cusum._banked = table[:, 0], table[:, 1:-mixtures], table[:, -mixtures:]
         return cusum

@@ -1,57 +1,65 @@
 """One probe's earlier replies, and the evidence that a new reply gives against them."""
 
+import math
 import struct
 from typing import Self
 
 import numpy as np
 
-from detectors.change import likeness
-from detectors.change.ranks import RISES, Floats, Tally, length_level, rank_bets
+from detectors.change.bets import ON_LENGTH, ON_REPLY
+from detectors.change.likeness import UNLIKE, Window
+from detectors.change.ranks import LEVELS_PER_E_FOLD, Floats, Tally, length_level, rank_bets
 
 _FORMAT = 1
 _HEADER = struct.Struct("<BHH")  # The format, then how many levels each of the two tallies holds.
-_NO_TEXT = np.zeros(likeness.BET_COUNT)
-
-
-def _weights(worse: float, better: float, length: float, text: float) -> Floats:
-    """Spread each family's share of the false alarms evenly over its bets, in the order of `History.add`."""
-    return np.concatenate(
-        [
-            np.where(RISES, worse, better) / RISES.sum(),
-            np.full(len(RISES), length / len(RISES)),
-            np.full(likeness.BET_COUNT, text / likeness.BET_COUNT),
-        ]
-    )
-
-
-WEIGHTS = {
-    "rate": _weights(worse=1, better=0, length=0, text=0),
-    "length": _weights(worse=0, better=0, length=1, text=0),
-    "reply": _weights(worse=0.2, better=0.02, length=0.13, text=0.65),
-}
+_NO_TEXT = np.zeros(len(ON_REPLY.weights))
+_LENGTH_SPREAD_FLOOR = 0.15 * LEVELS_PER_E_FOLD
+_UNUSUAL_SHARE = 0.1
 
 
 class History:
-    """Numbers and hashed words, never text. Its size is bounded however many replies it has seen."""
+    """Numbers and hashes, never text. Its size is bounded however many replies it has seen.
+
+    Failures and lengths are tallied over the probe's whole life; wording is kept for a window of replies.
+    """
 
     def __init__(self) -> None:
         self._failures = Tally()
         self._lengths = Tally()
-        self._window = likeness.Window()
-        self.unusual = 0.0  # From 0 to 1: whether the newest reply's wording stands out.
+        self._window = Window()
+        self._oddness: tuple[Floats, int] = np.zeros(1), 0
 
     @property
     def count(self) -> int:
         return self._failures.total
 
+    @property
+    def unusual(self) -> float:
+        """How much of the newest reply, ties shared, lies in the tenth that reads least like the others."""
+        oddness, newest = self._oddness
+        gaps = oddness - oddness[newest]
+        above, tied = np.count_nonzero(gaps > 1e-9), np.count_nonzero(abs(gaps) <= 1e-9)
+        return float(min(max((_UNUSUAL_SHARE * len(gaps) - above) / tied, 0), 1))
+
     def add(self, failed: bool, length: float, text: str | None = None) -> Floats:
-        """Take the probe's next reply; return a log e-value for each bet. Without text, its bets stake nothing."""
+        """Take the probe's next reply; return a log e-value for each bet. With no text, some stake nothing."""
         level = length_level(length)
         on_ranks = rank_bets(np.array([self._failures.add(int(failed)), self._lengths.add(level)]))
-        on_text = _NO_TEXT
+        on_reply = _NO_TEXT
         if text is not None:
-            on_text, self.unusual = self._window.add(failed, level, text, draw=self.count)
-        return np.concatenate([on_ranks.ravel(), on_text])
+            traits, newest = self._window.add(failed, level, text, turn=self.count)
+            size = traits.shape[1]
+            on_reply = ON_REPLY.settle(traits, np.full(size, 1 / size), newest)
+            self._oddness = traits[UNLIKE], newest
+        return np.concatenate([on_ranks.ravel(), self._on_length(level), on_reply])
+
+    def _on_length(self, level: int) -> Floats:
+        """Unlike a rank, this tells a reply that is far too long from one that is barely the longest."""
+        levels, counts = np.array([self._lengths.levels, self._lengths.counts], float)
+        frequencies = counts / self.count
+        levels -= levels @ frequencies
+        levels /= math.sqrt(levels * levels @ frequencies) + _LENGTH_SPREAD_FLOOR
+        return ON_LENGTH.settle(levels[None], frequencies, self._lengths.levels.index(level))
 
     def to_bytes(self) -> bytes:
         failures, lengths = self._failures, self._lengths
@@ -72,5 +80,5 @@ class History:
             offset += numbers.nbytes
         history = cls()
         history._failures, history._lengths = tallies
-        history._window = likeness.Window(stored[offset:])
+        history._window = Window(stored[offset:])
         return history

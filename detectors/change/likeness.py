@@ -1,43 +1,95 @@
-"""Bets that a reply is the odd one out among a probe's recent replies."""
+"""How a reply stands out among the recent replies to the same probe."""
 
-import random
-import re
-import zlib
+import hashlib
 
 import numpy as np
+from numpy.typing import NDArray
 
-from detectors.change.ranks import Floats
+from detectors.change.ranks import LEVELS_PER_E_FOLD, Floats
 
-CAPACITY = 32
-_BITS = 1024
-_READ = 2000
-_TOKEN = re.compile(r"\w+|[^\w\s]")
-_ROW = np.dtype([("failed", "u1"), ("level", "<u2"), ("sketch", "<u8", _BITS // 64)])
-_BETS = np.array(
-    [(w, d * w / 2, w / 2, e) for d in (-1, 0, 1) for w, e in [(0.3, 1), (0.8, 1), (2, 0.5), (3, 0.15)]]
+CAPACITY = 24
+UNLIKE = 3  # The row of `Window.add`'s traits that says how unlike the others a reply reads.
+
+_SKETCH_BITS = 11
+_HEAD, _TAIL = 600, 200  # Bytes read of a long reply: past its opening, even honest replies share little.
+_OPENINGS = np.array([1, 2, 4, 8, 12, 16, 24, 32])  # Lengths, in bytes, of the prefixes that are compared.
+_ROW = np.dtype(
+    [
+        ("failed", "u1"),
+        ("level", "<u2"),
+        ("opening", "u1", len(_OPENINGS)),
+        ("sketch", "<u8", 2**_SKETCH_BITS // 64),
+    ]
 )
-BET_COUNT = len(_BETS)
+_SCRAMBLE = np.uint32(2654435761)  # Knuth's multiplicative hash.
+# Added to each trait's spread, so that a trifle does not count as an outlier among near-identical replies.
+_SPREAD_FLOORS = np.array([0.3, 0.3, 0.2, 0.01, 0.01, 0.01, 0.05])[:, None]
+
+
+def _fingerprint(text: str) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
+    """One hash byte for each opening, and a bit set of the hashed runs of four bytes, in any language."""
+    clipped = text if len(text) <= _HEAD + _TAIL else text[:_HEAD] + text[-_TAIL:]
+    raw = clipped.encode(errors="replace")
+    raw = b"\0\0\0" + (raw if len(raw) <= _HEAD + _TAIL else raw[:_HEAD] + raw[-_TAIL:]) + b"\0"
+    runs = np.ndarray(len(raw) - 3, "<u4", raw, strides=1) * _SCRAMBLE
+    runs = (runs ^ (runs >> 15)) * _SCRAMBLE
+    bits = np.zeros(2**_SKETCH_BITS, bool)
+    bits[runs >> (32 - _SKETCH_BITS)] = True
+    opening = runs[: _OPENINGS[-1]].cumsum().take(_OPENINGS - 1, mode="clip") % 251
+    return opening.astype(np.uint8), np.packbits(bits).view("<u8")
 
 
 class Window:
+    """Fingerprints of a probe's recent replies."""
+
     def __init__(self, stored: bytes = b"") -> None:
-        self._rows = np.frombuffer(stored, _ROW)
+        self._rows = np.frombuffer(stored, _ROW).copy()
+        sketches, openings = self._rows["sketch"], self._rows["opening"]
+        # For each pair of replies: the bits that their sketches share, and the openings that they share.
+        self._shared = np.zeros((2, CAPACITY, CAPACITY), np.float32)
+        size = len(self._rows)
+        self._shared[0, :size, :size] = np.bitwise_count(sketches[:, None] & sketches).sum(axis=2)
+        self._shared[1, :size, :size] = (openings[:, None] == openings).sum(axis=2)
 
     def to_bytes(self) -> bytes:
         return self._rows.tobytes()
 
-    def add(self, failed: bool, level: int, text: str, draw: int) -> tuple[Floats, float]:
-        bits = np.zeros(_BITS, bool)
-        bits[[zlib.crc32(w.encode(errors="replace")) % _BITS for w in _TOKEN.findall(text[:_READ])]] = True
-        rows = np.append(self._rows, np.array([(failed, level, np.packbits(bits).view("<u8"))], _ROW))
-        words = np.unpackbits(np.ascontiguousarray(rows["sketch"]).view("u1"), axis=1).astype(np.float32)
-        shared = words @ words.T
-        size = shared.diagonal()
-        novelty = -((shared + 1) / (size + size[:, None] - shared + 1)).sum(1)
-        z = np.array([rows["failed"], rows["level"] / 50, novelty])
-        z[1:] = (z[1:] - z[1:].mean(1, keepdims=True)) / (z[1:].std(1, keepdims=True) + 0.01)
-        f = np.exp(_BETS[:, :3] @ z)
-        if len(rows) > CAPACITY:
-            rows = np.delete(rows, random.Random(draw).randrange(len(rows)))
-        self._rows = rows
-        return np.log1p(_BETS[:, 3] * (f[:, -1] / f.mean(1) - 1)), float(z[2, -1] > 1.3)
+    def add(self, failed: bool, level: int, text: str, turn: int) -> tuple[Floats, int]:
+        """Return each reply's standardised traits, a column each, and which column is the new reply's."""
+        slot = self._make_room(turn)
+        opening, sketch = _fingerprint(text)
+        rows, size = self._rows, len(self._rows)
+        rows[slot] = failed, level, opening, sketch
+        runs, openings = self._shared[:, :size, :size]
+        runs[slot] = runs[:, slot] = np.bitwise_count(rows["sketch"] & sketch).sum(axis=1)
+        openings[slot] = openings[:, slot] = (rows["opening"] == opening).sum(axis=1)
+        return self._traits(), slot
+
+    def _make_room(self, turn: int) -> int:
+        """Once full, overwrite a reply drawn by lot. Dropping the oldest would void the guarantee."""
+        if len(self._rows) < CAPACITY:
+            self._rows = np.frombuffer(bytearray(self._rows.tobytes() + bytes(_ROW.itemsize)), _ROW)
+            return len(self._rows) - 1
+        return int.from_bytes(hashlib.blake2s(turn.to_bytes(8), digest_size=4).digest()) % CAPACITY
+
+    def _traits(self) -> Floats:
+        """Every line treats all the replies alike, whatever their order: the guarantee rests on that."""
+        size = len(self._rows)
+        runs, openings = self._shared[:, :size, :size].astype(float)
+        own, mean = runs.diagonal(), np.full(size, 1 / size)
+        log_length = self._rows["level"] / LEVELS_PER_E_FOLD
+        ordered = np.sort(log_length)
+        traits = np.array(
+            [
+                self._rows["failed"],  # Failed.
+                log_length,  # Long.
+                abs(log_length - (ordered[size // 2] + ordered[(size - 1) // 2]) / 2),  # Of odd length.
+                -(runs / (own + own[:, None] - runs)) @ mean,  # Unlike the others.
+                -(runs @ mean) / own,  # Says what they do not.
+                -runs @ (mean / own),  # Omits what they say.
+                openings @ (mean / -len(_OPENINGS)),  # Opens differently.
+            ]
+        )
+        traits -= (traits @ mean)[:, None]
+        standardised: Floats = traits / (np.sqrt(traits * traits @ mean)[:, None] + _SPREAD_FLOORS)
+        return standardised

@@ -12,6 +12,8 @@ from detectors.change.ranks import EITHER_WAY, Tally, level_of, rank_bets
 from detectors.findings import Change
 from detectors.observation import Metric
 
+_LARGEST_ALLOWANCE = 0.05  # However large the batch, an alarm needs some evidence.
+
 
 class LiveTest:
     """Finds a move of one metric, either way, by ranking each value among all earlier ones.
@@ -44,13 +46,15 @@ class LiveTest:
         if len(values) == 0:
             return None
         self._take(values, at)
-        if self.peak <= Cusum.threshold(max(self.values_per_false_alarm / len(values), 1)):
+        if not self._cusum.look(min(len(values) / self.values_per_false_alarm, _LARGEST_ALLOWANCE)):
             return None
         onset, *earlier = self._marks[self._cusum.leader].tolist()
         before = Moments(*earlier)
-        effect = unpaired_effect(self.metric, before, self._seen.without(before))
+        after = self._seen.without(before)
         self.reset()
-        return effect.as_change(self.metric, onset, "live")
+        if not before.size:  # A trend since the very first value: there is no earlier level to report.
+            return None
+        return unpaired_effect(self.metric, before, after).as_change(self.metric, onset, "live")
 
     def _take(self, values: Sequence[float], at: float | Sequence[float] | None) -> None:
         first = self._tally.total

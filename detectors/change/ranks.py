@@ -19,12 +19,12 @@ _SHARES = np.array([share for _, share in _BOLDNESS] * 2)
 RISES = _ODDS > 1  # Which of the bets are on a rise; the others are on a fall.
 EITHER_WAY = np.full(len(_ODDS), 1 / len(_ODDS))  # Equal weights for a `Cusum`.
 
-_LEVELS_PER_E_FOLD = 50
+LEVELS_PER_E_FOLD = 50
 
 
 def length_level(length: float) -> int:
     """Lengths within 2% of each other share a level, so that a tally of them stays small."""
-    return round(math.log1p(length) * _LEVELS_PER_E_FOLD)
+    return round(math.log1p(length) * LEVELS_PER_E_FOLD)
 
 
 def level_of(metric: Metric, value: float) -> int:
