@@ -124,6 +124,34 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_watch_pool_id"), "watch", ["pool_id"], unique=False)
     op.create_table(
+        "day_tally",
+        sa.Column("replies", sa.Integer(), nullable=False),
+        sa.Column("constraints", sa.Integer(), nullable=False),
+        sa.Column("constraints_scored", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Integer(), nullable=False),
+        sa.Column("format_scored", sa.Integer(), nullable=False),
+        sa.Column("intact", sa.Integer(), nullable=False),
+        sa.Column("intact_scored", sa.Integer(), nullable=False),
+        sa.Column("judged", sa.Integer(), nullable=False),
+        sa.Column("judged_scored", sa.Integer(), nullable=False),
+        sa.Column("refusal", sa.Integer(), nullable=False),
+        sa.Column("refusal_scored", sa.Integer(), nullable=False),
+        sa.Column("log_length", sa.Float(), nullable=False),
+        sa.Column("log_length_squares", sa.Float(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.Column("latency_ms", sa.Float(), nullable=False),
+        sa.Column("input_tokens", sa.Float(), nullable=False),
+        sa.Column("output_tokens", sa.Float(), nullable=False),
+        sa.Column("usd", sa.Float(), nullable=False),
+        sa.Column("unpriced", sa.Integer(), nullable=False),
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("lane", sa.String(), nullable=False),
+        sa.Column("day", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["watch_id"], ["watch.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("watch_id", "lane", "day"),
+    )
+    op.create_index(op.f("ix_day_tally_day"), "day_tally", ["day"], unique=False)
+    op.create_table(
         "event",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("watch_id", sa.Integer(), nullable=False),
@@ -202,6 +230,70 @@ def upgrade() -> None:
     op.create_index("ix_probe_panel", "probe", ["watch_id", "retired_at"], unique=False)
     op.create_index(op.f("ix_probe_record_hash"), "probe", ["record_hash"], unique=False)
     op.create_index(op.f("ix_probe_user_hash"), "probe", ["user_hash"], unique=False)
+    op.create_table(
+        "round_tally",
+        sa.Column("replies", sa.Integer(), nullable=False),
+        sa.Column("constraints", sa.Integer(), nullable=False),
+        sa.Column("constraints_scored", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Integer(), nullable=False),
+        sa.Column("format_scored", sa.Integer(), nullable=False),
+        sa.Column("intact", sa.Integer(), nullable=False),
+        sa.Column("intact_scored", sa.Integer(), nullable=False),
+        sa.Column("judged", sa.Integer(), nullable=False),
+        sa.Column("judged_scored", sa.Integer(), nullable=False),
+        sa.Column("refusal", sa.Integer(), nullable=False),
+        sa.Column("refusal_scored", sa.Integer(), nullable=False),
+        sa.Column("log_length", sa.Float(), nullable=False),
+        sa.Column("log_length_squares", sa.Float(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.Column("latency_ms", sa.Float(), nullable=False),
+        sa.Column("input_tokens", sa.Float(), nullable=False),
+        sa.Column("output_tokens", sa.Float(), nullable=False),
+        sa.Column("usd", sa.Float(), nullable=False),
+        sa.Column("unpriced", sa.Integer(), nullable=False),
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("lane", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["watch_id"], ["watch.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("watch_id", "lane", "at"),
+    )
+    op.create_index(op.f("ix_round_tally_at"), "round_tally", ["at"], unique=False)
+    op.create_table(
+        "slice_tally",
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("day", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("lane", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("replies", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["watch_id"], ["watch.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("watch_id", "kind", "day", "lane", "name"),
+    )
+    op.create_index("ix_slice_tally_period", "slice_tally", ["kind", "day"], unique=False)
+    op.create_table(
+        "probe_tally",
+        sa.Column("replies", sa.Integer(), nullable=False),
+        sa.Column("constraints", sa.Integer(), nullable=False),
+        sa.Column("constraints_scored", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Integer(), nullable=False),
+        sa.Column("format_scored", sa.Integer(), nullable=False),
+        sa.Column("intact", sa.Integer(), nullable=False),
+        sa.Column("intact_scored", sa.Integer(), nullable=False),
+        sa.Column("judged", sa.Integer(), nullable=False),
+        sa.Column("judged_scored", sa.Integer(), nullable=False),
+        sa.Column("refusal", sa.Integer(), nullable=False),
+        sa.Column("refusal_scored", sa.Integer(), nullable=False),
+        sa.Column("log_length", sa.Float(), nullable=False),
+        sa.Column("log_length_squares", sa.Float(), nullable=False),
+        sa.Column("probe_id", sa.Integer(), nullable=False),
+        sa.Column("epoch", sa.String(), nullable=False),
+        sa.Column("baseline", sa.Boolean(), nullable=False),
+        sa.Column("day", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["probe_id"], ["probe.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("probe_id", "epoch", "baseline", "day"),
+    )
+    op.create_index("ix_probe_tally_period", "probe_tally", ["baseline", "day"], unique=False)
     op.create_table(
         "replay",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

@@ -1,0 +1,243 @@
+"""Running sums of scored replies. Reports read these, so their cost does not grow with the replays."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Index, and_, func
+from sqlmodel import Field, Session, SQLModel, col, delete, select
+
+from detectors.observation import RATES
+from monitor.store.database import upsert
+from monitor.store.tables import Probe, Replay, Watch
+
+if TYPE_CHECKING:
+    from detectors.checks import Scorecard
+
+BASELINE_REPLIES = 10
+COMPLEXITIES = ("0", "1", "2", "3", "4+")
+_BUCKETS_PER_DOUBLING = 3
+# A weekly report that is sent late still compares with the week before its own.
+_LEAST_KEPT = timedelta(days=22)
+
+Amounts = dict[str, float]
+Rows = defaultdict[tuple[Any, ...], Counter[str]]
+
+
+class Scores(SQLModel):
+    """For each rate, the sum of its observations and how many there were."""
+
+    replies: int = 0
+    constraints: int = 0
+    constraints_scored: int = 0
+    format: int = 0
+    format_scored: int = 0
+    intact: int = 0
+    intact_scored: int = 0
+    judged: int = 0
+    judged_scored: int = 0
+    refusal: int = 0
+    refusal_scored: int = 0
+    log_length: float = 0  # Of one more than the length, since a reply can be empty.
+    log_length_squares: float = 0
+
+
+class Usage(Scores):
+    errors: int = 0  # Replays that got no reply.
+    latency_ms: float = 0
+    input_tokens: float = 0
+    output_tokens: float = 0
+    usd: float = 0
+    unpriced: int = 0  # Replies whose cost is missing from `usd`.
+
+
+class RoundTally(Usage, table=True):
+    """One round of replays, or one hour of logs."""
+
+    __tablename__ = "round_tally"
+
+    watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
+    lane: str = Field(primary_key=True)
+    at: datetime = Field(primary_key=True, index=True)
+
+
+class DayTally(Usage, table=True):
+    """One UTC day. These alone are kept for good."""
+
+    __tablename__ = "day_tally"
+
+    watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
+    lane: str = Field(primary_key=True)
+    day: datetime = Field(primary_key=True, index=True)
+
+
+class ProbeTally(Scores, table=True):
+    """One probe's day, for paired comparisons. Its first replies in an epoch are kept apart."""
+
+    __tablename__ = "probe_tally"
+    __table_args__ = (Index("ix_probe_tally_period", "baseline", "day"),)
+
+    probe_id: int = Field(primary_key=True, foreign_key="probe.id", ondelete="CASCADE")
+    epoch: str = Field(primary_key=True)
+    baseline: bool = Field(primary_key=True)
+    day: datetime = Field(primary_key=True)
+
+
+class SliceTally(SQLModel, table=True):
+    """One day's replies that have something in common, such as a failure cause or a served model."""
+
+    __tablename__ = "slice_tally"
+    __table_args__ = (Index("ix_slice_tally_period", "kind", "day"),)
+
+    watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
+    kind: str = Field(primary_key=True)
+    day: datetime = Field(primary_key=True)
+    lane: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    replies: int = 0
+    total: float = 0  # The passes of a `type` or `complexity`; the values in a `length` or `latency` bucket.
+
+
+def midnight(time: datetime) -> datetime:
+    return time.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def tally_replays(
+    session: Session, replays: Sequence[Replay], scorecards: Sequence["Scorecard | None"]
+) -> None:
+    """Count one round. Each replay has its scorecard, or None if it got no reply."""
+    ours = [pair for pair in zip(replays, scorecards, strict=True) if pair[0].purpose == "watch"]
+    epochs, in_baseline = _baselines(session, {replay.probe_id for replay, _ in ours})
+    batch = _Batch("replay")
+    starts: dict[tuple[int, datetime], datetime] = {}
+    for replay, card in ours:
+        watch, probe, day = replay.watch_id, replay.probe_id, midnight(replay.sent_at)
+        scores = _scores(card) if card else {}
+        batch.count(watch, starts.setdefault((watch, day), replay.sent_at), scores | _usage(replay, card))
+        batch.slice(watch, day, _circumstances(replay))
+        if card:
+            batch.slice(watch, day, _slices(card))
+        if card and probe in epochs:  # Else it was erased during the round.
+            in_baseline[probe] += 1
+            key = (probe, epochs[probe], in_baseline[probe] <= BASELINE_REPLIES, day)
+            batch.rows[ProbeTally][key].update(scores)
+    batch.save(session)
+
+
+def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecard"], now: datetime) -> None:
+    """Count one intake's logged replies. Leave out the records that have no reply."""
+    # In a watch's first hour each intake is a point of its own, so that a trial run has a chart.
+    young = now - session.get_one(Watch, watch_id).first_seen_at < timedelta(hours=1)
+    at = now if young else now.replace(minute=0, second=0, microsecond=0)
+    batch = _Batch("live")
+    for card in scorecards:
+        batch.count(watch_id, at, _scores(card))
+        batch.slice(watch_id, midnight(now), _slices(card))
+    batch.save(session)
+
+
+def prune_tallies(session: Session, before: datetime) -> None:
+    """Drop the detail from before a time, except what the next weekly report needs."""
+    newest = session.exec(select(func.max(DayTally.day))).one()
+    if newest is None:
+        return
+    before = midnight(min(before, newest - _LEAST_KEPT))
+    long_retired = select(Probe.id).where(col(Probe.retired_at) < before)
+    for statement in (
+        delete(RoundTally).where(col(RoundTally.at) < before),
+        delete(SliceTally).where(col(SliceTally.day) < before),
+        delete(ProbeTally).filter_by(baseline=False).where(col(ProbeTally.day) < before),
+        delete(ProbeTally).filter_by(baseline=True).where(col(ProbeTally.probe_id).in_(long_retired)),
+    ):
+        session.exec(statement.execution_options(synchronize_session=False))
+
+
+class _Batch:
+    """Amounts to add to each table, by primary key."""
+
+    def __init__(self, lane: str) -> None:
+        self._lane = lane
+        self.rows: defaultdict[type[SQLModel], Rows] = defaultdict(lambda: defaultdict(Counter))
+
+    def count(self, watch: int, at: datetime, amounts: Amounts) -> None:
+        self.rows[RoundTally][watch, self._lane, at].update(amounts)
+        self.rows[DayTally][watch, self._lane, midnight(at)].update(amounts)
+
+    def slice(self, watch: int, day: datetime, slices: Iterator[tuple[str, str, float]]) -> None:
+        for kind, name, value in slices:
+            self.rows[SliceTally][watch, kind, day, self._lane, name].update({"replies": 1, "total": value})
+
+    def save(self, session: Session) -> None:
+        for table, rows in self.rows.items():
+            _add(session, table, rows)
+
+
+def _add(session: Session, table: type[SQLModel], rows: Mapping[tuple[Any, ...], Counter[str]]) -> None:
+    statement = upsert(session, table)
+    keys = [column.name for column in statement.table.primary_key]
+    sums = {c.name: c + statement.excluded[c.name] for c in statement.table.columns if not c.primary_key}
+    session.connection().execute(
+        statement.on_conflict_do_update(index_elements=keys, set_=sums),
+        [dict.fromkeys(sums, 0) | dict(zip(keys, key, strict=True)) | dict(row) for key, row in rows.items()],
+    )
+
+
+def _baselines(session: Session, probes: set[int]) -> tuple[dict[int, str], dict[int, int]]:
+    """Each probe's epoch, and how many replies its baseline in that epoch has."""
+    its_baseline = and_(
+        col(ProbeTally.probe_id) == Probe.id, col(ProbeTally.epoch) == Probe.epoch, col(ProbeTally.baseline)
+    )
+    query = select(Probe.id, Probe.epoch, func.sum(ProbeTally.replies)).outerjoin(ProbeTally, its_baseline)
+    rows = session.exec(query.where(col(Probe.id).in_(probes)).group_by(col(Probe.id))).all()
+    return {probe: epoch for probe, epoch, _ in rows}, {probe: count or 0 for probe, _, count in rows}
+
+
+def _scores(card: "Scorecard") -> Amounts:
+    log_length = math.log1p(card.length)
+    amounts = {"replies": 1, "log_length": log_length, "log_length_squares": log_length**2}
+    for metric, value in card.observation.rates.items():
+        if metric in RATES:
+            amounts |= {metric.value: int(value), f"{metric}_scored": 1}
+    return amounts
+
+
+def _usage(replay: Replay, card: "Scorecard | None") -> Amounts:
+    return {
+        "errors": int(card is None),
+        "latency_ms": replay.latency_ms or 0 if card else 0,
+        "input_tokens": replay.input_tokens,
+        "output_tokens": replay.output_tokens,
+        "usd": replay.usd or 0,
+        "unpriced": int(card is not None and replay.usd is None),
+    }
+
+
+def _slices(card: "Scorecard") -> Iterator[tuple[str, str, float]]:
+    asked = [result for result in card.results if not result.check.rule.generic]
+    types: dict[str, bool] = {}
+    for result in asked:
+        if result.verdict != "unscored":
+            types[result.type] = types.get(result.type, True) and not result.verdict.failed
+    yield from (("type", name, passed) for name, passed in types.items())
+    yield "complexity", COMPLEXITIES[min(len(asked), len(COMPLEXITIES) - 1)], not card.failures
+    yield "length", _bucket(card.length), card.length
+    if cause := card.cause:
+        yield "cause", cause.value, 0
+
+
+def _circumstances(replay: Replay) -> Iterator[tuple[str, str, float]]:
+    if replay.failure:
+        yield "error", replay.failure, 0
+        return
+    if replay.latency_ms is not None:
+        yield "latency", _bucket(replay.latency_ms), replay.latency_ms
+    names = [("model", replay.served_model), ("fingerprint", replay.fingerprint), ("host", replay.host)]
+    names += [("scorer", replay.scorer_version)]
+    names += [("parameter", f"{key}={value}") for key, value in replay.parameters.items()]
+    yield from ((kind, name[:200], 0) for kind, name in names if name)
+
+
+def _bucket(value: float) -> str:
+    return str(int(math.log2(1 + value) * _BUCKETS_PER_DOUBLING))
