@@ -1,0 +1,75 @@
+"""Turns the daily cap into each watch's panel size and replay rate."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from detectors.change.cusum import Cusum
+from detectors.policy.settings import Settings
+
+RESERVE = 0.3  # The share of the cap that is held back for surges and confirmation.
+LARGEST_PANEL = 40
+_SMALLEST_PANEL = 5
+_MOST_PER_HOUR = 40  # More would hardly find a drop sooner, so the rest of the budget stays unspent.
+# Confirmation passes fewer than one false alarm in this many; benchmarks/false_pages.py counts them.
+ALARMS_PER_PAGE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    watch: int
+    traffic: float  # Requests, over any span that is the same for all watches.
+    priority: float
+    cost: float  # Of one replay.
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    panel_size: int
+    per_cycle: float  # Replays in a calm cycle.
+    cost: float
+
+
+@dataclass(frozen=True, slots=True)
+class Allocation:
+    shares: dict[int, Share]
+    threshold: float  # The height at which a sum raises an alarm.
+
+
+def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:
+    """Share the budget among all the watches of the installation."""
+    daily = _daily_replays(settings, demands)
+    shares = {
+        demand.watch: Share(
+            settings.panel_size or _panel_size(daily[demand.watch]),
+            settings.per_cycle or daily[demand.watch] / settings.cycles_per_day,
+            demand.cost,
+        )
+        for demand in demands
+    }
+    calm_per_year = sum(share.per_cycle for share in shares.values()) * settings.cycles_per_day * 365
+    looks_per_year = 2 * calm_per_year / (1 - RESERVE)  # Each replay feeds its watch's sums and its pool's.
+    alarms_per_year = settings.false_pages_per_year * ALARMS_PER_PAGE
+    return Allocation(shares, Cusum.threshold(max(looks_per_year / alarms_per_year, 1000)))
+
+
+def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, float]:
+    """Split the spending by weight; what one watch cannot use goes to the others."""
+    most = _MOST_PER_HOUR * 24
+    busiest = max((demand.traffic for demand in demands), default=0) or 1
+    # The square root and the floor keep a rare route watched beside a very busy one.
+    weights = {d.watch: d.priority * max(math.sqrt(d.traffic / busiest), 0.1) for d in demands}
+    money, weight = settings.daily_cap * (1 - RESERVE), sum(weights.values())
+    daily = {}
+    for demand in sorted(demands, key=lambda d: d.cost / weights[d.watch]):
+        offered = money * weights[demand.watch] / weight
+        daily[demand.watch] = most if offered >= most * demand.cost else offered / demand.cost
+        money -= daily[demand.watch] * demand.cost
+        weight -= weights[demand.watch]
+    return daily
+
+
+def _panel_size(daily_replays: float) -> int:
+    """A probe is replayed hourly where the budget allows. A small one buys few probes with deep histories."""
+    size = max(daily_replays / 24, min(daily_replays / 2, 10))
+    return min(max(round(size), _SMALLEST_PANEL), LARGEST_PANEL)

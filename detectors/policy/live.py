@@ -1,0 +1,95 @@
+"""The live lane: tests the replies in the logs, which costs no model call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from detectors.change.live import LiveTest
+from detectors.observation import RATES, Metric, Observation
+from detectors.policy.memory import Values
+from detectors.policy.revisions import Revisions
+from detectors.policy.settings import Settings
+from detectors.policy.signal import Shift, Signal
+from detectors.policy.sizes import harm, minimum
+from detectors.policy.stored import Stored, StoredLiveTest
+
+_VALUES_PER_FALSE_ALARM = 1e7  # An alarm here only asks a question; it takes more evidence to page.
+_NAMES = 8
+
+
+class Logged(NamedTuple):
+    observation: Observation | None  # None if the log holds no reply.
+    revision: str
+    model: str | None = None  # As served.
+    fingerprint: str | None = None
+    host: str | None = None
+
+
+@dataclass
+class LiveLane(Stored):
+    """Splits each metric of one watch into levels. What a new level means is for the pool to say."""
+
+    epoch: str = ""
+    signal: Signal = field(default_factory=Signal)
+    tests: dict[Metric, StoredLiveTest] = field(default_factory=dict)
+    revisions: Revisions = field(default_factory=Revisions)
+    shifts_seen: int = 0
+    replies_seen: int = 0
+    broken_seen: dict[Metric, int] = field(default_factory=dict)
+
+    def update(self, sample: Sequence[Logged], now: float, epoch: str, settings: Settings) -> bool:
+        """Take one intake's sample, in log order. Return whether the pool should have a round at once."""
+        if not sample:
+            return False
+        if epoch != self.epoch:
+            self.epoch, self.tests, self.signal.shifts, self.revisions.scores = epoch, {}, {}, {}
+        news, models = self._news(settings), self.signal.models
+        values = [_values(record.observation) for record in sample]
+        self.revisions.add([(record.revision, row) for record, row in zip(sample, values, strict=True)])
+        replies = [record.observation for record in sample if record.observation]
+        for metric in (*RATES, Metric.LENGTH):
+            broken = sum(reply.broken is metric for reply in replies)
+            self._test(metric, [row[metric] for row in values if metric in row], broken, now)
+            self.broken_seen[metric] = self.broken_seen.get(metric, 0) + broken
+        self.replies_seen += len(replies)
+        self.signal.revisions = self.revisions.current
+        self.signal.models = _names([record.model for record in sample], models)
+        self.signal.fingerprints = _names([r.fingerprint for r in sample], self.signal.fingerprints)
+        return bool(self._news(settings) - news or (models and set(self.signal.models) - set(models)))
+
+    def _test(self, metric: Metric, values: list[float], broken: int, now: float) -> None:
+        if not values:
+            return
+        if metric not in self.tests:
+            self.tests[metric] = LiveTest(metric, _VALUES_PER_FALSE_ALARM)
+        earlier = self.signal.shifts.get(metric)
+        if change := self.tests[metric].update(values, now):
+            self.shifts_seen += 1
+            usual = self.broken_seen.get(metric, 0) / max(self.replies_seen, 1)
+            self.signal.shifts[metric] = Shift(
+                self.shifts_seen, change, self.revisions.explain(change), usual
+            )
+        elif earlier:
+            for value in values:
+                earlier.fresh = earlier.fresh.plus(value)
+            earlier.broken += broken
+
+    def _news(self, settings: Settings) -> set[tuple[int, bool]]:
+        return {
+            (shift.serial, shift.hard)
+            for metric, shift in self.signal.shifts.items()
+            if abs(harm(metric, shift.effect)) >= minimum(metric, settings)
+        }
+
+
+def _values(observation: Observation | None) -> Values:
+    if observation is None:
+        return {}
+    values: Values = {metric.value: value for metric, value in observation.rates.items()}
+    return values | {Metric.LENGTH.value: observation.length}
+
+
+def _names(given: list[str | None], earlier: tuple[str, ...]) -> tuple[str, ...]:
+    """The names seen most recently, the newest last."""
+    newest_first = dict.fromkeys(name for name in reversed([*earlier, *given]) if name)
+    return tuple(newest_first)[:_NAMES][::-1]

@@ -1,0 +1,89 @@
+"""One watch during one round: the caller's view of it, with what the pool remembers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from detectors.change.effects import Effect
+from detectors.observation import Metric
+from detectors.policy.budget import Share
+from detectors.policy.measure import Effects, fresh_effects
+from detectors.policy.memory import Memory, size_of
+from detectors.policy.settings import Settings
+from detectors.policy.signal import Shift
+from detectors.policy.sizes import harm, minimum
+from detectors.policy.state import Case, WatchState
+from detectors.policy.views import Probe, Watch
+
+_SURGE_REPLIES = 400
+
+
+@dataclass(eq=False)
+class Member:
+    watch: Watch
+    state: WatchState
+    share: Share
+    settings: Settings
+    cycle: float
+    rewritten: bool = False  # Whether memories have changed that no replay touched.
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [probe.memory for probe in self.watch.probes]
+
+    @property
+    def witnesses(self) -> list[Probe]:
+        """The probes that were there before the onset, and so can tell whether the model moved."""
+        return [probe for probe in self.watch.probes if size_of(probe.memory.baseline) >= 2]
+
+    @cached_property
+    def warming(self) -> bool:
+        usable = [memory for memory in self.memories if not memory.unusable]
+        wanted = max(min(len(usable), self.share.panel_size) / 2, 1)
+        return sum(memory.warm for memory in usable) < wanted
+
+    @cached_property
+    def effects(self) -> Effects:
+        """The fresh replies against the baseline. Not to be read until the round's replies are in."""
+        return fresh_effects(self.memories)
+
+    def least(self, metric: Metric) -> float:
+        """The minimum effect, widened by what lost replies could fake: time-outs take the long ones."""
+        case = self.state.case
+        lost = case.errors / (case.errors + case.replies) if case and case.errors else 0
+        allowance = max(lost - 0.05, 0) * (2 if metric is Metric.LENGTH else 0.5)
+        return minimum(metric, self.settings) + allowance
+
+    def matters(self, metric: Metric, effect: Effect) -> bool:
+        return harm(metric, effect) >= self.least(metric)
+
+    def standing_shifts(self, case: Case) -> dict[Metric, Shift]:
+        """The case's shifts in the logs, less those that have passed or have proved to be small."""
+        shifts = self.watch.signal.shifts
+        return {
+            metric: shift
+            for metric, shift in shifts.items()
+            if shift.serial == case.logged.get(metric) and self.matters(metric, shift.effect)
+        }
+
+    def exhausted(self, case: Case) -> bool:
+        """Whether a longer surge would add little, since the baseline's own error now rules."""
+        baseline = sum(size_of(memory.baseline) for memory in self.memories)
+        return case.replies + case.errors >= min(_SURGE_REPLIES, 4 * baseline)
+
+    def suspect(self, onset: float) -> Case:
+        """Open a case, unless one is still being looked into."""
+        case = self.state.case
+        if case is None or (case.cause is None and not case.alarmed and self.exhausted(case)):
+            case = self.state.case = Case(onset, self.cycle, self.cycle + self.settings.hold)
+            for memory in self.memories:
+                memory.freeze(onset)
+            self.rewritten = True
+            vars(self).pop("effects", None)
+        return case
+
+    def close(self) -> None:
+        self.state.case = None
+        self.state.sums.reset()
+        for memory in self.memories:
+            memory.thaw()
+        self.rewritten = True

@@ -1,0 +1,155 @@
+"""How many replays each watch gets in a round, and which probes they are."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
+from typing import NamedTuple
+
+from detectors.policy.budget import RESERVE
+from detectors.policy.member import Member
+from detectors.policy.rejections import in_doubt
+from detectors.policy.settings import WARM_REPLIES
+from detectors.policy.views import Probe
+
+SURGE_ROUNDS_PER_CYCLE = 12
+_HUNCH = 3.0  # Sums this high are worth a closer look, but are no alarm yet.
+_SURGE_FACTOR = 4
+_SURGE_BATCH = 30  # The least that a pool sends in a round of confirmation.
+
+
+class Want(NamedTuple):
+    """Replays that one watch asks for, and the share of the daily cap that must be left after them."""
+
+    floor: float
+    replays: int
+
+
+def plan(
+    members: Sequence[Member], elapsed: float, pool_peak: float, left: float
+) -> list[tuple[Member, Probe]]:
+    """The round's replays in send order: the most urgent first, and the watches taking turns."""
+    confirming = [member for member in members if is_confirming(member)]
+    slots = []
+    for place, member in enumerate(members):
+        if wants := _wants(member, elapsed, pool_peak, confirming):
+            turns = _turns(member)
+            for floor, replays in wants:
+                slots += [(floor, n, place, probe) for n, probe in enumerate(islice(turns, replays))]
+    planned = []
+    for floor, _, place, probe in sorted(slots, key=lambda slot: slot[:3]):
+        settings = members[place].settings
+        if left - probe.cost >= floor * settings.daily_cap * settings.paced:
+            left -= probe.cost
+            planned.append((members[place], probe))
+    return planned
+
+
+def is_confirming(member: Member) -> bool:
+    case = member.state.case
+    if case is None or member.cycle < case.ready or member.exhausted(case):
+        return False
+    return case.cause is None or (case.cause != "upstream" and case.reproduced is None)
+
+
+def wants_haste(member: Member, pool_peak: float) -> bool:
+    """Whether the watch has a use for another round before the next cycle."""
+    if is_confirming(member):
+        return True
+    if member.state.case is None and member.warming:
+        return _warm_up_room(member) >= 1 and any(map(_wants_warming, member.watch.probes))
+    return _has_hunch(member, pool_peak) and _hunch_room(member) >= 1
+
+
+def _wants(member: Member, elapsed: float, pool_peak: float, confirming: list[Member]) -> list[Want]:
+    if not member.watch.probes or not member.share.per_cycle:
+        return []
+    calm = _calm(member, elapsed)
+    if member in confirming:
+        # A question about one route must not use up what a whole deployment may need tonight.
+        floor = 0 if len(confirming) >= 3 else RESERVE / 6
+        return [Want(floor, max(_surge(member), math.ceil(_SURGE_BATCH / len(confirming)), 3, calm))]
+    extra = 0
+    if member.state.case is None and member.warming:
+        extra = _warm_up(member, calm)
+    elif _has_hunch(member, pool_peak):
+        extra = int(min(max(_surge(member) - calm, 5), _hunch_room(member)))
+        member.state.surged += extra
+        member.state.burst = max(member.state.burst - extra, 0)
+    return [want for want in (Want(RESERVE / 2, calm), Want(RESERVE, extra)) if want.replays]
+
+
+def _calm(member: Member, elapsed: float) -> int:
+    state, rate = member.state, member.share.per_cycle
+    if not member.settings.paced:
+        return _whole_cycle(member)
+    state.surged = max(state.surged - elapsed * _hunch_rate(member), 0)
+    state.credit += elapsed * rate
+    if state.credit < 0 and not member.warming:
+        state.credit = 0  # The cap has covered what the warm-up borrowed.
+    due = max(int(state.credit + 1e-9), 0)
+    state.credit -= due
+    return due
+
+
+def _whole_cycle(member: Member) -> int:
+    return member.settings.per_cycle or max(len(member.watch.probes), round(member.share.per_cycle))
+
+
+def _surge(member: Member) -> int:
+    if member.settings.paced:
+        return math.ceil(member.share.per_cycle / 2)
+    return _SURGE_FACTOR * _whole_cycle(member)
+
+
+def _warm_up(member: Member, calm: int) -> int:
+    cold = sum(map(_wants_warming, member.watch.probes))
+    if not member.settings.paced:
+        return 0 if member.settings.per_cycle else cold
+    extra = int(min(max(cold - calm, 0), _warm_up_room(member)))
+    member.state.credit -= extra
+    return extra
+
+
+def _warm_up_room(member: Member) -> float:
+    """A warm-up may run a day ahead of its pace."""
+    return max(member.state.credit + member.share.per_cycle * member.settings.cycles_per_day, 0)
+
+
+def _wants_warming(probe: Probe) -> bool:
+    return not probe.memory.warm and probe.memory.sent < 2 * WARM_REPLIES and not probe.memory.unusable
+
+
+def _has_hunch(member: Member, pool_peak: float) -> bool:
+    state = member.state
+    if state.rejections and in_doubt(member):
+        return True
+    if state.case:
+        return state.case.mending_since is not None
+    return state.burst > 0 or pool_peak > _HUNCH or state.sums.peak > _HUNCH
+
+
+def _hunch_rate(member: Member) -> float:
+    """Hunches may use half of the watch's part of the reserve."""
+    return member.share.per_cycle * RESERVE / 2 / (1 - RESERVE)
+
+
+def _hunch_room(member: Member) -> float:
+    if not member.settings.paced:
+        return math.inf
+    return max(3 * member.settings.cycles_per_day * _hunch_rate(member), _SURGE_BATCH) - member.state.surged
+
+
+def _turns(member: Member) -> Iterator[Probe]:
+    """Probes in a fixed rotation. Cold ones get every other turn, and every turn in a warm-up."""
+    case = member.state.case
+    probes = (member.witnesses if case else None) or member.watch.probes
+    waiting = sorted((p for p in probes if not p.memory.unusable), key=lambda p: (p.memory.turn, p.id))
+    cold = [] if case else [probe for probe in waiting if _wants_warming(probe)]
+    warming = (
+        probe for lap in range(WARM_REPLIES) for probe in cold if probe.memory.depth + lap < WARM_REPLIES
+    )
+    rotation = cycle([probe for probe in waiting if probe not in cold] or waiting)
+    turn = member.state.sent
+    while waiting:
+        turn += 1
+        yield (next(warming, None) if turn % 2 or member.warming else None) or next(rotation)

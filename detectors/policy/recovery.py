@@ -1,0 +1,70 @@
+"""An incident ends on evidence that behaviour is back at the frozen baseline, never for want of data."""
+
+import math
+
+from detectors.change.effects import Effect
+from detectors.change.history import History
+from detectors.findings import Change
+from detectors.observation import Metric
+from detectors.policy.measure import Effects, effects
+from detectors.policy.member import Member
+from detectors.policy.signal import effect_of
+from detectors.policy.sizes import along, extent
+from detectors.policy.state import Case
+
+# Log odds of "back" against "still as stated". The window starts afresh whenever it looks bad, so a
+# lasting drop gets thousands of tries a year at this.
+_ODDS = 9
+
+
+def review(member: Member, case: Case) -> None:
+    lately = effects([(memory.baseline, memory.lately) for memory in member.memories if memory.lately])
+    if case.cause == "upstream" and lately:
+        _follow(member, case, lately)
+    if all(_is_back(member, case, change, lately) for change in case.changes.values()):
+        member.close()
+
+
+def _follow(member: Member, case: Case, lately: Effects) -> None:
+    """Keep a window of the replies since they last looked more like the incident than like the baseline."""
+    stated = [(effect_of(change), lately[m]) for m, change in case.changes.items() if m in lately]
+    if sum(_odds(then, now) for then, now in stated) > 0:
+        case.mending_since = member.cycle if case.mending_since is None else case.mending_since
+        return
+    case.mending_since = None
+    for memory in member.memories:
+        # Broken replies in a history would hide the next break.
+        memory.lately, memory.history = {}, History()
+    member.rewritten = True
+
+
+def _odds(stated: Effect, lately: Effect) -> float:
+    # Both stories start from the same baseline, so its part of the error is left out.
+    variance = lately.error**2 * lately.count_before / (lately.count_before + lately.count_after)
+    drop = extent(stated)
+    return drop * (drop / 2 - along(stated, lately)) / variance
+
+
+def _is_back(member: Member, case: Case, change: Change, lately: Effects) -> bool:
+    stated, now = effect_of(change), lately.get(change.metric)
+    lasted = case.mending_since is not None and member.cycle >= case.mending_since + member.settings.hold
+    if now and lasted and _odds(stated, now) >= _ODDS and _is_near(member, change.metric, stated, now):
+        return True
+    return change.lane == "live" and change.metric is not Metric.LENGTH and _logs_are_back(member, change)
+
+
+def _logs_are_back(member: Member, change: Change) -> bool:
+    shift = member.watch.signal.shifts.get(change.metric)
+    if shift is None:
+        return False
+    level = shift.change
+    variance = max(change.before * (1 - change.before), 0.02)
+    error = math.sqrt(variance / change.count_before + variance / level.count_after)
+    stated = effect_of(change)
+    now = Effect(change.before, level.after, error, change.count_before, level.count_after)
+    return _odds(stated, now) >= _ODDS and _is_near(member, change.metric, stated, now)
+
+
+def _is_near(member: Member, metric: Metric, stated: Effect, now: Effect) -> bool:
+    """What is left of the drop is under the minimum effect, or is too small to be told from nothing."""
+    return along(stated, now) < max(member.least(metric), 2 * now.error)

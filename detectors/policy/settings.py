@@ -1,0 +1,38 @@
+"""What the user can set, and the few constants that every part of the policy shares."""
+
+import math
+from dataclasses import dataclass
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+WARM_REPLIES = 10  # With fewer, a probe's history absorbs a drop before the drop shows.
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    daily_cap: float = 2_000_000  # In any unit; the costs of replays are in the same one.
+    every: float = HOUR
+    panel_size: int | None = None
+    per_cycle: int | None = None
+    probe_life: float = 90 * DAY
+    false_pages_per_year: float = 1
+    min_rate_drop: float = 0.03
+    min_length_change: float = 0.15
+    paced: bool = True  # If not, each round is one cycle, and the budget is only a cap.
+
+    @property
+    def cycles_per_day(self) -> float:
+        return DAY / self.every
+
+    @property
+    def hold(self) -> int:
+        """Cycles from an alarm to the replays that may confirm it: an hour's worth, so a bad hour passes.
+
+        Nobody runs cycles of under five minutes but to try things out, and then one cycle will do.
+        """
+        return math.ceil(HOUR / self.every) if self.every >= 300 else 1
+
+    @property
+    def patience(self) -> float:
+        """Cycles after which an open question is dropped, and a notice may be repeated."""
+        return max(7 * self.cycles_per_day, 7)

@@ -1,0 +1,64 @@
+"""What the live lane tells the pool."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from detectors.change.effects import Effect, Moments, unpaired_effect
+from detectors.findings import Change
+from detectors.observation import Metric
+from detectors.policy.stored import Stored
+
+
+@dataclass
+class Shift:
+    """The latest move of one metric in the logs."""
+
+    serial: int
+    declared: Change
+    edited: bool  # A new revision accounts for it.
+    broken_before: float  # The share of hard failures until then.
+    fresh: Moments = field(default_factory=Moments)  # From later samples than the one that raised the alarm.
+    broken: int = 0  # Hard failures among those.
+
+    @property
+    def change(self) -> Change:
+        """As declared, but with all that has been sampled since."""
+        first = self.declared
+        count = first.count_after + int(self.fresh.size)
+        after = (first.after * first.count_after + self.fresh.total) / count
+        if first.metric is Metric.LENGTH:
+            low, high = (end + after - first.after for end in first.interval)
+            return replace(first, after=after, count_after=count, interval=(low, high))
+        sides = _rate(first.before, first.count_before), _rate(after, count)
+        return unpaired_effect(first.metric, *sides).as_change(first.metric, first.onset, "live")
+
+    @property
+    def effect(self) -> Effect:
+        return effect_of(self.change)
+
+    @property
+    def hard(self) -> bool:
+        """Whether fresh samples bear out a rise of 20 points in hard failures, three errors clear of none."""
+        if self.fresh.size < 10:
+            return False
+        share = self.broken / self.fresh.size
+        rise = share - self.broken_before
+        return rise >= max(0.2, 3 * math.sqrt(share * (1 - share) / self.fresh.size))
+
+
+def _rate(mean: float, count: int) -> Moments:
+    return Moments(count, mean * count, mean * count)
+
+
+def effect_of(change: Change) -> Effect:
+    """A change on the scale that the policy judges by, which for length is logarithmic."""
+    scale = math.log1p if change.metric is Metric.LENGTH else float
+    return Effect(scale(change.before), scale(change.after), 0, change.count_before, change.count_after)
+
+
+@dataclass
+class Signal(Stored):
+    shifts: dict[Metric, Shift] = field(default_factory=dict)
+    revisions: tuple[str, ...] = ()  # Those in use now. Empty if the route's revision is noisy.
+    models: tuple[str, ...] = ()  # Served lately.
+    fingerprints: tuple[str, ...] = ()

@@ -1,0 +1,53 @@
+"""What the caller shows a pool before a round, and what it reports afterwards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from detectors.observation import Observation
+from detectors.policy.memory import Memory
+from detectors.policy.signal import Signal
+
+
+@dataclass(slots=True, eq=False)
+class Probe:
+    id: int
+    revision: str
+    cost: float
+    created: float
+    pinned: bool = False
+    memory: Memory = field(default_factory=Memory)
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    id: int
+    epoch: str  # Names the versions of the scorer, the checks and the redactor.
+    probes: Sequence[Probe]
+    signal: Signal = field(default_factory=Signal)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    observation: Observation
+    text: str | None = field(default=None, repr=False)
+    model: str | None = None  # As served.
+    fingerprint: str | None = None
+    host: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    """The provider answered HTTP 400."""
+
+    parameter: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """No evidence either way: a transport error, no budget, or an answer from a gateway's cache."""
+
+    reason: Literal["error", "unsent", "cached"]
+
+
+Outcome = Reply | Rejection | Miss
