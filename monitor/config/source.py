@@ -1,17 +1,56 @@
 """Where the logs are."""
 
+import re
 from datetime import timedelta
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
-from monitor.config.base import Duration, LocalPath, Names, Section
+from monitor.config.base import Duration, EnvName, LocalPath, Names, Section
 from monitor.config.formats import Reading
+
+_SERVER = re.compile(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
+
+
+class Tls(Section):
+    ca_file: LocalPath | None = None  # The system's authorities by default.
+    cert_file: LocalPath | None = None
+    key_file: LocalPath | None = None
+    key_password_env: EnvName | None = None
+
+
+class Sasl(Section):
+    mechanism: Annotated[
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], BeforeValidator(lambda given: str(given).upper())
+    ]
+    username: str
+    password_env: EnvName
 
 
 class Kafka(Section):
-    bootstrap_servers: Names
-    topics: Names = ()
+    bootstrap_servers: Annotated[Names, Field(min_length=1)]
+    topics: Annotated[Names, Field(min_length=1)]  # Names, or patterns such as `llm-*`.
+    tls: Tls | None = None
+    sasl: Sasl | None = None
+
+    @field_validator("bootstrap_servers", "topics")
+    @classmethod
+    def _split_at_commas(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.strip() for names in given for name in names.split(","))
+
+    @field_validator("bootstrap_servers")
+    @classmethod
+    def _hosts_and_ports(cls, servers: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(map(_SERVER.fullmatch, servers)):
+            raise ValueError("write each server as host:port, with no scheme and no password")
+        return servers
+
+    @field_validator("tls", mode="before")
+    @classmethod
+    def _on_or_off(cls, given: object) -> object:
+        if isinstance(given, bool):
+            return {} if given else None
+        return given
 
 
 class Source(Reading):

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from monitor.logs.templates.hashing import Hasher
 from monitor.logs.templates.naming import name_for
-from monitor.logs.templates.text import gist, without_values, words
+from monitor.logs.templates.text import gists, without_values, words
 
 GENERAL = "general"
 MAX_CLUSTERS = 1000
 _GIST_WORDS = 300
-_WORDINGS = 4  # Kept per cluster: the first, and the latest edits.
+_BOILERPLATE = {"a", "an", "the", "helpful", "ai", "assistant"}
+_WORDINGS = 6  # Kept per cluster: the first, and the latest edits.
 _SIMILAR, _SIMILAR_IF_SAME_OPENING, _SAME = 0.55, 0.35, 0.85
 _EDGE_CHARS = 300
 _OPENING_WORDS, _CLOSING_WORDS = 5, 8
@@ -55,17 +56,20 @@ class Clusters:
                 self._index(route, wording)
 
     def of_system_prompt(self, system: str) -> str:
-        outline = gist(system)
-        known = hash(tuple(outline))
+        readings = gists(system)
+        known = hash(tuple(readings[-1]))
         if known not in self._by_gist:
             if len(self._by_gist) >= 50_000:
                 self._by_gist.clear()
-            text = words(" ".join(outline))
-            if len(text) > _GIST_WORDS:
-                text = text[: _GIST_WORDS // 2] + text[-_GIST_WORDS // 2 :]
-            wording = Wording(self._hasher.text(outline[0]), self._hasher.pairs(["", *text, ""]))
-            self._by_gist[known] = self._place(wording, system, set(text).__contains__)
+            fixed = set(words(" ".join(readings[0])))
+            self._by_gist[known] = self._place(list(map(self._wording, readings)), system, fixed.__contains__)
         return self._by_gist[known]
+
+    def _wording(self, gist: list[str]) -> Wording:
+        text = [word for word in words(" ".join(gist)) if word not in _BOILERPLATE]
+        if len(text) > _GIST_WORDS:
+            text = text[: _GIST_WORDS // 2] + text[-_GIST_WORDS // 2 :]
+        return Wording(self._hasher.text(gist[0]), self._hasher.pairs(["", *text, ""]))
 
     def of_user_message(self, message: str) -> str:
         """The route of a template that many different messages were made from, else the general one."""
@@ -111,11 +115,11 @@ class Clusters:
                 message if len(message) <= 2 * _EDGE_CHARS else message[:_EDGE_CHARS] + message[-_EDGE_CHARS:]
             )
             self._state.frames[frame] = self._place(
-                Wording(frame, pairs & shared), text, lambda word: self._hasher.word(word) in shared
+                [Wording(frame, pairs & shared)], text, lambda word: self._hasher.word(word) in shared
             )
 
-    def _place(self, wording: Wording, text: str, is_fixed: Callable[[str], bool]) -> str:
-        route, similarity = self._nearest(wording)
+    def _place(self, readings: list[Wording], text: str, is_fixed: Callable[[str], bool]) -> str:
+        route, similarity = max(map(self._nearest, readings), key=lambda match: match[1])
         clusters = self._state.wordings
         if route is None:
             if len(clusters) >= MAX_CLUSTERS:
@@ -123,7 +127,8 @@ class Clusters:
             route = name_for(text, self._redact, {GENERAL, *clusters}, is_fixed)
             clusters[route] = []
         if similarity < _SAME:
-            self._remember(route, wording)
+            for wording in readings:
+                self._remember(route, wording)
         return route
 
     def _nearest(self, wording: Wording) -> tuple[str | None, float]:

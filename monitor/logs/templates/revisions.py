@@ -104,7 +104,7 @@ class Revisions:
     def _unit(self, sentence: Sentence) -> int:
         """The sentence's hash, which is its frame's if something is filled into it."""
         slots, digest = self._state.slots, self._hasher.text(sentence.text)
-        if not slots.frames or sentence.retrieved:
+        if not (slots.frames and self._may_have_slots(sentence)):
             return digest
         return slots.frame_of(self._features(sentence)) or digest
 

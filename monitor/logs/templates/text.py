@@ -15,11 +15,12 @@ _FILLED_IN = re.compile(
     | \b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b""",
     re.VERBOSE,
 )
+_NAME = r"[A-ZÀ-Þ][\w'’-]*(?: (?:(?:van|von|de|der|da|di|la|al|bin) )*[A-ZÀ-Þ][\w'’-]*)*"
 _ADDRESSEE = re.compile(
     r"(\b(?i:(?:user|customer|client|patient)(?:(?:'s)? name)?(?: is|:)"
-    r"|(?:speaking|talking|chatting) (?:to|with)) )[A-Z][\w'’-]*(?: [A-Z][\w'’-]*){0,3}"
+    r"|(?:speaking|talking|chatting) (?:to|with)) )" + _NAME
 )
-_NAME_OR_NUMBER = re.compile(r"(?<=[^\n] )[A-Z][a-z][\w'’-]*(?: [A-Z][\w'’-]*)*|[\w.+-]{1,64}@[\w.-]+|\d+")
+_NAME_OR_NUMBER = re.compile(rf"(?<=[^\n] )(?![A-Z]+\b){_NAME}|\b[\w.+-]{{1,64}}@[\w.-]+|\d+")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
@@ -109,17 +110,21 @@ def _read(sentence: str) -> tuple[str, bool, bool, bool, bool]:
     )
 
 
-def gist(system: str) -> list[str]:
-    """The instructions in a system prompt, without what was filled in or retrieved."""
+def gists(system: str) -> list[list[str]]:
+    """The instructions in a system prompt, without what was filled in or retrieved.
+
+    Where prose may be retrieved text that no label announces, a narrower reading comes first.
+    """
     if len(system) > 6000:
         system = f"{system[:4000]}\n{system[-2000:]}"
     parts = list(sentences(system))
     own = [part for part in parts if not part.retrieved]
-    chosen = own[:1] + [part for part in own[1:] if part.instructs]
-    if len(own) == len(parts) and sum(not part.instructs for part in own) > len(own) / 2 > 2:
-        # Mostly prose, and no label says where it starts: trust only the opening and the closing task.
-        chosen = own[:1] + [part for part in own[1:] if part.stated]
-    return [_outline(part.text) for part in chosen] or [_lead_in(parts[0].text)]
+    if not own:
+        return [[_lead_in(parts[0].text)]]
+    orders = own[:1] + [part for part in own[1:] if part.instructs]
+    stated = own[:1] + [part for part in own[1:] if part.stated]
+    readings = [stated, orders] if len(own) - len(orders) >= 2 and stated != orders else [orders]
+    return [[_outline(part.text) for part in reading] for reading in readings]
 
 
 @lru_cache(maxsize=4096)

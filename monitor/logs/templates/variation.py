@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 _BURST_GAP = 20
 _SLOT_VALUES = 6
 _MAX_DRAFTS, _MAX_FRAMES, _MAX_CONSTANTS = 40, 100, 3000
-_FIRST_TEXTS, _STREAK = 8, 20
+_FIRST_TEXTS, _STREAK, _RETURNS = 8, 20, 2
 
 
 @dataclass
@@ -80,14 +80,25 @@ class Constants:
     texts: int = 0
     streaks: dict[int, int] = field(default_factory=dict)
     known: set[int] = field(default_factory=set)
+    returns: dict[int, int] = field(default_factory=dict)  # How often a known part has gone and come back.
 
     def learn(self, parts: set[int]) -> bool:
         """Take note of one more text; true if that changes which parts are constant."""
         self.texts += 1
+        if self.texts > _FIRST_TEXTS:
+            self._count_returns(parts)
         self.streaks = {part: self.streaks.get(part, 0) + 1 for part in parts}
         needed = self.texts if self.texts <= _FIRST_TEXTS else _STREAK
         lasting = {part for part, streak in self.streaks.items() if streak >= needed}
         before = self.known
         starts_over = self.texts <= _FIRST_TEXTS or len(before) > max(_MAX_CONSTANTS, 2 * len(parts))
         self.known = lasting if starts_over else before | lasting
+        self.known -= {part for part, returns in self.returns.items() if returns >= _RETURNS}
         return self.known != before
+
+    def _count_returns(self, parts: set[int]) -> None:
+        """A part that comes and goes while the others stay was only common, not constant."""
+        present = self.known & parts
+        returned = present - self.streaks.keys()
+        if len(returned) <= len(present) / 2 and len(self.returns) < _MAX_CONSTANTS:
+            self.returns |= {part: self.returns.get(part, 0) + 1 for part in returned}

@@ -1,0 +1,208 @@
+"""The three read-only requests that sampling makes of a Kafka cluster: metadata, offsets and fetch.
+
+They are sent one at a time through kafka-python's network client. Its consumer is made for reading
+everything: it fetches ahead after each seek, and reports a wrong password as a time-out.
+"""
+
+import logging
+import ssl
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from kafka import errors
+from kafka.net import KafkaNetClient
+from kafka.protocol.consumer import FetchRequest, ListOffsetsRequest
+from kafka.protocol.metadata import MetadataRequest
+
+from monitor.config.base import secret
+from monitor.config.source import Kafka, Tls
+from monitor.errors import UserError
+
+# At debug level the library prints whole responses, with the users' text in them.
+logging.getLogger("kafka").setLevel(logging.CRITICAL)
+
+EARLIEST, LATEST = -2, -1
+_READ_COMMITTED = 1
+_PATIENCE_SECONDS = 8
+_MAX_RESPONSE_BYTES = 200_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    topic: str
+    number: int
+    leader: int  # Negative while no broker serves the partition.
+    topic_id: str  # Changes when a topic is deleted and made again.
+
+    @property
+    def name(self) -> str:
+        return f"{self.topic}/{self.number}"
+
+
+class Cluster:
+    def __init__(self, settings: Kafka) -> None:
+        self._settings = settings
+        self._client = KafkaNetClient(
+            bootstrap_servers=list(settings.bootstrap_servers),
+            client_id="driftpanel",
+            receive_message_max_bytes=_MAX_RESPONSE_BYTES,
+            **_security(settings),
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def partitions(self) -> list[Partition]:
+        """Every partition that the user may see. No topic is named, so none can be created by a typo."""
+        metadata = self._bootstrap(MetadataRequest(topics=None, allow_auto_topic_creation=False))
+        self._client.cluster.update_metadata(metadata)
+        return [
+            Partition(topic.name, partition.partition_index, partition.leader_id, str(topic.topic_id))
+            for topic in metadata.topics
+            if not topic.is_internal
+            for partition in topic.partitions
+        ]
+
+    def offsets(self, partitions: Iterable[Partition], at: int) -> dict[Partition, int]:
+        """Each partition's first offset from a time in milliseconds on; -1 if it has none so late."""
+        by_leader: dict[int, dict[tuple[str, int], Partition]] = defaultdict(dict)
+        for partition in partitions:
+            by_leader[partition.leader][partition.topic, partition.number] = partition
+        offsets = {}
+        for leader, led in by_leader.items():
+            for topic in self._ask_broker(leader, _offsets_request(led, at)).topics:
+                for answer in topic.partitions:
+                    _raise_for(answer.error_code, topic.name)
+                    offsets[led[topic.name, answer.partition_index]] = answer.offset
+        return offsets
+
+    def fetch(self, partition: Partition, offset: int, max_bytes: int) -> Any | None:
+        """Record batches from `offset` on, at least one whole; None if retention has just passed it."""
+        wanted = FetchRequest.FetchTopic.FetchPartition(
+            partition=partition.number, fetch_offset=offset, partition_max_bytes=max_bytes
+        )
+        request = FetchRequest(
+            max_wait_ms=0,
+            min_bytes=0,
+            max_bytes=max_bytes,
+            isolation_level=_READ_COMMITTED,
+            topics=[(partition.topic, [wanted])],
+            max_version=12,  # Later versions know topics by id only.
+        )
+        [fetched] = self._ask_broker(partition.leader, request).responses[0].partitions
+        if fetched.error_code == errors.OffsetOutOfRangeError.errno:
+            return None
+        _raise_for(fetched.error_code, partition.topic)
+        return fetched
+
+    def _bootstrap(self, request: Any) -> Any:
+        servers = self._client.cluster.bootstrap_brokers()
+        failure: Exception = errors.KafkaConnectionError()
+        for server in servers:
+            try:
+                return self._ask(server.node_id, request, _PATIENCE_SECONDS / len(servers))
+            except (errors.KafkaError, OSError) as error:
+                failure = error
+        raise self._explained(failure, ", ".join(self._settings.bootstrap_servers), "`bootstrap_servers`")
+
+    def _ask_broker(self, broker_id: int, request: Any) -> Any:
+        try:
+            return self._ask(broker_id, request, _PATIENCE_SECONDS)
+        except (errors.KafkaError, OSError) as error:
+            broker = self._client.cluster.broker_metadata(broker_id)
+            address = f"{broker.host}:{broker.port}" if broker else f"broker {broker_id}"
+            raise self._explained(error, address, "the broker's advertised address") from None
+
+    def _ask(self, node: int | str, request: Any, seconds: float) -> Any:
+        deadline = time.monotonic() + seconds
+        time.sleep(min(self._client.throttle_delay(node) / 1000, seconds))  # The cluster's quota.
+        self._client.poll(timeout_ms=0)
+        answer = self._client.send(node, request)
+        self._client.poll(timeout_ms=max(deadline - time.monotonic(), 0) * 1000, future=answer)
+        if not answer.succeeded():
+            raise answer.exception or errors.KafkaTimeoutError()
+        return answer.value
+
+    def _explained(self, error: Exception, address: str, setting: str) -> UserError:
+        sasl = self._settings.sasl
+        if sasl and isinstance(error, errors.SaslAuthenticationFailedError):
+            return UserError(
+                f"Kafka at {address} refused the login; check `source.kafka.sasl.username`, "
+                f"the password in {sasl.password_env} and the mechanism"
+            )
+        if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
+            return UserError(
+                f"Kafka at {address} does not offer that SASL mechanism; check `source.kafka.sasl`"
+            )
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return UserError(
+                f"the certificate of Kafka at {address} is not trusted or is for another host; "
+                "set `source.kafka.tls.ca_file` to the authority that signed it"
+            )
+        return UserError(
+            f"cannot reach Kafka at {address}; check that it is up, {setting}, "
+            "and that `source.kafka.tls` and `sasl` match its listener"
+        )
+
+
+def _offsets_request(partitions: Iterable[tuple[str, int]], at: int) -> Any:
+    by_topic = defaultdict(list)
+    for topic, number in partitions:
+        by_topic[topic].append(
+            ListOffsetsRequest.ListOffsetsTopic.ListOffsetsPartition(partition_index=number, timestamp=at)
+        )
+    return ListOffsetsRequest(replica_id=-1, isolation_level=_READ_COMMITTED, topics=list(by_topic.items()))
+
+
+def _raise_for(code: int, topic: str) -> None:
+    if code == errors.TopicAuthorizationFailedError.errno:
+        raise UserError(f"Kafka does not let this user read `{topic}`; grant it Read on the topic")
+    if code:
+        raise UserError(f"Kafka cannot serve `{topic}` now ({errors.for_code(code).__name__}); try again")
+
+
+def _security(settings: Kafka) -> dict[str, Any]:
+    options: dict[str, Any] = {"security_protocol": "PLAINTEXT"}
+    if settings.tls:
+        options = {"security_protocol": "SSL", "ssl_context": _tls_context(settings.tls)}
+    if sasl := settings.sasl:
+        options |= {
+            "security_protocol": f"SASL_{options['security_protocol']}",
+            "sasl_mechanism": sasl.mechanism,
+            "sasl_plain_username": sasl.username,
+            "sasl_plain_password": secret(sasl.password_env, "the Kafka login"),
+        }
+    return options
+
+
+def _tls_context(tls: Tls) -> ssl.SSLContext:
+    # Without a password OpenSSL would ask for one on the terminal.
+    password = secret(tls.key_password_env, "the Kafka client key") if tls.key_password_env else ""
+    try:
+        context = ssl.create_default_context(cafile=tls.ca_file)
+        if tls.cert_file:
+            context.load_cert_chain(tls.cert_file, tls.key_file, password)
+    except OSError:
+        raise UserError(
+            "cannot load the files under `source.kafka.tls`; each must exist and be PEM, "
+            "and an encrypted key needs `key_password_env`"
+        ) from None
+    return context
+
+
+def committed_batches(fetched: Any, batches: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
+    """Each batch, and whether it holds records: not a transaction's marker, and not aborted."""
+    aborted = sorted((it.first_offset, it.producer_id) for it in fetched.aborted_transactions or ())
+    aborting = set()
+    for batch in batches:
+        while aborted and aborted[0][0] <= batch.last_offset:
+            aborting.add(aborted.pop(0)[1])
+        if batch.is_control_batch:
+            aborting.discard(batch.producer_id)
+        yield (
+            batch,
+            not (batch.is_control_batch or (batch.is_transactional and batch.producer_id in aborting)),
+        )

@@ -1,0 +1,59 @@
+"""Samples a file that cannot be entered at any byte: gzip, CSV or one JSON array.
+
+It is read from the start whenever it has changed.
+"""
+
+import json
+import random
+import zlib
+from collections import deque
+from pathlib import Path
+
+from detectors.conversation import JsonObject
+from monitor.config.source import Source
+from monitor.logs.exchange import Exchange
+from monitor.logs.files import read_log
+from monitor.logs.formats import documents, tables
+from monitor.logs.formats.wrappers import Layouts
+from monitor.logs.sampling import Record, Sample
+
+
+def is_export(head: bytes, settings: Source) -> bool:
+    if head.startswith(b"\x1f\x8b") or not json.detect_encoding(head).startswith("utf-8"):
+        return True
+    text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return documents.is_document(text) or bool(tables.find_header(text, Layouts(settings.mapping).can_read))
+
+
+def sample_export(path: Path, settings: Source, position: JsonObject) -> Sample:
+    status = path.stat()
+    version = [status.st_size, status.st_mtime_ns]
+    if position.get("version") == version:
+        return Sample([], position, 0)
+    size, seen = settings.sample_size, position.get("count", 0)
+    latest: deque[Record] = deque(maxlen=size)
+    drawn: list[Record] = []
+    continues, count = False, 0
+    for count, exchange in enumerate(read_log(path, settings, quiet=True), start=1):
+        record = Record(exchange.id, None, place=(0, count), parsed=exchange)
+        latest.append(record)
+        if count == seen:
+            continues = _mark(exchange) == position["mark"]
+        elif continues:
+            _draw_from_stream(drawn, record, count - seen, size)
+    reached = {"version": version, "count": count, "mark": _mark(exchange)}
+    if continues:
+        return Sample(sorted(drawn, key=lambda record: record.place), reached, count - seen)
+    return Sample(list(latest), reached, len(latest))
+
+
+def _draw_from_stream(drawn: list[Record], record: Record, number: int, size: int) -> None:
+    """Reservoir sampling: every record so far has the same chance of being in `drawn`."""
+    if number <= size:
+        drawn.append(record)
+    elif (slot := random.randrange(number)) < size:
+        drawn[slot] = record
+
+
+def _mark(exchange: Exchange) -> int:
+    return zlib.crc32(ascii((exchange.id, exchange.prompt.text)).encode())
