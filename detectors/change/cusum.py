@@ -45,6 +45,12 @@ class Cusum:
         return int(self._mixed().max(axis=1).argmax())
 
     @property
+    def likeliest(self) -> int:
+        """The bet that best explains the evidence since that onset."""
+        odds = np.exp(np.minimum(self._since[self.leader], _LARGEST_EXPONENT)) * self._weights.sum(axis=0)
+        return int(odds.argmax())
+
+    @property
     def onset(self) -> float:
         """The `at` of the first reply in the leading sum."""
         return float(self.onsets[self.leader])

@@ -8,7 +8,7 @@ from detectors.findings import Change, Lane
 from detectors.observation import Metric
 
 # An alarm picks the stretch in which the change looks largest, so 1.96 standard errors cover far less
-# than 95%. benchmarks/intervals.py measures what these cover.
+# than 95%. benchmarks/guarantee.py measures what these cover.
 _ERRORS_TOWARDS_ZERO = 3.5
 _ERRORS_AWAY_FROM_ZERO = 2.5
 
@@ -47,17 +47,20 @@ class Effect(NamedTuple):
     count_after: int
 
     @property
+    def move(self) -> float:
+        return self.after - self.before
+
+    @property
     def strength(self) -> float:
         """The size of the move in standard errors."""
-        return abs(self.after - self.before) / max(self.error, 1e-9)
+        return abs(self.move) / max(self.error, 1e-9)
 
     def as_change(self, metric: Metric, onset: float, lane: Lane) -> Change:
-        move = self.after - self.before
         down, up = _ERRORS_TOWARDS_ZERO, _ERRORS_AWAY_FROM_ZERO
-        if move < 0:
+        if self.move < 0:
             down, up = up, down
         limit = math.inf if metric is Metric.LENGTH else 1.0
-        low, high = max(move - down * self.error, -limit), min(move + up * self.error, limit)
+        low, high = max(self.move - down * self.error, -limit), min(self.move + up * self.error, limit)
         return Change(
             metric, onset, self.before, self.after, (low, high), self.count_before, self.count_after, lane
         )

@@ -42,7 +42,7 @@ class History:
         return float(min(max((_UNUSUAL_SHARE * len(gaps) - above) / tied, 0), 1))
 
     def add(self, failed: bool, length: float, text: str | None = None) -> Floats:
-        """Take the probe's next reply; return a log e-value for each bet. With no text, some stake nothing."""
+        """Take the next reply; return a log e-value for each bet. With no text, some stake nothing."""
         level = length_level(length)
         on_ranks = rank_bets(np.array([self._failures.add(int(failed)), self._lengths.add(level)]))
         on_reply = _NO_TEXT

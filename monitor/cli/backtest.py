@@ -1,0 +1,78 @@
+"""`driftpanel backtest`."""
+
+from itertools import groupby
+
+from rich.progress import track
+from rich.table import Column, Table
+
+from detectors.observation import Metric
+from monitor.backtest import Row, Why, changes_in, score_log
+from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
+from monitor.cli.output import notes, print_json, results
+from monitor.config import load_config
+from monitor.errors import UserError
+from monitor.logs.files import read_log
+
+_THIN = 100  # Replies under which even a large change can go unseen.
+_VERDICTS: dict[Why, str] = {
+    "worse": "REGRESSION",
+    "better": "notice: improved",
+    "recovered": "notice: recovered",
+    "small": "notice: small",
+    "traffic": "notice: other requests",
+}
+
+
+def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigPath = None) -> None:
+    """Each route, model and metric is allowed one false alarm in 100,000 records."""
+    config = load_config(config_path)
+    ledgers = score_log(read_log(file, config.source), config)
+    if not ledgers:
+        raise UserError("no record holds a reply; backtest needs a log of responses as well as requests")
+    testing = track(sorted(ledgers), "Testing", console=notes, transient=True, disable=not notes.is_terminal)
+    rows = [row for key in testing for row in changes_in(*key, ledgers[key], config.paging)]
+    if as_json:
+        for row in rows:
+            print_json(row)
+    else:
+        _print_tables(rows)
+    notes.print(_summary(rows, [len(ledger.ids) for ledger in ledgers.values()]))
+
+
+def _print_tables(rows: list[Row]) -> None:
+    for (route, model), changes in groupby(rows, lambda row: (row.route, row.model)):
+        headers = ("finding", "metric", "before → after", "move (95%)", "began at\ndeclared at")
+        table = Table(*(Column(header, overflow="fold") for header in headers), box=None, pad_edge=False)
+        for row in changes:
+            metric = f"choice of {_printable(row.label)}" if row.label else row.metric.value
+            records = f"{_printable(row.onset)}\n{_printable(row.record)}"
+            style = "bold red" if row.severity == "regression" else None
+            table.add_row(_VERDICTS[row.why], metric, *_figures(row), records, style=style)
+        results.print(_printable(f"{route} on {model}"), style="bold")
+        results.print(table)
+        results.print()
+
+
+def _figures(row: Row) -> tuple[str, str]:
+    low, high = row.interval
+    if row.metric is Metric.LENGTH:
+        return f"{row.before:,.0f} → {row.after:,.0f} chars", f"{low:+,.0f} to {high:+,.0f}"
+    return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f}"
+
+
+def _printable(text: str) -> str:
+    """A log's own names must not move the cursor or recolour the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def _summary(rows: list[Row], sizes: list[int]) -> str:
+    regressions = sum(row.severity == "regression" for row in rows)
+    summary = (
+        f"Replies: {sum(sizes):,}. Routes by model: {len(sizes):,}. "
+        f"Regressions: {regressions}. Notices: {len(rows) - regressions}."
+    )
+    if any(row.severity == "regression" and not row.paired for row in rows):
+        summary += "\nWhere requests do not repeat, the cause may be the traffic: only replays can tell."
+    if thin := sum(size < _THIN for size in sizes):
+        summary += f"\nToo thin to rule out a change, with under {_THIN} replies: {thin:,} of {len(sizes):,}."
+    return summary
