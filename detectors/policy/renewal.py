@@ -1,4 +1,4 @@
-"""Which probes a panel wants, and which it lets go. No score has a say, or the tests would lose their guarantee."""
+"""Which probes a panel wants and which it lets go. No score has a say: that would void the guarantee."""
 
 import math
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def probes_wanted(
 
 
 def to_retire(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe]:
-    """For a calm watch: the probes whose replacements are warm, and those of a revision that came and went."""
+    """For a calm watch: probes whose replacements are warm, and those of a revision that came and went."""
     sampled = [probe for probe in watch.probes if not probe.pinned]
     keep: list[Probe] = []
     for revision, quota in _quotas(size, watch.signal).items():

@@ -1,4 +1,4 @@
-"""What a pool remembers of each watch. Times called `cycle` are on the pool's own clock, which counts cycles."""
+"""What a pool remembers. A `cycle` is a time on the pool's own clock, which counts cycles."""
 
 from dataclasses import dataclass, field
 

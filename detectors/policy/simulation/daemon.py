@@ -1,0 +1,141 @@
+"""The daemon's intake and watch jobs, on a simulated clock and with no database."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from detectors.findings import Finding
+from detectors.policy.budget import Demand, allocate
+from detectors.policy.live import LiveLane, Logged
+from detectors.policy.pool import POOL_SIZE, Pool
+from detectors.policy.renewal import probes_wanted
+from detectors.policy.round import Result
+from detectors.policy.settings import DAY, Settings
+from detectors.policy.simulation.route import Request, Route
+from detectors.policy.status import Status
+from detectors.policy.views import Probe, Watch
+
+INTAKE_EVERY = 120.0
+
+
+@dataclass
+class Job:
+    watches: list[int]
+    pool: Pool = field(default_factory=Pool)
+    due: float = 0
+    result: Result | None = None
+
+
+class Daemon:
+    """A watch's id is its place in `routes`. Nothing here enforces the cap, so `spent` tests the pacing."""
+
+    def __init__(self, routes: Sequence[Route], settings: Settings, seed: int = 0) -> None:
+        self.routes, self.settings, self.rng = routes, settings, Random(seed)
+        self.allocation = allocate(
+            settings, [Demand(i, r.traffic, r.priority, r.cost) for i, r in enumerate(routes)]
+        )
+        self.jobs = [Job(watches) for watches in _pools(routes)]
+        self.lanes = [LiveLane() for _ in routes]
+        self.panels: list[list[Probe]] = [[] for _ in routes]
+        self.requests: dict[int, Request] = {}
+        self.probes_made = 0
+        self.now = 0.0
+        self.last_intake: float | None = None
+        self.intake_every = settings.every
+        self.sample_size = 2000  # For each two minutes, over all routes.
+        self.most_per_watch = 100  # In one intake, to keep long runs quick.
+        self.findings: list[tuple[float, Finding]] = []
+        self.spent: Counter[int] = Counter()  # By day, in millionths so that the sum is exact.
+        self.replays = 0
+
+    @property
+    def pages(self) -> list[tuple[float, Finding]]:
+        return [(time, finding) for time, finding in self.findings if finding.event == "regression"]
+
+    @property
+    def statuses(self) -> dict[int, Status]:
+        return {watch: s for job in self.jobs if job.result for watch, s in job.result.statuses.items()}
+
+    def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
+        """Do all that falls due in that time, or stop as soon as `until` holds."""
+        end = self.now + seconds
+        while True:
+            intake = 0 if self.last_intake is None else self.last_intake + self.intake_every
+            moment = max(min(intake, *(job.due for job in self.jobs)), self.now)
+            self.now = min(moment, end)
+            if moment >= end:
+                return
+            if intake <= moment:
+                self._intake()
+            for job in self.jobs:
+                if job.due <= moment:
+                    self._round(job)
+            if until():
+                return
+
+    def _intake(self) -> None:
+        span = self.intake_every if self.last_intake is None else self.now - self.last_intake
+        self.last_intake = self.now
+        logged = sum(route.traffic for route in self.routes) * span / DAY
+        sampled = min(self.sample_size * span / INTAKE_EVERY / logged, 1)
+        for job in self.jobs:
+            for watch in job.watches:
+                route = self.routes[watch]
+                size = int(min(route.traffic * span / DAY * sampled, self.most_per_watch) + self.rng.random())
+                if self._feed_lane(watch, size) and self.settings.paced:
+                    job.due = self.now
+                self._fill_panel(watch)
+
+    def _feed_lane(self, watch: int, size: int) -> bool:
+        route, lane = self.routes[watch], self.lanes[watch]
+        if route.logs_replies:
+            sample = [route.log(self.rng) for _ in range(size)]
+        else:
+            sample = (
+                [] if lane.signal.revisions == (route.revision,) else [Logged(None, route.revision)] * size
+            )
+        return lane.update(sample, self.now, route.epoch, self.settings)
+
+    def _fill_panel(self, watch: int) -> None:
+        route, panel = self.routes[watch], self.panels[watch]
+        size = self.allocation.shares[watch].panel_size
+        wanted = probes_wanted(panel, size, self.lanes[watch].signal, self.now, self.settings)
+        count = wanted.get(route.revision, 0) + wanted.get(None, 0)
+        if route.distinct is not None:
+            count = min(count, route.distinct - sum(probe.revision == route.revision for probe in panel))
+        for _ in range(count):
+            self.probes_made += 1
+            self.requests[self.probes_made] = route.new_request(self.rng)
+            panel.append(Probe(self.probes_made, route.revision, route.cost, self.now))
+
+    def _round(self, job: Job) -> None:
+        day = int(self.now // DAY)
+        watches = [Watch(w, self.routes[w].epoch, self.panels[w], self.lanes[w].signal) for w in job.watches]
+        owners = {probe.id: self.routes[w] for w in job.watches for probe in self.panels[w]}
+        deployment = self.routes[job.watches[0]].deployment
+        others = (j for j in self.jobs if j is not job and self.routes[j.watches[0]].deployment == deployment)
+        elsewhere = any(
+            s.stated and s.stated.cause == "upstream" for j in others for s in j.pool.watches.values()
+        )
+        left = self.settings.daily_cap - self.spent[day] / 1e6
+
+        round_ = job.pool.begin(watches, self.allocation, self.settings, self.now, left, elsewhere)
+        outcomes = [owners[probe.id].replay(self.requests[probe.id], self.rng) for probe in round_.probes]
+        job.result = result = round_.finish(outcomes, self.now)
+
+        self.spent[day] += round(sum(probe.cost for probe in round_.probes) * 1e6)
+        self.replays += len(outcomes)
+        self.findings += [(self.now, finding) for finding in result.findings]
+        job.due = result.next_round if self.settings.paced else self.now + self.settings.every
+        for probe in result.retire:
+            del self.requests[probe]
+        for watch in job.watches if result.retire else ():
+            self.panels[watch] = [probe for probe in self.panels[watch] if probe.id in self.requests]
+
+
+def _pools(routes: Sequence[Route]) -> list[list[int]]:
+    deployments: dict[str, list[int]] = {}
+    for watch, route in enumerate(routes):
+        deployments.setdefault(route.deployment, []).append(watch)
+    return [all_[i : i + POOL_SIZE] for all_ in deployments.values() for i in range(0, len(all_), POOL_SIZE)]
