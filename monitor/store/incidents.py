@@ -43,7 +43,7 @@ class Incident(SQLModel, table=True):
     repeats: int = 1  # How often a notice was given.
     onset: datetime
     opened_at: datetime
-    updated_at: datetime
+    updated_at: datetime  # When its figures were last stated.
     worsened_at: datetime | None = None
     muted_until: datetime | None = Field(default=None, index=True)
     closed_at: datetime | None = None
@@ -52,6 +52,9 @@ class Incident(SQLModel, table=True):
     @property
     def metrics(self) -> list[str]:
         return list(dict.fromkeys(change["metric"] for change in self.changes))
+
+    def is_muted(self, now: datetime) -> bool:
+        return self.muted_until is not None and self.muted_until > now
 
 
 class Mute(SQLModel, table=True):

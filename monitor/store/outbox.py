@@ -31,9 +31,12 @@ class Message(SQLModel, table=True):
     attempts: int = 0
     error: str | None = None  # Why the last attempt failed.
 
+    def is_due(self, now: datetime) -> bool:
+        return self.due_at is not None and self.due_at <= now
+
 
 def queue(
-    session: Session, kind: Kind, topic: str, now: datetime, *, page_id: int | None = None, **facts: object
+    session: Session, kind: Kind, topic: str, now: datetime, *, facts: Json, page_id: int | None = None
 ) -> None:
     session.add(Message(kind=kind, topic=topic, page_id=page_id, facts=facts, queued_at=now, due_at=now))
 

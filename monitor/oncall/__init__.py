@@ -1,0 +1,1 @@
+"""From findings to incidents, from incidents to pages, and from pages to messages."""

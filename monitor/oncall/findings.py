@@ -1,0 +1,99 @@
+"""Turns the policy's findings into incidents."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+
+from sqlmodel import Session, col, select
+
+from detectors.findings import Finding
+from monitor.config import Config
+from monitor.oncall.mutes import muted_until
+from monitor.oncall.pages import Pager, paging
+from monitor.store.incidents import Incident
+from monitor.store.tables import Json, Watch
+
+_SAME_NOTICE_WITHIN = timedelta(days=7)
+
+
+def record_findings(session: Session, config: Config, findings: Sequence[Finding], now: datetime) -> None:
+    """Open, restate and close incidents, and queue what must be said of them, in the caller's transaction."""
+    if not findings:
+        return
+    with paging(session, config, now) as pager:
+        # A round that was under way when someone accepted still judges by the old baseline.
+        accepted = set(session.exec(select(Watch.id).where(Watch.accept_pending)))
+        for finding in findings:
+            if finding.event == "notice":
+                _record_notice(session, finding, now)
+            elif finding.event == "recovered":
+                _close(pager, finding.watch, "recovered")
+            elif finding.watch not in accepted:
+                _record_regression(pager, finding)
+
+
+def drop_incidents(session: Session, config: Config, watch_ids: Sequence[int], now: datetime) -> None:
+    """Close incidents that lost their baseline, without calling them recovered."""
+    if watch_ids:
+        with paging(session, config, now) as pager:
+            for watch_id in watch_ids:
+                _close(pager, watch_id, "dropped")
+
+
+def _open_incident(session: Session, watch_id: int) -> Incident | None:
+    query = select(Incident).where(Incident.watch_id == watch_id, col(Incident.closed_at).is_(None))
+    return session.exec(query).first()
+
+
+def _close(pager: Pager, watch_id: int, state: str) -> None:
+    if incident := _open_incident(pager.session, watch_id):
+        pager.close(incident, state)
+
+
+def _record_regression(pager: Pager, finding: Finding) -> None:
+    session, now = pager.session, pager.now
+    watch = session.get_one(Watch, finding.watch)
+    if incident := _open_incident(session, watch.id):
+        event = "explained" if finding.cause != incident.cause else "restated"
+        if finding.event == "worse":
+            # Whoever acknowledged it saw something milder, so the reminders start again.
+            event, incident.state, incident.worsened_at = "worse", "open", now
+        incident.sqlmodel_update(_facts(finding, now))
+        pager.note(incident, event)
+    else:
+        incident = Incident(severity="regression", state="open", opened_at=now, **_facts(finding, now))
+        incident.muted_until = muted_until(session, watch, now)
+        session.add(incident)
+        session.flush()
+    pager.page(incident, watch)
+
+
+def _record_notice(session: Session, finding: Finding, now: datetime) -> None:
+    notice = Incident(severity="notice", state="noted", opened_at=now, closed_at=now, **_facts(finding, now))
+    recent = select(Incident).filter_by(watch_id=finding.watch, severity="notice")
+    for earlier in session.exec(recent.where(Incident.updated_at > now - _SAME_NOTICE_WITHIN)):
+        if _gist(earlier) == _gist(notice):
+            repeated = {"onset": earlier.onset, "closed_at": now, "repeats": earlier.repeats + 1}
+            earlier.sqlmodel_update(_facts(finding, now) | repeated)
+            return
+    session.add(notice)
+
+
+def _gist(notice: Incident) -> object:
+    """What makes two notices the same: which metrics moved which way or, if none did, their words."""
+    moves = {(change["metric"], change["after"] > change["before"]) for change in notice.changes}
+    return notice.cause, moves or notice.evidence
+
+
+def _facts(finding: Finding, now: datetime) -> Json:
+    onsets = (datetime.fromtimestamp(change.onset, UTC) for change in finding.changes)
+    return {
+        "watch_id": finding.watch,
+        "cause": finding.cause,
+        "changes": [asdict(change) for change in finding.changes],
+        "evidence": list(finding.evidence),
+        "host": finding.host,
+        "reproduced": finding.reproduced,
+        "onset": min(onsets, default=now),
+        "updated_at": now,
+    }

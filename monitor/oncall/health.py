@@ -1,0 +1,33 @@
+"""Health alerts: trouble of the monitor itself, said once when it starts and once when it ends."""
+
+import logging
+from datetime import datetime
+
+from sqlmodel import Session
+
+from monitor.config import Config
+from monitor.store.incidents import Trouble, lock_paging
+from monitor.store.outbox import queue
+
+log = logging.getLogger(__name__)
+
+
+def report_health(session: Session, config: Config, key: str, problem: str | None, now: datetime) -> None:
+    """Raise the alert named `key`, or clear it when `problem` is None. It is safe to repeat either."""
+    if problem is None and session.get(Trouble, key) is None:
+        return
+    lock_paging(session)
+    trouble = session.get(Trouble, key, populate_existing=True)
+    if trouble and problem:
+        trouble.problem = problem
+    elif problem:
+        session.add(Trouble(key=key, problem=problem, since=now))
+        log.warning("health alert", extra={"problem": problem})
+        if config.alerts.slack:
+            queue(session, "trouble", f"health {key}", now, facts={"problem": problem})
+    elif trouble:
+        session.delete(trouble)
+        log.info("health alert cleared", extra={"problem": trouble.problem})
+        if config.alerts.slack:
+            facts = {"problem": trouble.problem, "since": trouble.since.isoformat()}
+            queue(session, "mended", f"health {key}", now, facts=facts)
