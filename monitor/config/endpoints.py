@@ -1,15 +1,123 @@
 """Where replays are sent."""
 
-from pydantic import PositiveInt
+import re
+from datetime import timedelta
+from fnmatch import fnmatchcase
+from itertools import combinations, product
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from monitor.config.base import EnvName, Names, Section
-from monitor.wire.answer import ApiName
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from monitor.config.base import Duration, EnvName, Names, Section
+from monitor.wire.answer import ApiName, Usage
+
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
+HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
+_SECRET_NAME = re.compile(
+    r"auth(orization)?$|api[-_]?key|subscription-key|secret|token$|^key$", re.IGNORECASE
+)
+
+
+class Price(Section):
+    """Dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+    def cost(self, usage: Usage) -> float:
+        return (usage.input_tokens * self.input + usage.output_tokens * self.output) / 1e6
 
 
 class Endpoint(Section):
     name: str
     api: ApiName = "openai-chat"
-    base_url: str
+    base_url: str  # `{model}` in it stands for the model's name, as Azure's deployment URLs need.
     api_key_env: EnvName | None = None
+    auth: Literal["bearer", "api-key", "x-api-key"] | None = None  # By default, as the API and host want.
+    headers: dict[HeaderName, HeaderValue] = Field(default_factory=dict)
+    headers_env: dict[HeaderName, EnvName] = Field(default_factory=dict)
+    query: dict[str, str] = Field(default_factory=dict)
     models: Names = ("*",)
+    gateway: Literal["litellm"] | None = None
     concurrency: PositiveInt = 8
+    requests_per_minute: PositiveFloat | None = None
+    timeout: Duration = timedelta(minutes=2)
+    retries: NonNegativeInt = 2
+    output_ceiling: PositiveInt = 4096  # Tokens reserved for the reply to a request that has no cap.
+    prices: dict[str, Price] = Field(default_factory=dict)
+    max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    drop_parameters: Names = ()
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).hostname or ""
+
+    def serves(self, model: str) -> bool:
+        return any(model == pattern or fnmatchcase(model, pattern) for pattern in self.models)
+
+    @field_validator("name")
+    @classmethod
+    def _no_slash(cls, name: str) -> str:
+        if not name or "/" in name:
+            raise ValueError("give a name with no `/` in it, since ENDPOINT/MODEL names a deployment")
+        return name
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_http_url(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if (
+            parts.scheme not in ("http", "https")
+            or not parts.hostname
+            or parts.port == 0
+            or " " in parts.netloc
+        ):
+            raise ValueError(
+                "give a URL that starts with http:// or https://, as in https://api.openai.com/v1"
+            )
+        if parts.username or parts.password or parts.query:
+            raise ValueError("leave credentials and `?...` out of the URL; use `api_key_env` and `query`")
+        return parts.geturl()
+
+    @field_validator("query", "headers", mode="before")
+    @classmethod
+    def _dates_as_text(cls, given: object) -> object:
+        """YAML reads Azure's `api-version: 2024-10-21` as a date."""
+        return {key: str(value) for key, value in given.items()} if isinstance(given, dict) else given
+
+    @model_validator(mode="after")
+    def _safe_to_send(self) -> Self:
+        for name in filter(_SECRET_NAME.search, (*self.headers, *self.query)):
+            raise ValueError(
+                f"`{name}` looks like a secret; name its variable in `headers_env` or `api_key_env`"
+            )
+        for name in self.drop_parameters:
+            if name in ("model", "messages", "input", "store", "stream") or name.startswith("max_"):
+                raise ValueError(f"`{name}` cannot be dropped; remove it from `drop_parameters`")
+        return self
+
+
+def _distinct(endpoints: tuple[Endpoint, ...]) -> tuple[Endpoint, ...]:
+    for one, other in combinations(endpoints, 2):
+        if one.name == other.name:
+            raise ValueError(f"two endpoints are named `{one.name}`; rename one")
+        for mine, theirs in product(one.models, other.models):
+            if mine == theirs or fnmatchcase(mine, theirs) or fnmatchcase(theirs, mine):
+                raise ValueError(
+                    f"`{one.name}` ({mine}) and `{other.name}` ({theirs}) could both serve one logged model; "
+                    "give each its own `models`, or `models: []` to one that is only for `compare` or the judge"
+                )
+    return endpoints
+
+
+Endpoints = Annotated[tuple[Endpoint, ...], AfterValidator(_distinct)]

@@ -1,0 +1,55 @@
+"""What the requests of one `send_all` call know of each other."""
+
+import threading
+from collections import Counter
+
+from monitor.replay.line import Line
+from monitor.replay.outcome import Failure, FailureKind
+from monitor.replay.requests import ReplayRequest
+
+_FAILURES_IN_A_ROW = 5
+_OUTAGES = (FailureKind.AUTH, FailureKind.RATE_LIMIT, FailureKind.SERVER, FailureKind.TIMEOUT)
+
+
+class Batch:
+    """Gives up on a deployment that is plainly down, so that a cycle does not wait out every probe."""
+
+    def __init__(self) -> None:
+        self.stopped = threading.Event()
+        self.lines: set[Line] = set()  # Those now carrying one of its requests.
+        self._answers: Counter[tuple[str, str]] = Counter()
+        self._streaks: Counter[tuple[str, str]] = Counter()
+        self._given_up: dict[tuple[str, str] | str, Failure] = {}
+        self._lock = threading.Lock()
+
+    def verdict(self, request: ReplayRequest) -> Failure | None:
+        """The failure that the request would meet, where that is known without sending it."""
+        if self.stopped.is_set():
+            return Failure(FailureKind.STOPPED)
+        return self._given_up.get(request.endpoint) or self._given_up.get(_deployment(request))
+
+    def answers(self, request: ReplayRequest) -> int:
+        return self._answers[_deployment(request)]
+
+    def note(self, request: ReplayRequest, failure: Failure | None, answers_before: int) -> None:
+        """A failure says nothing of the deployment if others were answered while it was tried."""
+        deployment = _deployment(request)
+        with self._lock:
+            if failure is None:
+                self._answers[deployment] += 1
+                self._streaks[deployment] = 0
+            elif self._answers[deployment] > answers_before:
+                return
+            elif failure.status == 401 or failure == Failure(FailureKind.UNREACHABLE):
+                self._given_up[request.endpoint] = failure
+            elif failure.kind in (*_OUTAGES, FailureKind.UNREACHABLE):
+                self._streaks[deployment] += 1
+                if self._streaks[deployment] >= _FAILURES_IN_A_ROW:
+                    self.give_up(request, failure)
+
+    def give_up(self, request: ReplayRequest, failure: Failure) -> None:
+        self._given_up[_deployment(request)] = failure
+
+
+def _deployment(request: ReplayRequest) -> tuple[str, str]:
+    return request.endpoint, request.model

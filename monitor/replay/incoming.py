@@ -1,0 +1,119 @@
+"""What an endpoint's response amounts to: an answer, or a failure of a known kind."""
+
+import re
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+import httpx
+
+from detectors.conversation import JsonObject
+from monitor.replay.line import Received
+from monitor.replay.outcome import Failure, FailureKind
+from monitor.wire import bodies, sse
+from monitor.wire.answer import Answer, ApiName, Unusable
+from monitor.wire.jsontext import parse
+
+_KINDS = {
+    401: FailureKind.AUTH,
+    402: FailureKind.RATE_LIMIT,
+    403: FailureKind.AUTH,
+    405: FailureKind.UNREACHABLE,
+    407: FailureKind.AUTH,
+    408: FailureKind.TIMEOUT,
+    409: FailureKind.SERVER,
+    429: FailureKind.RATE_LIMIT,
+}
+_UNUSABLE = {"truncated": FailureKind.CUT_STREAM, "error": FailureKind.SERVER}
+_LOST_BEHIND_A_PROXY = (408, 502, 504, 524)  # The model may have answered, and been paid, all the same.
+_CACHE_STATUS = ("x-portkey-cache-status", "helicone-cache", "cf-aig-cache-status", "x-cache-status")
+# Some providers report the account's troubles with status 400, which must not pass for a changed contract.
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient_quota|budget.{0,12}exceeded|usage limits", re.IGNORECASE
+)
+_BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid|expired)", re.IGNORECASE)
+_NAMED_PARAMETER = re.compile(r'"param": ?"(\w+)')
+_ALSO_PLAIN_WORDS = ("model", "messages", "input", "text", "system", "stop", "provider", "stream", "store")
+_IDS_REMEMBERED = 10_000
+
+
+def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Failure:
+    if received.fault:
+        return Failure(received.fault)
+    if not 200 <= received.status < 300:
+        return _refusal(received.status, received.body[:8000].decode(errors="replace"), sent)
+    if any("hit" in received.headers.get(name, "").lower() for name in _CACHE_STATUS):
+        return Failure(FailureKind.CACHED)
+    if received.headers.get("x-litellm-cache-key"):
+        return Failure(FailureKind.CACHED)
+    text = received.body.decode(errors="replace")
+    streamed = sse.is_event_stream(text)
+    try:
+        return bodies.answer_of(api, text if streamed else parse(text))
+    except Unusable as unusable:
+        cut_body = unusable.reason == "truncated" and not streamed
+        return Failure(
+            FailureKind.MALFORMED if cut_body else _UNUSABLE.get(unusable.reason, FailureKind.MALFORMED)
+        )
+
+
+def _refusal(status: int, text: str, sent: JsonObject) -> Failure:
+    if status in _KINDS or status >= 500:
+        return Failure(_KINDS.get(status, FailureKind.SERVER), status)
+    # A 404 that names the model means that it was retired; any other, that the path is wrong.
+    if status < 400 or (status == 404 and not re.search("model|deployment", text, re.IGNORECASE)):
+        return Failure(FailureKind.UNREACHABLE, status)
+    if _NO_CREDIT.search(text) or _BAD_KEY.search(text):
+        return Failure(FailureKind.AUTH if _BAD_KEY.search(text) else FailureKind.RATE_LIMIT, status)
+    return Failure(FailureKind.REJECTED, status, "model" if status == 404 else _parameter_named(text, sent))
+
+
+def _parameter_named(text: str, sent: JsonObject) -> str | None:
+    """Only ever one of the request's own keys, so none of the provider's text gets through."""
+    if (named := _NAMED_PARAMETER.search(text)) and named[1] in sent:
+        return named[1]
+    quoted = re.findall(r"[`'](\w+)[`'.\[]|\"message\": ?\"(\w+)[.:]", text)
+    bare = (word for word in re.findall(r"\w+", text) if word not in _ALSO_PLAIN_WORDS)
+    return next((word for word in (*map("".join, quoted), *bare) if word in sent), None)
+
+
+def may_be_billed(received: Received) -> bool:
+    return received.sent and (received.status < 300 or received.status in _LOST_BEHIND_A_PROXY)
+
+
+def retry_after(headers: httpx.Headers) -> float | None:
+    """Seconds, from milliseconds, seconds or a date."""
+    for name, unit in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", headers.get(name, "")):
+            return float(headers[name]) / unit
+    with suppress(ValueError, TypeError, OverflowError):
+        return max(0, (parsedate_to_datetime(headers.get("retry-after")) - datetime.now(UTC)).total_seconds())
+    return None
+
+
+class ResponseIds:
+    """Knows a cache by the same id coming back for the same request.
+
+    Simple servers give one id to everything. So ids count only once two requests have had different
+    ones, and never again after two have shared one.
+    """
+
+    def __init__(self) -> None:
+        self._requests: OrderedDict[int, int] = OrderedDict()
+        self._meaningless = False
+        self._lock = threading.Lock()
+
+    def is_repeat(self, response_id: str | None, payload: bytes) -> bool:
+        if response_id is None or self._meaningless:
+            return False
+        key, request = hash(response_id), hash(payload)
+        with self._lock:
+            if key not in self._requests:
+                self._requests[key] = request
+                if len(self._requests) > _IDS_REMEMBERED:
+                    self._requests.popitem(last=False)
+                return False
+            self._meaningless |= self._requests[key] != request
+            return not self._meaningless and any(other != request for other in self._requests.values())

@@ -1,0 +1,63 @@
+"""How a replay ended. Nothing here holds the provider's own words, which may quote the prompt."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from monitor.wire.answer import Answer, Usage
+
+
+class FailureKind(StrEnum):
+    AUTH = "auth"
+    RATE_LIMIT = "rate_limit"
+    SERVER = "server"
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    MALFORMED = "malformed"
+    CUT_STREAM = "cut_stream"
+    CACHED = "cached"
+    REJECTED = "rejected"
+    OVER_BUDGET = "over_budget"
+    STOPPED = "stopped"
+
+
+_SENTENCES = {
+    FailureKind.AUTH: "the endpoint refused the key; check `api_key_env` and `auth`",
+    FailureKind.RATE_LIMIT: "the rate limit or the quota is used up; lower `requests_per_minute` or add credit",
+    FailureKind.SERVER: "the provider failed to answer",
+    FailureKind.UNREACHABLE: "no API answers at that address; check `base_url` and `api`",
+    FailureKind.TIMEOUT: "no whole reply came within `timeout`",
+    FailureKind.MALFORMED: "the answer is not this API's; check `base_url` and `api`",
+    FailureKind.CUT_STREAM: "the stream ended before the reply did",
+    FailureKind.CACHED: "a cache answered instead of the model; set `gateway`, or turn the cache off for this key",
+    FailureKind.REJECTED: "the provider rejected the request",
+    FailureKind.OVER_BUDGET: "the budget does not cover the request",
+    FailureKind.STOPPED: "stopped before the reply came",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    kind: FailureKind
+    status: int | None = None
+    parameter: str | None = None  # The field of the request that a rejection names.
+
+    def __str__(self) -> str:
+        facts = (self.status and f"HTTP {self.status}", self.parameter and f"parameter `{self.parameter}`")
+        detail = ", ".join(fact for fact in facts if fact)
+        return _SENTENCES[self.kind] + (f" ({detail})" if detail else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Exactly one of `answer` and `failure` is set."""
+
+    sent_at: datetime
+    parameters: dict[str, float | int | bool] = field(default_factory=dict)
+    dropped: tuple[str, ...] = ()
+    latency: float | None = None  # Seconds, for the last attempt.
+    first_token: float | None = None
+    usage: Usage | None = None  # Estimated where the provider reports none.
+    cost: float | None = None
+    answer: Answer | None = field(default=None, repr=False)
+    failure: Failure | None = None

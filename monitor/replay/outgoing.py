@@ -1,0 +1,115 @@
+"""The address, the headers and the body that one endpoint is sent."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import quote, urlencode
+
+from detectors.conversation import JsonObject
+from monitor.config.base import secret
+from monitor.config.endpoints import Endpoint
+from monitor.errors import UserError
+from monitor.replay.mark import MARK_HEADERS
+from monitor.replay.requests import ReplayRequest
+from monitor.wire import bodies, chat
+
+_PATHS = {"openai-chat": "/chat/completions", "openai-responses": "/responses", "anthropic": "/v1/messages"}
+_AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+_CACHE_BYPASS = {
+    "cache-control": "no-cache, no-store",
+    "helicone-cache-enabled": "false",
+    "cf-aig-skip-cache": "true",
+    "x-portkey-cache-force-refresh": "true",
+}
+_LITELLM_FIELDS = {"cache": {"no-cache": True, "no-store": True}, "disable_fallbacks": True}
+_CAPS = ("max_tokens", "max_completion_tokens")
+# Names under which translation carries one thing from API to API.
+_SYNONYMS = (
+    {*_CAPS, "max_output_tokens"},
+    {"messages", "input", "system", "instructions"},
+    {"stop", "stop_sequences"},
+    {"response_format", "text", "output_config", "output_format", "verbosity"},
+    {"reasoning", "reasoning_effort"},
+    {"tools", "functions", "tool_choice", "function_call"},
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    url: str
+    body: JsonObject = field(repr=False)
+    dropped: tuple[str, ...]
+
+    @property
+    def parameters(self) -> dict[str, float | int | bool]:
+        return {key: value for key, value in self.body.items() if isinstance(value, int | float)}
+
+
+def headers_for(endpoint: Endpoint) -> dict[str, str]:
+    """Raises `UserError` if a secret that the endpoint names is missing."""
+    headers = {"content-type": "application/json", **_CACHE_BYPASS, **MARK_HEADERS}
+    if endpoint.api == "anthropic":
+        headers["anthropic-version"] = "2023-06-01"  # The last that takes logged sampling parameters.
+    if endpoint.api_key_env:
+        key = _header_secret(endpoint.api_key_env, endpoint)
+        usual = "api-key" if endpoint.host.endswith(_AZURE) else "bearer"
+        auth = endpoint.auth or ("x-api-key" if endpoint.api == "anthropic" else usual)
+        headers |= {"authorization": f"Bearer {key}"} if auth == "bearer" else {auth: key}
+    secrets = {name: _header_secret(variable, endpoint) for name, variable in endpoint.headers_env.items()}
+    return headers | {name.lower(): value for name, value in (endpoint.headers | secrets).items()}
+
+
+def _header_secret(variable: str, endpoint: Endpoint) -> str:
+    value = secret(variable, f"the endpoint `{endpoint.name}`")
+    if not re.fullmatch("[ -~]+", value):
+        raise UserError(f"{variable} cannot go in an HTTP header; set it to one line of plain ASCII")
+    return value
+
+
+def outgoing(endpoint: Endpoint, request: ReplayRequest) -> Outgoing:
+    translated = bodies.translate(request.body, request.api, endpoint.api)
+    body = {key: value for key, value in translated.items() if key not in ("stream", "stream_options")}
+    body |= {"model": request.model, **_own_fields(endpoint, request.stream, chat.token_cap(body))}
+    if endpoint.api == "openai-chat" and (name := _cap_field(endpoint, request)):
+        cap = chat.present(**{name: chat.token_cap(body)})
+        body = {key: value for key, value in body.items() if key not in _CAPS} | cap
+    carried = {name for names in _SYNONYMS if names & translated.keys() for name in names}
+    lost = request.body.keys() - translated.keys() - carried
+    dropped = lost | (body.keys() & endpoint.drop_parameters)
+    kept = {key: value for key, value in body.items() if key not in endpoint.drop_parameters}
+    return Outgoing(_url(endpoint, request.model), kept, tuple(sorted(dropped)))
+
+
+def _own_fields(endpoint: Endpoint, stream: bool, cap: int | None) -> JsonObject:
+    fields: JsonObject = dict(_LITELLM_FIELDS) if endpoint.gateway == "litellm" else {}
+    if stream:
+        fields["stream"] = True
+    if stream and endpoint.api == "openai-chat":
+        fields["stream_options"] = {"include_usage": True}
+    # Compatible chat servers store nothing, and some refuse a field that they do not know.
+    if endpoint.api == "openai-responses" or (endpoint.api == "openai-chat" and _is_openai(endpoint)):
+        fields["store"] = False
+    if endpoint.api == "anthropic" and cap is None:
+        fields["max_tokens"] = endpoint.output_ceiling  # This API takes no request without a cap.
+    return fields
+
+
+def _is_openai(endpoint: Endpoint) -> bool:
+    return endpoint.host.endswith(("api.openai.com", ".openai.azure.com"))
+
+
+def _cap_field(endpoint: Endpoint, request: ReplayRequest) -> str | None:
+    """OpenAI's reasoning models refuse `max_tokens`, and all its models take the newer name."""
+    renamed = _is_openai(endpoint) and request.api != "openai-chat"
+    return endpoint.max_tokens_field or ("max_completion_tokens" if renamed else None)
+
+
+def _url(endpoint: Endpoint, model: str) -> str:
+    path = _PATHS[endpoint.api]
+    base = endpoint.base_url.rstrip("/").removesuffix(path)
+    if endpoint.api == "anthropic":
+        base = base.removesuffix("/v1")
+    # A logged name must not steer the path, so dots that could climb it are escaped too.
+    segment = quote(model, safe="") if model.strip(".") else "%2E" * len(model)
+    return (
+        base.replace("{model}", segment) + path + (f"?{urlencode(endpoint.query)}" if endpoint.query else "")
+    )

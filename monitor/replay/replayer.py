@@ -1,0 +1,91 @@
+"""Sending many requests to their endpoints at once, under one budget."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Self
+
+from monitor.config.endpoints import Endpoint
+from monitor.errors import UserError
+from monitor.replay.batch import Batch
+from monitor.replay.budget import Budget, Purse
+from monitor.replay.outcome import FailureKind, Outcome
+from monitor.replay.requests import ReplayRequest
+from monitor.replay.sender import Sender
+
+_WATCH_SECONDS = 0.05
+
+
+class Replayer:
+    """Several threads may share one. Raises `UserError` at once if an endpoint's key is missing."""
+
+    def __init__(self, endpoints: Sequence[Endpoint], budget: Budget) -> None:
+        purse = Purse(budget)
+        self._senders = {endpoint.name: Sender(endpoint, purse, budget.in_dollars) for endpoint in endpoints}
+
+    def send_all(
+        self,
+        requests: Sequence[ReplayRequest],
+        stop: threading.Event | None = None,
+        on_outcome: Callable[[Outcome], object] | None = None,
+    ) -> list[Outcome]:
+        """An outcome for each request, in their order. Setting `stop` ends calls in flight too."""
+        deployments = {(request.endpoint, request.model) for request in requests}
+        prices = {(name, model): self._sender(name).price(model) for name, model in deployments}
+        batch, stop = Batch(), stop or threading.Event()
+        if stop.is_set():
+            batch.stopped.set()
+        futures: list[Future[Outcome]] = []
+        finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+        try:
+            for request in requests:
+                price = prices[request.endpoint, request.model]
+                futures.append(self._sender(request.endpoint).submit(request, price, batch))
+                futures[-1].add_done_callback(finished.put)
+            for _ in futures:
+                outcome = _next_finished(finished, batch, stop).result()
+                if on_outcome:
+                    on_outcome(outcome)
+        except BaseException:  # Ctrl-C, or the budget's database is down: leave nothing running.
+            batch.stopped.set()
+            while wait(futures, _WATCH_SECONDS).not_done:
+                _hang_up_unwanted(batch)
+            raise
+        return [future.result() for future in futures]
+
+    def _sender(self, name: str) -> Sender:
+        if name not in self._senders:
+            raise UserError(f"the config has no endpoint named `{name}`; add it under `endpoints`")
+        return self._senders[name]
+
+    def close(self) -> None:
+        for sender in self._senders.values():
+            sender.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _next_finished(
+    finished: SimpleQueue[Future[Outcome]], batch: Batch, stop: threading.Event
+) -> Future[Outcome]:
+    """While it waits, the calling thread hangs up on calls that are late or no longer wanted."""
+    while True:
+        if stop.is_set():
+            batch.stopped.set()
+        _hang_up_unwanted(batch)
+        with suppress(Empty):
+            return finished.get(timeout=_WATCH_SECONDS)
+
+
+def _hang_up_unwanted(batch: Batch) -> None:
+    for line in batch.lines.copy():
+        if batch.stopped.is_set():
+            line.hang_up(FailureKind.STOPPED)
+        else:
+            line.hang_up_if_late()
