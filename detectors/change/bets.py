@@ -38,16 +38,18 @@ class Tilts:
 ON_LENGTH = Tilts.grid({(1,): 1, (-1,): 1}, [(0.2, 0.99), (0.5, 0.99), (1.2, 0.9), (2.5, 0.9), (2.5, 0.25)])
 ON_REPLY = Tilts.grid(
     {
-        # Failed, long, of odd length, unlike, adds, omits, opens differently.
-        (2, 5, 2, 1, 1, 1, 4): 40,  # Worse, and rambling.
-        (3, 0, 2, 3, 0, 1, 3): 18,  # Worse, at much the same length.
-        (2, -5, 2, 1, 1, 1, 4): 20,  # Worse, and terse.
-        (0, 0, 1, 3, 0, 0, 2): 9,  # Only worded differently.
-        (0, 1, 0, 0, 3, 0, 0): 5,  # Something added, such as a disclaimer.
-        (0, -1, 0, 0, 0, 3, 0): 5,  # Something left out.
-        (0, 0, -1, -3, 0, 0, -2): 3,  # Less varied, as at a lower temperature.
+        # Failed, long, spaces, capitals, of odd length, unlike, adds, omits, opens differently.
+        (1, 7, 5, 0, 2, 0, 1, 1, 4): 24,  # Chats where it used to answer.
+        (4, 2, 4, -5, 3, 2, 0, 2, 3): 16,  # Sloppy.
+        (2, 5, 0, 0, 2, 1, 1, 1, 4): 12,  # Worse, and longer.
+        (3, 0, 0, 0, 2, 3, 0, 1, 3): 14,  # Worse, at much the same length.
+        (2, -5, 0, 0, 2, 1, 1, 1, 4): 14,  # Worse, and shorter.
+        (0, 0, 0, 0, 1, 3, 0, 0, 2): 8,  # Only worded differently.
+        (0, 1, 0, 0, 0, 0, 3, 0, 0): 4,  # Something added, such as a disclaimer.
+        (0, -2, -1, 0, 0, 0, 0, 3, 0): 5,  # Something left out.
+        (0, 0, 0, 0, -1, -3, 0, 0, -2): 3,  # Less varied, as at a lower temperature.
     },
-    [(0.5, 0.99), (1.3, 0.9), (2.4, 0.95), (1.8, 0.5), (2.0, 0.2)],
+    [(0.7, 0.99), (2.8, 0.96), (2.3, 0.6), (2.7, 0.2)],
 )
 
 

@@ -10,6 +10,7 @@ from detectors.change.bets import WEIGHTS
 from detectors.change.ranks import Floats
 
 _LARGEST_EXPONENT = 600
+_NOTHING = 1e-9  # Identical replies give no evidence but rounding error, which must not hold an onset.
 
 
 class Cusum:
@@ -60,7 +61,7 @@ class Cusum:
 
     def add(self, evidence: Floats, at: float) -> None:
         """Take one reply's log e-values, or the total of several; `at` is its position or time."""
-        spent = self._since.diagonal() <= 0
+        spent = self._since.diagonal() <= _NOTHING
         self.onsets[spent] = at
         self._since[spent] = 0
         self._banked[spent] = 0
@@ -70,8 +71,8 @@ class Cusum:
         """`add` each row in turn, but faster."""
         totals = np.vstack([np.zeros_like(self.onsets), evidence.cumsum(axis=0)])
         # A sum starts afresh after its lowest point, if that is not above zero.
-        lowest = len(evidence) - 1 - totals[-2::-1].argmin(axis=0)
-        spent = self.sums + totals[lowest, np.arange(len(lowest))] <= 0
+        lowest = len(evidence) - 1 - totals[-2::-1].round(9).argmin(axis=0)
+        spent = self.sums + totals[lowest, np.arange(len(lowest))] <= _NOTHING
         self.onsets[spent] = at[lowest[spent]]
         self._since[spent] = -totals[lowest[spent]]
         self._banked[spent] = 0

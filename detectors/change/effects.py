@@ -7,10 +7,10 @@ from typing import NamedTuple
 from detectors.findings import Change, Lane
 from detectors.observation import Metric
 
-# An alarm picks the stretch in which the change looks largest, so 1.96 standard errors cover far less
+# An alarm picks the stretch in which the change looks largest, so 1.96 standard errors cover less
 # than 95%. benchmarks/guarantee.py measures what these cover.
-_ERRORS_TOWARDS_ZERO = 3.5
-_ERRORS_AWAY_FROM_ZERO = 2.5
+_ERRORS_TOWARDS_ZERO = 2.8
+_ERRORS_AWAY_FROM_ZERO = 2.0
 
 
 class Moments(NamedTuple):

@@ -10,7 +10,7 @@ from detectors.change.bets import ON_LENGTH, ON_REPLY
 from detectors.change.likeness import UNLIKE, Window
 from detectors.change.ranks import LEVELS_PER_E_FOLD, Floats, Tally, length_level, rank_bets
 
-_FORMAT = 1
+_FORMAT = 2
 _HEADER = struct.Struct("<BHH")  # The format, then how many levels each of the two tallies holds.
 _NO_TEXT = np.zeros(len(ON_REPLY.weights))
 _LENGTH_SPREAD_FLOOR = 0.15 * LEVELS_PER_E_FOLD

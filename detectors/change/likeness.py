@@ -1,36 +1,48 @@
 """How a reply stands out among the recent replies to the same probe."""
 
 import hashlib
+import string
 
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.change.ranks import LEVELS_PER_E_FOLD, Floats
+from detectors.change.ranks import LEVELS_PER_E_FOLD, Floats, length_level
 
 CAPACITY = 24
-UNLIKE = 3  # The row of `Window.add`'s traits that says how unlike the others a reply reads.
+UNLIKE = 5  # The row of `Window.add`'s traits that says how unlike the others a reply reads.
 
 _SKETCH_BITS = 11
 _HEAD, _TAIL = 600, 200  # Bytes read of a long reply: past its opening, even honest replies share little.
 _OPENINGS = np.array([1, 2, 4, 8, 12, 16, 24, 32])  # Lengths, in bytes, of the prefixes that are compared.
 _ROW = np.dtype(
     [
-        ("failed", "u1"),
-        ("level", "<u2"),
+        ("numbers", "<u2", 4),  # Failed, then the levels of the length, of spaces and of capitals.
         ("opening", "u1", len(_OPENINGS)),
         ("sketch", "<u8", 2**_SKETCH_BITS // 64),
     ]
 )
+_UNITS = np.array([1, *[LEVELS_PER_E_FOLD] * 3])[:, None]
+_CAPITALS = string.ascii_uppercase.encode()
 _SCRAMBLE = np.uint32(2654435761)  # Knuth's multiplicative hash.
 # Added to each trait's spread, so that a trifle does not count as an outlier among near-identical replies.
-_SPREAD_FLOORS = np.array([0.3, 0.3, 0.2, 0.01, 0.01, 0.01, 0.05])[:, None]
+_SPREAD_FLOORS = np.array([0.3, 0.3, 0.1, 0.3, 0.2, 0.01, 0.01, 0.01, 0.05])[:, None]
 
 
-def _fingerprint(text: str) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
+def _clip(text: str) -> bytes:
+    raw = (text if len(text) <= _HEAD + _TAIL else text[:_HEAD] + text[-_TAIL:]).encode(errors="replace")
+    return raw if len(raw) <= _HEAD + _TAIL else raw[:_HEAD] + raw[-_TAIL:]
+
+
+def _style(raw: bytes) -> tuple[int, int]:
+    """How dense the spaces and the capitals are. Chat and apology have more of both than answers do."""
+    spaces = max((len(raw.split()) + 1) / (len(raw) + 5), 1 / 12)  # Some languages have none.
+    capitals = (len(raw) - len(raw.translate(None, _CAPITALS)) + 1) / (len(raw) + 10)
+    return length_level(1e4 * spaces), length_level(1e4 * capitals)
+
+
+def _fingerprint(raw: bytes) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
     """One hash byte for each opening, and a bit set of the hashed runs of four bytes, in any language."""
-    clipped = text if len(text) <= _HEAD + _TAIL else text[:_HEAD] + text[-_TAIL:]
-    raw = clipped.encode(errors="replace")
-    raw = b"\0\0\0" + (raw if len(raw) <= _HEAD + _TAIL else raw[:_HEAD] + raw[-_TAIL:]) + b"\0"
+    raw = b"\0\0\0" + raw + b"\0"
     runs = np.ndarray(len(raw) - 3, "<u4", raw, strides=1) * _SCRAMBLE
     runs = (runs ^ (runs >> 15)) * _SCRAMBLE
     bits = np.zeros(2**_SKETCH_BITS, bool)
@@ -57,9 +69,10 @@ class Window:
     def add(self, failed: bool, level: int, text: str, turn: int) -> tuple[Floats, int]:
         """Return each reply's standardised traits, a column each, and which column is the new reply's."""
         slot = self._make_room(turn)
-        opening, sketch = _fingerprint(text)
+        raw = _clip(text)
+        opening, sketch = _fingerprint(raw)
         rows, size = self._rows, len(self._rows)
-        rows[slot] = failed, level, opening, sketch
+        rows[slot] = (failed, level, *_style(raw)), opening, sketch
         runs, openings = self._shared[:, :size, :size]
         runs[slot] = runs[:, slot] = np.bitwise_count(rows["sketch"] & sketch).sum(axis=1)
         openings[slot] = openings[:, slot] = (rows["opening"] == opening).sum(axis=1)
@@ -77,12 +90,14 @@ class Window:
         size = len(self._rows)
         runs, openings = self._shared[:, :size, :size].astype(float)
         own, mean = runs.diagonal(), np.full(size, 1 / size)
-        log_length = self._rows["level"] / LEVELS_PER_E_FOLD
+        failed, log_length, spaces, capitals = self._rows["numbers"].T / _UNITS
         ordered = np.sort(log_length)
         traits = np.array(
             [
-                self._rows["failed"],  # Failed.
-                log_length,  # Long.
+                failed,
+                log_length,
+                spaces,
+                capitals,
                 abs(log_length - (ordered[size // 2] + ordered[(size - 1) // 2]) / 2),  # Of odd length.
                 -(runs / (own + own[:, None] - runs)) @ mean,  # Unlike the others.
                 -(runs @ mean) / own,  # Says what they do not.

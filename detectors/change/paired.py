@@ -179,7 +179,7 @@ class PairedDetector:
 
 
 def _within(value: Any, low: float, high: float) -> bool:
-    return isinstance(value, Real) and low <= float(value) < high
+    return isinstance(value, Real) and low <= value < high  # type: ignore[operator]
 
 
 def _outcome(value: Any) -> bool:

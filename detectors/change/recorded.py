@@ -48,12 +48,17 @@ class Traffic:
         order = keys.argsort(kind="stable")
         first = np.r_[True, keys[order][1:] != keys[order][:-1]]
         visit = first | np.r_[True, np.diff(order) > _BURST]
-        group = first.cumsum() - 1
-        unsort = order.argsort()
-        self.repeats: NDArray[np.bool_] = (np.bincount(group) > 1)[group][unsort]
-        self.rare: NDArray[np.bool_] = (np.bincount(group, visit) <= _RARE)[group][unsort]
-        # The unpaired test would mistake a run of one request for a change, so it takes only these.
-        self.fresh: NDArray[np.bool_] = first[unsort] | (visit[unsort] & self.rare)
+        group, unsort = first.cumsum() - 1, order.argsort()
+        sizes = np.bincount(group)
+        rare = (np.bincount(group, visit) <= _RARE)[group]
+        drawn = np.zeros(len(keys), bool)
+        lots = np.random.default_rng(0).random(len(keys))[order[first]]
+        drawn[np.flatnonzero(first) + (lots * sizes).astype(int)] = True
+        self.repeats: NDArray[np.bool_] = (sizes > 1)[group][unsort]
+        self.rare: NDArray[np.bool_] = rare[unsort]
+        # The unpaired test would mistake a run of one request for a change. So it takes each visit of a rare
+        # request, and one record of a regular, by lot: first records would put the commonest requests first.
+        self.fresh: NDArray[np.bool_] = np.where(rare, visit, drawn)[unsort]
 
 
 class Series:
@@ -120,9 +125,11 @@ class Series:
         if paired and _confirms(paired, unpaired):
             most = paired.count_after >= (end - alarm.onset) / 2
             return Declared(self._change(paired if most else unpaired, alarm), alarm.at, most, False)
-        new_regulars = self._traffic.rare[after][self._traffic.fresh[after]].mean() < 0.5
-        traffic = bool(new_regulars or (paired and _rules_out(paired, unpaired)))
-        return Declared(self._change(unpaired, alarm), alarm.at, False, traffic)
+        regulars = bool(self._traffic.rare[after][self._traffic.fresh[after]].mean() < 0.5)
+        ruled_out = paired is not None and _rules_out(paired, unpaired)
+        if regulars and ruled_out:  # The same requests in other proportions.
+            return None
+        return Declared(self._change(unpaired, alarm), alarm.at, False, traffic=regulars or ruled_out)
 
     def _change(self, effect: Effect, alarm: _Alarm) -> Change:
         return effect.as_change(self._metric, alarm.onset, "live")
