@@ -30,6 +30,10 @@ _PATIENCE_SECONDS = 8
 _MAX_RESPONSE_BYTES = 200_000_000
 
 
+class Unsettled(UserError):
+    """A passing state of the cluster, as while a partition changes its leader."""
+
+
 @dataclass(frozen=True, slots=True)
 class Partition:
     topic: str
@@ -128,10 +132,12 @@ class Cluster:
 
     def _explained(self, error: Exception, address: str, setting: str) -> UserError:
         sasl = self._settings.sasl
-        if sasl and isinstance(error, errors.SaslAuthenticationFailedError):
+        # A broker hangs up right after refusing a login, and the library may notice that first.
+        hung_up = "socket disconnected" in str(error)
+        if sasl and (hung_up or isinstance(error, errors.SaslAuthenticationFailedError)):
             return UserError(
                 f"Kafka at {address} refused the login; check `source.kafka.sasl.username`, "
-                f"the password in {sasl.password_env} and the mechanism"
+                f"the password in {sasl.password_env}, the mechanism and whether it needs `tls`"
             )
         if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
             return UserError(
@@ -161,7 +167,7 @@ def _raise_for(code: int, topic: str) -> None:
     if code == errors.TopicAuthorizationFailedError.errno:
         raise UserError(f"Kafka does not let this user read `{topic}`; grant it Read on the topic")
     if code:
-        raise UserError(f"Kafka cannot serve `{topic}` now ({errors.for_code(code).__name__}); try again")
+        raise Unsettled(f"Kafka cannot serve `{topic}` now ({errors.for_code(code).__name__}); try again")
 
 
 def _security(settings: Kafka) -> dict[str, Any]:

@@ -21,7 +21,9 @@ from monitor.logs.sampling import Record, Sample
 def is_export(head: bytes, settings: Source) -> bool:
     if head.startswith(b"\x1f\x8b") or not json.detect_encoding(head).startswith("utf-8"):
         return True
-    text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if "\r" in text[:-1] and "\n" not in text:  # Lines that end with a carriage return alone.
+        return True
     return documents.is_document(text) or bool(tables.find_header(text, Layouts(settings.mapping).can_read))
 
 

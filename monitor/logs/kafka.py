@@ -4,15 +4,15 @@ import heapq
 import logging
 import random
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from kafka.errors import UnsupportedCodecError
 from kafka.record import MemoryRecords
@@ -20,11 +20,13 @@ from kafka.record import MemoryRecords
 from detectors.conversation import JsonObject
 from monitor.config.source import Kafka, Source
 from monitor.errors import UserError
-from monitor.logs.cluster import EARLIEST, LATEST, Cluster, Partition, committed_batches
+from monitor.logs.cluster import EARLIEST, LATEST, Cluster, Partition, Unsettled, committed_batches
 from monitor.logs.sampling import Record, Sample, Span, draw, newest
 
 log = logging.getLogger(__name__)
 
+_Result = TypeVar("_Result")
+_RETRY_SECONDS = (0.5, 1, 2)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MAX_FETCH_BYTES = 4_000_000
 _LOOK_BACK_SECONDS = [60 * 4**step for step in range(11)]  # From a minute to two years.
@@ -37,28 +39,40 @@ class KafkaSource:
         self.bytes_fetched = 0
 
     def check(self) -> str:
-        with closing(Cluster(self._kafka)) as cluster:
-            partitions = self._chosen(cluster.partitions())
-            ends = cluster.offsets((it for it in partitions if it.leader >= 0), LATEST)
-            # Listing a topic and reading it are separate permissions.
-            for partition in {it.topic: it for it in ends}.values():
-                cluster.fetch(partition, ends[partition], 1)
-        return f"{len({it.topic for it in partitions})} topic(s), {len(partitions)} partition(s)"
+        return self._connected(self._check)
 
     def sample(self, position: JsonObject) -> Sample:
+        return self._connected(lambda cluster: self._sample(cluster, position))
+
+    def _connected(self, use: Callable[[Cluster], _Result]) -> _Result:
+        for pause in _RETRY_SECONDS:
+            with suppress(Unsettled), closing(Cluster(self._kafka)) as cluster:
+                return use(cluster)
+            time.sleep(pause)
         with closing(Cluster(self._kafka)) as cluster:
-            chosen = self._chosen(cluster.partitions())
-            partitions = _with_a_leader(chosen)
-            starts, ends = cluster.offsets(partitions, EARLIEST), cluster.offsets(partitions, LATEST)
-            spans = [Span(part, min(starts[it], ends[it]), ends[it]) for part, it in enumerate(partitions)]
-            reader = _Reader(cluster, partitions, self._settings.max_record_bytes)
-            size = self._settings.sample_size
-            if "partitions" in position:
-                spans = [_unread(span, partitions[span.part], position["partitions"]) for span in spans]
-                records, new = draw(spans, reader.read, size, random.Random())
-            else:
-                records = newest(_recent(cluster, partitions, spans, size), reader.read, size)
-                new = len(records)
+            return use(cluster)
+
+    def _check(self, cluster: Cluster) -> str:
+        partitions = self._chosen(cluster.partitions())
+        ends = cluster.offsets(_with_a_leader(partitions), LATEST)
+        # Listing a topic and reading it are separate permissions.
+        for partition in {it.topic: it for it in ends}.values():
+            cluster.fetch(partition, ends[partition], 1)
+        return f"{len({it.topic for it in partitions})} topic(s), {len(partitions)} partition(s)"
+
+    def _sample(self, cluster: Cluster, position: JsonObject) -> Sample:
+        chosen = self._chosen(cluster.partitions())
+        partitions = _with_a_leader(chosen)
+        starts, ends = cluster.offsets(partitions, EARLIEST), cluster.offsets(partitions, LATEST)
+        spans = [Span(part, min(starts[it], ends[it]), ends[it]) for part, it in enumerate(partitions)]
+        reader = _Reader(cluster, partitions, self._settings.max_record_bytes)
+        size = self._settings.sample_size
+        if "partitions" in position:
+            spans = [_unread(span, partitions[span.part], position["partitions"]) for span in spans]
+            records, new = draw(spans, reader.read, size, random.Random())
+        else:
+            records = newest(_recent(cluster, partitions, spans, size), reader.read, size)
+            new = len(records)
         self.bytes_fetched += reader.bytes_fetched
         # Partitions out of sight keep their place, in case they come back.
         reached = position.get("partitions", {}) | {it.name: [it.topic_id, ends[it]] for it in partitions}
@@ -87,7 +101,7 @@ class KafkaSource:
 def _with_a_leader(partitions: list[Partition]) -> list[Partition]:
     served = [partition for partition in partitions if partition.leader >= 0]
     if not served:
-        raise UserError("no Kafka broker serves the log topics now; check the cluster's health")
+        raise Unsettled("no Kafka broker serves the log topics now; check the cluster's health")
     if len(served) < len(partitions):
         log.warning("some partitions have no leader", extra={"partitions": len(partitions) - len(served)})
     return served
@@ -133,10 +147,11 @@ class _Reader:
         while offset < span.end:
             wanted = min(int((span.end - offset) * self._bytes_per_offset) + 1, _MAX_FETCH_BYTES)
             fetched = self._cluster.fetch(partition, offset, wanted)
-            if fetched is None or not fetched.records:
+            batches = MemoryRecords(fetched.records or b"") if fetched else None
+            if batches is None or not batches.has_next():
                 return
             self.bytes_fetched += len(fetched.records)
-            for batch, committed in committed_batches(fetched, MemoryRecords(fetched.records)):
+            for batch, committed in committed_batches(fetched, batches):
                 self._bytes_per_offset = batch.size_in_bytes / (batch.next_offset - batch.base_offset)
                 if committed and batch.base_offset < span.end:
                     yield from self._records(batch, replace(span, start=offset))

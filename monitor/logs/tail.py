@@ -55,6 +55,8 @@ class FileSource:
         """Each sample opens the file afresh, so a rotated one is never held open."""
 
     def _open(self) -> BinaryIO:
+        if self._path.is_fifo():
+            raise UserError(f"{self._path} is a pipe, which cannot be sampled; give `source.file` a file")
         try:
             return self._path.open("rb")
         except OSError as error:

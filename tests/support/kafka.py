@@ -5,13 +5,12 @@ import json
 import re
 import shutil
 import subprocess
-import time
 import uuid
 import zlib
 from contextlib import closing
 from pathlib import Path
 
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from tests.support.servers import TOOLS, Server, Unavailable, free_ports
 
@@ -93,14 +92,15 @@ class KafkaBroker(Server):
         layout = {"num_partitions": partitions, "replication_factor": 1, "configs": config or {}}
         with self.admin() as admin:
             admin.create_topics({name: layout}, wait_for_metadata=True)
-        self.wait_for_partition(name, partitions - 1)
+        self.wait_until_served(name, partitions)
         return name
 
-    def wait_for_partition(self, topic, number):
-        """A partition is listed a moment before its log is open."""
-        deadline = time.monotonic() + 60
-        while f"{topic}-{number} broker=1] Log loaded" not in self.log and time.monotonic() < deadline:
-            time.sleep(0.02)
+    def wait_until_served(self, topic, partitions):
+        """A partition is listed a moment before its log is open; the consumer retries until then."""
+        with closing(
+            KafkaConsumer(bootstrap_servers=self.address, allow_auto_create_topics=False)
+        ) as consumer:
+            consumer.end_offsets([TopicPartition(topic, n) for n in range(partitions)], timeout_ms=60_000)
 
     def produce(self, topic, values, partition=None, timestamp_ms=None, **options):
         """Send bytes as they are, None as a tombstone and anything else as JSON."""

@@ -1,26 +1,25 @@
 """Groups prompts that carry no route label by their templates."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from monitor.logs.templates.hashing import Hasher
-from monitor.logs.templates.naming import name_for
-from monitor.logs.templates.text import gists, without_values, words
+from monitor.logs.templates.marks import Mark, marks_in
+from monitor.logs.templates.naming import UNNAMED, name_for
+from monitor.logs.templates.text import gists, instructs, words
 
 GENERAL = "general"
 MAX_CLUSTERS = 1000
+_MAX_UNNAMED = 50  # Routes whose prompts offer no word for a name may be no templates at all.
 _GIST_WORDS = 300
 _BOILERPLATE = {"a", "an", "the", "helpful", "ai", "assistant"}
 _WORDINGS = 6  # Kept per cluster: the first, and the latest edits.
 _SIMILAR, _SIMILAR_IF_SAME_OPENING, _SAME = 0.55, 0.35, 0.85
-_EDGE_CHARS = 300
-_OPENING_WORDS, _CLOSING_WORDS = 5, 8
-_TEMPLATE_PAIRS = 8  # Fewer shared pairs of words than this are a turn of phrase.
+_SHORT_PROMPT_CHARS = 300
 _TEMPLATE_USES = 12
 _MAX_FRAMES, _MAX_CANDIDATES = 4 * MAX_CLUSTERS, 500
-_LEAD_IN = re.compile(r"[^:：\n]{8,120}[:：](?!\S)|[^:：\n]{4,40}：")
 
 
 @dataclass
@@ -61,7 +60,9 @@ class Clusters:
         if known not in self._by_gist:
             if len(self._by_gist) >= 50_000:
                 self._by_gist.clear()
-            fixed = set(words(" ".join(readings[0])))
+            # A long prompt with no instruction in it may be all retrieved text, which names nothing.
+            nameable = len(system) <= _SHORT_PROMPT_CHARS or instructs(readings[0][0])
+            fixed = set(words(" ".join(readings[0]))) if nameable else set()
             self._by_gist[known] = self._place(list(map(self._wording, readings)), system, fixed.__contains__)
         return self._by_gist[known]
 
@@ -73,25 +74,15 @@ class Clusters:
 
     def of_user_message(self, message: str) -> str:
         """The route of a template that many different messages were made from, else the general one."""
-        head = without_values(message[:_EDGE_CHARS].strip())
-        first = words(head)
-        last = words(without_values(message[-_EDGE_CHARS:])) if len(message) > _EDGE_CHARS else first
-        lead_in = _LEAD_IN.match(head)
-        opening = words(lead_in[0]) if lead_in else first[:_OPENING_WORDS]
-        # A lead-in such as "Summarise this email:" is a template all by itself.
-        least = min(len(opening) - 1, _TEMPLATE_PAIRS) if lead_in and len(opening) > 2 else _TEMPLATE_PAIRS
-        frames = {
-            self._hasher.text(" ".join(opening)): least,
-            self._hasher.text(" ".join(["", *last[-_CLOSING_WORDS:]])): _TEMPLATE_PAIRS,
-        }
-        for frame, least_pairs in frames.items():
+        for mark in marks_in(message):
+            frame = self._hasher.text(" ".join(mark.words))
             if frame not in self._state.frames:
-                self._count(frame, least_pairs, message, [first, last])
+                self._count(frame, mark, message)
             if frame in self._state.frames:
                 return self._state.frames[frame]
         return GENERAL
 
-    def _count(self, frame: int, least_pairs: int, message: str, edges: list[list[str]]) -> None:
+    def _count(self, frame: int, mark: Mark, message: str) -> None:
         candidates = self._state.candidates
         digest = self._hasher.text(message)
         if frame not in candidates:
@@ -104,18 +95,15 @@ class Clusters:
         if digest in candidate.messages:
             return
         candidate.messages.add(digest)
-        pairs = set().union(*map(self._hasher.pairs, edges))
-        found = pairs | set(map(self._hasher.word, edges[0] + edges[1]))
+        pairs = set().union(*map(self._hasher.pairs, mark.around))
+        found = pairs | set(map(self._hasher.word, chain(*mark.around)))
         candidate.shared = shared = found if candidate.shared is None else found & candidate.shared
-        if len(pairs & shared) < least_pairs:
+        if len(pairs & shared) < mark.least_pairs:
             del candidates[frame]
         elif len(candidate.messages) >= _TEMPLATE_USES and len(self._state.frames) < _MAX_FRAMES:
             del candidates[frame]
-            text = (
-                message if len(message) <= 2 * _EDGE_CHARS else message[:_EDGE_CHARS] + message[-_EDGE_CHARS:]
-            )
             self._state.frames[frame] = self._place(
-                [Wording(frame, pairs & shared)], text, lambda word: self._hasher.word(word) in shared
+                [Wording(frame, pairs & shared)], message, lambda word: self._hasher.word(word) in shared
             )
 
     def _place(self, readings: list[Wording], text: str, is_fixed: Callable[[str], bool]) -> str:
@@ -125,6 +113,8 @@ class Clusters:
             if len(clusters) >= MAX_CLUSTERS:
                 return GENERAL
             route = name_for(text, self._redact, {GENERAL, *clusters}, is_fixed)
+            if route == f"{UNNAMED}-{_MAX_UNNAMED + 1}":
+                return GENERAL
             clusters[route] = []
         if similarity < _SAME:
             for wording in readings:

@@ -1,9 +1,8 @@
 """One route's revisions: digests of its prompts and parameters, less whatever is filled in."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-
-import orjson
 
 from detectors.conversation import JsonObject
 from monitor.logs.templates.hashing import Hasher
@@ -20,6 +19,7 @@ _PARAMETERS = frozenset(
 )
 _EDGE_WORDS = 50
 _EDGE_CHARS = 1000
+_EDGE_SENTENCES = 300
 _PROSE_VALUES, _LABELLED_PROSE_VALUES = 12, 3
 _REMEMBERED = 500
 
@@ -52,10 +52,8 @@ class Revisions:
             value = request[name]
             if value is None:
                 continue
-            spelt = orjson.dumps(
-                float(value) if isinstance(value, int) else value, option=orjson.OPT_SORT_KEYS
-            )
-            digest = self._hasher.text(spelt.decode())
+            spelt = json.dumps(float(value) if isinstance(value, int) else value, sort_keys=True)
+            digest = self._hasher.text(spelt)
             burst = self._state.parameters.setdefault(name, Burst())
             burst.add(digest, self._state.requests)
             if not burst.varies:
@@ -83,7 +81,8 @@ class Revisions:
     def _learn_from(self, parts: list[Sentence]) -> bool:
         state = self._state
         changed = False
-        for part in filter(self._may_have_slots, parts):
+        # Most prompts never vary, and need not be remembered word by word.
+        for part in filter(self._may_have_slots, parts if state.system.texts else ()):
             sentence = self._hasher.text(part.text)
             if sentence not in state.system.streaks:
                 features = self._features(part)
@@ -96,7 +95,7 @@ class Revisions:
             enough = _LABELLED_PROSE_VALUES if labelled else _PROSE_VALUES
             state.prose.add(self._hasher.text(str(prose)), state.requests, enough)
             changed |= state.prose.varies
-        return state.system.learn(set(units)) or changed
+        return state.system.learn({*units[:_EDGE_SENTENCES], *units[-_EDGE_SENTENCES:]}) or changed
 
     def _may_have_slots(self, sentence: Sentence) -> bool:
         return sentence.stated or not (sentence.retrieved or self._state.prose.varies)

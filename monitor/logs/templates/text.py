@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile, takewhile
+from operator import not_
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _FILLED_IN = re.compile(
     rf"""\d{{4}}[年/.-]\d\d?[月/.-]\d\d?日?(?:T[\d:.+Z-]+)? | \b\d\d?[/.-]\d\d?[/.-]\d{{2,4}}\b
     | \b(?:{_MONTH}\ {_DAY}|{_DAY}\ (?:of\ )?{_MONTH})(?:,?\ \d{{4}})?\b | \b{_MONTH}\ \d{{4}}\b
-    | \b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b | \b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?=,?\ (?:\d|{_MONTH}))
+    | \b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b
+    | \b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?=,?\ (?:\d|{_MONTH}))
     | 星期. | \b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\ ?[AaPp][Mm])?
     | \b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b""",
     re.VERBOSE,
@@ -26,7 +29,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 _DATA = (
     r"(?:context|passage|document|doc|source|excerpt|snippet|chunk|article|result|knowledge|memor(?:y|ie)"
-    r"|history|transcript|note|reference)s?\b"
+    r"|retrieved|history|transcript|note|reference)s?\b"
 )
 _DATA_LABEL = re.compile(
     rf"<(?:\w+_)?{_DATA}|^\[\d+\]|^\W*(?:\w+ ){{0,2}}{_DATA}(?: \w+)?\W{{0,3}}(?::|$)|\b{_DATA}(?: below)?:"
@@ -37,13 +40,16 @@ _DATA_END = re.compile(
     rf"</(?:\w+_)?{_DATA}|^\W*(?:instructions?|rules|guidelines|task|(?:output )?format)\W{{0,3}}(?::|$)",
     re.IGNORECASE,
 )
-_TASK = r"answer|reply|respond|output|cite|summari[sz]e|translate|classify|extract|rewrite"
+_TASK = r"answer|reply|respond|output|cite|summari[sz]e|translate|classify|extract|rewrite|you[ ]are[ ]an?"
 _TASK_OPENING = re.compile(rf"\W*(?:(?:now|then|only|always|please),? )?(?:{_TASK})\b|请|回答", re.IGNORECASE)
 _INSTRUCTION = re.compile(
-    rf"""^[\W\d]*(?:{_TASK}|act|ask|avoid|be|check|convert|create|decide|describe|do|don't|draft|explain|find
-    |follow|format|generate|give|given|help|identify|if|include|keep|label|list|make|no|only|please|provide
-    |rate|read|return|review|say|score|start|tell|think|use|when|write)\b
-    |\b(?:you|your|must|should|never|always|json|markdown)\b|你|请|不要|必须|回答|输出""",
+    rf"""^[\W\d]*(?:(?:now|then|only|please|first),?\ )?(?:{_TASK}|act|always|analy[sz]e
+    |ask|assist|avoid|be|check|compare|convert|correct|create|decide|describe|determine|do\ not|don't|draft
+    |evaluate|explain|find|fix|follow|format|generate|give|given|help|identify|include|keep|label|list|make
+    |never|provide|quote|rate|read|recommend|return|review|say|score|solve|suggest|tell|think|use|write
+    |you(?!\ (?:can|could|may|might|have|would|know)\b)|your\ (?:task|job|role|goal|answer|reply|response)
+    |du\ bist|sie\ sind|tu\ es|vous\ êtes|eres|você\ é)\b
+    |\b(?:the\ user|json|markdown|at\ most|no\ more\ than)\b|你是|请|不要|必须|回答|输出|あなたは""",
     re.IGNORECASE | re.VERBOSE,
 )
 _STOCK_PROMPT = re.compile(
@@ -60,6 +66,15 @@ class Sentence:
     retrieved: bool  # It follows a label such as "Context:".
 
 
+@dataclass(frozen=True, slots=True, repr=False)
+class _Cues:
+    text: str
+    instructs: bool
+    sets_task: bool
+    opens_data: bool
+    ends_data: bool
+
+
 def is_stock(system: str) -> bool:
     """Whether a system prompt is empty, or so commonplace that it tells no feature from another."""
     return _STOCK_PROMPT.fullmatch(system) is not None
@@ -67,6 +82,12 @@ def is_stock(system: str) -> bool:
 
 def instructs(sentence: str) -> bool:
     return _INSTRUCTION.search(sentence) is not None
+
+
+def gives_orders(line: str) -> bool:
+    """Whether most of the line's sentences are instructions."""
+    verdicts = [instructs(sentence) for sentence in _SENTENCE_END.split(line.strip()) if sentence]
+    return sum(verdicts) > len(verdicts) * 2 / 3
 
 
 def words(text: str) -> list[str]:
@@ -83,47 +104,50 @@ def without_values(text: str) -> str:
 
 
 def sentences(text: str) -> Iterator[Sentence]:
-    paragraphs = re.split(r"\n\s*\n", text.strip())
+    lines = [list(map(_cues, filter(None, _SENTENCE_END.split(line.strip())))) for line in text.splitlines()]
+    while lines and not lines[-1]:
+        lines.pop()
     opening, in_data = True, False
-    for number, paragraph in enumerate(paragraphs, start=1):
-        for line in paragraph.splitlines():
-            for piece in filter(None, _SENTENCE_END.split(line.strip())):
-                blanked, orders, sets_task, opens_data, ends_data = _read(piece)
-                in_data = (in_data or opens_data) and not ends_data
-                stated = (opening and orders) or (number == len(paragraphs) and sets_task)
-                # A label may have the first retrieved words on its own line.
-                stated = stated and not (opens_data and not piece.endswith(":"))
-                yield Sentence(blanked, orders, stated, retrieved=in_data and not stated)
-                opening = opening and orders and not in_data
-        opening = False
+    for line in dropwhile(not_, lines):
+        own = list(takewhile(lambda cues: not cues.opens_data or cues.text.endswith(":"), line))
+        all_orders = bool(own) and all(cues.instructs for cues in own)
+        closing = line is lines[-1] and all_orders and any(cues.sets_task for cues in own)
+        for number, cues in enumerate(line):
+            in_data = (in_data or cues.opens_data) and not cues.ends_data
+            leads = opening and cues.instructs and (all_orders or number == 0)
+            stated = number < len(own) and (leads or closing)
+            yield Sentence(cues.text, cues.instructs, stated, retrieved=in_data and not stated)
+        opening = opening and all_orders and not in_data
 
 
 @lru_cache(maxsize=4096)
-def _read(sentence: str) -> tuple[str, bool, bool, bool, bool]:
+def _cues(sentence: str) -> _Cues:
     head = sentence[:200]
-    return (
-        _ADDRESSEE.sub(r"\1_", without_dates(" ".join(sentence.split()))),
-        instructs(head),
-        bool(_TASK_OPENING.match(head)),
-        bool(_DATA_LABEL.search(head)),
-        bool(_DATA_END.search(head) or _DATA_END.search(sentence[-30:])),
+    return _Cues(
+        text=_ADDRESSEE.sub(r"\1_", without_dates(" ".join(sentence.split()))),
+        instructs=instructs(head),
+        sets_task=bool(_TASK_OPENING.match(head)),
+        opens_data=bool(_DATA_LABEL.search(head)),
+        ends_data=bool(_DATA_END.search(head) or _DATA_END.search(sentence[-30:])),
     )
 
 
 def gists(system: str) -> list[list[str]]:
-    """The instructions in a system prompt, without what was filled in or retrieved.
+    """Readings of a system prompt's instructions, without what was filled in or retrieved.
 
-    Where prose may be retrieved text that no label announces, a narrower reading comes first.
+    Prose may be retrieved text that no label announces; then a narrower reading comes first.
     """
     if len(system) > 6000:
         system = f"{system[:4000]}\n{system[-2000:]}"
     parts = list(sentences(system))
     own = [part for part in parts if not part.retrieved]
-    if not own:
-        return [[_lead_in(parts[0].text)]]
-    orders = own[:1] + [part for part in own[1:] if part.instructs]
-    stated = own[:1] + [part for part in own[1:] if part.stated]
-    readings = [stated, orders] if len(own) - len(orders) >= 2 and stated != orders else [orders]
+    orders = [part for part in own if part.instructs]
+    stated = [part for part in own if part.stated]
+    if not orders:
+        return [[_outline(part.text) for part in own[:3]] or [_lead_in(parts[0].text)]]
+    mostly_prose = len(orders) <= len(own) * 0.7
+    distinctive = not is_stock(" ".join(part.text for part in stated))
+    readings = [stated, orders] if mostly_prose and distinctive and stated != orders else [orders]
     return [[_outline(part.text) for part in reading] for reading in readings]
 
 

@@ -5,11 +5,12 @@ Time is counted in a route's requests.
 """
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 _BURST_GAP = 20
 _SLOT_VALUES = 6
-_MAX_DRAFTS, _MAX_FRAMES, _MAX_CONSTANTS = 40, 100, 3000
-_FIRST_TEXTS, _STREAK, _RETURNS = 8, 20, 2
+_MAX_DRAFTS, _MAX_FRAMES, _MAX_CONSTANTS, _MAX_LAPSES = 40, 100, 3000, 500
+_FIRST_TEXTS, _STREAK = 12, 20
 
 
 @dataclass
@@ -80,25 +81,28 @@ class Constants:
     texts: int = 0
     streaks: dict[int, int] = field(default_factory=dict)
     known: set[int] = field(default_factory=set)
-    returns: dict[int, int] = field(default_factory=dict)  # How often a known part has gone and come back.
+    lapses: dict[int, int] = field(default_factory=dict)  # How often a part has gone while the rest stayed.
 
     def learn(self, parts: set[int]) -> bool:
         """Take note of one more text; true if that changes which parts are constant."""
         self.texts += 1
-        if self.texts > _FIRST_TEXTS:
-            self._count_returns(parts)
+        self._count_lapses(parts)
         self.streaks = {part: self.streaks.get(part, 0) + 1 for part in parts}
         needed = self.texts if self.texts <= _FIRST_TEXTS else _STREAK
-        lasting = {part for part, streak in self.streaks.items() if streak >= needed}
+        lasting = {part for part, streak in self.streaks.items() if streak >= needed} - self.lapses.keys()
         before = self.known
-        starts_over = self.texts <= _FIRST_TEXTS or len(before) > max(_MAX_CONSTANTS, 2 * len(parts))
-        self.known = lasting if starts_over else before | lasting
-        self.known -= {part for part, returns in self.returns.items() if returns >= _RETURNS}
+        if self.texts <= _FIRST_TEXTS or len(before) > max(_MAX_CONSTANTS, 2 * len(parts)):
+            self.known = lasting
+        else:
+            # An edit makes a constant lapse once. What lapses again was only common.
+            self.known = lasting | {part for part in before if self.lapses.get(part, 0) < 2}
         return self.known != before
 
-    def _count_returns(self, parts: set[int]) -> None:
-        """A part that comes and goes while the others stay was only common, not constant."""
-        present = self.known & parts
-        returned = present - self.streaks.keys()
-        if len(returned) <= len(present) / 2 and len(self.returns) < _MAX_CONSTANTS:
-            self.returns |= {part: self.returns.get(part, 0) + 1 for part in returned}
+    def _count_lapses(self, parts: set[int]) -> None:
+        regular = {part for part, streak in self.streaks.items() if streak >= 3 or part in self.known}
+        gone = regular - parts
+        if len(gone) <= len(regular) / 2:
+            for part in gone:
+                self.lapses[part] = self.lapses.pop(part, 0) + 1
+            for part in list(islice(self.lapses, max(len(self.lapses) - _MAX_LAPSES, 0))):
+                del self.lapses[part]

@@ -73,7 +73,7 @@ def test_a_pattern_passes_over_a_disused_topic_and_finds_new_topics_and_partitio
     kafka.produce(kafka.new_topic(name=f"{busy}-new"), numbered(150, 155))
     with kafka.admin() as admin:
         admin.create_partitions({busy: 2})
-    kafka.wait_for_partition(busy, 1)
+    kafka.wait_until_served(busy, 2)
     kafka.produce(busy, numbered(155, 160), partition=1)
     assert sorted(intake.take()) == list(range(150, 160))
     assert intake.check() == "3 topic(s), 4 partition(s)"

@@ -17,18 +17,22 @@ SYSTEM_PROMPTS = {
     "Explain fees briefly, in 50 words.",
     "name inside the instruction": "Draft a letter for {name} briefly and keep it under 50 words.",
     "lower-case value": "Write an advert for the {thing} in stock. Praise it briefly. The limit is 50 words.",
-    "fields": "You triage tickets.\nTicket: {number}\nOpened: {date}\nOwner: {name}\nRate urgency briefly, up to 50.",
+    "fields": "You triage tickets.\nTicket: {number}\nOpened: {date}\nOwner: {name}\n"
+    "Rate urgency briefly, up to 50.",
     "labelled passages": "You answer product questions briefly from the manual.\n\nContext:\n{passages}\n\n"
     "Cite at most 50 sources.",
     "one passage inline": "Solve the shopper's problem briefly within 50 words. Context: {passage}",
     "tagged passages first": "<documents>\n{passages}\n</documents>\n"
     "You are a legal researcher. Quote the documents briefly. Never exceed 50 lines.",
-    "unlabelled passages": "You are a librarian who replies briefly.\n\n{passages}\n\nBe kind and stop at 50 words.",
+    "unlabelled passages": "You are a librarian who replies briefly.\n\n{passages}\n\n"
+    "Be kind and stop at 50 words.",
     "chinese": "你是一个电商客服助手。今天是{date}。订单号是{number}。请briefly回答，不要超过50个字。",
 }
 USER_TEMPLATES = {
     "value first": 'Is {number} a prime number? Think briefly and then answer "[Yes]" or "[No]" in 50 words.',
     "lead-in": "Summarise this note briefly in 50 words: {passage} {question}",
+    "task in the middle": "{passage}\n"
+    "Fix the code below briefly, and write no more than 50 lines of it.\n{question}",
     "task last": "{passages}\n\nFrom the text above, list briefly every product named, 50 at the most.",
 }
 TEMPLATES = {name: {"system": text} for name, text in SYSTEM_PROMPTS.items()} | {
@@ -87,7 +91,7 @@ def test_an_edit_keeps_the_route_and_makes_one_new_revision(template, old, new):
 def test_a_revision_settles_without_a_look_ahead(template):
     router = Router()
     seen = [router.revision_of(each, "route") for each in Traffic().exchanges(300, **template)]
-    assert len(set(seen[30:])) == 1
+    assert len(set(seen[60:])) == 1
 
 
 def test_an_edit_of_the_users_template_is_seen_under_a_fixed_system_prompt():
@@ -183,6 +187,7 @@ def test_a_label_is_redacted_once_and_wins_over_the_template():
         ("Classify the sentiment of the review.", "classify-sentiment-review"),
         ("Amara Okafor needs billing advice. Mail amara@example.com.", "needs-billing-advice"),
         ("You are talking to amara okafor. Explain billing.", "explain-billing"),
+        ("You are a pundit. Odd things befell my neighbour. She left town.", "pundit"),
         ("Tell secretword about billing.", "tell-billing"),
         ("你是一个电商客服助手。请简短回答。", "电商客服助手"),
     ],

@@ -37,6 +37,7 @@ LAYOUTS = {
     "lines": lines,
     "lines from Windows, double-spaced": lambda records: b"\xef\xbb\xbf" + lines(records, "\r\n\r\n"),
     "lines with no last line end": lambda records: lines(records).rstrip(),
+    "lines that end in CR": lambda records: lines(records, "\r"),
     "UTF-16": lambda records: lines(records).decode().encode("utf-16"),
     "gzip": lambda records: gzip.compress(lines(records)),
     "array": lambda records: json.dumps(records, indent=2).encode(),

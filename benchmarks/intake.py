@@ -1,0 +1,154 @@
+"""What one intake costs when 20,000 records are new and when 2,000,000 are, in a file and in Kafka."""
+
+import json
+import random
+import statistics
+import tempfile
+import time
+import tracemalloc
+from collections import Counter
+from pathlib import Path
+
+from kafka.net import KafkaNetClient
+from kafka.protocol.producer import ProduceRequest
+from kafka.record import MemoryRecordsBuilder
+
+from monitor.config.source import Source
+from monitor.logs.routes import Router
+from monitor.logs.sources import open_source
+from tests.support.kafka import KafkaBroker
+from tests.support.servers import Unavailable
+from tests.support.traffic import Traffic
+
+COUNTS = (20_000, 2_000_000)
+PARTITIONS = 8
+BATCH = 50
+RUNS = 9
+
+
+def records(count):
+    """Native records of 0.3 to 0.7 kB whose ids count up."""
+    rng = random.Random(0)
+    bodies = [
+        json.dumps(
+            {
+                "request": each.request,
+                "response": {"choices": [{"message": {"content": "Yes. " * rng.randrange(20, 100)}}]},
+            }
+        )[1:].encode()
+        for each in Traffic().exchanges(1000, "You sell tents.")
+    ]
+    return (b'{"id": "%07d", %s' % (number, rng.choice(bodies)) for number in range(count))
+
+
+def fill_topic(kafka, topic, count):
+    """Batches go to the partitions in turn, as from a producer's sticky partitioner."""
+    client = KafkaNetClient(bootstrap_servers=kafka.address)
+    client.check_version()
+    values = records(count)
+    for turn in range(count // BATCH):
+        batch = MemoryRecordsBuilder(magic=2, compression_type=0, batch_size=1 << 20)
+        for _ in range(BATCH):
+            batch.append(None, None, next(values))
+        batch.close()
+        data = [(topic, [(turn % PARTITIONS, bytes(batch.buffer()))])]
+        client.send_and_receive(1, ProduceRequest(acks=1, timeout_ms=30_000, topic_data=data, max_version=12))
+    client.close()
+
+
+def bytes_read():
+    return int(Path("/proc/self/io").read_text().split()[1])
+
+
+def intake(settings, position):
+    """Sample and parse, as the daemon does; the sample, the CPU seconds and the bytes fetched."""
+    source, read_before, started = open_source(settings), bytes_read(), time.process_time()
+    sample = source.sample(position)
+    exchanges, _ = sample.read(settings)
+    fetched = source.bytes_fetched if settings.kafka else bytes_read() - read_before
+    return sample, exchanges, time.process_time() - started, fetched
+
+
+def measure(settings, position, count):
+    costs = [intake(settings, position)[2:] for _ in range(RUNS)]
+    tracemalloc.start()
+    sample, exchanges, *_ = intake(settings, position)
+    memory = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    tenths = Counter(int(exchange.id) * 10 // count for exchange in exchanges)
+    parts = Counter(record.place[0] for record in sample.records)
+    spread = [f"{len(it)}, {min(it.values())} to {max(it.values())} each" for it in (tenths, parts)]
+    seconds, fetched = map(statistics.median, zip(*costs, strict=True))
+    return (seconds * 1000, memory / 1e6, fetched / 1e6), [f"{sample.new:,}", *spread]
+
+
+def report(name, results):
+    for count, (costs, spread) in zip(COUNTS, results, strict=True):
+        row(f"{name}, {count:,}", *(f"{cost:.1f}" for cost in costs), *spread)
+    [(small, _), (large, _)] = results
+    row(f"**{name}, ratio**", *(f"**{b / a:.2f}**" for a, b in zip(small, large, strict=True)), "", "", "")
+
+
+def in_a_file(count):
+    with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
+        settings = Source(file=Path(file.name))
+        position = open_source(settings).sample({}).position
+        file.writelines(record + b"\n" for record in records(count))
+        file.flush()
+        return measure(settings, position, count)
+
+
+def in_a_topic(kafka, count):
+    topic = kafka.new_topic(PARTITIONS)
+    settings = Source.model_validate({"kafka": kafka.settings(topic)})
+    position = open_source(settings).sample({}).position
+    fill_topic(kafka, topic, count)
+    return measure(settings, position, count)
+
+
+def grouping():
+    prompts = {
+        "fixed": "You are a travel agent. Suggest trips briefly. Use at most 50 words.",
+        "name and date filled in": "You advise {name} on bank fees. Today is {date}. Be brief.",
+        "1 kB of passages filled in": "Answer from the manual.\n\nContext:\n{passages}\n{passages}",
+        "none": "",
+    }
+    header("system prompt", "route, µs", "revision, µs")
+    for name, system in prompts.items():
+        batch, router = Traffic().exchanges(10_000, system), Router()
+        started = time.process_time()
+        routes = [router.route_of(exchange) for exchange in batch]
+        routed = time.process_time()
+        for exchange, route in zip(batch, routes, strict=True):
+            router.revision_of(exchange, route)
+        row(
+            name,
+            *(f"{span / len(batch) * 1e6:.0f}" for span in (routed - started, time.process_time() - routed)),
+        )
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def header(*names):
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def main():
+    header(
+        "new records", "CPU, ms", "memory, MB", "fetched, MB", "estimated new", "tenths hit", "partitions hit"
+    )
+    report("file", [in_a_file(count) for count in COUNTS])
+    try:
+        with KafkaBroker() as kafka:
+            report("Kafka", [in_a_topic(kafka, count) for count in COUNTS])
+    except Unavailable as reason:
+        print(f"\nKafka was not measured: {reason}")
+    print()
+    grouping()
+
+
+if __name__ == "__main__":
+    main()
