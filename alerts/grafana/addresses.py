@@ -3,7 +3,7 @@
 from datetime import datetime
 from urllib.parse import quote, urlencode
 
-FOLDER = "driftpanel"
+FOLDER = TAG = "driftpanel"
 FLEET = "driftpanel-fleet"
 WATCH = "driftpanel-watch"
 WEEKLY = "driftpanel-weekly"

@@ -32,6 +32,10 @@ class Grafana(Section):
             raise ValueError("leave the login out of the address, and name a token with `token_env`")
         return parts.geturl().rstrip("/") + "/"  # grafana-client needs the slash after a sub-path.
 
+    @property
+    def home(self) -> str:
+        return self.public_url or self.url
+
 
 class Weekly(Section):
     enabled: bool = True

@@ -12,7 +12,6 @@ def dashboard_link(
     """A watch's dashboard, or the fleet's without a route. With no end, the period runs up to now."""
     if not (grafana := config.alerts.grafana):
         return None
-    home = grafana.public_url or grafana.url
     if route is None:
-        return link(home, FLEET, start, end)
-    return link(home, WATCH, start, end, route=route, model=model)
+        return link(grafana.home, FLEET, start, end)
+    return link(grafana.home, WATCH, start, end, route=route, model=model)

@@ -1,5 +1,7 @@
 """The first schema."""
 
+from pathlib import Path
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -272,6 +274,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_slice_tally_period", "slice_tally", ["kind", "day"], unique=False)
     op.create_table(
+        "week_result",
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("watch_id", sa.Integer(), nullable=False),
+        sa.Column("metric", sa.String(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=False),
+        sa.Column("blind_spots", sa.String(), nullable=False),
+        sa.Column("findable_drop", sa.Float(), nullable=True),
+        sa.Column("level", sa.String(), nullable=False),
+        sa.Column("last_week", sa.String(), nullable=False),
+        sa.Column("baseline", sa.String(), nullable=False),
+        sa.Column("replies", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["watch_id"], ["watch.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("ended_at", "watch_id", "metric"),
+    )
+    op.create_table(
         "probe_tally",
         sa.Column("replies", sa.Integer(), nullable=False),
         sa.Column("constraints", sa.Integer(), nullable=False),
@@ -332,3 +351,5 @@ def upgrade() -> None:
     op.create_index("ix_replay_history", "replay", ["watch_id", "sent_at"], unique=False)
     op.create_index(op.f("ix_replay_probe_id"), "replay", ["probe_id"], unique=False)
     op.create_index(op.f("ix_replay_sent_at"), "replay", ["sent_at"], unique=False)
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(Path(__file__).with_name("0001_views.sql").read_text())

@@ -1,0 +1,145 @@
+"""The dashboards. `python -m alerts.grafana.dashboards FOLDER` writes them for provisioning."""
+
+import json
+import sys
+import zlib
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from grafana_foundation_sdk.builders import dashboard as sdk
+from grafana_foundation_sdk.cog.builder import Builder
+from grafana_foundation_sdk.cog.encoder import JSONEncoder
+from grafana_foundation_sdk.models import dashboard as models
+from grafana_foundation_sdk.models.common import DataSourceRef
+
+from alerts.grafana import addresses, queries
+from alerts.grafana.addresses import TAG
+from alerts.grafana.panels import DATASOURCE, POSTGRES, banded_course, course, listing, number
+from alerts.grafana.queries import THE_WATCH
+from alerts.phrases import metric_name
+from alerts.report.wording import period
+
+Json = dict[str, Any]
+_RATES = ("constraints", "format", "intact", "judged", "refusal")
+
+
+def standing(datasource: str | None = None) -> list[Json]:
+    """The dashboards that follow the clock."""
+    weekly = (
+        _weekly("Weekly drift report", addresses.WEEKLY).time("now-1w/w", "now-1w/w").week_start("monday")
+    )
+    return [_finish(dashboard, datasource) for dashboard in (_fleet(), _watch(), weekly)]
+
+
+def pinned(start: datetime, end: datetime, datasource: str | None = None) -> Json:
+    """The weekly report, fixed to one week."""
+    dashboard = _weekly(f"Drift report, {period(start, end)}", addresses.week_uid(start))
+    times = (f"{time:%Y-%m-%dT%H:%M:%S}.000Z" for time in (start, end - timedelta(seconds=1)))
+    return _finish(dashboard.time(*times).tags([f"{TAG}-week"]), datasource)
+
+
+def files() -> dict[str, str]:
+    return {f"{dashboard['uid']}.json": json.dumps(dashboard, indent=2) + "\n" for dashboard in standing()}
+
+
+def _fleet() -> sdk.Dashboard:
+    panels = [
+        number("Open incidents", queries.watches_in("incident"), alarm="red"),
+        number("Thin or unwatched", queries.watches_in("thin", "unwatched"), alarm="orange"),
+        number("Steady", queries.watches_in("steady")),
+        number("Replays", queries.spent("replies + errors")),
+        number("Tokens", queries.spent("input_tokens + output_tokens")),
+        number("Cost, where priced", queries.spent("usd"), "currencyUSD"),
+        listing("Watches", queries.FLEET, height=11),
+        listing("Incidents and notices", queries.incidents()),
+        *(
+            course(f"{metric_name(metric).capitalize()} by day", queries.by_deployment(metric), "percentunit")
+            for metric in ("constraints", "format", "refusal")
+        ),
+    ]
+    return _dashboard("Fleet overview", addresses.FLEET, panels, [TAG]).time("now-7d", "now")
+
+
+def _watch() -> sdk.Dashboard:
+    replays = queries.replay_course
+    panels = [
+        *(banded_course(metric_name(m).capitalize(), queries.rate_course(m), "percentunit") for m in _RATES),
+        banded_course("Reply length in characters", queries.length_course(), "short"),
+        listing("Incidents and notices", queries.incidents(THE_WATCH), height=6),
+        *_slices(THE_WATCH),
+        course("Latency", replays('sum(latency_ms) / nullif(sum(replies), 0) AS "Mean"'), "ms"),
+        course("Tokens", replays('sum(input_tokens) AS "In", sum(output_tokens) AS "Out"'), "short"),
+        course("Replays", replays('sum(replies) AS "Answered", sum(errors) AS "Failed"'), "short"),
+        listing("Length in characters", queries.spread("length", THE_WATCH), span=12),
+        listing("Versions and parameters", queries.versions(THE_WATCH), span=12),
+    ]
+    dashboard = _dashboard("Watch detail", addresses.WATCH, panels, [TAG, "watch:$watch"])
+    for name, label, sql in (
+        ("route", "Route", queries.ROUTES),
+        ("model", "Model", queries.MODELS),
+        ("watch", "Deployment", queries.WATCHES),
+    ):
+        variable = sdk.QueryVariable(name).label(label).datasource(DATASOURCE).query(sql).definition(sql)
+        dashboard.with_variable(variable.refresh(models.VariableRefresh.ON_DASHBOARD_LOAD))
+    return dashboard.time("now-7d", "now")
+
+
+def _weekly(title: str, uid: str) -> sdk.Dashboard:
+    panels = [
+        listing("Needs attention", queries.week_remarks("problem", "What is wrong"), height=6).no_value(
+            "Nothing"
+        ),
+        listing("Metrics, with intervals", queries.WEEK_METRICS, height=12),
+        listing("Incidents and notices", queries.incidents()),
+        listing("What could not be watched", queries.week_remarks("blind_spots", "Why"), height=6),
+        *_slices("true"),
+        listing("Length in characters", queries.spread("length"), span=12),
+        listing("Latency in milliseconds", queries.spread("latency"), span=12),
+        listing("Tokens and cost", queries.COSTS, span=12),
+        listing("Versions and parameters", queries.versions(), span=12),
+    ]
+    return _dashboard(title, uid, panels, [TAG])
+
+
+def _slices(scope: str) -> list[Builder[models.Panel]]:
+    return [
+        listing("By constraint type", queries.pass_rates("type", scope), span=8),
+        listing("By checks in the prompt", queries.pass_rates("complexity", scope), span=8),
+        listing("Failure causes", queries.causes(scope), span=8),
+    ]
+
+
+def _dashboard(
+    title: str, uid: str, panels: Sequence[Builder[models.Panel]], marked: list[str]
+) -> sdk.Dashboard:
+    """It shows the annotations that have all of the `marked` tags."""
+    dashboard = sdk.Dashboard(title).uid(uid).tags([TAG]).timezone("utc").readonly()
+    dashboard.tooltip(models.DashboardCursorSync.CROSSHAIR)
+    dashboard.with_variable(sdk.DatasourceVariable("datasource").label("Database").type(POSTGRES))
+    dashboard.link(sdk.DashboardLink(TAG).type(models.DashboardLinkType.DASHBOARDS).tags([TAG]))
+    for name, kind, colour in (
+        ("Incidents", "incident", "red"),
+        ("Prompt and model changes", "change", "orange"),
+    ):
+        target: Any = sdk.AnnotationTarget().type("tags").tags([*marked, kind]).match_any(False).limit(500)
+        marks = sdk.AnnotationQuery().name(name).datasource(DataSourceRef("grafana", "-- Grafana --"))
+        dashboard.annotation(marks.enable(True).icon_color(colour).target(target))
+    for place, panel in enumerate(panels, start=1):
+        panel.build().id_val = place
+        dashboard.with_panel(panel)
+    return dashboard
+
+
+def _finish(dashboard: sdk.Dashboard, datasource: str | None) -> Json:
+    built: Json = json.loads(JSONEncoder().encode(dashboard.build()))
+    if datasource:
+        built["templating"]["list"][0]["current"] = {"text": datasource, "value": datasource}
+    # The stamp tells the daemon whether Grafana's copy is current.
+    return built | {"description": f"Made by driftpanel ({zlib.crc32(json.dumps(built).encode()):08x})."}
+
+
+if __name__ == "__main__":
+    for name, text in files().items():
+        Path(sys.argv[1], name).write_text(text)

@@ -1,0 +1,170 @@
+"""Gathers a week's report from the database."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from importlib.metadata import version
+from itertools import accumulate
+from pathlib import Path
+
+from sqlmodel import Session, col, select
+
+from alerts.report.page import report_page
+from alerts.report.values import Report, Review, Slice, Spend, Spread, WatchSummary
+from monitor.config import Config
+from monitor.errors import UserError
+from monitor.reporting import blind_spots, happenings, sums
+from monitor.reporting.metrics import Metrics
+from monitor.reporting.sums import METRICS, Sums, Week
+from monitor.store.checkpoints import recall
+from monitor.store.database import Store
+from monitor.store.incidents import open_troubles
+from monitor.store.tables import Pool, Watch
+
+_VERSIONS = {
+    "model": "Served as",
+    "fingerprint": "Fingerprint",
+    "host": "Host",
+    "parameter": "Parameters",
+    "scorer": "Scorer",
+}
+_KINDS = ("type", "complexity", "cause", "length", "latency", "error", *_VERSIONS)
+_URGENCY = (
+    "incident",
+    "worse",
+    "suspect",
+    "unwatched",
+    "thin",
+    "warming up",
+    "logs only",
+    "steady",
+    "retired",
+)
+
+
+def write_report(config: Config, store: Store, out: Path, now: datetime, note: str | None = None) -> None:
+    """The seven UTC days up to and including today."""
+    with store.read() as session:
+        report = gather(session, config, Week.up_to(now), now, note)
+    save(report, out)
+
+
+def save(report: Report, out: Path) -> None:
+    page = report_page(report)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"cannot write the report to {out}: {error.strerror}; name another place") from None
+
+
+def gather(session: Session, config: Config, week: Week, now: datetime, note: str | None = None) -> Report:
+    in_the_week = select(Watch, Pool).join(Pool).where(Watch.first_seen_at < week.end)
+    in_the_week = in_the_week.where(col(Watch.retired_at).is_(None) | (col(Watch.retired_at) >= week.start))
+    rows = session.exec(in_the_week).all()
+    reader = _Reader(session, config, week, [watch for watch, _ in rows])
+    watches = sorted((reader.summary(watch, pool) for watch, pool in rows), key=_urgency)
+    measured = {metric.name for watch in watches for metric in watch.metrics}
+    return Report(
+        start=week.start,
+        end=week.end,
+        made_at=now,
+        watches=watches,
+        metrics=[name for name in METRICS if name in measured],
+        comparisons=reader.metrics.comparisons,
+        troubles=[trouble.problem for trouble in open_troubles(session)],
+        blind_spots=list(blind_spots.of_intake(session)),
+        review=_review(session),
+        version=version("driftpanel"),
+        note=note,
+    )
+
+
+class _Reader:
+    """Asks the database for all watches at once, then deals the answers out."""
+
+    def __init__(self, session: Session, config: Config, week: Week, watches: Sequence[Watch]) -> None:
+        self._config = config
+        self.metrics = Metrics(session, week, config.paging)
+        self._slices = sums.slices(session, week, _KINDS)
+        self._incidents = happenings.incidents(session, config, week)
+        self._events = happenings.events(session, week)
+        sharing = [watch.id for watch in watches if config.shares_examples(watch.route)]
+        causes = {watch: [row.name for row in self._slices[watch, "replay", "cause"]] for watch in sharing}
+        self._failures = happenings.typical_failures(session, week, causes)
+
+    def summary(self, watch: Watch, pool: Pool) -> WatchSummary:
+        lane = self.metrics.lane(watch.id)
+        slices = {kind: self._slices[watch.id, lane, kind] for kind in _KINDS}
+        scored, logged = (self.metrics.totals.get((watch.id, name)) for name in (lane, "live"))
+        spend = _spend(self.metrics.totals.get((watch.id, "replay")))
+        errors = [row.name for row in self._slices[watch.id, "replay", "error"]]
+        return WatchSummary(
+            id=watch.id,
+            route=watch.route,
+            deployment=f"{watch.endpoint}/{watch.model}" if watch.endpoint else watch.model,
+            stage=blind_spots.stage(self._config, watch, pool, spend),
+            replayed=lane == "replay",
+            logged_replies=logged.replies if logged else 0,
+            metrics=self.metrics.summaries(watch.id),
+            baseline_since=self.metrics.baseline_since.get(watch.id),
+            slices={
+                "type": _pass_rates(slices["type"]),
+                "complexity": [
+                    cell._replace(name=_checks(cell.name)) for cell in _pass_rates(slices["complexity"])
+                ],
+                "cause": [
+                    Slice(row.name, row.replies, row.replies / scored.replies)
+                    for row in slices["cause"]
+                    if scored
+                ],
+            },
+            length=_spread(slices["length"]),
+            latency_ms=_spread(slices["latency"]),
+            spend=spend,
+            findable_drop=self.metrics.findable_drop(watch.id),
+            pageable_drop=watch.findable_drop,
+            pageable_within=timedelta(hours=watch.findable_hours) if watch.findable_hours else None,
+            versions={
+                label: [row.name for row in slices[kind]] for kind, label in _VERSIONS.items() if slices[kind]
+            },
+            incidents=self._incidents[watch.id],
+            events=self._events[watch.id],
+            failures=self._failures[watch.id],
+            blind_spots=list(blind_spots.of_watch(self._config, watch, pool, spend, errors)),
+        )
+
+
+def _urgency(watch: WatchSummary) -> tuple[int, bool, str, str]:
+    return _URGENCY.index(watch.status), not watch.regressions, watch.route.casefold(), watch.deployment
+
+
+def _pass_rates(cells: Sequence[Sums]) -> list[Slice]:
+    return sorted(Slice(cell.name, cell.replies, cell.total / cell.replies) for cell in cells)
+
+
+def _checks(complexity: str) -> str:
+    return {"0": "no checks of its own", "1": "1 check"}.get(complexity, f"{complexity} checks")
+
+
+def _spread(buckets: Sequence[Sums]) -> Spread | None:
+    """Each percentile is the mean of the histogram's bucket that holds it."""
+    means = sorted((bucket.total / bucket.replies, bucket.replies) for bucket in buckets)
+    ranks = list(accumulate(replies for _, replies in means))
+    if not means:
+        return None
+    return Spread(*(means[bisect_left(ranks, share * ranks[-1])][0] for share in (0.1, 0.5, 0.9)))
+
+
+def _spend(total: Sums | None) -> Spend:
+    if total is None:
+        return Spend(0, 0, 0, 0, 0)
+    usd = None if total.unpriced else total.usd
+    return Spend(total.replies + total.errors, total.errors, total.input_tokens, total.output_tokens, usd)
+
+
+def _review(session: Session) -> Review | None:
+    if not (review := recall(session, "review")):
+        return None
+    low, high = review["interval"]
+    return Review(review["reviewed"], review["wrong"], low, high, datetime.fromisoformat(review["at"]))
