@@ -8,7 +8,8 @@ import yaml
 from pydantic import Field, PrivateAttr, ValidationError
 
 from monitor.config.base import EnvName, Section
-from monitor.config.endpoints import Endpoint
+from monitor.config.daemon import Daemon
+from monitor.config.endpoints import Endpoint, Endpoints
 from monitor.config.privacy import Privacy
 from monitor.config.replay import Paging, Replay
 from monitor.config.reports import Grafana, Weekly
@@ -28,17 +29,21 @@ class Config(Section):
     database: str = "sqlite:///driftpanel.db"
     database_env: EnvName | None = None  # For a URL that holds a password; it wins over `database`.
     source: Source = Field(default_factory=Source)
-    endpoints: tuple[Endpoint, ...] = ()
+    endpoints: Endpoints = ()
     replay: Replay = Field(default_factory=Replay)
     paging: Paging = Field(default_factory=Paging)
     privacy: Privacy = Field(default_factory=Privacy)
     routes: dict[str, Route] = Field(default_factory=dict)
     alerts: Alerts = Field(default_factory=Alerts)
+    daemon: Daemon = Field(default_factory=Daemon)
     _path: Path = PrivateAttr(Path("driftpanel.yaml"))
 
     @property
     def path(self) -> Path:
         return self._path
+
+    def endpoint(self, name: str) -> Endpoint:
+        return next(endpoint for endpoint in self.endpoints if endpoint.name == name)
 
     def route(self, name: str) -> Route:
         """The settings under the route's own name, else under the first pattern that it matches."""

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import Field, PositiveFloat
 
-from monitor.config.base import LocalPath, Names, Section
+from monitor.config.base import LocalPath, Section
+from monitor.config.slack import Mentions
 
 
 class Route(Section):
@@ -13,4 +14,4 @@ class Route(Section):
     pinned: LocalPath | None = None  # A log file whose requests stay in the panel for good.
     numbers_only: bool = False  # Score the logs, but store and send no text.
     channel: str | None = None
-    mention: Names = ()
+    mention: Mentions = ()

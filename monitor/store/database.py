@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session, SQLModel
 
 from monitor.config import Config
@@ -16,12 +16,17 @@ from monitor.config.base import secret
 from monitor.errors import UserError
 from monitor.store.schema import upgrade
 
+_WRITER_LOCK = 0x64726966  # Any number that every replica agrees on.
 _SQLITE_PRAGMAS = (
     "busy_timeout = 60000",
     "journal_mode = WAL",
     "foreign_keys = ON",
     "secure_delete = ON",  # Deleted text is overwritten, not left in free pages.
 )
+
+
+class DatabaseError(UserError):
+    """The database is out of reach, full, or has refused a statement."""
 
 
 class Store:
@@ -34,29 +39,42 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """Rows stay usable afterwards, and nothing done to them is saved."""
-        with Session(self.engine, expire_on_commit=False, autoflush=False) as session:
+        with self._explained(), Session(self.engine, expire_on_commit=False, autoflush=False) as session:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """One transaction. Keep it short: nothing slow, such as a network call, belongs inside."""
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+    def write(self, *, alone: bool = True) -> Iterator[Session]:
+        """One short transaction: nothing slow, such as a network call, belongs inside.
+
+        Writers take turns on PostgreSQL as they do on SQLite, which rules out deadlocks and lost updates.
+        A single atomic statement need not wait to be `alone`.
+        """
+        with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
+            if alone and not self.file:
+                session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
             yield session
 
     def close(self) -> None:
         self.engine.dispose()
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            # PostgreSQL's message for a statement can quote a whole row, so only its class is passed on.
+            safe_to_quote = self.file or error.statement is None
+            reason = str(error.orig).strip().splitlines()[0] if safe_to_quote else type(error.orig).__name__
+            where = self.file or self.url.set(query={}).render_as_string(hide_password=True)
+            raise DatabaseError(
+                f"cannot use the database {where}: {reason}; check it, and `database`"
+            ) from None
+
 
 def open_store(config: Config) -> Store:
     """The config's database, created or upgraded if need be."""
     store = Store(_url(config))
-    try:
-        upgrade(store)
-    except DBAPIError as error:
-        # Connecting binds no values, so the driver's own words are safe to show.
-        reason = str(error.orig).strip().splitlines()[0]
-        where = store.file or store.url.render_as_string(hide_password=True)
-        raise UserError(f"cannot open the database {where}: {reason}; check `database`") from None
+    upgrade(store)
     return store
 
 
@@ -65,12 +83,6 @@ def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlit
     dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
     statement: postgresql.Insert | sqlite.Insert = dialect.insert(table)
     return statement
-
-
-def describe(error: DBAPIError) -> str:
-    """The error's kind alone, since PostgreSQL's messages can quote a whole row."""
-    code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", None)
-    return f"database error {code or ('unreachable' if isinstance(error, OperationalError) else 'unknown')}"
 
 
 def _url(config: Config) -> URL:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import extract, func
-from sqlmodel import Field, Session, SQLModel, col, delete, update
+from sqlmodel import Field, Session, SQLModel, col, delete, select, update
 
 from monitor.errors import UserError
 from monitor.store.database import Store, upsert
@@ -54,7 +54,7 @@ class Leases:
     def take(self, name: str) -> Iterator[Lease | None]:
         """The lease, or None while someone else holds it."""
         token = uuid.uuid4().hex
-        with self._store.write() as session:
+        with self._store.write(alone=False) as session:
             terms = {"token": token, "expires": _NOW + LEASE_SECONDS}
             claim = upsert(session, LeaseRow).values(name=name, **terms)
             claim = claim.on_conflict_do_update(
@@ -69,13 +69,18 @@ class Leases:
             yield Lease(self._store, name, token)
         finally:
             self._held.remove(token)
-            with self._store.write() as session:
+            with self._store.write(alone=False) as session:
                 session.exec(delete(LeaseRow).where(col(LeaseRow.token) == token))
 
     def renew(self) -> None:
         if tokens := list(self._held):
-            with self._store.write() as session:
+            with self._store.write(alone=False) as session:
                 _extend(session, tokens)
+
+
+def leases_held(session: Session) -> set[str]:
+    """By any replica."""
+    return set(session.exec(select(LeaseRow.name).where(col(LeaseRow.expires) >= _NOW)))
 
 
 def _extend(session: Session, tokens: list[str]) -> int:
@@ -94,7 +99,7 @@ def sole_daemon(store: Store) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UserError(
-                f"another daemon is already running on {store.file}; stop it, or use PostgreSQL to run several"
+                f"another daemon is running on {store.file}; stop it, or use PostgreSQL to run several"
             ) from None
         with store.write() as session:
             session.exec(delete(LeaseRow))

@@ -36,7 +36,7 @@ class DailyCap:
     def reserve(self, amount: float) -> Ticket | None:
         if amount > self.per_day:
             return None
-        with self._store.write() as session:
+        with self._store.write(alone=False) as session:
             day = self._clock().date()
             total = col(Spending.amount) + amount
             add = upsert(session, Spending).values(day=day, in_dollars=self.in_dollars, amount=amount)
@@ -47,7 +47,7 @@ class DailyCap:
 
     def settle(self, ticket: Ticket, spent: float) -> None:
         row = update(Spending).filter_by(day=ticket.day, in_dollars=self.in_dollars)
-        with self._store.write() as session:
+        with self._store.write(alone=False) as session:
             session.exec(row.values(amount=col(Spending.amount) + spent - ticket.amount))
 
     def spent_today(self, session: Session) -> float:

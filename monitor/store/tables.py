@@ -1,13 +1,14 @@
 """Watches, their panels and their replays. Text is stored only after redaction."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Index, Integer, String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
+from monitor.wire.answer import ApiName
+
 Json = dict[str, Any]
-Purpose = Literal["watch", "compare", "judge", "drill"]
 
 # SQLite numbers rows by itself only under the type name INTEGER.
 BigId: Any = BigInteger().with_variant(Integer, "sqlite")
@@ -26,6 +27,10 @@ class Pool(SQLModel, table=True):
     last_round_at: datetime | None = None
     trouble: str | None = None  # The kind of failure, while most replays fail.
     trouble_since: datetime | None = None
+
+    @property
+    def lease(self) -> str:
+        return f"pool {self.id}"
 
 
 class Watch(SQLModel, table=True):
@@ -70,7 +75,7 @@ class Probe(SQLModel, table=True):
     watch_id: int = Field(foreign_key="watch.id")
     revision: str
     epoch: str  # The scorer and redactor under which `checks` and `memory` were made.
-    api: str
+    api: ApiName = Field(sa_type=String)
     request: Json = Field(sa_type=JSON)
     streamed: bool = False
     checks: Json = Field(sa_type=JSON)

@@ -1,0 +1,41 @@
+"""`driftpanel demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.panel import Panel
+from rich.text import Text
+
+from alerts.slack.terminal import as_text
+from monitor.cli.output import notes, results
+from monitor.demo.story import STAND_IN_NOTE, STEADY_HOURS, play
+from monitor.errors import UserError
+
+_BAR_WIDTH = 30
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The folder for report.html.")] = Path("demo-output"),
+) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"cannot make the folder {out}: {error.strerror}; choose another with --out"
+        ) from None
+    results.print(f"{STAND_IN_NOTE}\n")
+    notes.print("Sampling the log, redacting the prompts, inferring their checks and replaying them.")
+    messages = []
+    for hour in play(out / "report.html"):
+        if hour.number == STEADY_HOURS + 1:
+            notes.print("The provider changes the model, and keeps its name.", style="bold")
+        bar = ("█" * round(hour.passing * _BAR_WIDTH)).ljust(_BAR_WIDTH)
+        paged = "  → Slack" if hour.slack_messages else ""
+        notes.print(f"hour {hour.number:2}  {hour.replays:4} replays  {bar} {hour.passing:4.0%} pass{paged}")
+        messages += hour.slack_messages
+    for message in messages:
+        results.print(
+            Panel(Text(as_text(message)), title="The alert, as Slack would get it", title_align="left")
+        )
+    results.print(f"The report is in {out / 'report.html'}", soft_wrap=True)

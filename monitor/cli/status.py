@@ -1,0 +1,89 @@
+"""`driftpanel status`."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from rich.table import Table
+from sqlmodel import Session
+
+from alerts.phrases import count, listing, percent, span
+from monitor.cli.options import AsJson, ConfigPath
+from monitor.cli.output import print_json, results
+from monitor.clock import utc_now
+from monitor.config import load_config
+from monitor.health.standing import Standing, standings
+from monitor.store import outbox
+from monitor.store.database import open_store
+from monitor.store.incidents import open_troubles
+from monitor.store.spending import DailyCap
+from monitor.traffic.state import IntakeState
+
+
+def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
+    config, now = load_config(config_path), utc_now()
+    store = open_store(config)
+    with store.read() as session:
+        watches = standings(session, config, now)
+        summary = list(_summary(session, DailyCap(store, config.replay.budget, utc_now), now))
+    if as_json:
+        for watch in watches:
+            print_json(watch)
+        return
+    results.print(
+        _table(watches, now) if watches else "Nothing is watched yet. `driftpanel run` finds the routes."
+    )
+    limits: dict[str, list[str]] = {}
+    for watch in (watch for watch in watches if watch.note):
+        limits.setdefault(str(watch.note), []).append(watch.route)
+    for line in (*(f"{listing(routes)}: {note}." for note, routes in limits.items()), *summary):
+        results.print(line)
+
+
+def _table(watches: Sequence[Standing], now: datetime) -> Table:
+    table = Table(
+        "Watch", "State", "Panel", "Could find", "Last cycle", "Last 24 h", box=None, pad_edge=False
+    )
+    table.columns[0].overflow = "fold"
+    for watch in watches:
+        panel = "none"
+        if watch.oldest_probe_at:
+            panel = f"{watch.probes}, {span(now - watch.oldest_probe_at)} old"
+            panel += f"\n{percent(watch.checked_share or 0)} with checks"
+        findable = "-"
+        if watch.findable_drop and watch.findable_hours:
+            findable = (
+                f"{watch.findable_drop * 100:.0f} points\nin {span(timedelta(hours=watch.findable_hours))}"
+            )
+        dollars = f"\n${watch.usd_last_day:.2f}" if watch.usd_last_day else ""
+        table.add_row(
+            f"{watch.route}\n{watch.model}",
+            f"incident {watch.incident}" if watch.incident else watch.state,
+            f"{panel}\n{percent(watch.replayable_share)} replayable",
+            findable,
+            f"{span(now - watch.last_cycle_at)} ago" if watch.last_cycle_at else "none",
+            f"{count(watch.replays_last_day, 'replay')}\n{watch.tokens_last_day:,} tokens{dollars}",
+        )
+        table.add_row()
+    return table
+
+
+def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
+    spent = cap.spent_today(session)
+    amounts = (
+        f"${spent:,.2f} of ${cap.per_day:,.2f}"
+        if cap.in_dollars
+        else f"{spent:,.0f} of {cap.per_day:,} tokens"
+    )
+    yield f"Budget today (UTC): {amounts}."
+    intake = IntakeState.load(session)
+    if intake.sampled_at:
+        newest = f"{span(now - intake.traffic_at)} ago" if intake.traffic_at else "never"
+        yield f"Logs: sampled {span(now - intake.sampled_at)} ago; new traffic last seen {newest}."
+    if intake.skipped:
+        yield "Records skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in intake.skipped.items()) + "."
+    if intake.unwatched:
+        yield f"Not watched, since `replay.max_watches` is reached: {listing(intake.unwatched)}."
+    for trouble in open_troubles(session):
+        yield f"Health: {trouble.problem}"
+    if waiting := outbox.pending(session):
+        yield f"Slack: {count(len(waiting), 'message')} waiting. {waiting[0].error or ''}"

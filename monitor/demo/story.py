@@ -1,0 +1,88 @@
+"""The demo's plot: steady hours, a silent change, and the hours after it, on a fast clock."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import orjson
+from sqlmodel import col, func, select
+
+from detectors.conversation import JsonObject
+from monitor.clock import utc_now
+from monitor.config import Config, parse_config
+from monitor.daemon import Daemon
+from monitor.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
+from monitor.reporting.report import write_report
+from monitor.runtime import Runtime
+from monitor.store.database import Store, open_store
+from monitor.store.tables import Replay
+
+STEADY_HOURS, CHANGED_HOURS = 13, 4
+STAND_IN_NOTE = (
+    "This is a demo. The provider is a stand-in that answers with recorded replies of SmolLM2-360M-Instruct, "
+    "first as it is and then with a hidden system prompt. The hours are simulated."
+)
+_WEBHOOK_VARIABLE = "DRIFTPANEL_DEMO_WEBHOOK"
+
+
+@dataclass(frozen=True)
+class Hour:
+    number: int
+    changed: bool
+    replays: int
+    passing: float  # The share of replays that met all their checks.
+    slack_messages: list[JsonObject]
+
+
+def play(report: Path) -> Iterator[Hour]:
+    """Run the daemon's own cycles against the stand-in, and write the report at the end."""
+    hours = STEADY_HOURS + CHANGED_HOURS
+    now = utc_now().replace(minute=0, second=0, microsecond=0) - timedelta(hours=hours)
+    model = RecordedModel()
+    with TemporaryDirectory() as folder, StandIn(model) as stand_in:
+        os.environ[_WEBHOOK_VARIABLE] = f"{stand_in.url}/slack"
+        config = _config(Path(folder), stand_in)
+        store = open_store(config)
+        with Daemon(Runtime(config, store, paced=False, clock=lambda: now)) as daemon:
+            for hour in range(1, hours + 1):
+                now += timedelta(hours=1)
+                if hour == STEADY_HOURS + 1:
+                    model.serve("hidden")
+                _log_traffic(Path(folder, "logs.jsonl"), model, now)
+                daemon.cycle()
+                messages, stand_in.slack_messages = stand_in.slack_messages, []
+                yield Hour(hour, hour > STEADY_HOURS, *_replays_since(store, now), messages)
+        write_report(config, store, report, max(utc_now(), now + timedelta(minutes=1)), note=STAND_IN_NOTE)
+        store.close()
+
+
+def _config(folder: Path, stand_in: StandIn) -> Config:
+    settings = {
+        "source": {"file": "logs.jsonl"},
+        "endpoints": [{"name": "stand-in", "base_url": f"{stand_in.url}/v1"}],
+        "replay": {"panel_size": 30, "per_cycle": 30},
+        "privacy": {"share_examples": ["*"]},
+        "alerts": {"slack": {"webhook_url_env": _WEBHOOK_VARIABLE}},
+    }
+    return parse_config(settings, folder / "driftpanel.yaml")
+
+
+def _log_traffic(log: Path, model: RecordedModel, now: datetime) -> None:
+    """What the product would have logged in the past hour."""
+    prompts = recorded_prompts()
+    with log.open("ab") as file:
+        for age, prompt in zip(range(len(prompts), 0, -1), prompts, strict=True):
+            request = {"model": MODEL, "messages": prompt["messages"], "temperature": 0.7, "max_tokens": 100}
+            response, time = model.respond(request), now - age * timedelta(hours=1) / len(prompts)
+            record = {"id": response["id"], "time": time, "route": prompt["route"]}
+            file.write(orjson.dumps(record | {"request": request, "response": response}) + b"\n")
+
+
+def _replays_since(store: Store, start: datetime) -> tuple[int, float]:
+    counts = select(func.count(), func.count(col(Replay.cause))).where(Replay.sent_at >= start)
+    with store.read() as session:
+        replays, failed = session.exec(counts).one()
+    return replays, 1 - failed / max(replays, 1)

@@ -1,0 +1,1 @@
+"""Whether the monitor itself is well, and how it says so."""

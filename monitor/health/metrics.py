@@ -1,0 +1,74 @@
+"""Prometheus metrics. They are read from the database at each scrape, so every replica gives the same."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from sqlmodel import Session
+
+from monitor.store import outbox
+from monitor.store.database import DatabaseError, Store
+from monitor.store.incidents import open_regressions, open_troubles
+from monitor.store.panels import active_pools, active_watches
+from monitor.store.spending import DailyCap
+from monitor.traffic.state import IntakeState
+
+
+class StoreCollector(Collector):
+    def __init__(self, store: Store, cap: DailyCap) -> None:
+        self._store = store
+        self._cap = cap
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            with self._store.read() as session:
+                families = list(self._families(session))
+        except DatabaseError:
+            families = []
+        yield _gauge("database_up", "1 if the database answered this scrape.", bool(families))
+        yield from families
+
+    def _families(self, session: Session) -> Iterator[Metric]:
+        incidents = {
+            (str(incident.id), watch.route, watch.model, incident.cause, incident.state): 1
+            for incident, watch in open_regressions(session)
+        }
+        labels = ("incident", "route", "model", "cause", "state")
+        yield _gauges("incident_open", "1 for each open regression.", labels, incidents)
+        troubles = {(trouble.key,): 1 for trouble in open_troubles(session)}
+        yield _gauges("trouble", "1 for each open health alert.", ("key",), troubles)
+        stages = Counter((watch.stage,) for watch in active_watches(session))
+        yield _gauges("watches", "Watches in each stage.", ("stage",), stages)
+
+        intake = IntakeState.load(session)
+        yield _moment("last_intake", "When the logs were last sampled.", intake.sampled_at)
+        rounds = (pool.last_round_at for pool in active_pools(session) if pool.last_round_at)
+        yield _moment("last_round", "When a round of replays last finished.", max(rounds, default=None))
+        skipped = CounterMetricFamily(
+            "driftpanel_records_skipped", "Sampled records left out.", labels=["reason"]
+        )
+        for reason, count in intake.skipped.items():
+            skipped.add_metric([reason], count)
+        yield skipped
+
+        spent = self._cap.spent_today(session) / self._cap.per_day
+        yield _gauge("budget_spent_ratio", "The share of today's budget that is spent.", spent)
+        yield _gauge("outbox_pending", "Messages that Slack has not taken yet.", len(outbox.pending(session)))
+
+
+def _gauges(name: str, meaning: str, labels: Sequence[str], values: Mapping[Any, float]) -> Metric:
+    family = GaugeMetricFamily(f"driftpanel_{name}", meaning, labels=labels)
+    for label_values, value in values.items():
+        family.add_metric(label_values, value)
+    return family
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return _gauges(name, meaning, (), {(): value})
+
+
+def _moment(name: str, meaning: str, at: datetime | None) -> Metric:
+    return _gauges(f"{name}_timestamp_seconds", meaning, (), {(): at.timestamp()} if at else {})

@@ -1,0 +1,21 @@
+"""Housekeeping: retention, which keeps text short-lived and the database bounded."""
+
+from monitor.oncall.retention import forget_incidents
+from monitor.runtime import Runtime
+from monitor.store.forgetting import expire, scrub
+from monitor.store.leases import Lease
+from monitor.store.tallies import prune_tallies
+
+
+def tidy(runtime: Runtime, lease: Lease) -> None:
+    now = runtime.clock()
+    before = now - runtime.config.privacy.retention
+    more = True
+    while more and not runtime.stopping.is_set():
+        with lease.write() as session:
+            more = expire(session, before, now)
+    with lease.write() as session:
+        prune_tallies(session, before)
+        forget_incidents(session, before)
+    if runtime.store.file:  # PostgreSQL vacuums by itself.
+        scrub(runtime.store)

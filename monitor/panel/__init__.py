@@ -1,0 +1,1 @@
+"""Panels: choosing logged requests, and making redacted probes of them."""

@@ -1,0 +1,118 @@
+"""Finds the probes that the panels lack."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from statistics import fmean
+
+from detectors.policy import views
+from detectors.policy.renewal import probes_wanted
+from detectors.policy.signal import Signal
+from monitor.logs.routes import Router
+from monitor.panel.probes import expected_cost
+from monitor.panel.selection import best_first
+from monitor.runtime import Runtime
+from monitor.store.panels import panels, whole_probes
+from monitor.store.tables import Probe, Watch
+from monitor.traffic.streams import Entry, Stream, WatchKey
+
+_COSTED = 50  # Requests from which a new watch's cost per replay is estimated.
+_MIGRATED = 20  # Requests to a new model, with none to the old one, that show a route has moved.
+
+
+class PanelKeeper:
+    """For one intake. What it cannot redact is added to `skipped`."""
+
+    def __init__(
+        self, runtime: Runtime, router: Router, watches: Mapping[WatchKey, Watch], skipped: Counter[str]
+    ) -> None:
+        self._runtime = runtime
+        self._router = router
+        self._watches = watches
+        self._skipped = skipped
+        with runtime.store.read() as session:
+            self._panels = panels(session, [watch.id for watch in watches.values()])
+
+    def new_probes(self, streams: Sequence[Stream], now: datetime) -> list[Probe]:
+        config = self._runtime.config
+        usable = [
+            (self._watches[stream.key], stream)
+            for stream in streams
+            if stream.key in self._watches and stream.key.endpoint and stream.replayable
+            if not config.route(stream.key.route).numbers_only
+        ]
+        for watch, stream in usable:
+            self._estimate_cost(watch, stream)
+        shares = self._runtime.allocation(self._watches.values()).shares
+        probes = []
+        for watch, stream in usable:
+            if watch.id in shares:
+                size = shares[watch.id].panel_size
+                inherited = self._inherited(watch, stream, streams)[:size]
+                probes += inherited or self._top_up(watch, stream, size, now)
+        return probes
+
+    def _estimate_cost(self, watch: Watch, stream: Stream) -> None:
+        # The panel's own costs follow what the provider really bills.
+        costs = [probe.cost for probe in self._panels[watch.id]]
+        sampled = (
+            expected_cost(self._runtime.config, watch.endpoint, entry.exchange)
+            for entry in stream.replayable[:_COSTED]
+        )
+        watch.cost_per_replay = fmean(costs or sampled)
+
+    def _top_up(self, watch: Watch, stream: Stream, size: int, now: datetime) -> list[Probe]:
+        runtime, panel = self._runtime, self._panels[watch.id]
+        held = [as_view(probe) for probe in panel]
+        wanted = probes_wanted(held, size, Signal.from_json(watch.signal), now.timestamp(), runtime.settings)
+        taken = {probe.request_hash for probe in panel}
+        probes: list[Probe] = []
+        for revision, count in wanted.items():
+            fitting = [entry for entry in stream.replayable if revision in (None, entry.revision)]
+            candidates = best_first(list(self._untaken(fitting, taken)))
+            probes += islice(runtime.probes.make(watch, candidates, now, self._skipped), count)
+        return probes
+
+    def _untaken(self, entries: Sequence[Entry], taken: set[str]) -> Iterator[Entry]:
+        for entry in entries:
+            if (digest := self._runtime.probes.request_hash(entry)) not in taken:
+                taken.add(digest)
+                yield entry
+
+    def _inherited(self, watch: Watch, stream: Stream, streams: Sequence[Stream]) -> list[Probe]:
+        """After a route moves to another model on the same endpoint, its panel moves with it."""
+        if self._panels[watch.id] or len(stream.entries) < _MIGRATED:
+            return []
+        current = {stream.key for stream in streams}
+        left_behind = [
+            old
+            for key, old in self._watches.items()
+            if (key.route, key.endpoint) == (watch.route, watch.endpoint) and key not in current
+        ]
+        if not left_behind:
+            return []
+        old = max(left_behind, key=lambda old: old.last_seen_at)
+        # A revision names the model, so find the old name of each revision that is still in use.
+        renamed = {
+            self._router.revision_of(
+                replace(entry.exchange, model=old.model, alias=old.alias), watch.route
+            ): new
+            for new, entry in {entry.revision: entry for entry in stream.entries}.items()
+        }
+        with self._runtime.store.read() as session:
+            ids = [
+                probe.id for probe in self._panels[old.id] if probe.revision in renamed and not probe.pinned
+            ]
+            originals = whole_probes(session, ids).values()
+        copies = (
+            self._runtime.probes.reissue(probe, watch, revision=renamed[probe.revision])
+            for probe in originals
+        )
+        return [copy for copy in copies if copy]
+
+
+def as_view(probe: Probe) -> views.Probe:
+    """The probe as the policy sees it, with an empty memory."""
+    return views.Probe(probe.id, probe.revision, probe.cost, probe.created_at.timestamp(), probe.pinned)

@@ -1,0 +1,79 @@
+"""Starts the pools' rounds, each endpoint's apart, so that a slow one holds up no other."""
+
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from monitor.jobs.watch import watch_pool
+from monitor.runtime import Runtime
+from monitor.scheduling.worker import Worker, guarded
+from monitor.store.leases import Lease, leases_held
+from monitor.store.panels import active_pools
+from monitor.store.tables import Pool
+
+# Two keep an endpoint's connections busy between rounds; more would only keep work from other replicas.
+_ROUNDS_PER_ENDPOINT = 2
+_LONGEST_PAUSE_SECONDS = 300
+
+
+class Rounds:
+    def __init__(self, runtime: Runtime, worker: Worker) -> None:
+        self._runtime = runtime
+        self._worker = worker
+        self._threads: dict[str, ThreadPoolExecutor] = defaultdict(
+            lambda: ThreadPoolExecutor(_ROUNDS_PER_ENDPOINT)
+        )
+        self._running: dict[str, set[int]] = defaultdict(set)
+        self._paused_until: dict[int, float] = defaultdict(float)
+        self._starting = threading.Lock()
+
+    def run_all(self) -> None:
+        """One round for every pool, due or not."""
+        with self._runtime.store.read() as session:
+            pools = active_pools(session)
+        rounds = [
+            self._threads[pool.endpoint].submit(
+                self._worker.run_in_turn, pool.lease, partial(watch_pool, self._runtime, pool.id)
+            )
+            for pool in pools
+        ]
+        for round_ in rounds:
+            round_.result()
+
+    def start_due(self) -> None:
+        self._runtime.pulse.beat("scheduler")
+        with self._starting, self._runtime.store.read() as session:
+            taken = leases_held(session)
+            for pool in active_pools(session):
+                running = self._running[pool.endpoint]
+                free = pool.lease not in taken and pool.id not in running
+                if free and len(running) < _ROUNDS_PER_ENDPOINT and self._is_due(pool):
+                    running.add(pool.id)
+                    self._threads[pool.endpoint].submit(self._run, pool)
+
+    def close(self) -> None:
+        for threads in list(self._threads.values()):
+            threads.shutdown()
+
+    def _run(self, pool: Pool) -> None:
+        if not guarded(self._worker.run, pool.lease, partial(self._watch_if_due, pool.id)):
+            # Its replays may have been paid for and lost. Retrying at once could spend the whole budget so.
+            pause = min(self._runtime.config.replay.every.total_seconds(), _LONGEST_PAUSE_SECONDS)
+            self._paused_until[pool.id] = time.monotonic() + pause
+        self._running[pool.endpoint].remove(pool.id)
+        guarded(self.start_due)
+
+    def _watch_if_due(self, pool_id: int, lease: Lease) -> None:
+        with self._runtime.store.read() as session:
+            due = self._is_due(session.get_one(Pool, pool_id))
+        if due:  # Another replica may have just had its turn.
+            watch_pool(self._runtime, pool_id, lease)
+
+    def _is_due(self, pool: Pool) -> bool:
+        if self._runtime.stopping.is_set() or time.monotonic() < self._paused_until[pool.id]:
+            return False
+        now = self._runtime.clock()
+        # A round that is due far ahead was planned before the clock was set back.
+        return not now < pool.due_at <= now + 2 * self._runtime.config.replay.every

@@ -1,0 +1,60 @@
+"""Queries on watches and their panels."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy.orm import defer
+from sqlmodel import Session, col, select, update
+
+from monitor.store.tables import Pool, Probe, Replay, Watch
+
+
+def active_watches(session: Session) -> Sequence[Watch]:
+    """Without their live lanes' bulky state, which only intake needs."""
+    watches = select(Watch).where(col(Watch.retired_at).is_(None)).order_by(col(Watch.id))
+    return session.exec(watches.options(defer(Watch.live))).all()  # type: ignore[arg-type]
+
+
+def active_pools(session: Session) -> Sequence[Pool]:
+    """Those with a watch that is not retired, the longest due first, without their state."""
+    in_use = select(Watch.pool_id).where(col(Watch.retired_at).is_(None))
+    pools = select(Pool).where(col(Pool.id).in_(in_use)).order_by(col(Pool.due_at), col(Pool.id))
+    return session.exec(pools.options(defer(Pool.state))).all()  # type: ignore[arg-type]
+
+
+def panels(
+    session: Session, watch_ids: Collection[int], *, with_memory: bool = False
+) -> dict[int, list[Probe]]:
+    """Each watch's current probes, oldest first, without their text: `whole_probes` has that."""
+    bulky = [Probe.request, Probe.checks, *([] if with_memory else [Probe.memory])]
+    current = select(Probe).where(col(Probe.watch_id).in_(watch_ids), col(Probe.retired_at).is_(None))
+    by_watch = defaultdict(list)
+    for probe in session.exec(current.order_by(col(Probe.id)).options(*map(defer, bulky))):  # type: ignore[arg-type]
+        by_watch[probe.watch_id].append(probe)
+    return by_watch
+
+
+def whole_probes(session: Session, ids: Collection[int]) -> dict[int, Probe]:
+    """Those of `ids` that are still in a panel."""
+    probes = select(Probe).where(col(Probe.id).in_(ids), col(Probe.retired_at).is_(None))
+    return {probe.id: probe for probe in session.exec(probes)}
+
+
+def retire_probes(session: Session, ids: Collection[int], now: datetime) -> None:
+    """Their text stays until retention ends, since an incident may still show it."""
+    if ids:
+        probes = update(Probe).where(col(Probe.id).in_(ids), col(Probe.retired_at).is_(None))
+        session.exec(probes.values(retired_at=now, memory=b""))
+
+
+def blank_probes(session: Session, ids: Collection[int], now: datetime) -> None:
+    """Retire these probes and remove all their text. The numbers stay."""
+    retire_probes(session, ids, now)
+    session.exec(update(Probe).where(col(Probe.id).in_(ids)).values(request={}, checks={}))
+    with_text = update(Replay).where(col(Replay.probe_id).in_(ids), col(Replay.text).is_not(None))
+    session.exec(with_text.values(text=None))
+
+
+def wake_pools(session: Session, ids: Collection[int], now: datetime) -> None:
+    session.exec(update(Pool).where(col(Pool.id).in_(ids)).values(due_at=now))

@@ -1,0 +1,1 @@
+"""What intake makes of a sample: streams, watches and the live lane."""

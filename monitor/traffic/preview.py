@@ -1,0 +1,37 @@
+"""A look at the newest logs as the daemon would see them, storing nothing."""
+
+import secrets
+from collections import Counter
+from dataclasses import dataclass
+
+from monitor.config import Config
+from monitor.errors import UserError
+from monitor.logs.exchange import Exchange
+from monitor.logs.routes import Router
+from monitor.logs.sources import open_source
+from monitor.panel.probes import ProbeMaker
+from monitor.privacy.redactor import Redactor
+from monitor.scoring import Scorer
+from monitor.traffic.streams import Stream, sort_traffic
+
+
+@dataclass(frozen=True, repr=False)
+class Preview:
+    streams: list[Stream]
+    skipped: Counter[str]
+    probes: ProbeMaker  # Under a throw-away key.
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [entry.exchange for stream in self.streams for entry in stream.entries]
+
+
+def preview(config: Config) -> Preview:
+    key, scorer = secrets.token_bytes(32), Scorer(config)
+    redactor = Redactor(config.privacy, key)
+    exchanges, skipped = open_source(config.source).sample({}).read(config.source)
+    streams = sort_traffic(exchanges, config, Router(key, redactor.text), scorer, skipped)
+    if not streams:
+        reasons = ", ".join(f"{n} {reason}" for reason, n in skipped.items()) or "it is empty"
+        raise UserError(f"the source holds no request to watch ({reasons}); check `source`")
+    return Preview(streams, skipped, ProbeMaker(config, scorer, redactor, key))
