@@ -6,7 +6,7 @@ from datetime import datetime
 from alerts import phrases
 from alerts.slack import blocks, wording
 from alerts.slack.blocks import Payload
-from alerts.slack.values import Example, Hit, Story
+from alerts.slack.values import Hit, Story
 
 _DRILL = "This is a drill: the regression is fake, and no model was called."
 _NEWS = {
@@ -30,8 +30,8 @@ def page(story: Story) -> Payload:
         *([] if untouched else [blocks.paragraph(f"Now: {wording.standings(story.hits)}.")]),
         *([] if over else _pings(story)),
         *_what_broke(story),
-        *_facts(story),
-        *(_example(story.example) if story.example else []),
+        *_labelled(wording.facts(story)),
+        *([blocks.divider(), *_labelled(wording.example_texts(story.example))] if story.example else []),
         *([] if over else _what_to_do(story)),
         *blocks.link(story.link, "Open the dashboard for this period"),
     ]
@@ -98,25 +98,9 @@ def _what_broke(story: Story) -> list[Payload]:
     return [blocks.caption(f"What broke (incident #{story.lead.id})"), *blocks.listed(lines)]
 
 
-def _facts(story: Story) -> list[Payload]:
-    facts = {"How it fails": wording.failures(story), "Reach": wording.reach(story)}
-    facts["Why we think so"] = wording.evidence(story)
-    parts = ((blocks.caption(label), blocks.paragraph(words, 600)) for label, words in facts.items() if words)
+def _labelled(texts: dict[str, str]) -> list[Payload]:
+    parts = ((blocks.caption(label), blocks.paragraph(text, 600)) for label, text in texts.items())
     return [block for part in parts for block in part]
-
-
-def _example(example: Example) -> list[Payload]:
-    texts = {
-        f"A prompt on {example.route} (redacted)": example.prompt,
-        "Its reply before": example.before,
-        "Its reply now": example.after,
-    }
-    parts = (
-        (blocks.caption(label), blocks.paragraph(text, 500))
-        for label, text in texts.items()
-        if text is not None
-    )
-    return [blocks.divider(), *(block for part in parts for block in part)]
 
 
 def _what_to_do(story: Story) -> list[Payload]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from alerts import phrases
-from alerts.slack.values import Hit, Shift, Story
+from alerts.slack.values import Example, Hit, Shift, Story
 
 _NEXT_STEPS = {
     "upstream": "Pin an earlier snapshot of the model or move the traffic to another, and tell the provider.",
@@ -14,6 +14,7 @@ _NEXT_STEPS = {
     "unknown": "Look at what changed at that time in the application and the gateway, then at the provider.",
 }
 _ENDINGS = {
+    "noted": "a notice, which pages nobody",
     "recovered": "recovered",
     "accepted": "accepted as the new baseline",
     "dropped": "closed with no verdict, as its baseline was reset",
@@ -27,20 +28,15 @@ def place(hit: Hit) -> str:
 
 def places(hits: Sequence[Hit]) -> str:
     """`support (gpt-4o) and 3 more routes`."""
-    if len(hits) == 1:
-        return place(hits[0])
-    noun = "more model" if len({hit.route for hit in hits}) == 1 else "more route"
-    return f"{place(hits[0])} and {phrases.count(len(hits) - 1, noun)}"
+    return " and ".join(filter(None, (place(hits[0]), _others(hits))))
 
 
 def headline(story: Story) -> str:
     """What broke, where and by how much."""
     lead = story.lead
     what = _movement(lead.shifts[0]) if lead.shifts else "something changed"
-    first, *others = story.hits
-    noun = "more model" if all(hit.route == first.route for hit in others) else "more route"
-    more = f"; {phrases.count(len(others), noun)} hit" if others else ""
-    return phrases.sentence(f"{what} on {place(lead)}{more}").removesuffix(".")
+    more = f"; {others} hit" if (others := _others(story.hits)) else ""
+    return f"{what[0].upper()}{what[1:]} on {place(lead)}{more}"
 
 
 def byline(story: Story) -> str:
@@ -54,7 +50,8 @@ def byline(story: Story) -> str:
 
 def figures(shift: Shift) -> str:
     """A shift in full, with its interval and counts."""
-    return f"{_movement(shift)} (95% interval {phrases.interval(shift.metric, *shift.interval)}; {_counts(shift)})"
+    interval = phrases.interval(shift.metric, *shift.interval)
+    return f"{_movement(shift)} (95% interval {interval}; {_counts(shift)})"
 
 
 def summary(hit: Hit) -> str:
@@ -67,7 +64,7 @@ def standing(hit: Hit) -> str:
     """Where an incident is in its life."""
     by = f" by {hit.handled_by}" if hit.handled_by and hit.state in ("acknowledged", "accepted") else ""
     if hit.closed_at:
-        return _ENDINGS.get(hit.state, hit.state) + by
+        return _ENDINGS[hit.state] + by
     if hit.quiet:
         return "gone quiet, not known to have recovered"
     if hit.muted_until:
@@ -81,38 +78,26 @@ def standings(hits: Sequence[Hit]) -> str:
     return "; ".join(f"{number} {words}" if len(tally) > 1 else words for words, number in tally.items())
 
 
-def evidence(story: Story) -> str:
-    sentences = list(story.lead.evidence)
-    if story.lead.reproduced is False and not any("reproduce" in each for each in sentences):
-        sentences.append("it shows in the logs, but replays did not reproduce it")
-    return " ".join(map(phrases.sentence, sentences))
+def facts(story: Story) -> dict[str, str]:
+    """Each heading with its sentences, where there are any."""
+    all_facts = {"How it fails": _failures(story), "Reach": _reach(story), "Evidence": _evidence(story)}
+    return {heading: words for heading, words in all_facts.items() if words}
 
 
-def failures(story: Story) -> str:
-    causes = (
-        f"{cause.name} in {phrases.percent(cause.after)} of replays (was {phrases.percent(cause.before)})"
-        for cause in story.failures
-    )
-    return "; ".join(causes)
-
-
-def reach(story: Story) -> str:
-    words = []
-    if story.requests_per_day >= 1:
-        requests = phrases.count(round(float(f"{story.requests_per_day:.2g}")), "request")
-        words.append(f"{phrases.percent(story.traffic_share)} of watched traffic, about {requests} a day.")
-    if story.suspects:
-        words.append(f"Still being confirmed: {phrases.listing(story.suspects, most=8)}.")
-    return " ".join(words)
+def example_texts(example: Example) -> dict[str, str]:
+    texts = {
+        f"A prompt on {example.route} (redacted)": example.prompt,
+        "Its reply before": example.before,
+        "Its reply after": example.after,
+    }
+    return {heading: text or "(empty)" for heading, text in texts.items() if text is not None}
 
 
 def next_step(story: Story) -> str:
     if story.drill:
         return "Nothing. Had this been real, the next step and the commands to act on it would be here."
     if any(shift.metric == "rejected" for shift in story.lead.shifts):
-        return (
-            "The provider now refuses requests that it used to accept: change them, or move to another model."
-        )
+        return "Change the requests so that the provider takes them again, or move to another model."
     return _NEXT_STEPS[story.lead.cause]
 
 
@@ -120,7 +105,7 @@ def commands(story: Story) -> list[tuple[str, str]]:
     """What a person can do, each with its command line."""
     if story.drill:
         return []
-    verbs = {"Evidence": "show", "Reproduce": "replay", "I am on it": "ack", "New normal": "accept"}
+    verbs = {"Details": "show", "Reproduce": "replay", "I am on it": "ack", "New normal": "accept"}
     config = shlex.quote(story.config_path)
     return [(why, f"driftpanel incidents {verb} {story.lead.id} -c {config}") for why, verb in verbs.items()]
 
@@ -135,6 +120,36 @@ def outcome(story: Story) -> tuple[str, str]:
     verdict = "back at the baseline" if verb == "Recovered" else standings(story.hits)
     title = f"{verb or 'Closed'}: {phrases.listing(list(metrics))} on {places(story.hits)}"
     return title, f"{phrases.sentence(verdict)} {lasted}"
+
+
+def _evidence(story: Story) -> str:
+    sentences = list(story.lead.evidence)
+    if story.lead.reproduced is False and not any("reproduce" in each for each in sentences):
+        sentences.append("it shows in the logs, but replays did not reproduce it")
+    return " ".join(map(phrases.sentence, sentences))
+
+
+def _failures(story: Story) -> str:
+    causes = (
+        f"{cause.name} in {phrases.percent(cause.after)} of replays (was {phrases.percent(cause.before)})"
+        for cause in story.failures
+    )
+    return "; ".join(causes)
+
+
+def _reach(story: Story) -> str:
+    words = []
+    if story.requests_per_day >= 1:
+        requests = phrases.count(round(float(f"{story.requests_per_day:.2g}")), "request")
+        words.append(f"{phrases.percent(story.traffic_share)} of watched traffic, about {requests} a day.")
+    if story.suspects:
+        words.append(f"Still being confirmed: {phrases.listing(story.suspects, most=8)}.")
+    return " ".join(words)
+
+
+def _others(hits: Sequence[Hit]) -> str:
+    noun = "more model" if len({hit.route for hit in hits}) == 1 else "more route"
+    return phrases.count(len(hits) - 1, noun) if len(hits) > 1 else ""
 
 
 def _movement(shift: Shift) -> str:

@@ -54,10 +54,13 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
     session, now = pager.session, pager.now
     watch = session.get_one(Watch, finding.watch)
     if incident := _open_incident(session, watch.id):
-        event = "explained" if finding.cause != incident.cause else "restated"
-        if finding.event == "worse":
-            # Whoever acknowledged it saw something milder, so the reminders start again.
-            event, incident.state, incident.worsened_at = "worse", "open", now
+        event = "worse" if finding.event == "worse" else "restated"
+        if event == "worse":
+            incident.worsened_at = now
+        elif finding.cause != incident.cause:
+            event = "explained"
+        if event != "restated":
+            incident.state = "open"  # Whoever acknowledged it saw something else, so reminders start again.
         incident.sqlmodel_update(_facts(finding, now))
         pager.note(incident, event)
     else:

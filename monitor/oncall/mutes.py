@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from sqlmodel import Session, col, select
 
 from monitor.oncall.pages import Pager
-from monitor.store.incidents import Incident, Mute
+from monitor.store.incidents import Mute, all_incidents
 from monitor.store.tables import Watch
 
 
@@ -26,8 +26,7 @@ def muted_until(session: Session, watch: Watch, now: datetime) -> datetime | Non
 
 def apply_mutes(pager: Pager) -> None:
     """Bring open incidents in line with the mutes, after one was added, lifted or ran out."""
-    unclosed = select(Incident, Watch).join(Watch).where(col(Incident.closed_at).is_(None))
-    for incident, watch in pager.session.exec(unclosed.order_by(col(Incident.id))).all():
+    for incident, watch in all_incidents(pager.session, only_open=True):
         until = muted_until(pager.session, watch, pager.now)
         if until != incident.muted_until:
             incident.muted_until = until

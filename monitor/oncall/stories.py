@@ -1,15 +1,18 @@
 """Gathers what a message says about incidents, as plain values."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
 from alerts.slack.values import Example, Hit, Shift, Story
 from monitor.config import Config
 from monitor.oncall import evidence
+from monitor.reporting.links import dashboard_link
 from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
+
+_MARGIN = timedelta(days=1)
 
 Members = Sequence[tuple[Incident, Watch]]
 
@@ -51,7 +54,7 @@ def story_of(
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, hits),
         example=_shared_example(session, config, hits),
-        link=None,
+        link=_link(config, hits),
         mentions=_mentions(config, hits),
         drill=drill,
     )
@@ -81,6 +84,13 @@ def _shared_example(session: Session, config: Config, hits: Sequence[Hit]) -> Ex
             for example in evidence.examples(session, session.get_one(Incident, hit.id), hit, most=1):
                 return example
     return None
+
+
+def _link(config: Config, hits: Sequence[Hit]) -> str | None:
+    """The lead's dashboard, from well before the onset until now, or until a little after the end."""
+    lead, ends = hits[0], [hit.closed_at for hit in hits if hit.closed_at]
+    end = max(ends) + _MARGIN if len(ends) == len(hits) else None
+    return dashboard_link(config, lead.route, lead.model, min(hit.onset for hit in hits) - _MARGIN, end)
 
 
 def _mentions(config: Config, hits: Sequence[Hit]) -> tuple[str, ...]:

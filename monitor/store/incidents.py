@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import JSON, Index, func
 from sqlmodel import Field, Session, SQLModel, col, select
 
+from monitor.errors import UserError
 from monitor.store.tables import NEVER_REUSE_IDS, Json, Watch
 
 _PAGING_LOCK = 0x70616765  # Any number that every replica agrees on.
@@ -82,9 +83,7 @@ def lock_paging(session: Session) -> None:
 
 def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
     """Oldest first. Those on retired watches are left out, and come back if the route does."""
-    open_and_watched = (col(Incident.closed_at).is_(None), col(Watch.retired_at).is_(None))
-    query = select(Incident, Watch).join(Watch).where(*open_and_watched)
-    return list(session.exec(query.order_by(col(Incident.id))))
+    return [(each, watch) for each, watch in all_incidents(session, only_open=True) if not watch.retired_at]
 
 
 def open_upstream_pools(session: Session, endpoint: str, model: str) -> Counter[int]:
@@ -94,6 +93,18 @@ def open_upstream_pools(session: Session, endpoint: str, model: str) -> Counter[
         for incident, watch in open_regressions(session)
         if incident.cause == "upstream" and (watch.endpoint, watch.model) == (endpoint, model)
     )
+
+
+def all_incidents(session: Session, only_open: bool = False) -> list[tuple[Incident, Watch]]:
+    query = select(Incident, Watch).join(Watch).order_by(col(Incident.id))
+    return list(session.exec(query.where(col(Incident.closed_at).is_(None)) if only_open else query))
+
+
+def find_incident(session: Session, number: int) -> tuple[Incident, Watch]:
+    incident = session.get(Incident, number) if 0 < number < 2**31 else None
+    if incident is None:
+        raise UserError(f"there is no incident {number}; `driftpanel incidents` lists them")
+    return incident, session.get_one(Watch, incident.watch_id)
 
 
 def incidents_of(session: Session, page: Page) -> list[tuple[Incident, Watch]]:

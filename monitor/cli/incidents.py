@@ -1,0 +1,206 @@
+"""`driftpanel incidents`. Sub-commands import what they need themselves, so that listing starts quickly."""
+
+import getpass
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Column, Table
+
+from alerts import phrases
+from alerts.slack.terminal import printable
+from monitor.cli.options import AsJson, OptionalConfigPath
+from monitor.cli.output import notes, print_json, results
+from monitor.clock import utc_now
+from monitor.config import Config, load_config
+from monitor.errors import UserError
+from monitor.oncall import actions
+from monitor.store.database import Store, open_store
+from monitor.store.incidents import Incident, all_incidents, find_incident
+from monitor.store.tables import Json, Watch
+
+if TYPE_CHECKING:
+    from monitor.oncall.reproduce import Trial
+
+command = typer.Typer()
+_LISTED = 50
+
+Number = Annotated[
+    int,
+    typer.Argument(metavar="ID", parser=lambda given: int(given.lstrip("#")), help="As the list shows it."),
+]
+By = Annotated[str | None, typer.Option(help="The name to show in Slack; your login by default.")]
+
+
+@command.callback(invoke_without_command=True)
+def list_incidents(
+    context: typer.Context,
+    config_path: OptionalConfigPath = None,
+    as_json: AsJson = False,
+    only_open: Annotated[bool, typer.Option("--open", help="Only the open regressions.")] = False,
+) -> None:
+    if context.invoked_subcommand:
+        return
+    _, store = _open(context)
+    now = utc_now()
+    with store.read() as session:
+        rows = [_as_json(incident, watch, now) for incident, watch in all_incidents(session, only_open)]
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif rows:
+        _print_table(rows)
+    else:
+        notes.print("No open incidents." if only_open else "No incidents.")
+
+
+@command.command()
+def show(
+    context: typer.Context, number: Number, config_path: OptionalConfigPath = None, as_json: AsJson = False
+) -> None:
+    """Print an incident's figures and evidence, with replies from before and after."""
+    from monitor.oncall.account import account, gather
+
+    config, store = _open(context)
+    now = utc_now()
+    with store.read() as session:
+        incident, watch = find_incident(session, number)
+        story, examples, others = gather(session, config, incident, watch, now)
+    if _given(context, "as_json"):
+        more = {"failures": story.failures, "traffic_share": story.traffic_share, "examples": examples}
+        print_json(_as_json(incident, watch, now) | more)
+        return
+    for heading, text in account(story, examples, others):
+        results.print(printable(heading), style="bold", soft_wrap=True)
+        results.print(f"{printable(text)}\n", soft_wrap=True)
+
+
+@command.command("acknowledge")
+@command.command("ack", hidden=True)
+def acknowledge(
+    context: typer.Context, number: Number, config_path: OptionalConfigPath = None, by: By = None
+) -> None:
+    """Say that you are on it: its page is not repeated unless it gets worse. `ack` for short."""
+    config, store = _open(context)
+    with store.write() as session:
+        incidents = actions.acknowledge(session, config, number, by or _login(), utc_now())
+    results.print(f"Acknowledged {_numbers(incidents)}.")
+
+
+@command.command()
+def accept(
+    context: typer.Context,
+    number: Number,
+    config_path: OptionalConfigPath = None,
+    whole_page: Annotated[bool, typer.Option("--page", help="Also the others on its page.")] = False,
+    by: By = None,
+) -> None:
+    """Close an incident, and take the route's present behaviour as its new baseline."""
+    config, store = _open(context)
+    with store.write() as session:
+        incidents = actions.accept(session, config, number, by or _login(), utc_now(), whole_page=whole_page)
+    results.print(f"Accepted {_numbers(incidents)}. The next rounds of replays make the new baseline.")
+
+
+@command.command()
+def replay(
+    context: typer.Context,
+    number: Number,
+    config_path: OptionalConfigPath = None,
+    probes: Annotated[int, typer.Option(min=1, help="How many to send, at most.")] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Send the worst-hit probes again now, within the daily budget, and show the verdicts."""
+    from monitor.oncall.reproduce import reproduce
+
+    config, store = _open(context)
+    trials = reproduce(store, config, number, probes, utc_now)
+    if _given(context, "as_json"):
+        for trial in trials:
+            print_json(asdict(trial))
+    else:
+        _print_trials(trials)
+
+
+def _given(context: typer.Context, option: str) -> object:
+    """An option may stand before the sub-command or after it."""
+    levels = [level for level in (context, context.parent) if level and level.params.get(option)]
+    # DRIFTPANEL_CONFIG fills in both levels, and must not win over what was typed at either.
+    typed = [
+        level for level in levels if getattr(level.get_parameter_source(option), "name", "") == "COMMANDLINE"
+    ]
+    return next((level.params[option] for level in typed + levels), None)
+
+
+def _open(context: typer.Context) -> tuple[Config, Store]:
+    if not (path := _given(context, "config_path")):
+        raise UserError("which config? Give -c CONFIG, or set DRIFTPANEL_CONFIG")
+    config = load_config(Path(str(path)))
+    return config, open_store(config)
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user often has no name.
+        return "someone"
+
+
+def _numbers(incidents: list[Incident]) -> str:
+    return phrases.listing([f"#{incident.id}" for incident in incidents], most=20)
+
+
+def _as_json(incident: Incident, watch: Watch, now: datetime) -> Json:
+    return {
+        "id": incident.id,
+        "route": watch.route,
+        "model": watch.model,
+        "endpoint": watch.endpoint,
+        "metrics": incident.metrics,
+        **incident.model_dump(exclude={"watch_id"}),
+        "state": "muted" if incident.is_muted(now) else incident.state,
+        "quiet": watch.retired_at is not None,
+    }
+
+
+def _print_table(rows: list[Json]) -> None:
+    """What is open comes first, then the newest."""
+    rows = sorted(rows, key=lambda row: (bool(row["closed_at"]), -row["id"]))
+    shown = rows[: max(_LISTED, sum(not row["closed_at"] for row in rows))]
+    headers = ("id", "state", "route and model", "what", "cause", "since (UTC)")
+    table = Table(*(Column(header, overflow="fold") for header in headers), box=None, pad_edge=False)
+    for row in shown:
+        state = "notice" if row["severity"] == "notice" else row["state"]
+        state += " (quiet)" * (row["quiet"] and not row["closed_at"])
+        what = "\n".join(map(_change, row["changes"])) or " ".join(row["evidence"])
+        cells = (row["id"], state, f"{row['route']}\n{row['model']}", what, row["cause"])
+        since = f"{row['onset']:%d %b %H:%M}"
+        table.add_row(
+            *(printable(str(cell)) for cell in cells), since, style="red" if state == "open" else None
+        )
+    results.print(table)
+    if len(shown) < len(rows):
+        notes.print(f"{len(rows) - len(shown)} older ones are left out; --json lists them all.")
+
+
+def _change(change: Json) -> str:
+    before, after = (phrases.value(change["metric"], change[side]).split()[0] for side in ("before", "after"))
+    return f"{change['metric']} {before} → {after}"
+
+
+def _print_trials(trials: "list[Trial]") -> None:
+    table = Table("probe", "passed before", "now", "length before → now", "why", box=None, pad_edge=False)
+    for trial in trials:
+        passed = "-" if trial.passed_before is None else phrases.percent(trial.passed_before)
+        lengths = (
+            "-" if length is None else f"{length:,.0f}" for length in (trial.length_before, trial.length)
+        )
+        table.add_row(str(trial.probe), passed, trial.verdict, " → ".join(lengths), "\n".join(trial.reasons))
+    results.print(table)
+    failing = sum(trial.verdict in ("partial", "none", "rejected") for trial in trials)
+    unanswered = sum(trial.verdict == "no reply" for trial in trials)
+    notes.print(
+        f"{failing} of {len(trials)} fail now" + (f"; {unanswered} got no reply." if unanswered else ".")
+    )

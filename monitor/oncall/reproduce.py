@@ -1,0 +1,75 @@
+"""Sends an incident's worst-hit probes again. The replies are scored and shown, and reach no detector."""
+
+from dataclasses import dataclass
+from typing import cast
+
+from sqlmodel import Integer, Session, col, func, select
+
+from detectors.checks import Checklist, score
+from monitor.clock import Clock
+from monitor.config import Config
+from monitor.errors import UserError
+from monitor.oncall.evidence import worst_probes
+from monitor.oncall.stories import hit_of
+from monitor.replay.outcome import FailureKind, Outcome
+from monitor.replay.replayer import Replayer
+from monitor.replay.requests import ReplayRequest
+from monitor.scoring import Scorer
+from monitor.store.database import Store
+from monitor.store.incidents import find_incident
+from monitor.store.spending import DailyCap
+from monitor.store.tables import Probe, Replay
+from monitor.wire.answer import ApiName
+
+
+@dataclass(frozen=True)
+class Trial:
+    probe: int
+    passed_before: float | None  # The share of its replies before the onset; None if there were none.
+    length_before: float | None
+    verdict: str  # The scorer's, or `rejected` or `no reply`.
+    length: int | None
+    reasons: list[str]
+
+
+def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock) -> list[Trial]:
+    with store.read() as session:
+        incident, watch = find_incident(session, number)
+        shifts = hit_of(incident, watch, clock()).shifts
+        probes = _worst_first(session, watch.id, worst_probes(session, incident, shifts[0]) if shifts else [])
+        probes = probes[:most]
+        passed = func.avg((col(Replay.cause).is_(None)).cast(Integer))
+        earlier = select(Replay.probe_id, passed, func.avg(Replay.length)).group_by(col(Replay.probe_id))
+        earlier = earlier.filter_by(watch_id=watch.id, purpose="watch", failure=None)
+        rows = session.exec(earlier.where(Replay.sent_at < incident.onset))
+        before = {probe: (float(share), float(length or 0)) for probe, share, length in rows}
+    endpoints = [endpoint for endpoint in config.endpoints if endpoint.name == watch.endpoint]
+    if not probes or not endpoints:
+        lacking = "its route has no panel" if endpoints else "no endpoint in the config serves its model"
+        raise UserError(f"incident {number} cannot be replayed: {lacking}; `incidents show` has the evidence")
+    requests = [
+        ReplayRequest(watch.endpoint, watch.model, cast(ApiName, probe.api), probe.request, probe.streamed)
+        for probe in probes
+    ]
+    with Replayer(endpoints, DailyCap(store, config.replay.budget, clock)) as replayer:
+        outcomes = replayer.send_all(requests)
+    scorer = Scorer(config)
+    return [
+        Trial(probe.id, *before.get(probe.id, (None, None)), *_judge(scorer.load(probe.checks), outcome))
+        for probe, outcome in zip(probes, outcomes, strict=True)
+    ]
+
+
+def _judge(checklist: Checklist, outcome: Outcome) -> tuple[str, int | None, list[str]]:
+    if outcome.answer is None:
+        rejected = outcome.failure and outcome.failure.kind is FailureKind.REJECTED
+        return "rejected" if rejected else "no reply", None, [str(outcome.failure)]
+    card = score(checklist, outcome.answer.reply)
+    return card.verdict, card.length, [f"{result.name}: {result.reason}" for result in card.failures]
+
+
+def _worst_first(session: Session, watch_id: int, worst: list[int]) -> list[Probe]:
+    """The panel; where replays single none out, the newest probes come first."""
+    panel = session.exec(select(Probe).filter_by(watch_id=watch_id, retired_at=None))
+    rank = {probe_id: place for place, probe_id in enumerate(worst)}
+    return sorted(panel, key=lambda probe: (rank.get(probe.id, len(rank)), -probe.id))
