@@ -147,8 +147,7 @@ class _Reader:
         while offset < span.end:
             wanted = min(int((span.end - offset) * self._bytes_per_offset) + 1, _MAX_FETCH_BYTES)
             fetched = self._cluster.fetch(partition, offset, wanted)
-            batches = MemoryRecords(fetched.records or b"") if fetched else None
-            if batches is None or not batches.has_next():
+            if fetched is None or not (batches := MemoryRecords(fetched.records or b"")).has_next():
                 return
             self.bytes_fetched += len(fetched.records)
             for batch, committed in committed_batches(fetched, batches):
