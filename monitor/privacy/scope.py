@@ -23,7 +23,9 @@ def in_scope(settings: Privacy, exchange: Exchange, route: str | None = None) ->
         values = found if isinstance(found, list) else [found]
         texts = [str(value).strip().casefold() for value in values if value is not None]
         return any(
-            _TRUTH.get(text) == pattern or fnmatchcase(text, pattern) for text in texts for pattern in patterns
+            _TRUTH.get(text) == pattern or fnmatchcase(text, pattern)
+            for text in texts
+            for pattern in patterns
         )
 
     try:

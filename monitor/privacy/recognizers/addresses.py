@@ -1,0 +1,177 @@
+"""Postal addresses: a street in one of several countries' forms, with the flat, town and postcode round it."""
+
+import re
+from collections.abc import Iterator
+
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from monitor.privacy.recognizers.rule import HAN, LETTER, UPPER, Rule, compiled, find_all, lead_in, one_of
+from monitor.privacy.spans import Kind, Span
+
+_ALWAYS_A_STREET = one_of(
+    "street, st, avenue, ave, road, rd, boulevard, blvd, lane, ln, crescent, terrace, pkwy, hwy"
+)
+_OFTEN_A_STREET = one_of(
+    """drive, dr, court, ct, place, pl, way, circle, cir, close, square, sq, parkway, highway, trail, gardens,
+    grove, mews, row, walk, hill, park, parade, loop, alley, plaza, heights, ridge, rise, view, green, quay,
+    wharf, crossing, cove, pike, path, run, point, bend, esplanade, marg, nagar, cres, tce, ter, broadway, av"""
+)
+_STREET_FIRST = one_of(
+    r"""rue, avenue, av\.?, avda\.?, boulevard, bd, chemin, impasse, allée, quai, place, calle, c/, avenida,
+    paseo, plaza, carrera, camino, rua, travessa, praça, alameda, via, viale, piazza, corso, vicolo, ul\.,
+    ulica, jalan, jl\., đường, ул\., улица, проспект"""
+)
+_STREET_ENDING = one_of(
+    r"""stra(?:ß|ss)e, str\.?, weg, platz, allee, gasse, damm, ufer, straat, laan, gracht, plein, kade, gatan,
+    vägen, gata, veien, vej, gade, katu, vegur, utca"""
+)
+_UNIT_WORD = one_of(
+    "apt, apartment, suite, ste, unit, flat, floor, fl, room, building, bldg, block, blk, plot, piso, apto"
+)
+# These words say nothing about who lives there, so a surrogate address keeps them.
+GENERIC_WORD = compiled(
+    rf"(?i){_ALWAYS_A_STREET}|{_STREET_FIRST}|{_UNIT_WORD}|drive|court|way|box|p|o|po|de|la|del|des|du|da|of|in"
+)
+
+_NUMBER = r"\d{1,5}[A-Za-z]?(?:[/-]\d{1,4}[A-Za-z]?)?"
+_WORD = rf"(?:[{LETTER}][{LETTER}'.-]{{0,24}}+|\d{{1,3}}(?:st|nd|rd|th))"
+_PROPER = rf"[{UPPER}А-Я][{LETTER}Ѐ-ӿ'-]{{0,24}}+"
+_UNIT = rf"(?:(?i:{_UNIT_WORD})\.?[ ]?\#?|\#[ ]?)(?:\d[\w-]{{0,6}}|[A-Z]\d{{0,4}})\b"
+_BRITISH = r"[A-Z]{1,2}\d[A-Z\d]?[ ]?\d[ABD-HJLNP-UW-Z]{2}"
+_CANADIAN = r"[A-Z]\d[A-Z][ ]?\d[A-Z]\d"
+_POSTCODE = rf"(?:(?i:{_BRITISH}|{_CANADIAN})|[A-Z]\d\d[ ][A-Z\d]{{4}}|\d{{4}}[ ]?[A-Z]{{2}}|\d{{2,5}}-\d{{3,4}}|\d{{3}}[ ]\d\d|\d{{4,6}})\b"
+_GAP = r"(?:,?[ ]{0,2}\r?\n,?[ ]{0,4}|,[ ]?|[ ]-[ ]|[ ])"
+_TOWN = rf"{_PROPER}(?:[ ](?:am[ ]|de[ ]|upon[ ])?{_PROPER}){{0,2}}"
+
+_STREETS = compiled(
+    rf"""(?<![\w$.])(?:{_UNIT},?[ ](?:{_TOWN},[ ])?)?(?:
+      {_NUMBER},?[ ](?P<name>(?:{_WORD}[ ]){{1,4}})(?i:(?P<sure>{_ALWAYS_A_STREET})|(?P<unsure>{_OFTEN_A_STREET}))\b
+        (?:\.?[ ](?:[NS][EW]?|[EW]|North|South|East|West)\b)?
+    | (?P<before>{_NUMBER}(?:[ ]bis)?,?[ ])?(?P<first>(?i:{_STREET_FIRST}))[ ]
+        (?:(?:d[aeiou]s?|del|della|la|los|las|le|général)[ ]|[dl]'){{0,2}}{_PROPER}(?:[ ](?:d[aeo]s?[ ])?{_PROPER}){{0,3}}
+        (?P<after>,?[ ](?:n[º°o.]{{1,2}}[ ]?|\#[ ]?|д\.[ ]?)?{_NUMBER}\b(?:,?[ ]\d[º°ª][ ]?[A-Z]?)?)?
+    | {_NUMBER},?[ ](?:rue|chemin|impasse|allée)[ ](?:d[eu]s?[ ]|la[ ]){{0,2}}{_WORD}
+    | (?:calle|rua|avenida)[ ](?:{_WORD}[ ]){{1,3}}{_NUMBER}\b
+    | (?:(?:Am|An[ ]der|Im)[ ]{_PROPER}(?=[ ]\d+,[ ]\d{{5}})|{_PROPER}[ ](?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee|Ring)
+        |[{LETTER}-]{{3,30}}(?i:{_STREET_ENDING}))[ ]{_NUMBER}\b
+    | (?i:p\.?[ ]?o\.?[ ]box|postfach)[ ]\d{{1,6}}
+    )"""
+)
+_UNITS = compiled(rf"(?:\.?{_GAP}(?:{_UNIT}|\d\d?(?:st|nd|rd|th)[ ][Ff]loor)){{0,3}}")
+_TO_POSTCODE = compiled(
+    rf"\.?(?P<places>(?:{_GAP}[{LETTER}][{LETTER}'-]{{0,24}}+){{0,7}}?){_GAP}{_POSTCODE}(?:[ ]{_TOWN}(?<![ ]I))?"
+)
+_TO_TOWN = compiled(rf"(?:\.?(?:,[ ]|[ ]in[ ])(?!I\b){_TOWN}(?=[,.;)\n\"]|$|[ ][a-z])){{0,3}}")
+_CUE_WORDS = one_of(
+    r"""address(?: is)?, addr, lives? at, living at, resides? at, moved to, (?:ship|deliver|mail|send)\w*(?: \w+)? to,
+    adresse, dirección, endereço, indirizzo, anschrift"""
+)
+_CUE = compiled(rf"(?:{_CUE_WORDS}|\bat|\bto)\W{{0,4}}$")
+_NOT_POSTAL = compiled(
+    r"(?:mail|\bip|ipv\d|mac|web|wallet|memory|server|remote|bind|listen|base|host|contract)\W?$"
+)
+
+
+def _is_free_form(match: re.Match[str]) -> bool:
+    value = match["value"]
+    has_parts = re.search(r"\d", value) and re.search(rf"[{LETTER}]{{3}}", value) and " " in value
+    is_code = re.search(r"[@=(){}]|://|0x", value)
+    return bool(has_parts) and not is_code and not _NOT_POSTAL.search(lead_in(match.string, match.start()))
+
+
+_NOT_IN_A_PLACE = "到在是于往至址住寄送给的为了和我你请把去从改成:,"
+_PLACE = rf"(?:(?![{_NOT_IN_A_PLACE}])[{HAN}])"
+_REGION = rf"(?:{_PLACE}{{2,5}}?(?:省|自治区|市|区|區|县|縣|镇|乡|街道|村))"
+_DOOR = r"(?:[\dA-Z一二三四五六七八九十-]{1,7}[ ]?(?:号楼|号院|号|號|弄|巷|幢|栋|棟|座|单元|楼|樓|层|室|段))"
+_OTHER_FORMS = (
+    Rule(Kind.ADDRESS, rf"\b(?:{_BRITISH.replace('[ ]?', '[ ]')}|{_CANADIAN})\b"),
+    Rule(Kind.ADDRESS, rf"\b{_TOWN},[ ][A-Z]{{2}}[ ]\d{{5}}(?:-\d{{4}})?\b"),
+    Rule(
+        Kind.ADDRESS,
+        rf"""(?i:\bzip|post(?:al)?[ _]?code|zip[ _]?code|\bplz|\bcep|pin[ ]?code|邮编|〒)
+        ["']?(?:[ ]is)?[ :=]{{0,3}}["']?(?P<value>{_POSTCODE})""",
+    ),
+    Rule(
+        Kind.ADDRESS,
+        r"(?<![\w.])-?\d\d?\.\d{4,8},[ ]?-?1?\d\d?\.\d{4,8}(?![\d,])",
+        lambda match: re.search(
+            r"gps|locat|coord|\blat|\bat\b|home|maps", lead_in(match.string, match.start())
+        ),
+    ),
+    Rule(
+        Kind.ADDRESS,
+        r"""(?i)(?:street|line[ _]?[12]|address[ _]?[12])["']?[ ]?[:=][ ]?["'](?P<value>[^"\n]{3,120})["']""",
+        lambda match: " " in match["value"],
+    ),
+    Rule(
+        Kind.ADDRESS,
+        r"""(?i:address|adresse|anschrift|dirección|endereço|indirizzo)(?:["']?[ ]?[:=]\s{0,3}["']?|[ ]is:?[ ](?=[\dA-Z]))
+        (?P<value>(?:[^\n".;|&?!]|\.(?=\S)|(?<![a-z]{4})\.){6,120})""",
+        _is_free_form,
+    ),
+    Rule(
+        Kind.ADDRESS,
+        rf"(?:[Ll]ives?|[Ll]iving|resides?)[ ]at[ ](?P<value>{_NUMBER}[ ]{_TOWN}(?:,[ ]{_TOWN})?)",
+    ),
+)
+_EAST_ASIAN_FORMS = (
+    Rule(
+        Kind.ADDRESS,
+        rf"""{_REGION}{{0,4}}{_PLACE}{{1,7}}?(?:路|街|大道|巷|胡同|小区|花园|大厦|公寓|苑|村|里)[ ]?{_DOOR}
+        (?:[ ]?(?:{_PLACE}{{2,8}}?)??{_DOOR}){{0,5}}(?:\d{{3,4}})?""",
+    ),
+    Rule(
+        Kind.ADDRESS,
+        rf"[{HAN}]{{2,3}}[都道府県市][{HAN}ぁ-ヶ]{{1,14}}?\d{{1,3}}(?:丁目|-)\d{{1,3}}(?:(?:番地?|-)\d{{0,4}}号?){{0,2}}",
+    ),
+    Rule(
+        Kind.ADDRESS,
+        r"(?:[가-힣]{1,6}[시도구군][ ]){1,3}[가-힣\d]{1,10}[로길동][ ]?\d{1,4}(?:[길번-][ ]?\d{1,4})?",
+    ),
+)
+
+
+def find(text: str) -> Iterator[Span]:
+    for street in _STREETS.finditer(text):
+        if _is_street(street):
+            yield Span(Kind.ADDRESS, street.start(), _end_of_address(text, street.end()))
+    yield from find_all(_OTHER_FORMS, text)
+    if not text.isascii():
+        yield from find_all(_EAST_ASIAN_FORMS, text)
+
+
+def _is_street(street: re.Match[str]) -> bool:
+    text = street.string
+    is_cued = bool(_CUE.search(lead_in(text, street.start())))
+    if street["first"]:
+        is_english_too = street["first"] in ("via", "place", "Place", "avenue", "plaza")
+        has_number = street["before"] or street["after"]
+        return bool(has_number) and (not is_english_too or bool(_TO_POSTCODE.match(text, street.end())))
+    if not street["name"]:
+        return True
+    words = street["name"].split()
+    if all(not word[0].islower() for word in words) and (street["sure"] or street["unsure"][0].isupper()):
+        return bool(street["sure"]) or not re.match(
+            r"[ ][A-Z][a-z]+[ ][A-Z]|[ ]in[ ]a", text[street.end() :][:30]
+        )
+    is_prose = any(word.lower() in STOP_WORDS or re.fullmatch(_MEASURES, word) for word in words)
+    return not is_prose and (bool(street["sure"]) or is_cued)
+
+
+_MEASURES = r"km|miles?|minutes?|min|hours?|days?|weeks?|meters?|metres?|cars?|[GTM]B|[gt]b|step|lane|word"
+
+
+def _end_of_address(text: str, street_end: int) -> int:
+    end = _end_of(_UNITS, text, street_end)
+    if postcode := _TO_POSTCODE.match(text, end):
+        places = re.findall(rf"[{LETTER}]+", postcode["places"])
+        if not any(
+            word in STOP_WORDS for word in places if word not in ("in", "upon") and word != places[-1]
+        ):
+            is_prose = bool(places) and places[-1] in STOP_WORDS and places[-1] not in ("ca", "or", "me")
+            end = end if is_prose else postcode.end()
+    return _end_of(_TO_TOWN, text, end)
+
+
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    return match.end() if (match := pattern.match(text, start)) else start

@@ -1,0 +1,100 @@
+"""Email addresses, IP addresses and account names."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from monitor.privacy.recognizers.rule import LETTER, Rule, compiled, find_all, lead_in, phrases
+from monitor.privacy.spans import Kind, Span
+
+_LOCAL = rf"[{LETTER}Ѐ-ӿ0-9_.+'-]"
+_LABEL = rf"[{LETTER}Ѐ-ӿ0-9-]{{1,63}}+"
+_AT = r"(?:[ ]?[\[({<](?:at|@)[\])}>][ ]?|[ ]@[ ])"
+_DOT = r"(?:[ ]?[\[({<](?:dot|\.)[\])}>][ ]?|[ ]dot[ ])"
+_NOT_MAIL = compiled(r"^git@|@\dx\.|\.(?:png|jpe?g|svg|webp|service|js|T)$")
+_VERSION = compiled(r"(?:version|\bv|\bver|release|build|section|firmware|==|\bupgrade.*|\boid)\W{0,4}$")
+_NOBODY = phrases("""
+    user, username, users, admin, administrator, root, ubuntu, me, you, name, test, guest, app, shared,
+    public, default, runner, node, postgres, ec2-user, string, str, none, null, required, example, foo, dev,
+    deploy, pi, here, channel, everyone, team, mention, mentions, handle, support, your_username, myuser
+""")
+_DECORATORS = compiled(r"(?m)^[ \t/*]*$")
+
+
+def _is_personal_ip(match: re.Match[str]) -> bool:
+    try:
+        address = ipaddress.ip_address(match[0])
+    except ValueError:
+        return False
+    if address.is_loopback or address.is_multicast or address.is_unspecified:
+        return False
+    if address.version == 6:
+        return len(re.findall(r"\w+", match[0])) >= 3 and any(map(str.isdigit, match[0]))
+    first, *_, last = address.packed
+    is_plumbing = first in (0, 255) or last in (0, 255) or address.is_link_local
+    is_gateway = first in (10, 172, 192) and last == 1 and match[0] != "192.0.2.1" and address.is_private
+    is_version = max(address.packed) < 10 or _VERSION.search(lead_in(match.string, match.start()))
+    return not (is_plumbing or is_gateway or is_version)
+
+
+def _is_somebody(match: re.Match[str]) -> bool:
+    return match["value"].lower() not in _NOBODY
+
+
+def _is_chosen_name(match: re.Match[str]) -> bool:
+    """Not a variable, as in `username = form_value`, nor prose, as in `the username is invalid`."""
+    value = match["value"]
+    is_marked = (
+        match["quote"] or re.search(r"\d", value) or ("=" not in match[0] and re.search("[._]", value))
+    )
+    return bool(is_marked) and _is_somebody(match)
+
+
+def _is_handle(match: re.Match[str]) -> bool:
+    """Not a decorator or a documentation tag, which opens its line."""
+    before = match.string[max(0, match.start() - 24) : match.start()].rpartition("\n")[2]
+    is_marked = re.search(r"[\d_.]", match["value"])
+    is_cued = re.search(
+        r"(?i)twitter|insta|handle|telegram|tiktok|discord|slack|\b(?:dm|cc|ping|me)\b", before
+    )
+    return bool(is_marked or is_cued) and not _DECORATORS.fullmatch(before) and _is_somebody(match)
+
+
+_WITH_AT_SIGN = (
+    Rule(
+        Kind.EMAIL,
+        rf"(?<!{_LOCAL})['.+-]*+(?P<value>{_LOCAL}++@(?:{_LABEL}\.){{1,8}}[{LETTER}Ѐ-ӿ]{{2,24}})",
+        lambda match: not _NOT_MAIL.search(match["value"]),
+    ),
+    Rule(Kind.ID, r"(?<![^\s(:])@(?P<value>[A-Za-z]\w{2,30}+(?:\.\w{1,30}+)?+)(?![(/-])", _is_handle),
+)
+_OTHERS = (
+    Rule(
+        Kind.EMAIL,
+        rf"""(?i)(?<![\w.+-])[\w.+-]++(?:{_DOT}\w++){{0,3}}
+        (?:{_AT}{_LABEL}(?:(?:{_DOT}|\.){_LABEL}){{1,3}}
+          |[ ]at[ ]{_LABEL}(?:{_DOT}{_LABEL}){{0,2}}{_DOT}(?:com|org|net|edu|gov|io|[a-z]{{2}}|example)\b
+          |[ ]at[ ](?:gmail|yahoo|hotmail|icloud)\.com)""",
+        lambda match: " @ " not in match[0] or re.search(r"\.(?:com|org|net|edu)$", match[0]),
+    ),
+    Rule(Kind.IP, r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)", _is_personal_ip),
+    Rule(Kind.IP, r"(?i)(?<!\w)(?:[0-9a-f]{1,4}+::?){2,7}[0-9a-f]{1,4}(?!\w)", _is_personal_ip),
+    Rule(
+        Kind.ID,
+        r"""(?:/home/|/Users/|:\\+Users\\+|linkedin\.com/in/|t\.me/
+            |(?:facebook|instagram|twitter|\bx|tiktok|venmo)\.com/@?)(?P<value>\w[\w.-]{1,60}\w)""",
+        _is_somebody,
+    ),
+    Rule(
+        Kind.ID,
+        r"""(?i)(?:user[ _-]?name|screen[ _]?name|\blogin|\bhandle|wechat(?:[ ]id)?|微信号?|用户名|qq号?)
+            ["']?(?:[ ]?[:=是][ ]?|[ ]is[ ])(?P<quote>["'])?@?(?P<value>\w[\w.-]{1,40}\w)(?![\w(\[@])""",
+        _is_chosen_name,
+    ),
+)
+
+
+def find(text: str) -> Iterator[Span]:
+    if "@" in text:
+        yield from find_all(_WITH_AT_SIGN, text)
+    yield from find_all(_OTHERS, text)

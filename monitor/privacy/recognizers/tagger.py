@@ -1,0 +1,60 @@
+"""spaCy's English entity model, run on short excerpts so that time and memory stay small."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import spacy
+
+from monitor.errors import UserError
+from monitor.privacy.failure import Deadline
+from monitor.privacy.recognizers.lexicon import Lexicon
+
+_UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
+_CONTEXT, _LONGEST_EXCERPT, _BATCH = 60, 1000, 16
+
+Range = tuple[int, int]
+
+
+class Tagger:
+    def __init__(self, folder: Path) -> None:
+        try:
+            self._nlp = spacy.load(folder, exclude=_UNUSED)
+            self.lexicon = Lexicon(folder, self._nlp.vocab.vectors)
+        except (OSError, ValueError, KeyError):
+            raise UserError(
+                f"the name model in {folder} is damaged; delete it, and it is fetched again"
+            ) from None
+        self._lock = threading.Lock()
+
+    def labels(self, text: str, ranges: list[Range], deadline: Deadline) -> list[str | None]:
+        """The entity label of each of the ordered `ranges`, such as PERSON or GPE."""
+        excerpts = list(_excerpts(text, ranges))
+        labels: dict[int, str] = {}
+        for first in range(0, len(excerpts), _BATCH):
+            deadline.check()
+            batch = excerpts[first : first + _BATCH]
+            # Outside a memory zone, spaCy keeps every word that it has seen.
+            with self._lock, self._nlp.memory_zone():
+                docs = self._nlp.pipe(text[start:end] for start, end in batch)
+                for (offset, _), doc in zip(batch, docs, strict=True):
+                    labels.update({offset + word.idx: word.ent_type_ for word in doc if word.ent_type})
+        return [labels.get(start) for start, _ in ranges]
+
+
+def _excerpts(text: str, ranges: list[Range]) -> Iterator[Range]:
+    """The ranges with some whole words around them, joined where they touch."""
+    start = end = 0
+    for left, right in ranges:
+        wanted_start = text.find(" ", left - _CONTEXT, left) + 1 or left if left > _CONTEXT else 0
+        if end and (wanted_start > end or right - start > _LONGEST_EXCERPT):
+            yield start, end
+            end = 0
+        start = start if end else wanted_start
+        end = (
+            max(text.rfind(" ", right, right + _CONTEXT), right)
+            if right + _CONTEXT < len(text)
+            else len(text)
+        )
+    if end:
+        yield start, end

@@ -1,0 +1,113 @@
+"""Replaces personal data and secrets with surrogates. Importing this loads no model."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from detectors.conversation import JsonObject
+from monitor.config.privacy import Privacy
+from monitor.errors import UserError
+from monitor.privacy import models
+from monitor.privacy.bodies import Value, rewritten
+from monitor.privacy.failure import Deadline, Reason, RedactionFailed
+from monitor.privacy.key import keyed_hash
+from monitor.privacy.spans import Kind
+
+if TYPE_CHECKING:
+    from monitor.privacy.rewriter import Rewriter
+
+__all__ = ["RedactionFailed", "Redactor"]
+
+RULES_VERSION = 1  # Raise it with any change to what is found or to the surrogates.
+MOST_CHARACTERS = 4_000_000
+
+T = TypeVar("T")
+
+
+class Redactor:
+    """Thread-safe. Every method either returns redacted text or raises `RedactionFailed`."""
+
+    def __init__(self, settings: Privacy, key: bytes) -> None:
+        self._settings, self._key = settings, key
+        self._loading = threading.Lock()
+        self._rewriter: Rewriter | None = None
+
+    @cached_property
+    def version(self) -> str:
+        settings = repr((models.VERSION, sorted(self._settings.patterns), sorted(self._settings.allow)))
+        return f"{RULES_VERSION}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
+
+    def text(self, text: str) -> str:
+        return self.reply(text, "")
+
+    def reply(self, text: str, prompt_text: str) -> str:
+        """A reply to an already redacted prompt, whose surrogates it may repeat."""
+        return self._guarded(lambda: self._redact([Value(text)], prompt_text)[Value(text)])
+
+    def identifier(self, record_id: str) -> str:
+        """The id itself, however random it looks, unless it holds personal data; then a keyed hash of it."""
+
+        def holds_personal_data() -> bool:
+            [found] = self._loaded().find([Value(record_id)], Deadline(self._settings.timeout)).values()
+            values = ((kind, record_id[start:end]) for kind, start, end in found.spans)
+            return any(kind is not Kind.TOKEN and not _is_serial(kind, value) for kind, value in values)
+
+        return keyed_hash(self._key, record_id) if self._guarded(holds_personal_data) else record_id
+
+    def body(self, body: JsonObject) -> JsonObject:
+        """A wire request or response, or an object that holds several which belong together."""
+
+        def redact() -> JsonObject:
+            values: list[Value] = []
+            rewritten(body, lambda value: values.append(value) or value.text)  # type: ignore[func-returns-value]
+            copy: JsonObject = rewritten(body, self._redact(values).__getitem__)
+            return copy
+
+        return self._guarded(redact)
+
+    def bodies(self, bodies: Iterable[JsonObject]) -> list[JsonObject | RedactionFailed]:
+        results: list[JsonObject | RedactionFailed] = []
+        for body in bodies:
+            try:
+                results.append(self.body(body))
+            except RedactionFailed as failure:
+                results.append(
+                    RedactionFailed(failure.reason)
+                )  # Without the traceback, which holds the body.
+        return results
+
+    def _redact(self, values: list[Value], prompt: str = "") -> dict[Value, str]:
+        if sum(len(value.text) for value in values) > MOST_CHARACTERS:
+            raise RedactionFailed("too_large")
+        rewriter = self._loaded()
+        found = rewriter.find(dict.fromkeys(values), Deadline(self._settings.timeout))
+        return {value: rewriter.rewrite(spans, prompt) for value, spans in found.items()}
+
+    def _loaded(self) -> "Rewriter":
+        with self._loading:
+            if self._rewriter is None:
+                from monitor.privacy.rewriter import Rewriter
+
+                self._rewriter = Rewriter(self._settings, self._key)
+            return self._rewriter
+
+    @staticmethod
+    def _guarded(work: Callable[[], T]) -> T:
+        reason: Reason
+        try:
+            return work()
+        except (RedactionFailed, UserError):
+            raise
+        except TimeoutError:
+            reason = "timeout"
+        except Exception:
+            reason = "error"
+        raise RedactionFailed(reason)  # Out here, it is not chained to an error that may quote the text.
+
+
+def _is_serial(kind: Kind, value: str) -> bool:
+    """A long counter passes the card checksum one time in ten, and a padded one starts like a phone number."""
+    return bool(re.fullmatch(r"00\d+" if kind is Kind.PHONE else r"\d{17,}", value)) and kind is not Kind.ID

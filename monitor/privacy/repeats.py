@@ -1,0 +1,103 @@
+"""A value found once is replaced wherever else it stands, even where nothing there would give it away."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from monitor.privacy.recognizers.lexicon import CJK, PARTICLES, WORD, Lexicon, Look
+from monitor.privacy.recognizers.numbers import digits_of
+from monitor.privacy.spans import Kind, Span
+
+_OPENING = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_NUMBER = re.compile(r"(?<![0-9])[0-9](?:[ ().-]{0,2}[0-9]){5,30}")
+_SHORTEST_VALUE, _LONGEST_VALUE = 5, 200
+
+
+def _lower(text: str) -> str:
+    return text.replace(
+        "İ", "i"
+    ).lower()  # The one letter whose lower case is longer, and would shift offsets.
+
+
+class Repeats:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._values: dict[str, Kind] = {}
+        self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(
+            set
+        )  # By first word: offset, length.
+        self._numbers: dict[str, Kind] = {}
+        self._names: set[str] = set()
+        self._names_if_capitalised: set[str] = set()  # Mark and Brown, but not the mark or brown rice.
+
+    def learn(self, kind: Kind, value: str) -> None:
+        value = _lower(value)
+        if kind is Kind.NAME:
+            self._learn_name(value)
+            return
+        if kind is Kind.EMAIL:
+            words = WORD.findall(value.partition("@")[0])
+            self._names.update(word for word in words if self._lexicon.look(word) is Look.NAME)
+        if kind in (Kind.PHONE, Kind.CARD, Kind.ID):
+            self._numbers[digits_of(value)] = kind
+        parts = re.findall(r"[^\W\d][^,\n]+", value)[:1] if kind is Kind.ADDRESS else []
+        for part in (value, *parts):
+            if len(part) >= _SHORTEST_VALUE and not self._lexicon.in_dictionary(part):
+                self._learn_value(kind, part)
+
+    def find(self, text: str) -> Iterator[Span]:
+        if self._names or self._names_if_capitalised:
+            yield from self._find_names(text)
+        if self._values:
+            yield from self._find_values(_lower(text))
+        if self._numbers:
+            for number in _NUMBER.finditer(text):
+                if kind := self._numbers.get(digits_of(number[0])):
+                    yield Span(kind, *number.span())
+
+    def _learn_name(self, name: str) -> None:
+        words = WORD.findall(name)
+        if len(words) > 1 or (not words and len(name) > 1):
+            self._learn_value(Kind.NAME, name)
+        if not words and len(name) == 3:
+            self._learn_value(Kind.NAME, name[1:])  # A Chinese given name by itself.
+        for word in words:
+            if len(word) > 1 and word not in PARTICLES:
+                is_word = self._lexicon.look(word) in (Look.EITHER, Look.ORDINARY) and (
+                    self._lexicon.is_everyday(word)
+                )
+                (self._names_if_capitalised if is_word else self._names).add(word)
+
+    def _learn_value(self, kind: Kind, value: str) -> None:
+        if len(value) <= _LONGEST_VALUE and (opening := _OPENING.search(value)):
+            self._values[value] = kind
+            self._shapes[opening[0]].add((opening.start(), len(value)))
+
+    def _find_names(self, text: str) -> Iterator[Span]:
+        for word in WORD.finditer(text):
+            lower = _lower(word[0])
+            if lower in self._names or (lower in self._names_if_capitalised and _is_used_as_name(word)):
+                yield Span(Kind.NAME, *word.span())
+
+    def _find_values(self, text: str) -> Iterator[Span]:
+        for opening in _OPENING.finditer(text):
+            for offset, length in self._shapes.get(opening[0], ()):
+                start = opening.start() - offset
+                if start >= 0 and (kind := self._values.get(text[start : start + length])):
+                    yield Span(kind, start, start + length)
+
+
+def _is_used_as_name(word: re.Match[str]) -> bool:
+    """Not `Will you` or `Mark the answer`, where the capital only opens a sentence."""
+    if not word[0][0].isupper():
+        return False
+    before = word.string[max(0, word.start() - 2) : word.start()]
+    following = re.match(r"[ ](\w+)", word.string[word.end() : word.end() + 12])
+    opens_sentence = not before or bool(re.search(r"\n|[.!?-][ ]", before))
+    takes_object = following and following[1] in STOP_WORDS and following[1] not in _AFTER_A_SUBJECT
+    return not (opens_sentence and takes_object)
+
+
+_AFTER_A_SUBJECT = frozenset("is was has had will would can could did does and or also from made".split())

@@ -1,0 +1,91 @@
+"""Finds the personal data in a group of values, and puts the same surrogates into all of them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from monitor.config.privacy import Privacy
+from monitor.privacy.bodies import Use, Value
+from monitor.privacy.failure import Deadline
+from monitor.privacy.finder import Finder
+from monitor.privacy.plain import Edit, PlainText
+from monitor.privacy.repeats import Repeats
+from monitor.privacy.spans import Kind, Span, disjoint
+from monitor.privacy.surrogates import Surrogates, squashed
+
+_LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True)
+class Found:
+    plain: PlainText
+    spans: list[Span]
+
+
+class Rewriter:
+    def __init__(self, settings: Privacy, key: bytes) -> None:
+        self._finder = Finder(settings)
+        self._surrogates = Surrogates(key)
+        allowed = "|".join(map(re.escape, sorted(filter(None, settings.allow), key=len, reverse=True)))
+        edge = "[A-Za-z0-9]"
+        self._allowed = re.compile(f"(?i)(?<!{edge})(?:{allowed})(?!{edge})") if allowed else None
+
+    def find(self, values: Iterable[Value], deadline: Deadline) -> dict[Value, Found]:
+        """Each value's spans, in order and without overlaps."""
+        first_pass = {value: self._find_alone(value, deadline) for value in values}
+        repeats = Repeats(self._finder.lexicon)
+        for found in first_pass.values():
+            for kind, text in {(kind, found.plain.text[start:end]) for kind, start, end in found.spans}:
+                repeats.learn(kind, text)
+        result = {}
+        for value, found in first_pass.items():
+            deadline.check()
+            text = found.plain.text
+            spans = self._without_allowed(text, list(repeats.find(text)))
+            result[value] = Found(found.plain, disjoint([*found.spans, *spans], len(text)))
+        return result
+
+    def rewrite(self, found: Found, prompt: str = "") -> str:
+        """The text with surrogates. Whatever also stands in the redacted `prompt` stays."""
+        return found.plain.edited(self._edits(found, prompt) if found.spans else ())
+
+    def _edits(self, found: Found, prompt: str) -> Iterator[Edit]:
+        prompt = PlainText(prompt).text
+        prompt_letters = squashed(prompt)
+        prompt_words = set(re.findall(r"[^\W_]+", prompt.casefold()))
+        for kind, start, end in found.spans:
+            value = found.plain.text[start:end]
+            by_word = kind in (Kind.NAME, Kind.ADDRESS) and value.isascii()
+            telling_part = squashed(value)[-9:] if kind is Kind.PHONE else squashed(value)
+            if prompt and not by_word and telling_part in prompt_letters:
+                continue
+            for edit in self._surrogates.edits(kind, value):
+                piece = value[edit.start : edit.end]
+                if piece != edit.text and not (kind >= Kind.ADDRESS and piece.casefold() in prompt_words):
+                    yield Edit(start + edit.start, start + edit.end, edit.text)
+
+    def _find_alone(self, value: Value, deadline: Deadline) -> Found:
+        plain = PlainText(value.text)
+        text = plain.text
+        if value.use is Use.END_USER and "@" not in text:
+            is_name = (
+                re.fullmatch(r"[^\W\d_]+(?:[ _.-][^\W\d_]+)+|[A-Z][a-z]+", text)
+                and "user" not in text.lower()
+            )
+            return Found(plain, [Span(Kind.NAME if is_name else Kind.ID, 0, len(text))])
+        # The recognizers read a labelled value as they would read it in JSON text.
+        label = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", PlainText(value.label[-_LONGEST_LABEL:]).text)
+        opening, closing = (f'"{label}": "', '"') if label else ("", "")
+        spans = [
+            Span(kind, max(start - len(opening), 0), min(end - len(opening), len(text)))
+            for kind, start, end in self._finder.find(opening + text + closing, deadline)
+            if end > len(opening)
+        ]
+        return Found(plain, self._without_allowed(text, spans))
+
+    def _without_allowed(self, text: str, spans: list[Span]) -> list[Span]:
+        """Allowing `Paris` does not spare `Paris Okafor`: a span must lie wholly within an allowed value."""
+        if not self._allowed or not spans:
+            return spans
+        masked = self._allowed.sub(lambda allowed: "\0" * len(allowed[0]), text)
+        return [span for span in spans if masked[span.start : span.end].strip("\0")]

@@ -1,0 +1,153 @@
+"""Realistic stand-ins. Each is a keyed hash of its value: stable over time, and with no table to reverse."""
+
+import calendar
+import hashlib
+import re
+import string
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
+
+from monitor.privacy.plain import Edit
+from monitor.privacy.recognizers.addresses import GENERIC_WORD
+from monitor.privacy.recognizers.births import MONTH
+from monitor.privacy.recognizers.lexicon import CJK, PARTICLES, WORD
+from monitor.privacy.recognizers.numbers import digits_of, luhn_remainder
+from monitor.privacy.spans import Kind
+
+# Names are put together from syllables, so that two people seldom share one and no real person is meant.
+_ONSETS = "Bal Brev Calv Crev Delv Dorv Drev Elv Falk Ferv Galv Gorv Halv Helv Isv Jorv Kelv Korv Lorv Malv \
+Merv Nerv Norv Olv Orv Pelv Quev Relv Rov Selv Sorv Talv Torv Ulv Valk Velt Welv Yorv Zalv Zev".split()
+_MIDDLES = "ar as ed em er es ir is od om or os um ur us".split()
+_ENDINGS = "a o ia io en in on is ek ic et ey ow an by".split()
+_CHINESE_SURNAMES = "岑邴郗佟芮甄缪隗仉訾逄蒯庹冼亓邝"
+_CHINESE_GIVEN = "峤珩翊弢淏芃苡荞棪铄澍沄韫翀晞骐旻昶崧珣"
+_CHINESE_ADDRESS_WORDS = "省市区區县縣镇乡村路街道巷弄号號幢栋棟座单元楼樓层室段都府県丁目番地"
+_MAIL_HOSTS = ("postbox.test", "inbox.test", "letters.test", "mailroom.test")
+_RUN = re.compile(r"[^\W_]+")
+_SECRET_RUN = re.compile(r"""[^\s"'\\._/-]+""")
+_NAME_PIECE = re.compile(rf"[{CJK}]+|{WORD.pattern}")
+_ADDRESS_PIECE = re.compile(rf"[0-9][A-Za-z0-9]*|[A-Za-z]{{1,2}}[0-9][A-Za-z0-9]*|[{CJK}]|{WORD.pattern}")
+
+
+def squashed(text: str) -> str:
+    """Letters and digits alone, so that a value is the same however it is spaced, cased or accented."""
+    return "".join(_RUN.findall(unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _other(choices: Sequence[str], original: str, draw: int) -> str:
+    others = [choice for choice in choices if choice.casefold() != original.casefold()]
+    return others[draw % len(others)]
+
+
+def _cased_like(original: str, word: str) -> str:
+    return word.upper() if original.isupper() else word.lower() if original.islower() else word
+
+
+class Surrogates:
+    def __init__(self, key: bytes) -> None:
+        self._key = hashlib.sha256(b"surrogates" + key).digest()
+
+    def edits(self, kind: Kind, value: str) -> list[Edit]:
+        """Edits within `value`. They leave its punctuation alone, so the JSON or URL around it stays valid."""
+        if kind is Kind.NAME:
+            return [Edit(*piece.span(), self._name(piece[0])) for piece in _NAME_PIECE.finditer(value)]
+        if kind is Kind.ADDRESS:
+            return [Edit(*piece.span(), self._place(piece[0])) for piece in _ADDRESS_PIECE.finditer(value)]
+        if kind is Kind.BIRTH_DATE:
+            return list(self._date(value))
+        if kind is Kind.EMAIL and "@" in value:
+            return self._email(value)
+        if kind is Kind.IP:
+            return list(self._ip(value))
+        formats = {Kind.PHONE: self._phone, Kind.CARD: self._card, Kind.IBAN: self._iban}
+        stand_in = formats.get(kind, self._scrambled)(value)
+        runs = (_SECRET_RUN if kind in (Kind.SECRET, Kind.TOKEN) else _RUN).finditer(value)
+        return [Edit(*run.span(), stand_in[run.start() : run.end()]) for run in runs]
+
+    def _draws(self, seed: str, count: int) -> bytes:
+        return hashlib.shake_256(self._key + squashed(seed).encode()).digest(count)
+
+    def _scrambled(self, value: str, seed: str | None = None) -> str:
+        """As long as `value`, with every letter and digit changed. No digit is 0, which JSON bars in front."""
+        draws = iter(self._draws(seed or value, len(value)))
+        characters = []
+        for character in reversed(value):  # From the right, so a number keeps its stand-in behind a prefix.
+            if character.isdigit():
+                character = _other("123456789", character, next(draws))
+            elif character.isalpha():
+                character = _cased_like(character, _other(string.ascii_lowercase, character, next(draws)))
+            characters.append(character)
+        return "".join(reversed(characters))
+
+    def _name(self, word: str) -> str:
+        first, second, third, fourth = self._draws(word, 4)
+        if re.match(f"[{CJK}]", word):
+            # The surname is drawn alone, so that 王先生 and 王小明 still belong together.
+            surname = _other(_CHINESE_SURNAMES, word[0], self._draws(word[0], 1)[0])
+            given = _other(_CHINESE_GIVEN, word[-1], third) + _other(_CHINESE_GIVEN, word[-1], fourth)
+            return surname + given[: len(word) - 1]
+        if word in PARTICLES:
+            return _other(("van", "de", "da", "von"), word, first)
+        if len(word) == 1:
+            return self._scrambled(word)
+        stem = _ONSETS[first % len(_ONSETS)] + _MIDDLES[second % len(_MIDDLES)]
+        return _cased_like(word, _other([stem + ending for ending in _ENDINGS], word, third))
+
+    def _place(self, piece: str) -> str:
+        if GENERIC_WORD.fullmatch(piece) or piece in _CHINESE_ADDRESS_WORDS:
+            return piece
+        if re.match(f"[{CJK}]", piece):
+            return _other(_CHINESE_GIVEN, piece, self._draws(piece, 1)[0])
+        return self._name(piece) if piece.isalpha() and len(piece) > 2 else self._scrambled(piece)
+
+    def _email(self, address: str) -> list[Edit]:
+        local, _, host = address.rpartition("@")
+        mailbox = f"{self._name(address[::-1].lower() + 'x')}.{self._name('x' + address.lower())}"
+        stand_in_host = _other(_MAIL_HOSTS, host, self._draws(host, 1)[0])
+        return [Edit(0, len(local), mailbox), Edit(len(local) + 1, len(address), stand_in_host)]
+
+    def _phone(self, number: str) -> str:
+        digits = digits_of(number)
+        codes = (size for size in (1, 2, 3) if int(digits[:size] or 0) in COUNTRY_CODE_TO_REGION_CODE)
+        kept = number.index("+") + 1 + next(codes, 0) if "+" in number else number.startswith("0")
+        return number[:kept] + self._scrambled(number, seed=digits[-7:])[kept:]
+
+    def _card(self, number: str) -> str:
+        stand_in = self._scrambled(number)
+        if len(digits_of(number)) < 12 or not number[-1].isdigit():
+            return stand_in
+        body = number[0] + stand_in[1:-1]  # The first digit is only the card network.
+        return body + str(-luhn_remainder(digits_of(body) + "0") % 10)
+
+    def _iban(self, iban: str) -> str:
+        stand_in = self._scrambled(iban)
+        if not re.fullmatch(r"[A-Za-z]{2}[0-9]{2}[A-Za-z0-9 -]{8,50}", iban):
+            return stand_in
+        as_number = "".join(str(int(character, 36)) for character in squashed(f"{stand_in[4:]}{iban[:2]}00"))
+        return f"{iban[:2]}{98 - int(as_number) % 97:02}{stand_in[4:]}"
+
+    def _ip(self, address: str) -> Iterator[Edit]:
+        parts = list(_RUN.finditer(address))
+        for part, draw in zip(parts, self._draws(address, len(parts)), strict=True):
+            choices = [f"{0x2A00 + n:x}" if ":" in address else str(n) for n in range(11, 100)]
+            yield Edit(*part.span(), _other(choices, part[0], draw))
+
+    def _date(self, date: str) -> Iterator[Edit]:
+        """A real date in the same spelling, a few years off. A day up to 12 is valid in either order."""
+        for part in re.finditer(rf"(?ix)(?P<number>[0-9]+)(?P<ordinal>st|nd|rd|th)?|{MONTH}(?![a-z])", date):
+            draw = self._draws("date" + part[0].lstrip("0"), 1)[0]
+            if not (number := part["number"]):
+                months = calendar.month_abbr if len(part[0]) == 3 else calendar.month_name
+                stand_in = _cased_like(part[0], _other(months[1:], part[0], draw))
+            elif len(number) == 8:
+                stand_in = (
+                    f"{1950 + draw % 50}{1 + draw % 12:02}{_other(['13', '14', '15'], number[-2:], draw)}"
+                )
+            elif int(number) > 31:
+                stand_in = str(int(number) - 1 - draw % 4)
+            else:
+                day = _other([str(n) for n in range(4, 13)], number.lstrip("0"), draw)
+                stand_in = day + "th" if part["ordinal"] else day.zfill(len(number))
+            yield Edit(*part.span(), stand_in)
