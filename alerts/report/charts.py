@@ -62,17 +62,18 @@ def chart(metric: MetricSummary, watch: WatchSummary) -> Chart:
     beside = [point for point in beside if timeline.first - _HOUR <= point.at <= timeline.last + _HOUR]
     floor, ceiling = _range(metric.name, main, beside)
 
-    def at(point: Point, value: float) -> str:
-        height = (min(value, ceiling) - floor) / (ceiling - floor)
-        return f"{timeline.x(point.at):g} {BOTTOM - (BOTTOM - TOP) * height:.0f}"
+    def trace(run: Sequence[Point], edge: str) -> list[str]:
+        places = [(timeline.x(point.at), min(getattr(point.level, edge), ceiling)) for point in run]
+        if len(places) == 1:  # A lone point becomes a dash.
+            places = [(places[0][0] + reach, places[0][1]) for reach in (-3, 3)]
+        scale = (BOTTOM - TOP) / (ceiling - floor)
+        return [f"{x:g} {BOTTOM - (value - floor) * scale:.0f}" for x, value in places]
 
     def line(points: Sequence[Point]) -> str:
-        # The closing `h0` makes a dot of a lone point.
-        return "".join(f"M{' '.join(at(p, p.level.value) for p in run)}h0" for run in _runs(points, timeline))
+        return "".join(f"M{' '.join(trace(run, 'value'))}" for run in _runs(points, timeline))
 
     def outline(run: Sequence[Point]) -> str:
-        corners = [at(p, p.level.high) for p in run] + [at(p, p.level.low) for p in reversed(run)]
-        return f"M{' '.join(corners)}z"
+        return f"M{' '.join(trace(run, 'high') + trace(run, 'low')[::-1])}z"
 
     label = "{:,.0f}".format if metric.name == "length" else percent
     heights = ((BOTTOM, floor), ((TOP + BOTTOM) / 2, (floor + ceiling) / 2), (TOP, ceiling))

@@ -187,6 +187,10 @@ class Report:
     note: str | None = None
 
     @property
+    def active(self) -> list[WatchSummary]:
+        return [watch for watch in self.watches if watch.stage != "retired"]
+
+    @property
     def needing_attention(self) -> list[WatchSummary]:
         return [watch for watch in self.watches if watch.needs_attention]
 

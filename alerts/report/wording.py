@@ -53,7 +53,15 @@ def verdict(comparison: Comparison | None) -> str:
 def verdict_with_interval(comparison: Comparison | None) -> str:
     if comparison is None:
         return verdict(None)
-    return f"{verdict(comparison)} ({phrases.interval(comparison.metric, comparison.low, comparison.high)})"
+    return f"{verdict(comparison)} ({interval(comparison)})"
+
+
+def interval(comparison: Comparison) -> str:
+    """With a decimal where whole numbers would round an end to zero."""
+    scale, unit = (1, "characters") if comparison.metric == "length" else (100, "points")
+    low, high = comparison.low * scale, comparison.high * scale
+    decimals = int(min(abs(low), abs(high)) < 1)
+    return f"{low:+,.{decimals}f} to {high:+,.{decimals}f} {unit}"
 
 
 def level(metric: MetricSummary) -> str:
@@ -62,7 +70,7 @@ def level(metric: MetricSummary) -> str:
 
 
 def headline(report: Report) -> str:
-    active = [watch for watch in report.watches if watch.stage != "retired"]
+    active = report.active
     watches = count(len(active), "watch", "watches")
     if worse := len(report.needing_attention):
         return f"{worse} of {watches} {'needs' if worse == 1 else 'need'} attention"
@@ -109,6 +117,6 @@ def digest(report: Report) -> list[str]:
     lines.append(f"Incidents: {incidents or 'none'}. Notices: {notices or 'none'}.")
     if retired := [watch.route for watch in report.watches if watch.stage == "retired"]:
         lines.append(f"Retired after going quiet: {listing(retired, 10)}.")
-    if blind := [watch.route for watch in report.watches if watch.blind_spots and watch.stage != "retired"]:
+    if blind := [watch.route for watch in report.active if watch.blind_spots]:
         lines.append(f"Not fully watched: {listing(blind, 10)}.")
     return [*lines, f"{count(report.spend.replays, 'replay')}: {cost(report.spend)}."]

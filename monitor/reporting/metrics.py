@@ -14,8 +14,6 @@ from monitor.reporting import sums
 from monitor.reporting.statistics import Difference, level, paired_difference
 from monitor.reporting.sums import METRICS, Panel, Sums, Week, moments
 
-_FEWEST_IN_A_POINT = {"replay": 8, "live": 20}
-
 
 class Metrics:
     def __init__(self, session: Session, week: Week, paging: Paging) -> None:
@@ -82,15 +80,17 @@ class Metrics:
         return replace(found, alarming=found.significant and matters)
 
     def _points(self, watch: int, lane: str, metric: str) -> Iterator[Point]:
-        for run, replies in _merged(self._timelines[watch, lane], metric, _FEWEST_IN_A_POINT[lane]):
+        for run, replies in _merged(self._timelines[watch, lane], metric):
             yield Point((run[0].first.timestamp() + run[-1].last.timestamp()) / 2, level(metric, replies))
 
 
-def _merged(runs: Sequence[Sums], metric: str, fewest: int) -> Iterator[tuple[list[Sums], Moments]]:
-    """Join neighbours until they have enough replies to be worth a point."""
+def _merged(runs: Sequence[Sums], metric: str) -> Iterator[tuple[list[Sums], Moments]]:
+    """Join neighbours until they have enough replies to be worth a point, but keep about twenty points."""
+    parts = [moments(run, metric) for run in runs]
+    fewest = min(max(sum(part.size for part in parts) // 21, 5), 60)
     joined, replies = [], Moments()
-    for run in runs:
-        if (more := moments(run, metric)).size:
+    for run, more in zip(runs, parts, strict=True):
+        if more.size:
             joined.append(run)
             replies = Moments(
                 replies.size + more.size, replies.total + more.total, replies.squares + more.squares

@@ -13,7 +13,7 @@ from detectors.change.effects import Moments
 
 FALSE_ALARM_CHANCE = 0.05  # For all of a report's comparisons together.
 FEWEST_PROBES = 5
-_POWER = 0.8
+_POWER = 0.9  # On paper. Taking the larger of two standard errors brings it down to about 0.8.
 _Z = 1.96
 _LONGEST = math.log(1e7)  # Keeps the hopeless interval of a tiny panel finite.
 

@@ -167,7 +167,9 @@ class _Batch:
 
     def slice(self, watch: int, day: datetime, slices: Iterator[tuple[str, str, float]]) -> None:
         for kind, name, value in slices:
-            self.rows[SliceTally][watch, kind, day, self._lane, name].update({"replies": 1, "total": value})
+            self.rows[SliceTally][watch, kind, day, self._lane, name].update(
+                {"replies": 1, "total": float(value)}
+            )
 
     def save(self, session: Session) -> None:
         for table, rows in self.rows.items():

@@ -4,11 +4,14 @@ import random
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from uuid import uuid4
 
 from sqlmodel import select
 
-from detectors.checks import Checklist, compose, infer, score
-from detectors.conversation import Prompt, Reply, Turn
+from detectors.checks import Check, Checklist, compose, score
+from detectors.checks.rule import Rule
+from detectors.checks.verdict import Cause, met, missed
+from detectors.conversation import Reply
 from detectors.findings import Change
 from detectors.observation import Metric
 from monitor.config import parse_config
@@ -25,10 +28,19 @@ FENCED = f"```json\n{GOOD}\n```"
 WORDY = GOOD.replace("was wet", "was wet" + ", and the customer would like to hear from us" * 2)
 
 
+class Brief(Rule):
+    """Stands for any constraint, so that the seeded figures do not move with the catalog."""
+
+    kind = "brief"
+
+    def check(self, reply):
+        return missed("wordy", Cause.TOO_LONG) if len(reply.text.split()) > 20 else met("brief")
+
+
 @cache
 def scorecard(text):
-    generic = [check for check in infer(Prompt((Turn("user", "Hello"),))).checks if check.rule.generic]
-    return score(Checklist.of([*generic, *compose(["json", {"words": {"max": 20}}])]), Reply(text))
+    checks = compose(["not_empty", "no_refusal", "json"])
+    return score(Checklist.of([*checks, Check("brief", Brief())]), Reply(text))
 
 
 def steady(at, chance):
@@ -62,13 +74,16 @@ class History:
         pool = self.add(Pool(endpoint=endpoint, model=model, due_at=since))
         fields = {"stage": "steady", "first_seen_at": since, "last_seen_at": since} | fields
         watch = self.add(Watch(pool_id=pool.id, route=route, endpoint=endpoint, model=model, **fields))
-        request = {"model": model, "messages": [{"role": "user", "content": prompt}]}
-        common = {"revision": "r1", "epoch": "1", "api": "openai-chat", "checks": {}, "created_at": since}
-        with self.store.write() as session:
-            for number in range(probes):
-                hashes = {"request_hash": f"{route}{number}", "record_hash": f"{route}{number}"}
-                session.add(Probe(watch_id=watch.id, request=request, **hashes, **common))
+        self.add_probes(watch, probes, since, prompt)
         return watch
+
+    def add_probes(self, watch, number, at, prompt=PROMPT):
+        request = {"model": watch.model, "messages": [{"role": "user", "content": prompt}]}
+        common = {"revision": "r1", "epoch": "1", "api": "openai-chat", "checks": {}, "created_at": at}
+        with self.store.write() as session:
+            for digest in (uuid4().hex for _ in range(number)):
+                hashes = {"request_hash": digest, "record_hash": digest}
+                session.add(Probe(watch_id=watch.id, request=request, **hashes, **common))
 
     def replay(self, watch, start, end, model=steady, every=6 * HOUR, logged=0, stretch=1.0):
         """Rounds of the whole panel, each with `logged` replies in the live lane."""
@@ -99,7 +114,7 @@ class History:
             "cause": "upstream",
             "changes": [asdict(change)],
         } | fields
-        times = {"onset": onset, "opened_at": onset + 2 * HOUR, "updated_at": onset + 2 * HOUR}
+        times = {"onset": onset, "opened_at": onset + HOUR / 2, "updated_at": onset + HOUR / 2}
         return self.add(Incident(watch_id=watch.id, **times, **fields))
 
     def event(self, watch, at, kind="model", text="gpt-4o-0806 → gpt-4o-1120"):

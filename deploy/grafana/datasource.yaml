@@ -1,0 +1,13 @@
+# For Grafana's provisioning/datasources folder. Grafana fills in the variables from its own environment.
+apiVersion: 1
+datasources:
+  - name: driftpanel
+    uid: driftpanel
+    type: grafana-postgresql-datasource
+    url: $DRIFTPANEL_DATABASE_HOST
+    user: driftpanel_grafana
+    jsonData:
+      database: driftpanel
+      sslmode: require
+    secureJsonData:
+      password: $DRIFTPANEL_GRAFANA_PASSWORD
