@@ -22,8 +22,9 @@ from monitor.logs.exchange import Exchange
 from monitor.logs.routes import Router
 from monitor.scoring import Scorer
 
-RECORDS_PER_FALSE_ALARM = 100_000
-_MIN_CHOICE_SHIFT = 0.2
+# A tenth of the promised rate: no replay confirms these findings, and real traffic is never quite steady.
+_RECORDS_PER_FALSE_ALARM = 1_000_000
+_MIN_CHOICE_SHIFT = 0.15
 _LABELS_TESTED = 6
 _ROUTED_AT_ONCE = 1000
 
@@ -137,7 +138,7 @@ def _declared(
     metric: Metric, values: Floats, traffic: Traffic, labels: list[str]
 ) -> list[tuple[Declared, str | None]]:
     if metric is not Metric.CHOICE:
-        return [(one, None) for one in Series(metric, values, traffic).changes(RECORDS_PER_FALSE_ALARM)]
+        return [(one, None) for one in Series(metric, values, traffic).changes(_RECORDS_PER_FALSE_ALARM)]
     commonest = [code for code, _ in Counter(values.tolist()).most_common(_LABELS_TESTED)]
     if len(commonest) == 2:  # Either one's share tells the whole story.
         commonest.pop()
@@ -145,7 +146,7 @@ def _declared(
         (one, labels[int(code)])
         for code in commonest
         for one in Series(metric, 1.0 * (values == code), traffic).changes(
-            RECORDS_PER_FALSE_ALARM * len(commonest)
+            _RECORDS_PER_FALSE_ALARM * len(commonest)
         )
     ]
     # What one label gains, others lose. Of the changes that overlap, the largest speaks for all.

@@ -24,7 +24,7 @@ _VERDICTS: dict[Why, str] = {
 
 
 def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigPath = None) -> None:
-    """Each route, model and metric is allowed one false alarm in 100,000 records."""
+    """Each route, model and metric gets at most one false alarm in 100,000 records."""
     config = load_config(config_path)
     ledgers = score_log(read_log(file, config.source), config)
     if not ledgers:
@@ -57,7 +57,7 @@ def _figures(row: Row) -> tuple[str, str]:
     low, high = row.interval
     if row.metric is Metric.LENGTH:
         return f"{row.before:,.0f} → {row.after:,.0f} chars", f"{low:+,.0f} to {high:+,.0f}"
-    return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f}"
+    return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f} pts"
 
 
 def _printable(text: str) -> str:
