@@ -62,7 +62,12 @@ class Redactor:
 
         def redact() -> JsonObject:
             values: list[Value] = []
-            rewritten(body, lambda value: values.append(value) or value.text)  # type: ignore[func-returns-value]
+
+            def note(value: Value) -> str:
+                values.append(value)
+                return value.text
+
+            rewritten(body, note)
             copy: JsonObject = rewritten(body, self._redact(values).__getitem__)
             return copy
 
@@ -109,5 +114,5 @@ class Redactor:
 
 
 def _is_serial(kind: Kind, value: str) -> bool:
-    """A long counter passes the card checksum one time in ten, and a padded one starts like a phone number."""
+    """One long counter in ten passes the card checksum, and a padded one starts like a phone number."""
     return bool(re.fullmatch(r"00\d+" if kind is Kind.PHONE else r"\d{17,}", value)) and kind is not Kind.ID

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from monitor.privacy.recognizers.lexicon import CJK, PARTICLES, WORD, Lexicon, Look
+from monitor.privacy.recognizers.name_words import NEVER_NAMES
 from monitor.privacy.recognizers.numbers import digits_of
+from monitor.privacy.recognizers.rule import phrases
 from monitor.privacy.spans import Kind, Span
 
 _OPENING = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _NUMBER = re.compile(r"(?<![0-9])[0-9](?:[ ().-]{0,2}[0-9]){5,30}")
+_AFTER_A_SUBJECT = phrases("is, was, has, had, will, would, can, could, did, does, and, or, also, from, made")
 _SHORTEST_VALUE, _LONGEST_VALUE = 5, 200
 
 
@@ -64,7 +67,7 @@ class Repeats:
         if not words and len(name) == 3:
             self._learn_value(Kind.NAME, name[1:])  # A Chinese given name by itself.
         for word in words:
-            if len(word) > 1 and word not in PARTICLES:
+            if len(word) > 1 and word not in PARTICLES and word not in NEVER_NAMES:
                 is_word = self._lexicon.look(word) in (Look.EITHER, Look.ORDINARY) and (
                     self._lexicon.is_everyday(word)
                 )
@@ -98,6 +101,3 @@ def _is_used_as_name(word: re.Match[str]) -> bool:
     opens_sentence = not before or bool(re.search(r"\n|[.!?-][ ]", before))
     takes_object = following and following[1] in STOP_WORDS and following[1] not in _AFTER_A_SUBJECT
     return not (opens_sentence and takes_object)
-
-
-_AFTER_A_SUBJECT = frozenset("is was has had will would can could did does and or also from made".split())

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from monitor.config.privacy import Privacy
-from monitor.privacy.bodies import Use, Value
+from monitor.privacy.bodies import Value
 from monitor.privacy.failure import Deadline
 from monitor.privacy.finder import Finder
 from monitor.privacy.plain import Edit, PlainText
+from monitor.privacy.recognizers.lexicon import WORD, Look
 from monitor.privacy.repeats import Repeats
 from monitor.privacy.spans import Kind, Span, disjoint
 from monitor.privacy.surrogates import Surrogates, squashed
@@ -67,12 +68,8 @@ class Rewriter:
     def _find_alone(self, value: Value, deadline: Deadline) -> Found:
         plain = PlainText(value.text)
         text = plain.text
-        if value.use is Use.END_USER and "@" not in text:
-            is_name = (
-                re.fullmatch(r"[^\W\d_]+(?:[ _.-][^\W\d_]+)+|[A-Z][a-z]+", text)
-                and "user" not in text.lower()
-            )
-            return Found(plain, [Span(Kind.NAME if is_name else Kind.ID, 0, len(text))])
+        if value.is_end_user and "@" not in text:
+            return Found(plain, [Span(Kind.NAME if self._is_name(text) else Kind.ID, 0, len(text))])
         # The recognizers read a labelled value as they would read it in JSON text.
         label = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", PlainText(value.label[-_LONGEST_LABEL:]).text)
         opening, closing = (f'"{label}": "', '"') if label else ("", "")
@@ -82,6 +79,10 @@ class Rewriter:
             if end > len(opening)
         ]
         return Found(plain, self._without_allowed(text, spans))
+
+    def _is_name(self, end_user: str) -> bool:
+        looks = {self._finder.lexicon.look(word) for word in WORD.findall(end_user.lower())}
+        return bool(looks & {Look.NAME, Look.UNKNOWN}) and not re.search(r"\d", end_user)
 
     def _without_allowed(self, text: str, spans: list[Span]) -> list[Span]:
         """Allowing `Paris` does not spare `Paris Okafor`: a span must lie wholly within an allowed value."""

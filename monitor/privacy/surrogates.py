@@ -13,14 +13,16 @@ from monitor.privacy.plain import Edit
 from monitor.privacy.recognizers.addresses import GENERIC_WORD
 from monitor.privacy.recognizers.births import MONTH
 from monitor.privacy.recognizers.lexicon import CJK, PARTICLES, WORD
-from monitor.privacy.recognizers.numbers import digits_of, luhn_remainder
+from monitor.privacy.recognizers.numbers import digits_of, iban_remainder, luhn_remainder
 from monitor.privacy.spans import Kind
 
 # Names are put together from syllables, so that two people seldom share one and no real person is meant.
-_ONSETS = "Bal Brev Calv Crev Delv Dorv Drev Elv Falk Ferv Galv Gorv Halv Helv Isv Jorv Kelv Korv Lorv Malv \
-Merv Nerv Norv Olv Orv Pelv Quev Relv Rov Selv Sorv Talv Torv Ulv Valk Velt Welv Yorv Zalv Zev".split()
-_MIDDLES = "ar as ed em er es ir is od om or os um ur us".split()
-_ENDINGS = "a o ia io en in on is ek ic et ey ow an by".split()
+_SYLLABLES = """
+    Bal Brev Calv Crev Delv Dorv Drev Elv Falk Ferv Galv Gorv Halv Helv Isv Jorv Kelv Korv Lorv Malv
+    Merv Nerv Norv Olv Orv Pelv Quev Relv Rov Selv Sorv Talv Torv Ulv Valk Velt Welv Yorv Zalv Zev
+  | ar as ed em er es ir is od om or os um ur us ab ad ag ap eb eg ep ib id ig ip ob og ub ud
+  | a o ia io en in on is ek ic et ey ow an by ard ett ino ova sen"""
+_ONSETS, _MIDDLES, _ENDINGS = (part.split() for part in _SYLLABLES.split("|"))
 _CHINESE_SURNAMES = "岑邴郗佟芮甄缪隗仉訾逄蒯庹冼亓邝"
 _CHINESE_GIVEN = "峤珩翊弢淏芃苡荞棪铄澍沄韫翀晞骐旻昶崧珣"
 _CHINESE_ADDRESS_WORDS = "省市区區县縣镇乡村路街道巷弄号號幢栋棟座单元楼樓层室段都府県丁目番地"
@@ -32,13 +34,13 @@ _ADDRESS_PIECE = re.compile(rf"[0-9][A-Za-z0-9]*|[A-Za-z]{{1,2}}[0-9][A-Za-z0-9]
 
 
 def squashed(text: str) -> str:
-    """Letters and digits alone, so that a value is the same however it is spaced, cased or accented."""
+    """Letters and digits alone, so that spacing, case and accents make no difference."""
     return "".join(_RUN.findall(unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _other(choices: Sequence[str], original: str, draw: int) -> str:
-    others = [choice for choice in choices if choice.casefold() != original.casefold()]
-    return others[draw % len(others)]
+    choice = choices[draw % len(choices)]
+    return choices[(draw + 1) % len(choices)] if choice.casefold() == original.casefold() else choice
 
 
 def _cased_like(original: str, word: str) -> str:
@@ -50,7 +52,7 @@ class Surrogates:
         self._key = hashlib.sha256(b"surrogates" + key).digest()
 
     def edits(self, kind: Kind, value: str) -> list[Edit]:
-        """Edits within `value`. They leave its punctuation alone, so the JSON or URL around it stays valid."""
+        """Edits within `value` that leave its punctuation, so the JSON or URL around it stays valid."""
         if kind is Kind.NAME:
             return [Edit(*piece.span(), self._name(piece[0])) for piece in _NAME_PIECE.finditer(value)]
         if kind is Kind.ADDRESS:
@@ -111,7 +113,7 @@ class Surrogates:
     def _phone(self, number: str) -> str:
         digits = digits_of(number)
         codes = (size for size in (1, 2, 3) if int(digits[:size] or 0) in COUNTRY_CODE_TO_REGION_CODE)
-        kept = number.index("+") + 1 + next(codes, 0) if "+" in number else number.startswith("0")
+        kept = number.index("+") + 1 + next(codes, 0) if "+" in number else number.startswith(("0", "1"))
         return number[:kept] + self._scrambled(number, seed=digits[-7:])[kept:]
 
     def _card(self, number: str) -> str:
@@ -125,8 +127,8 @@ class Surrogates:
         stand_in = self._scrambled(iban)
         if not re.fullmatch(r"[A-Za-z]{2}[0-9]{2}[A-Za-z0-9 -]{8,50}", iban):
             return stand_in
-        as_number = "".join(str(int(character, 36)) for character in squashed(f"{stand_in[4:]}{iban[:2]}00"))
-        return f"{iban[:2]}{98 - int(as_number) % 97:02}{stand_in[4:]}"
+        check = 98 - iban_remainder(f"{iban[:2]}00{stand_in[4:]}")
+        return f"{iban[:2]}{check:02}{stand_in[4:]}"
 
     def _ip(self, address: str) -> Iterator[Edit]:
         parts = list(_RUN.finditer(address))

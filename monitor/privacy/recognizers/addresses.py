@@ -1,4 +1,4 @@
-"""Postal addresses: a street in one of several countries' forms, with the flat, town and postcode round it."""
+"""Postal addresses: a street in several countries' forms, with the flat, town and postcode round it."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,12 @@ from monitor.privacy.spans import Kind, Span
 _ALWAYS_A_STREET = one_of(
     "street, st, avenue, ave, road, rd, boulevard, blvd, lane, ln, crescent, terrace, pkwy, hwy"
 )
-_OFTEN_A_STREET = one_of(
-    """drive, dr, court, ct, place, pl, way, circle, cir, close, square, sq, parkway, highway, trail, gardens,
+_OFTEN_A_STREET = one_of("""
+    drive, dr, court, ct, place, pl, way, circle, cir, close, square, sq, parkway, highway, trail, gardens,
     grove, mews, row, walk, hill, park, parade, loop, alley, plaza, heights, ridge, rise, view, green, quay,
-    wharf, crossing, cove, pike, path, run, point, bend, esplanade, marg, nagar, cres, tce, ter, broadway, av"""
-)
+    wharf, crossing, cove, pike, path, run, point, bend, esplanade, marg, nagar, cres, tce, ter, broadway,
+    av
+""")
 _STREET_FIRST = one_of(
     r"""rue, avenue, av\.?, avda\.?, boulevard, bd, chemin, impasse, allée, quai, place, calle, c/, avenida,
     paseo, plaza, carrera, camino, rua, travessa, praça, alameda, via, viale, piazza, corso, vicolo, ul\.,
@@ -39,7 +40,8 @@ _PROPER = rf"[{UPPER}А-Я][{LETTER}Ѐ-ӿ'-]{{0,24}}+"
 _UNIT = rf"(?:(?i:{_UNIT_WORD})\.?[ ]?\#?|\#[ ]?)(?:\d[\w-]{{0,6}}|[A-Z]\d{{0,4}})\b"
 _BRITISH = r"[A-Z]{1,2}\d[A-Z\d]?[ ]?\d[ABD-HJLNP-UW-Z]{2}"
 _CANADIAN = r"[A-Z]\d[A-Z][ ]?\d[A-Z]\d"
-_POSTCODE = rf"(?:(?i:{_BRITISH}|{_CANADIAN})|[A-Z]\d\d[ ][A-Z\d]{{4}}|\d{{4}}[ ]?[A-Z]{{2}}|\d{{2,5}}-\d{{3,4}}|\d{{3}}[ ]\d\d|\d{{4,6}})\b"
+_POSTCODE = rf"""(?:(?i:{_BRITISH}|{_CANADIAN})|[A-Z]\d\d[ ][A-Z\d]{{4}}|\d{{4}}[ ]?[A-Z]{{2}}
+    |\d{{2,5}}-\d{{3,4}}|\d{{3}}[ ]\d\d|\d{{4,6}})\b"""
 _GAP = r"(?:,?[ ]{0,2}\r?\n,?[ ]{0,4}|,[ ]?|[ ]-[ ]|[ ])"
 _TOWN = rf"{_PROPER}(?:[ ](?:am[ ]|de[ ]|upon[ ])?{_PROPER}){{0,2}}"
 
@@ -49,7 +51,7 @@ _STREETS = compiled(
         (?:\.?[ ](?:[NS][EW]?|[EW]|North|South|East|West)\b)?
     | (?P<before>{_NUMBER}(?:[ ]bis)?,?[ ])?(?P<first>(?i:{_STREET_FIRST}))[ ]
         (?:(?:d[aeiou]s?|del|della|la|los|las|le|général)[ ]|[dl]'){{0,2}}{_PROPER}(?:[ ](?:d[aeo]s?[ ])?{_PROPER}){{0,3}}
-        (?P<after>,?[ ](?:n[º°o.]{{1,2}}[ ]?|\#[ ]?|д\.[ ]?)?{_NUMBER}\b(?:,?[ ]\d[º°ª][ ]?[A-Z]?)?)?
+        (?P<after>(?(before)(?!)),?[ ](?:n[º°o.]{{1,2}}[ ]?|\#[ ]?|д\.[ ]?)?{_NUMBER}\b(?:,?[ ]\d[º°ª][ ]?[A-Z]?)?)?
     | {_NUMBER},?[ ](?:rue|chemin|impasse|allée)[ ](?:d[eu]s?[ ]|la[ ]){{0,2}}{_WORD}
     | (?:calle|rua|avenida)[ ](?:{_WORD}[ ]){{1,3}}{_NUMBER}\b
     | (?:(?:Am|An[ ]der|Im)[ ]{_PROPER}(?=[ ]\d+,[ ]\d{{5}})|{_PROPER}[ ](?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee|Ring)
@@ -62,11 +64,13 @@ _TO_POSTCODE = compiled(
     rf"\.?(?P<places>(?:{_GAP}[{LETTER}][{LETTER}'-]{{0,24}}+){{0,7}}?){_GAP}{_POSTCODE}(?:[ ]{_TOWN}(?<![ ]I))?"
 )
 _TO_TOWN = compiled(rf"(?:\.?(?:,[ ]|[ ]in[ ])(?!I\b){_TOWN}(?=[,.;)\n\"]|$|[ ][a-z])){{0,3}}")
-_CUE_WORDS = one_of(
-    r"""address(?: is)?, addr, lives? at, living at, resides? at, moved to, (?:ship|deliver|mail|send)\w*(?: \w+)? to,
-    adresse, dirección, endereço, indirizzo, anschrift"""
-)
+_CUE_WORDS = one_of(r"""
+    address(?: is)?, addr, lives? at, living at, resides? at, moved to,
+    (?:ship|deliver|mail|send)\w*(?: \w+)? to, adresse, dirección, endereço, indirizzo, anschrift
+""")
 _CUE = compiled(rf"(?:{_CUE_WORDS}|\bat|\bto)\W{{0,4}}$")
+_MEASURES = r"km|miles?|minutes?|min|hours?|days?|weeks?|meters?|metres?|cars?|[GTM]B|[gt]b|step|lane|word"
+_NOT_PLACES = STOP_WORDS - {"in", "upon", "ca"}
 _NOT_POSTAL = compiled(
     r"(?:mail|\bip|ipv\d|mac|web|wallet|memory|server|remote|bind|listen|base|host|contract)\W?$"
 )
@@ -151,25 +155,18 @@ def _is_street(street: re.Match[str]) -> bool:
         return True
     words = street["name"].split()
     if all(not word[0].islower() for word in words) and (street["sure"] or street["unsure"][0].isupper()):
-        return bool(street["sure"]) or not re.match(
-            r"[ ][A-Z][a-z]+[ ][A-Z]|[ ]in[ ]a", text[street.end() :][:30]
-        )
+        is_heading = any(word.lower() in ("to", "for", "a", "your", "that", "and") for word in words)
+        return bool(street["sure"]) or not is_heading
     is_prose = any(word.lower() in STOP_WORDS or re.fullmatch(_MEASURES, word) for word in words)
     return not is_prose and (bool(street["sure"]) or is_cued)
-
-
-_MEASURES = r"km|miles?|minutes?|min|hours?|days?|weeks?|meters?|metres?|cars?|[GTM]B|[gt]b|step|lane|word"
 
 
 def _end_of_address(text: str, street_end: int) -> int:
     end = _end_of(_UNITS, text, street_end)
     if postcode := _TO_POSTCODE.match(text, end):
         places = re.findall(rf"[{LETTER}]+", postcode["places"])
-        if not any(
-            word in STOP_WORDS for word in places if word not in ("in", "upon") and word != places[-1]
-        ):
-            is_prose = bool(places) and places[-1] in STOP_WORDS and places[-1] not in ("ca", "or", "me")
-            end = end if is_prose else postcode.end()
+        is_prose = not _NOT_PLACES.isdisjoint(places) or places[-1:] == ["in"]
+        end = end if is_prose else postcode.end()
     return _end_of(_TO_TOWN, text, end)
 
 

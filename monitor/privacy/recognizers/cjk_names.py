@@ -6,39 +6,61 @@ from collections.abc import Iterator
 import rjieba
 
 from monitor.privacy.recognizers.name_words import PUBLIC_FIGURES
-from monitor.privacy.recognizers.rule import HAN, Rule, find_all, one_of
+from monitor.privacy.recognizers.rule import HAN, Rule, find_all, one_of, phrases
 from monitor.privacy.spans import Kind, Span
 
 # These are hardly ever the first character of an ordinary word.
-_PLAIN_SURNAMES = "王李张刘陈杨赵吴徐孙胡朱郭何罗郑梁宋唐韩冯邓曹彭肖董袁潘蒋蔡杜魏吕沈姚卢姜崔谭廖范贾韦邹孟秦邱尹薛闫侯郝龚邵覃\
-莫汤邢葛倪聂岳翟殷詹耿俞鲁柳祁裴阮欧凌霍虞柯卓蒲邬窦穆岑佟冉臧滕栾鄢郁奚樊乔庞彦張劉陳楊趙吳孫羅鄭韓馮鄧蔣呂盧譚蕭萧"
-_OTHER_SURNAMES = "黄黃周马馬林高谢謝许許曾田于余叶葉程苏蘇丁任钟鍾陆陸汪金石夏付傅方白熊江段雷龙黎史陶贺毛顾万钱严武戴孔向常温康施文牛\
-安易颜庄章伍申关兰焦左甘祝包宁尚符舒纪梅童毕单季涂苗谷盛曲骆蓝路游辛靳管柴蒙鲍华喻房屈饶解牟艾尤阳时农司古吉简车项连芦麦褚娄戚景党宫费卜\
-冷晏席卫米柏宗瞿桂全应闵苟边卞姬师仇隋商刁沙荣巫寇桑郎甄丛仲敖巩明佘池查麻苑迟邝官封谈匡鞠惠荆乐冀胥南班储原燕楚洪赖齐洛言厉"
-_COMPOUND_SURNAME = one_of(
-    "欧阳, 歐陽, 司马, 上官, 诸葛, 司徒, 皇甫, 尉迟, 公孙, 慕容, 长孙, 宇文, 夏侯, 令狐, 端木, 南宫, 轩辕"
+_PLAIN_SURNAMES = (
+    "王李张刘陈杨赵吴徐孙胡朱郭何罗郑梁宋唐韩冯邓曹彭肖董袁潘蒋蔡杜魏吕沈姚卢姜崔谭廖范贾韦邹孟秦邱尹薛闫"
+    "侯郝龚邵覃莫汤邢葛倪聂岳翟殷詹耿俞鲁柳祁裴阮欧凌霍虞柯卓蒲邬窦穆岑佟冉臧滕栾鄢郁奚樊乔庞彦張劉陳楊趙"
+    "吳孫羅鄭韓馮鄧蔣呂盧譚蕭萧"
 )
+_OTHER_SURNAMES = (
+    "黄黃周马馬林高谢謝许許曾田于余叶葉程苏蘇丁任钟鍾陆陸汪金石夏付傅方白熊江段雷龙黎史陶贺毛顾万钱严武戴"
+    "孔向常温康施文牛安易颜庄章伍申关兰焦左甘祝包宁尚符舒纪梅童毕单季涂苗谷盛曲骆蓝路游辛靳管柴蒙鲍华喻房"
+    "屈饶解牟艾尤阳时农司古吉简车项连芦麦褚娄戚景党宫费卜冷晏席卫米柏宗瞿桂全应闵苟边卞姬师仇隋商刁沙荣巫"
+    "寇桑郎甄丛仲敖巩明佘池查麻苑迟邝官封谈匡鞠惠荆乐冀胥南班储原燕楚洪赖齐洛言厉"
+)
+_COMPOUND_SURNAME = one_of("""
+    欧阳, 呼延, 歐陽, 司马, 上官, 诸葛, 司徒, 皇甫, 尉迟, 公孙, 慕容, 长孙, 宇文, 夏侯, 令狐, 端木, 南宫,
+    轩辕
+""")
 _SURNAME = f"(?:{_COMPOUND_SURNAME}|[{_PLAIN_SURNAMES}{_OTHER_SURNAMES}])"
-_GRAMMAR = "的了是在和与與及或对對说說把被给給让讓向从到为為于以也都就还又已将要想会能请等们吗呢吧啊这那我你他她它有没不很跟同任称曾因但并去来发问打写做买"
+_GRAMMAR = (
+    "的了是在和与與及或对對说說把被给給让讓向从到为為于以也都就还又已将要想会能请等们吗呢吧啊这那我你他她"
+    "它有没不很跟同任称曾因但并去来发问打写做买"
+)
 _GIVEN = f"(?:(?![{_GRAMMAR}])[{HAN}])"
-_COMMON_GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超霞平刚华飞鹏辉玲婷宇浩凯健俊帆旭宁林欣颖慧莉倩雪琳晶燕红梅波斌峰鑫博亮丹萍薇悦璐瑶昊晨阳三四五"
-_ORDINARY_WORDS = frozenset(
-    "文明 高峰 高明 高超 武林 石林 马丁 黎明 康健 安宁 安静 余波 周三 周四 周五 高亮 温静 严明 简明 常明 明明 杨梅 高阳 南宁 南洋 向阳 陆军 \
-张贴 王国 王子 王朝 陈述 陈列 罗列 胡同 杜绝 沈阳 洛阳 吉林 桂林 叶片 白雪 金鹏 高强 荣华 官军 方丹 方程式 高峰期 高质量 高性能 高血压".split()
+_COMMON_GIVEN = (
+    "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超霞平刚华飞鹏辉玲婷宇浩凯健俊帆旭宁林欣颖慧莉倩雪琳晶燕红梅波斌峰鑫"
+    "博亮丹萍薇悦璐瑶昊晨阳三四五"
 )
-_TITLE = one_of(
-    "先生, 女士, 小姐, 太太, 经理, 經理, 老师, 老師, 医生, 醫生, 大夫, 律师, 教授, 博士, 主任, 总监, 同学, 师傅, 阿姨, 同志, 护士, 院长, 校长"
+_ORDINARY_WORDS = phrases("""
+    文明, 高峰, 高明, 高超, 武林, 石林, 马丁, 黎明, 康健, 安宁, 安静, 余波, 周三, 周四, 周五, 高亮, 温静,
+    严明, 简明, 常明, 明明, 杨梅, 高阳, 南宁, 南洋, 向阳, 陆军, 张贴, 王国, 王子, 王朝, 陈述, 陈列, 罗列,
+    胡同, 杜绝, 沈阳, 洛阳, 吉林, 桂林, 叶片, 白雪, 金鹏, 高强, 荣华, 官军, 方丹, 方程式, 高峰期, 高质量,
+    高性能, 高血压
+""")
+_NOUN_ENDINGS = "素物官赛周期率性化器式者员品费量度感节日线区"
+_TITLE = one_of("""
+    先生, 女士, 小姐, 太太, 经理, 經理, 老师, 老師, 医生, 醫生, 大夫, 律师, 教授, 博士, 主任, 总监, 同学,
+    师傅, 阿姨, 同志, 护士, 院长, 校长
+""")
+_LABEL = one_of("""
+    我叫, 他叫, 她叫, 名叫, 名字是, 名字叫, 姓名, 联系人, 聯絡人, 收件人, 收货人, 寄件人, 申请人, 负责人,
+    持卡人, 户名, 署名, [Nn]ame
+""")
+_ROLE = one_of("""
+    我是, 客户, 客戶, 用户, 患者, 病人, 员工, 同事, 朋友, 学生, 乘客, 业主, 候选人, 儿子, 女儿, 妻子, 丈夫,
+    老公, 老婆, 母亲, 父亲, 妈妈, 爸爸, 经理, 老师, 房东, 租客, 告诉, 通知, 联系, 感谢, 提醒, 转给, 发给,
+    交给
+""")
+_FOREIGN_SOUNDS = (
+    "阿埃艾爱安奥巴芭拜班邦保鲍贝本比彼宾波伯博布查达戴丹道德登迪蒂丁顿多厄恩尔法菲费芬夫弗福盖冈戈格古哈"
+    "海汉赫亨华霍基吉加贾杰金卡凯坎康考柯科克肯库夸奎拉莱赖兰朗劳勒雷蕾里理丽利莉廉林琳隆卢鲁路伦罗洛马玛"
+    "迈麦曼梅门蒙米密明摩莫默姆穆纳娜奈南内尼妮涅宁纽努诺欧帕潘佩彭皮珀普齐奇乔切琼丘萨塞赛桑瑟森沙莎舍什"
+    "施史舒斯丝松苏索塔泰坦汤特提廷图托瓦万威韦维温文沃乌伍西希锡夏谢辛逊雅亚扬耶伊因尤约泽扎詹兹佐茨朱"
 )
-_LABEL = one_of(
-    "我叫, 他叫, 她叫, 名叫, 名字是, 名字叫, 姓名, 联系人, 聯絡人, 收件人, 收货人, 寄件人, 申请人, 负责人, 持卡人, 户名, 署名, [Nn]ame"
-)
-_ROLE = one_of(
-    """我是, 客户, 客戶, 用户, 患者, 病人, 员工, 同事, 朋友, 学生, 乘客, 业主, 候选人, 儿子, 女儿, 妻子, 丈夫, 老公, 老婆, 母亲, 父亲,
-    妈妈, 爸爸, 经理, 老师, 房东, 租客, 告诉, 通知, 联系, 感谢, 提醒, 转给, 发给, 交给"""
-)
-_FOREIGN_SOUNDS = "阿埃艾爱安奥巴芭拜班邦保鲍贝本比彼宾波伯博布查达戴丹道德登迪蒂丁顿多厄恩尔法菲费芬夫弗福盖冈戈格古哈海汉赫亨华霍基吉加贾杰金卡\
-凯坎康考柯科克肯库夸奎拉莱赖兰朗劳勒雷蕾里理丽利莉廉林琳隆卢鲁路伦罗洛马玛迈麦曼梅门蒙米密明摩莫默姆穆纳娜奈南内尼妮涅宁纽努诺欧帕潘\
-佩彭皮珀普齐奇乔切琼丘萨塞赛桑瑟森沙莎舍什施史舒斯丝松苏索塔泰坦汤特提廷图托瓦万威韦维温文沃乌伍西希锡夏谢辛逊雅亚扬耶伊因尤约泽扎詹兹佐茨朱"
 _TRANSLITERATED = re.compile(f"[{_FOREIGN_SOUNDS}]{{2,9}}(?:[·・•][{_FOREIGN_SOUNDS}A-Z]{{1,9}}){{0,4}}")
 _PLACE_ENDING = re.compile("[市省县州区镇村河江湖山岛港国族语人街路站]|公司|大学|地区|王国|帝国")
 _FULL_NAME = re.compile(f"{_SURNAME}{_GIVEN}{{1,2}}")
@@ -88,6 +110,8 @@ class _Words:
         """The end of the name whose surname is at `start`, or `start` when there is none."""
         if not (name := _FULL_NAME.match(self.text, start)):
             return start
+        if _TITLED.match(self.text, start + 1):
+            return start + 1
         last = name.end() - 1
         takes_next_word = self.is_ordinary(last) or _TITLED.match(self.text, last)
         return last if takes_next_word and len(name[0]) > 2 else name.end()
@@ -103,7 +127,9 @@ def _is_tagged_name(word: str) -> bool:
         return False
     if len(word) == 2 and _in_dictionary(word):
         return word[0] in _PLAIN_SURNAMES or word[1] in _COMMON_GIVEN
-    return True
+    if len(word) == 4 and _in_dictionary(word):
+        return bool(re.match(_COMPOUND_SURNAME, word))
+    return not (word[-1] in _NOUN_ENDINGS and _in_dictionary(word[:2]))
 
 
 def find(text: str) -> Iterator[Span]:
@@ -127,7 +153,7 @@ def _tagged(words: _Words) -> Iterator[tuple[int, int]]:
             if len(next_word) == 1 or next_tag in ("nr", "nrfg", "nz", "ns", "z", "x") or len(word) == 2:
                 yield start, words.name_from(start)
         elif len(word) > 1 and tag.startswith("nr") and _is_tagged_name(word):
-            is_whole = _in_dictionary(word) and len(word) > 2
+            is_whole = _in_dictionary(word) and len(word) > 2 and not _TITLED.match(word, 1)
             is_cut = len(word) == 2 and len(next_word) == 1 and next_tag not in ("p", "v", "d", "c", "r", "f")
             end = words.name_from(start)
             if not _PLACE_ENDING.fullmatch(next_word):

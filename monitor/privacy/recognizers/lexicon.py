@@ -25,7 +25,7 @@ PARTICLES = phrases(
     "van, von, der, den, de, del, della, di, da, dos, das, du, la, le, ten, ter, bin, binti, al, el"
 )
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
-_LIKELY, _POSSIBLE = 0.22, 0.12
+_CERTAIN, _LIKELY, _POSSIBLE = 0.28, 0.22, 0.12
 
 
 class Look(Enum):
@@ -88,7 +88,10 @@ class Lexicon:
 
     def is_clearly_a_name(self, word: str) -> bool:
         """Enough by itself, even in lower case."""
-        return word in self.given and len(word) > 3 and (self.score(word) or 0) >= _LIKELY
+        score = self.score(word)
+        if word in self.given:
+            return len(word) > 5 if score is None else len(word) > 3 and score >= _LIKELY
+        return len(word) > 5 and (score or 0) >= _CERTAIN and not self.in_dictionary(word)
 
     def _look_of_listed(self, word: str, score: float | None) -> Look:
         if word in self._verbs_and_adjectives or len(word) < 3:

@@ -110,6 +110,21 @@ class Mention:
         return not re.match(r"'s|,|[ ](?:is|was|has|had|and|will|\w+ed)\b", self._next)
 
     @property
+    def is_possessive(self) -> bool:
+        return self._next.startswith("'s")
+
+    @property
+    def takes_an_object(self) -> bool:
+        """As in `then Bill the department`."""
+        return bool(re.match(r"[ ](?:the|an?|each|every|all|it|them|your|this)\b", self._next))
+
+    @property
+    def is_salutation(self) -> bool:
+        """Alone on its line, above or below a message."""
+        is_first = self.start == 0 and self._next.startswith(",")
+        return is_first or ("\n" in self.gap_before and bool(self.before) and self.end == len(self.text))
+
+    @property
     def ends_line(self) -> bool:
         return bool(re.match(r"""[.!]?[ ]*(?:[\r\n",(|]|$)""", self._next))
 
@@ -128,7 +143,9 @@ def mentions(text: str, lexicon: Lexicon) -> Iterator[Mention]:
         if not _may_open(text, words, index):
             index += 1
             continue
-        end = _end_of_run(text, words, index)
+        end = (
+            index + 1 if _only_leads_up_to_a_name(words, index, lexicon) else _end_of_run(text, words, index)
+        )
         before = words[max(0, index - _SURROUNDINGS) : index]
         yield Mention(text, words[index:end], before, words[end : end + _SURROUNDINGS], lexicon)
         index = end
@@ -167,10 +184,12 @@ def _may_open(text: str, words: list[Word], index: int) -> bool:
     if word.lower in cues.TITLES:
         return False
     if word.is_initial:
-        return bool(re.match(r"\.[ ]?[A-Z]", text[word.end : word.end + 3]))
+        is_bare = word.lower not in "ai" and re.match(r"[ ][A-Z][ ][A-Z]", text[word.end : word.end + 4])
+        return bool(is_bare or re.match(r"\.[ ]?[A-Z]", text[word.end : word.end + 3]))
+    if word.lower in ("al", "el") and re.match("-[A-Z]", text[word.end : word.end + 2]):
+        return True
     is_due = index > 0 and words[index - 1].lower in _OPENERS and _is_due(words, index)
     if word.look is Look.EITHER and not word.is_capitalised and not is_due:
-        # In `ask bill priya's number`, as in `please mark priya absent`, the verb is no part of the name.
         return word.lower not in STOP_WORDS and word.lower not in cues.PERSON_CUES
     is_cue = word.lower in cues.PERSON_CUES or word.lower in cues.HINTS
     return is_due or (word.look is not Look.ORDINARY and not is_cue)
@@ -183,21 +202,28 @@ def _is_due(words: list[Word], index: int) -> bool:
     return is_cued and words[index].lower not in ("is", "was")
 
 
+def _only_leads_up_to_a_name(words: list[Word], index: int, lexicon: Lexicon) -> bool:
+    """As in `Summarise Priya's notes` or `cust-mariam.okafor`."""
+    first, second = words[index], words[min(index + 1, len(words) - 1)]
+    is_abbreviation = first.look is Look.UNKNOWN and not first.is_capitalised and len(first.lower) < 5
+    is_word = first.look in (Look.RARE, Look.EITHER) or is_abbreviation
+    is_listed = first.lower in lexicon.given or first.lower in lexicon.family
+    return is_word and not is_listed and second.look is Look.NAME and second.lower in lexicon.given
+
+
 def _end_of_run(text: str, words: list[Word], first: int) -> int:
     end = first + 1
     for index in range(first + 1, min(first + _LONGEST_NAME, len(words))):
         word, previous = words[index], words[index - 1]
         gap = text[previous.end : word.start]
-        if gap not in (" ", "-", "_", ".", "+") and not (previous.is_initial and gap == ". "):
+        if gap not in (" ", "  ", "-", "_", ".", "+") and not (previous.is_initial and gap == ". "):
             break
         if word.lower in PARTICLES and not word.is_capitalised:
             continue  # It belongs to the name only if more of the name follows.
-        if word.is_initial and (word.lower not in "ai" or text[word.end : word.end + 1] == "."):
-            end = index + 1
-        elif _continues(words[first:index], word, words[index + 1 : index + 2], text):
-            end = index + 1
-        else:
+        is_initial = word.is_initial and (word.lower not in "ai" or text[word.end : word.end + 1] == ".")
+        if not is_initial and not _continues(words[first:index], word, words[index + 1 : index + 2], text):
             break
+        end = index + 1
     return end
 
 
@@ -205,8 +231,12 @@ def _continues(run: list[Word], word: Word, following: list[Word], text: str) ->
     first = run[0]
     if word.lower in cues.NEVER_NAMES or (word.lower in cues.THINGS_AFTER and word.look is Look.ORDINARY):
         return False
+    if len(run) > 1 and text[word.start - 1] == "-" and run[-1].look in (Look.NAME, Look.UNKNOWN):
+        return word.is_capitalised == first.is_capitalised or word.look is not Look.ORDINARY
+    if run[-1].lower in PARTICLES and word.is_capitalised and (first.look is Look.NAME or len(run) == 1):
+        return True
     if not (first.is_capitalised or first.is_initial):
-        is_same_case = text[first.start].isupper() == text[word.start].isupper()
+        is_same_case = text[first.start].isupper() == text[word.start].isupper() or first.look is Look.NAME
         is_verb_first = (
             first.look is Look.EITHER and word.look is not Look.NAME and word.look is not Look.UNKNOWN
         )

@@ -4,14 +4,14 @@ from monitor.privacy.recognizers.rule import phrases
 
 # What follows one of these is a name, whatever it looks like.
 TITLES = phrases("""
-    mr, mrs, ms, miss, mx, dr, prof, professor, herr, frau, monsieur, madame, mme, mlle, señor, señora, sr, sra,
-    signor, signora, dott, shri, smt, rev, sgt, capt, lt
+    mr, mrs, ms, miss, mx, dr, prof, professor, herr, frau, monsieur, madame, mme, mlle, señor, señora, sr,
+    sra, signor, signora, dott, shri, smt, rev, sgt, capt, lt
 """)
 INTRODUCTIONS = phrases("""
-    my name is, my name s, his name is, her name is, their name is, first name is, last name is, full name is,
-    surname is, maiden name is, maiden name was, name s, me llamo, mi nombre es, je m appelle, ich heiße,
-    ich heisse, mein name ist, mi chiamo, meu nome é, me chamo, ik heet, mijn naam is, меня зовут, nama saya,
-    tên tôi là, tôi tên là, nazywam się, jag heter, benim adım, اسمي, मेरा नाम
+    my name is, my name s, his name is, her name is, their name is, first name is, last name is,
+    full name is, surname is, maiden name is, maiden name was, name s, me llamo, mi nombre es, je m appelle,
+    ich heiße, ich heisse, mein name ist, mi chiamo, meu nome é, me chamo, ik heet, mijn naam is, меня зовут,
+    nama saya, tên tôi là, tôi tên là, nazywam się, jag heter, benim adım, اسمي, मेरा नाम
 """)
 # Labels of fields, which count only before a colon or an equals sign.
 NAME_FIELDS = phrases("""
@@ -29,10 +29,10 @@ PERSON_FIELDS = phrases("""
 # After these, a word is a name unless it is an ordinary one.
 PERSON_CUES = phrases("""
     hi, hello, hey, dear, hiya, hola, bonjour, hallo, ciao, olá, liebe, lieber, sister, brother, mom, mum,
-    mother, dad, father, son, daughter, wife, husband, partner, friend, girlfriend, boyfriend, gf, bf, fiance,
-    fiancee, fiancé, fiancée, cousin, aunt, auntie, uncle, niece, nephew, grandma, grandpa, grandson,
-    granddaughter, grandmother, grandfather, neighbor, neighbour, roommate, flatmate, colleague, coworker, boss,
-    landlord, landlady, teacher, nurse, doctor, officer, therapist, patient, my manager, my ex, my kid,
+    mother, dad, father, son, daughter, wife, husband, partner, friend, girlfriend, boyfriend, gf, bf,
+    fiance, fiancee, fiancé, fiancée, cousin, aunt, auntie, uncle, niece, nephew, grandma, grandpa, grandson,
+    granddaughter, grandmother, grandfather, neighbor, neighbour, roommate, flatmate, colleague, coworker,
+    boss, landlord, landlady, teacher, nurse, doctor, officer, therapist, patient, my manager, my ex, my kid,
     call me, goes by, under the name, name is, signed by, on behalf of, attn, ich bin, je suis, soy, sono
 """)
 SIGN_OFFS = phrases("""
@@ -41,70 +41,83 @@ SIGN_OFFS = phrases("""
 """)
 # After or before these, a word is a name if it could be one.
 HINTS = phrases("""
-    tell, told, ask, asked, thank, thanks, thx, ping, cc, remind, invite, invited, email, emailed, call, called,
-    text, texted, message, contact, meet, met, with, by, named, this is, i am, i m, im, it s, its, customer,
-    client, tenant, employee, manager, student, guest, passenger, applicant, candidate, agent, rep, driver,
-    assigned to, assign to, spoke to, talk to, talked to, speak to, reply to, letter to, email to, note to,
-    forward to, it to, this to, congratulate, sorry, wish, let, per
+    tell, told, ask, asked, thank, thanks, thx, ping, cc, remind, invite, invited, email, emailed, call,
+    called, text, texted, message, contact, meet, met, says, said, prophet, president, senator, coach, with,
+    w, by, welcome, named, this is, i am, i m, im, it s, its, customer, client, tenant, employee, manager,
+    student, guest, passenger, applicant, candidate, agent, rep, driver, assigned to, assign to, spoke to,
+    talk to, talked to, speak to, reply to, letter to, email to, note to, forward to, it to, this to,
+    congratulate, sorry, wish, let, per
 """)
 HINTS_AFTER = phrases("""
     said, says, wrote, writes, asked, asks, told, called, replied, emailed, texted, mentioned, wants, thinks,
-    complained, agreed, reported, here, who, and i, and me, from accounting, from hr, from sales
+    complained, lives, joined, phoned, explained, was born, agreed, reported, here, who, and i, and me,
+    from accounting, from hr, from sales
 """)
+PLACE_CUES = phrases("to, from, of, visit, visiting, around, via")
+PRODUCT_CUES = phrases("on, via, into, install, run, running, uses, our, your, my, this")
+TOOL_CUES = phrases("with, w, by, per, call, client, agent, driver")
 # A persona that the prompt gives the model is nobody's personal data.
-PERSONA_CUES = phrases(
-    "you are, you re, your name is, act as, assistant named, assistant called, bot named, bot called"
-)
+PERSONA_CUES = phrases("""
+    you are, you re, your name is, act as, assistant named, assistant called, bot named, bot called
+""")
 # Beside these, a lone name belongs to a place, a firm or an idea.
-THINGS_BEFORE = phrases(
-    "the, a, an, in, at, near, san, santa, são, st, saint, los, las, new, fort, lake, mount, port, import, using, use"
-)
+THINGS_BEFORE = phrases("""
+    the, a, an, in, at, near, san, santa, são, st, saint, los, las, new, fort, lake, mount, port, hurricane,
+    import, using, use
+""")
 THINGS_AFTER = phrases("""
-    inc, ltd, llc, gmbh, corp, co, company, group, bank, university, college, school, hospital, institute,
-    foundation, museum, airport, station, hotel, street, st, avenue, road, square, bridge, river, island,
-    islands, county, city, valley, bay, beach, center, centre, algorithm, theorem, law, laws, equation,
-    equations, sequence, series, transform, distribution, test, method, model, principle, effect, paradox,
-    disease, syndrome, prize, award, act, index, ratio, notation, chart, diagram, simulation, filter, chain,
-    matrix, distance, correlation, constant, number, numbers, style, format, case, scale, library, api, sdk
+    inc, ltd, orchestra, motors, industries, systems, labs, capital, partners, associates, holdings, agency,
+    llc, gmbh, corp, co, company, group, bank, university, college, school, hospital, institute, foundation,
+    museum, airport, station, hotel, street, st, avenue, road, square, bridge, river, island, islands,
+    county, city, valley, bay, beach, center, centre, algorithm, optimizer, optimiser, theorem, law, laws,
+    equation, equations, sequence, series, transform, distribution, test, method, model, principle, effect,
+    paradox, disease, syndrome, prize, award, act, index, ratio, notation, chart, diagram, simulation,
+    filter, chain, matrix, distance, correlation, constant, number, numbers, style, format, case, scale,
+    library, api, sdk
 """)
 NEVER_NAMES = phrases("""
-    monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, july, september,
-    october, november, december, feb, mar, apr, jul, aug, sep, sept, oct, nov, dec, mon, tue, tues, wed, thu,
-    thur, thurs, fri, sat, hi, hey, hello, dear, thanks, thx, ok, okay, lol, pls, plz, im, ive, dont, cant, wont,
-    didnt, doesnt, isnt, thats, yes, sir, madam, mr, mrs, ms, miss, dr, prof, jr, sr, user, assistant, system,
-    human, customer, client, agent, team, support, admin, bot, everyone, null, none, nil, true, false, unknown,
-    string, str, int, text, varchar, optional, required, name, json, yaml, html, markdown, sql, csv, xml, api, url,
-    id, python, java, javascript, typescript, kotlin, django, linux, ubuntu, debian, docker, kubernetes, kafka,
-    redis, postgres, github, chatgpt, openai, gpt, llama, mistral, pandas, numpy, lorem, ipsum, foo, bar, baz,
-    english, french, german, spanish, christmas, god, server, page, price, case, link, line, list, job, said,
-    hola, bonjour, hallo, ciao, gracias, merci, danke, bitte, herr, frau, monsieur, madame, señor, señora, phd, md,
-    grafana, terraform, ansible, nginx, pytorch, jira, figma, shopify, okta, vercel, pydantic, supabase, anthropic
+    monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, july,
+    september, october, november, december, feb, mar, apr, jul, aug, sep, sept, oct, nov, dec, mon, tue,
+    tues, wed, thu, thur, thurs, fri, sat, hi, hey, hello, dear, thanks, thx, ok, okay, lol, pls, plz, im,
+    ive, dont, cant, wont, didnt, doesnt, isnt, thats, yes, sir, madam, mr, mrs, ms, miss, dr, prof, jr, sr,
+    user, assistant, system, human, customer, client, agent, team, support, admin, bot, everyone, null, none,
+    nil, true, false, unknown, string, str, int, text, varchar, optional, required, name, json, yaml, html,
+    markdown, sql, csv, xml, api, url, id, python, java, javascript, typescript, kotlin, django, linux,
+    ubuntu, debian, docker, kubernetes, kafka, redis, postgres, github, chatgpt, openai, gpt, llama, mistral,
+    pandas, numpy, lorem, ipsum, foo, bar, baz, english, french, german, spanish, christmas, god, server,
+    page, price, case, link, line, list, job, said, hola, bonjour, hallo, ciao, gracias, merci, danke, bitte,
+    herr, frau, monsieur, madame, señor, señora, phd, md, laravel, prisma, heroku, tailwind, svelte, vite,
+    deno, numba, keras, jupyter, matplotlib, seaborn, celsius, fahrenheit, grafana, terraform, ansible,
+    nginx, pytorch, jira, figma, shopify, okta, vercel, pydantic, supabase, anthropic
 """)
 # These need a surname or a cue beside them.
 ALSO_THINGS = phrases("""
-    april, may, june, august, jan, jun, will, max, min, claude, gemini, alexa, siri, cortana, watson, jenkins,
-    travis, julia, ada, ruby, perl, pascal, haskell, erlang, cassandra, hugo, jekyll, jasmine, selenium, celery,
-    sphinx, apollo, athena, aurora, luna, nova, sierra, mercedes, ford, dell, tesla, disney, nike, ikea, kindle,
-    oscar, emmy, nobel, victoria, georgia, virginia, carolina, florence, charlotte, austin, dallas, houston,
-    orlando, madison, lincoln, washington, jackson, sofia, sydney, adelaide, santiago, jordan, chad, kelvin,
-    allen, morse, phillips, harvard, stanford, oxford, cambridge, monte, carlo, alice, bob, caesar, santa
+    april, may, june, august, jan, jun, will, max, min, claude, gemini, alexa, siri, cortana, watson,
+    jenkins, travis, julia, ada, ruby, perl, pascal, haskell, erlang, cassandra, hugo, jekyll, jasmine,
+    selenium, celery, sphinx, apollo, athena, aurora, luna, nova, sierra, mercedes, ford, dell, tesla,
+    disney, nike, ikea, kindle, oscar, emmy, nobel, victoria, georgia, virginia, carolina, florence,
+    charlotte, austin, dallas, houston, orlando, madison, lincoln, washington, jackson, sofia, sydney,
+    adelaide, santiago, jordan, chad, kelvin, allen, morse, phillips, harvard, stanford, oxford, cambridge,
+    monte, carlo, alice, bob, caesar, santa, london, paris, berlin, milan, vienna, geneva, denver, boston,
+    phoenix, brooklyn, india, kenya, asia, israel, savannah, valencia, chelsea, hudson, dakota, palo, alto
 """)
 # Prompts about these people hold no personal data, and make no sense without them.
 PUBLIC_FIGURES = phrases("""
     albert einstein, isaac newton, marie curie, charles darwin, nikola tesla, thomas edison, galileo galilei,
     alan turing, ada lovelace, stephen hawking, richard feynman, niels bohr, sigmund freud, karl marx,
     adam smith, john maynard keynes, immanuel kant, friedrich nietzsche, rené descartes, william shakespeare,
-    jane austen, charles dickens, mark twain, ernest hemingway, leo tolstoy, fyodor dostoevsky, george orwell,
-    virginia woolf, emily dickinson, edgar allan poe, oscar wilde, robert frost, agatha christie, franz kafka,
-    maya angelou, mary shelley, walt whitman, dr seuss, leonardo da vinci, vincent van gogh, pablo picasso,
-    claude monet, frida kahlo, ludwig van beethoven, wolfgang amadeus mozart, johann sebastian bach,
-    napoleon bonaparte, julius caesar, abraham lincoln, george washington, thomas jefferson, benjamin franklin,
-    winston churchill, mahatma gandhi, nelson mandela, martin luther king, martin luther, queen victoria,
-    genghis khan, christopher columbus, neil armstrong, rosa parks, florence nightingale, barack obama,
-    steve jobs, bill gates, elon musk, taylor swift, sherlock holmes, harry potter, einstein, newton, darwin,
-    galileo, turing, freud, marx, keynes, kant, nietzsche, descartes, shakespeare, austen, dickens, hemingway,
-    tolstoy, dostoevsky, orwell, tolkien, picasso, van gogh, monet, rembrandt, michelangelo, beethoven, mozart,
-    bach, chopin, napoleon, cleopatra, churchill, gandhi, mandela, socrates, plato, aristotle, confucius,
-    pythagoras, euclid, archimedes, homer, hamlet, macbeth, jesus, buddha, fibonacci, dijkstra, euler, bayes,
-    李白, 杜甫, 苏轼, 白居易, 王维, 李清照, 孔子, 孟子, 老子, 庄子, 鲁迅, 曹雪芹, 诸葛亮, 秦始皇, 爱因斯坦, 牛顿, 莎士比亚
+    jane austen, charles dickens, mark twain, ernest hemingway, leo tolstoy, fyodor dostoevsky,
+    george orwell, virginia woolf, emily dickinson, edgar allan poe, oscar wilde, robert frost,
+    agatha christie, franz kafka, maya angelou, mary shelley, walt whitman, dr seuss, leonardo da vinci,
+    vincent van gogh, pablo picasso, claude monet, frida kahlo, ludwig van beethoven,
+    wolfgang amadeus mozart, johann sebastian bach, napoleon bonaparte, julius caesar, abraham lincoln,
+    george washington, thomas jefferson, benjamin franklin, winston churchill, mahatma gandhi,
+    nelson mandela, martin luther king, martin luther, queen victoria, genghis khan, christopher columbus,
+    neil armstrong, rosa parks, florence nightingale, barack obama, steve jobs, bill gates, elon musk,
+    taylor swift, sherlock holmes, harry potter, einstein, newton, darwin, galileo, turing, freud, marx,
+    keynes, kant, nietzsche, descartes, shakespeare, austen, dickens, hemingway, tolstoy, dostoevsky, orwell,
+    tolkien, picasso, van gogh, monet, rembrandt, michelangelo, beethoven, mozart, bach, chopin, napoleon,
+    cleopatra, churchill, gandhi, mandela, socrates, plato, aristotle, confucius, pythagoras, euclid,
+    archimedes, homer, hamlet, macbeth, jesus, buddha, fibonacci, dijkstra, euler, bayes, 李白, 杜甫, 苏轼,
+    白居易, 王维, 李清照, 孔子, 孟子, 老子, 庄子, 鲁迅, 曹雪芹, 诸葛亮, 秦始皇, 爱因斯坦, 牛顿, 莎士比亚
 """)

@@ -1,4 +1,4 @@
-"""Names in alphabetic scripts. Word lists and cues settle most; the slow model is asked only about the rest."""
+"""Names in alphabetic scripts. Word lists and cues settle most; the slow model is asked about the rest."""
 
 import re
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ from monitor.privacy.recognizers.mentions import Mention, mentions
 from monitor.privacy.recognizers.tagger import Tagger
 from monitor.privacy.spans import Kind, Span
 
-_FIELD_GAP = re.compile(r"""["'*]{0,2}[ ]{0,2}(?:[:=>]|=>)\**\s{0,4}\[?["']?""")
+_FIELD_GAP = re.compile(r"""["'*]{0,2}[ ]{0,2}(?:[:=>?]|=>)\**\s{0,4}\[?["']?""")
 _PLAIN_GAP = re.compile(r"""[,:]?[ ]["'(@]?""")
 _SIGN_OFF_GAP = re.compile(r"[,.!]?\s*\n\s*-{0,2}[ ]?|,[ ]|[ ]-[ ]?")
+_PRODUCT = re.compile(r"(?:ify|fly|db|js|sql|hub|lab|ops|base|flow|desk|ware|soft|bot|app|cloud|net)$")
 _LIST_GAP = re.compile(r""""?(?:,|,?[ ](?:and|or|&|und|et|y))[ ]"?|/|;[ ]""")
-_NOT_PEOPLE = frozenset(["GPE", "LOC", "FAC", "ORG", "PRODUCT", "EVENT", "LAW", "LANGUAGE", "NORP", "DATE"])
 
 
 class Verdict(Enum):
@@ -26,6 +26,14 @@ class Verdict(Enum):
     NO = auto()
     IF_TAGGED = auto()  # A name if the model says so.
     UNLESS_TAGGED = auto()  # A name unless the model says that it is something else.
+    UNLESS_A_PLACE = auto()  # The model takes many unfamiliar names for firms.
+
+
+_PLACES = frozenset(["GPE", "LOC", "FAC", "DATE", "LANGUAGE"])
+_RULED_OUT_BY = {
+    Verdict.UNLESS_A_PLACE: _PLACES,
+    Verdict.UNLESS_TAGGED: _PLACES | {"ORG", "PRODUCT", "EVENT", "LAW", "NORP"},
+}
 
 
 class Cue(Enum):
@@ -41,20 +49,21 @@ class Names:
 
     def find(self, text: str, deadline: Deadline) -> Iterator[Span]:
         doubtful: list[tuple[Mention, Verdict]] = []
-        last_name_end = None
+        previous: Mention | None = None
+        after_a_name = False
         for mention in mentions(text, self.tagger.lexicon):
-            in_list = last_name_end is not None and bool(
-                _LIST_GAP.fullmatch(text, last_name_end, mention.start)
-            )
-            verdict = self._verdict(mention, in_list)
+            in_list = previous is not None and bool(_LIST_GAP.fullmatch(text, previous.end, mention.start))
+            verdict = self._verdict(mention, in_list and after_a_name)
             if verdict is Verdict.YES:
-                last_name_end = mention.end
+                if previous and in_list and not after_a_name and _could_be_listed(previous):
+                    yield Span(Kind.NAME, previous.start, previous.end)  # As in `PEMBERTON, Lucille`.
                 yield Span(Kind.NAME, mention.start, mention.end)
             elif verdict is not Verdict.NO:
                 doubtful.append((mention, verdict))
+            previous, after_a_name = mention, verdict is Verdict.YES
         labels = self.tagger.labels(text, [(mention.start, mention.end) for mention, _ in doubtful], deadline)
         for (mention, verdict), label in zip(doubtful, labels, strict=True):
-            if label == "PERSON" or (verdict is Verdict.UNLESS_TAGGED and label not in _NOT_PEOPLE):
+            if label == "PERSON" or (verdict in _RULED_OUT_BY and label not in _RULED_OUT_BY[verdict]):
                 yield Span(Kind.NAME, mention.start, mention.end)
 
     def _verdict(self, mention: Mention, in_list: bool) -> Verdict:
@@ -106,6 +115,8 @@ class Names:
             return Verdict.IF_TAGGED
         if Look.NAME in mention.looks or any(word.is_initial for word in mention.words[1:-1]):
             return Verdict.UNLESS_TAGGED if mention.is_beside_a_thing else Verdict.YES
+        if all(word.lower in cues.ALSO_THINGS for word in mention.words):
+            return Verdict.IF_TAGGED if cue is Cue.HINT else Verdict.NO
         if first.lower in lexicon.given and (last.look is Look.UNKNOWN or last.lower in lexicon.family):
             return Verdict.YES if cue is Cue.HINT or last.look is Look.UNKNOWN else Verdict.UNLESS_TAGGED
         if mention.is_foreign:
@@ -118,25 +129,53 @@ class Names:
 
     def _verdict_on_one_word(self, mention: Mention, cue: Cue) -> Verdict:
         lexicon, [word] = self.tagger.lexicon, mention.words
-        is_given = word.lower in lexicon.given
-        if mention.is_beside_a_thing or len(word.lower) < 2:
-            return Verdict.IF_TAGGED if word.look is Look.NAME and is_given else Verdict.NO
-        if word.look is Look.NAME:
-            if cue is Cue.HINT or (is_given and lexicon.is_clearly_a_name(word.lower)):
-                return Verdict.YES
-            if mention.is_foreign:
-                return Verdict.YES if is_given and not mention.opens_sentence else Verdict.NO
-            return Verdict.UNLESS_TAGGED
-        if mention.is_foreign:
+        if mention.precedes(cues.THINGS_AFTER):
             return Verdict.NO
-        if cue is Cue.HINT:
-            return Verdict.IF_TAGGED if word.look is Look.RARE else Verdict.UNLESS_TAGGED
-        is_plain_word = word.look is Look.EITHER and mention.opens_sentence and mention.could_be_a_command
-        return (
-            Verdict.NO
-            if is_plain_word or word.look is Look.RARE or word.lower in cues.ALSO_THINGS
-            else Verdict.IF_TAGGED
-        )
+        if word.look is not Look.NAME:
+            is_ruled_out = mention.is_foreign or mention.is_beside_a_thing
+            return Verdict.NO if is_ruled_out else self._verdict_on_unclear_word(mention, cue)
+        is_given, is_in_dictionary = word.lower in lexicon.given, lexicon.in_dictionary(word.lower)
+        if mention.is_beside_a_thing:
+            return Verdict.IF_TAGGED if is_in_dictionary or mention.is_foreign else Verdict.UNLESS_A_PLACE
+        if mention.is_foreign and cue is Cue.NONE:
+            is_name = is_given and (lexicon.is_clearly_a_name(word.lower) or not mention.opens_sentence)
+            return Verdict.YES if is_name else Verdict.NO
+        could_be_a_place = mention.follows(cues.PLACE_CUES) and (is_in_dictionary or not is_given)
+        is_sure = not could_be_a_place and (is_given or mention.opens_sentence or mention.is_possessive)
+        return Verdict.YES if cue is Cue.HINT or is_sure else Verdict.UNLESS_A_PLACE
+
+    def _verdict_on_unclear_word(self, mention: Mention, cue: Cue) -> Verdict:
+        [word] = mention.words
+        if word.lower in cues.ALSO_THINGS:
+            is_hinted = cue is Cue.HINT and not mention.follows(cues.TOOL_CUES)
+            return Verdict.IF_TAGGED if is_hinted else Verdict.NO
+        if word.look is Look.RARE:
+            return Verdict.IF_TAGGED if cue is Cue.HINT else Verdict.NO
+        if word.look is Look.UNKNOWN:
+            if _PRODUCT.search(word.lower) or mention.follows(cues.PRODUCT_CUES):
+                return Verdict.NO
+            is_hinted = cue is Cue.HINT and not mention.follows(cues.TOOL_CUES)
+            return Verdict.UNLESS_A_PLACE if is_hinted else Verdict.IF_TAGGED
+        if cue is Cue.HINT and word.lower in self.tagger.lexicon.given:
+            return Verdict.UNLESS_TAGGED
+        is_plain_word = mention.takes_an_object or (mention.opens_sentence and mention.could_be_a_command)
+        return Verdict.NO if is_plain_word and cue is Cue.NONE else Verdict.IF_TAGGED
+
+
+def _could_be_listed(mention: Mention) -> bool:
+    is_proper = (
+        mention.text[mention.start].isupper() and not mention.is_code and not mention.is_beside_a_thing
+    )
+    is_surname = (
+        mention.phrase in mention.lexicon.family or (mention.lexicon.score(mention.phrase) or 0) > 0.15
+    )
+    is_known = mention.phrase in cues.PUBLIC_FIGURES or mention.phrase in cues.ALSO_THINGS
+    return (
+        is_proper
+        and not is_known
+        and (mention.is_listed or is_surname)
+        and not mention.looks & {Look.ORDINARY, Look.RARE}
+    )
 
 
 def _cue(mention: Mention) -> Cue:
@@ -149,12 +188,13 @@ def _cue(mention: Mention) -> Cue:
         if mention.follows(cues.NAME_FIELDS):
             return Cue.CERTAIN
         if mention.follows(cues.PERSON_FIELDS):
-            return Cue.PERSON if mention.is_capitalised and not mention.is_cut_short else Cue.HINT
+            could_be_a_thing = mention.is_cut_short or mention.phrase in cues.ALSO_THINGS
+            return Cue.PERSON if mention.is_capitalised and not could_be_a_thing else Cue.HINT
     if mention.follows(cues.PERSON_CUES) and _PLAIN_GAP.fullmatch(gap):
         return Cue.PERSON
     if mention.follows(cues.SIGN_OFFS) and _SIGN_OFF_GAP.fullmatch(gap) and mention.ends_line:
         return Cue.PERSON
-    is_hinted = (mention.follows(cues.HINTS) and _PLAIN_GAP.fullmatch(gap)) or mention.precedes(
+    is_hinted = (mention.follows(cues.HINTS) and gap in (" ", ", ", " @", "/ ")) or mention.precedes(
         cues.HINTS_AFTER
     )
-    return Cue.HINT if is_hinted or mention.is_speaker else Cue.NONE
+    return Cue.HINT if is_hinted or mention.is_speaker or mention.is_salutation else Cue.NONE

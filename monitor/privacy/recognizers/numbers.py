@@ -28,7 +28,7 @@ _CUES = {
         r"""\border, \binvoice, \bticket, \btracking, \bsku, \bisbn, \bserial, \btotal, \bamount, \bbalance,
         \bprice, \bcosts?\b, \bversion, \bbuild\b, \bcommit, time stamp, \bts\b, \bepoch, \bunix, \bcreated,
         \bseed, \bport\b, \berror, \bref\b, \breference, \btransaction, \bcase\b, \bcompute, \bcalculate,
-        \bprime, \bfactor, \bmultiply, \bdivide, \bsum\b, \bsort\b(?! code), \bbytes, \bsize, \bcount\b,
+        \bprime, \bfactor, \bmultiply, \bdivide, \bsum\b, \bsort\b(?! code), \bbytes, \blength, \bsize, \bcount\b,
         \bupc\b, \bean\b, \bbar code, \bpart\b, \bdoi\b, \blimit, \btimeout, 订单, 单号, 金额, 编号"""
     ),
 }
@@ -58,6 +58,11 @@ def digits_of(text: str) -> str:
 def luhn_remainder(digits: str) -> int:
     doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
     return sum(value // 10 + value % 10 for value in doubled) % 10
+
+
+def iban_remainder(iban: str) -> int:
+    characters = filter(str.isalnum, iban[4:] + iban[:4])
+    return int("".join(str(int(character, 36)) for character in characters)) % 97
 
 
 def _cue_before(text: str, start: int) -> str | None:
@@ -121,10 +126,15 @@ _SHAPES = (
     Rule(Kind.ID, rf"{_START}[A-Z]{{2}}[ ]?\d\d[ ]?\d\d[ ]?\d\d[ ]?[A-D]{_END}", _is_unexplained),  # Britain.
     Rule(Kind.ID, rf"{_START}[A-Z]{{5}}\d{{4}}[A-Z]{_END}", _is_unexplained),  # India.
     Rule(Kind.ID, rf"{_START}[A-Z]{{4}}\d{{6}}[HM][A-Z]{{5}}\w\d{_END}"),  # Mexico.
-    Rule(  # Mistyped ones too, which fail the checksum.
-        Kind.IBAN,
+    Rule(
+        Kind.IBAN,  # Presidio's recognizer leaves out mistyped ones, and those in lower case.
         rf"{_START}[A-Z]{{2}}\d\d(?:[ -][A-Z0-9]{{4}}){{3,7}}(?:[ -]\d{{1,3}})?{_END}",
         _is_unexplained,
+    ),
+    Rule(
+        Kind.IBAN,
+        rf"(?i){_START}[a-z]{{2}}\d\d[ ]?[a-z0-9]{{4}}(?:[ ]?\d){{7,26}}{_END}",
+        lambda match: iban_remainder(match[0]) == 1,
     ),
     Rule(
         Kind.ID,

@@ -37,6 +37,12 @@ def _is_personal_ip(match: re.Match[str]) -> bool:
     return not (is_plumbing or is_gateway or is_version)
 
 
+def _is_mail(match: re.Match[str]) -> bool:
+    """Not `logo@2x.png`, nor the password and host of a connection string."""
+    follows_login = re.search(r"://[\w.-]*:$", match.string[max(0, match.start() - 40) : match.start()])
+    return not _NOT_MAIL.search(match["value"]) and not follows_login
+
+
 def _is_somebody(match: re.Match[str]) -> bool:
     return match["value"].lower() not in _NOBODY
 
@@ -64,7 +70,7 @@ _WITH_AT_SIGN = (
     Rule(
         Kind.EMAIL,
         rf"(?<!{_LOCAL})['.+-]*+(?P<value>{_LOCAL}++@(?:{_LABEL}\.){{1,8}}[{LETTER}Ѐ-ӿ]{{2,24}})",
-        lambda match: not _NOT_MAIL.search(match["value"]),
+        _is_mail,
     ),
     Rule(Kind.ID, r"(?<![^\s(:])@(?P<value>[A-Za-z]\w{2,30}+(?:\.\w{1,30}+)?+)(?![(/-])", _is_handle),
 )

@@ -7,14 +7,15 @@ from itertools import pairwise
 from monitor.privacy.recognizers.rule import Rule, compiled, find_all, lead_in, one_of
 from monitor.privacy.spans import Kind, Span
 
-_PREFIX = one_of(
-    r"""[spr]k[-_], gh[pousr]_, github_pat_, glpat-, xox[a-z]-, xapp-, hf_, npm_, pypi-, whsec_, shp[a-z]{2}_,
-    do[op]_v1_, dapi, gsk_, xai-, pplx-, r8_, SG\., AIza, ya29\., GOCSPX-, hvs\., lin_api_, sq0[a-z]{3}-, key-"""
-)
-_PASSWORD = one_of(
-    r"""pass(?:word|wd|phrase|code|wort), (?<![a-z])pass, (?<![a-z])pwd?, kennwort, mot de passe, contraseña, senha,
-    wachtwoord, 密码, 密碼, 口令, パスワード, 비밀번호, пароль"""
-)
+_PREFIX = one_of(r"""
+    [spr]k[-_], gh[pousr]_, github_pat_, glpat-, xox[a-z]-, xapp-, hf_, npm_, pypi-, whsec_, shp[a-z]{2}_,
+    do[op]_v1_, dapi, gsk_, xai-, pplx-, r8_, SG\., AIza, ya29\., GOCSPX-, hvs\., lin_api_, sq0[a-z]{3}-,
+    key-
+""")
+_PASSWORD = one_of(r"""
+    pass(?:word|wd|phrase|code|wort), (?<![a-z])pass, (?<![a-z])pwd?, kennwort, mot de passe, contraseña,
+    senha, wachtwoord, 密码, 密碼, 口令, パスワード, 비밀번호, пароль
+""")
 _KEY = one_of(
     r"""secret, token, (?<![a-z])key, (?:api|access|account|private|secret|auth|app)key, credentials?,
     (?<![a-z])auth, (?<![a-z])sig, signature, session(?:_?id)?, (?<![a-z])sid, sessid, cookie, 密钥, 令牌"""
@@ -25,7 +26,7 @@ _PLACEHOLDER = compiled(
 )
 _CODE = compiled(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
 _UUID = compiled(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_DIGEST_CUE = compiled(r"(?:sha\d*|hash|digest|checksum|integrity|commit|base64,)\W{0,3}$")
+_DIGEST_CUE = compiled(r"(?:sha\d*|hash|digest|checksum|integrity|commit)\W{0,3}$")
 _OBJECT_ID = compiled(r"(?:call|toolu|srvtoolu|msg|req|resp|chatcmpl|fc|rs|run|file|asst|thread)[_-]|sha\d+-")
 
 
@@ -140,6 +141,7 @@ _RULES = (
         (?P<value>[\w+/~.-]{{7,2000}}[\w+/]=*+)(?![\w(])""",
         _is_key,
     ),
+    Rule(Kind.TOKEN, r";base64,(?P<value>[\w+/]{16,}+)"),  # An inline file cannot be read, so it goes.
     Rule(Kind.TOKEN, r"(?<![\w+/-])[\w+/-]{22,}+=*+", _is_token),
 )
 

@@ -1,0 +1,46 @@
+"""`driftpanel redact`: a log as the daemon would store it."""
+
+import secrets
+from collections import Counter
+
+from detectors.conversation import JsonObject
+from monitor.cli.options import LogFile, OptionalConfigPath
+from monitor.cli.output import notes, print_json
+from monitor.config import load_config
+from monitor.errors import UserError
+from monitor.logs.exchange import Exchange
+from monitor.logs.files import read_log
+from monitor.logs.native import native_record
+from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.privacy.scope import in_scope
+from monitor.wire.answer import Unusable
+
+
+def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
+    """The key is thrown away, so surrogates agree within one run and differ between runs."""
+    config = load_config(config_path)
+    redactor = Redactor(config.privacy, secrets.token_bytes(32))
+    left_out: Counter[str] = Counter()
+    printed = 0
+    for exchange in read_log(file, config.source):
+        if not in_scope(config.privacy, exchange):
+            left_out["out_of_scope"] += 1
+            continue
+        try:
+            print_json(_redacted(exchange, redactor))
+            printed += 1
+        except RedactionFailed as failure:
+            left_out[f"redaction_{failure.reason}"] += 1
+        except Unusable as unusable:
+            left_out[unusable.reason] += 1
+    reasons = ", ".join(f"{reason} {count:,}" for reason, count in left_out.most_common())
+    if not printed and set(left_out) != {"out_of_scope"}:
+        raise UserError(f"no record could be redacted ({reasons}); check `privacy.patterns` and `timeout`")
+    if left_out:
+        notes.print(f"left out {left_out.total():,}: {reasons}")
+
+
+def _redacted(exchange: Exchange, redactor: Redactor) -> JsonObject:
+    record = native_record(exchange)
+    together = {key: record[key] for key in ("route", "request", "response") if key in record}
+    return record | {"id": redactor.identifier(exchange.id)} | redactor.body(together)
