@@ -7,7 +7,7 @@ from typing import Any
 Payload = dict[str, Any]
 
 _HEADER_LIMIT = 150
-_SECTION_LIMIT = 3000
+_SECTION_LIMIT = 2500  # Slack allows 3,000, but only about 13,000 in a whole message.
 _GAP = " […] "
 
 
@@ -25,7 +25,7 @@ def header(text: str) -> Payload:
     return {"type": "header", "text": _plain(text, _HEADER_LIMIT)}
 
 
-def paragraph(text: str, limit: int = 1000) -> Payload:
+def paragraph(text: str, limit: int = 600) -> Payload:
     return {"type": "section", "text": _plain(text, limit)}
 
 
@@ -56,7 +56,7 @@ def listed(lines: Sequence[str], sections: int = 2) -> list[Payload]:
 
 
 def link(url: str | None, label: str) -> list[Payload]:
-    if not url or len(target := html.escape(url.replace("|", "%7C"), quote=False)) > 2000:
+    if not url or len(target := html.escape(url.replace("|", "%7C"), quote=False)) > 1000:
         return []
     return [marked(f"<{target}|{label}>")]
 

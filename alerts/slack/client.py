@@ -58,7 +58,7 @@ class Webhooks:
         """A live webhook refuses an empty message with 400, and a dead one with another status."""
         for channel in self._clients:
             try:
-                self.post({}, channel)
+                self.post({"text": ""}, channel)
             except Undelivered as refusal:
                 if refusal.status != 400:
                     raise
@@ -98,10 +98,12 @@ class Bot:
     def check(self) -> str:
         with _one_attempt():
             identity = self._client.auth_test()
-        scopes = {name.lower(): value for name, value in identity.headers.items()}.get("x-oauth-scopes")
-        if scopes is not None and "chat:write" not in re.split(r",\s*", scopes):
+        headers = {name.lower(): value for name, value in identity.headers.items()}
+        scopes = re.split(r",\s*", headers.get("x-oauth-scopes", "chat:write,files:write"))
+        if "chat:write" not in scopes:
             raise Undelivered(identity.status_code, "missing_scope")
-        return f"signed in as {identity.get('user', 'a bot')}"
+        lacking = "" if "files:write" in scopes else ", but pages get no chart without the scope files:write"
+        return f"signed in as {identity.get('user', 'a bot')}{lacking}"
 
 
 @contextmanager

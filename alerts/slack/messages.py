@@ -80,7 +80,9 @@ def digest(title: str, lines: Sequence[str], link: str | None) -> Payload:
 def _about(story: Story, dot: str, title: str, line: str, body: list[Payload]) -> Payload:
     title = f"{dot} {'[DRILL] ' * story.drill}{title}"
     label = [blocks.caption(_DRILL)] if story.drill else []
-    return blocks.message([title, line], [blocks.header(title), blocks.paragraph(line), *label, *body])
+    others = [wording.place(hit) for hit in story.hits[1:]]
+    lines = [title, line, *([f"Also on {phrases.listing(others, most=12)}."] if others else [])]
+    return blocks.message(lines, [blocks.header(title), blocks.paragraph(line), *label, *body])
 
 
 def _pings(story: Story) -> list[Payload]:
@@ -99,7 +101,7 @@ def _what_broke(story: Story) -> list[Payload]:
 
 
 def _labelled(texts: dict[str, str]) -> list[Payload]:
-    parts = ((blocks.caption(label), blocks.paragraph(text, 600)) for label, text in texts.items())
+    parts = ((blocks.caption(label), blocks.paragraph(text)) for label, text in texts.items())
     return [block for part in parts for block in part]
 
 

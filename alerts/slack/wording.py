@@ -105,7 +105,8 @@ def commands(story: Story) -> list[tuple[str, str]]:
     """What a person can do, each with its command line."""
     if story.drill:
         return []
-    verbs = {"Details": "show", "Reproduce": "replay", "I am on it": "ack", "New normal": "accept"}
+    accept = "accept --page" if len(story.hits) > 1 else "accept"
+    verbs = {"Details": "show", "Reproduce": "replay", "I am on it": "ack", "New normal": accept}
     config = shlex.quote(story.config_path)
     return [(why, f"driftpanel incidents {verb} {story.lead.id} -c {config}") for why, verb in verbs.items()]
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlmodel import Session, col, update
+from sqlmodel import Session
 
 from monitor.config import Config
 from monitor.errors import UserError
@@ -27,11 +27,10 @@ def accept(
     session: Session, config: Config, number: int, by: str, now: datetime, *, whole_page: bool = False
 ) -> list[Incident]:
     """Close the incident, and have the watch job take today's behaviour as the baseline."""
-    incidents = _still_open(session, number, whole_page=whole_page)
-    watches = col(Watch.id).in_([incident.watch_id for incident in incidents])
-    session.exec(update(Watch).where(watches).values(accept_pending=True))
     with paging(session, config, now) as pager:
+        incidents = _still_open(session, number, whole_page=whole_page)
         for incident in incidents:
+            session.get_one(Watch, incident.watch_id).accept_pending = True
             incident.handled_by = by
             pager.close(incident, "accepted")
     return incidents

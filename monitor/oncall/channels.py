@@ -22,8 +22,8 @@ def connect(config: Config) -> Bot | Webhooks | None:
                 f"routes.{name}.channel is `{route.channel}`, but a webhook posts to one channel only; "
                 "add a webhook for it under `alerts.slack.webhooks`, or use a bot token"
             )
-    variables = {None: slack.webhook_url_env, **slack.webhooks}
-    return Webhooks({channel: _webhook_url(name) for channel, name in variables.items() if name}, timeout)
+    variables = [(None, slack.webhook_url_env), *slack.webhooks.items()]
+    return Webhooks({channel: _webhook_url(name) for channel, name in variables if name}, timeout)
 
 
 def check_slack(config: Config) -> str:

@@ -24,7 +24,7 @@ from monitor.store import outbox
 from monitor.store.database import Store, open_store
 from monitor.store.incidents import open_regressions
 from monitor.store.leases import Leases
-from monitor.store.tables import Pool, Probe, Replay, Watch
+from monitor.store.tables import Json, Pool, Probe, Replay, Watch
 from monitor.wire import bodies
 
 _MODEL = "drill-model"
@@ -80,7 +80,7 @@ class _Stage:
         self._pool = pool.Pool()
         self._settings = Settings(panel_size=_PROBES, per_cycle=_PROBES, paced=False, **dict(config.paging))
         self._checklist = infer(bodies.prompt_of("openai-chat", _request(0)))
-        where = {"endpoint": "drill", "model": _MODEL}
+        where: Json = {"endpoint": "drill", "model": _MODEL}
         with store.write() as session:
             session.add(Pool(id=1, due_at=now, **where))
             session.flush()
@@ -108,16 +108,22 @@ class _Stage:
         if self._dice.random() < fenced:
             text = f"```json\n{text}\n```"
         card = score(self._checklist, Reply(text))
+        scores: Json = {metric.value: value for metric, value in card.observation.rates.items()}
         row = Replay(
-            watch_id=1, probe_id=probe, sent_at=self._now, requested_model=_MODEL, scorer_version="1"
-        )
-        row.sqlmodel_update(
-            {**card.observation.rates, "length": card.length, "cause": card.cause, "text": text}
+            watch_id=1,
+            probe_id=probe,
+            sent_at=self._now,
+            requested_model=_MODEL,
+            scorer_version="1",
+            length=card.length,
+            cause=card.cause,
+            text=text,
+            **scores,
         )
         return views.Reply(card.observation, text), row
 
 
-def _request(probe: int) -> dict[str, object]:
+def _request(probe: int) -> Json:
     return {"messages": [{"role": "user", "content": _PROMPT.format(1000 + probe)}]}
 
 

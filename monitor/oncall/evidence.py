@@ -32,8 +32,8 @@ def failure_causes(session: Session, incidents: Sequence[Incident]) -> tuple[Fai
     after: Counter[str | None] = Counter()
     answered = select(Replay.cause, func.count()).where(col(Replay.failure).is_(None)).group_by(Replay.cause)
     for incident in incidents:
-        before.update(dict(session.exec(answered.where(_before(incident))).all()))
-        after.update(dict(session.exec(answered.where(_after(incident))).all()))
+        before.update(dict(session.exec(answered.where(before_onset(incident))).all()))
+        after.update(dict(session.exec(answered.where(_since_onset(incident))).all()))
     causes = (
         FailureCause(name, before[name] / max(before.total(), 1), number / after.total())
         for name, number in after.items()
@@ -49,10 +49,10 @@ def worst_probes(session: Session, incident: Incident, shift: Shift) -> list[int
         return []
     mean = func.avg(_METRICS[shift.metric])
     means = select(Replay.probe_id, mean).group_by(col(Replay.probe_id)).having(mean.is_not(None))
-    before = dict(session.exec(means.where(_before(incident))).all())
+    before = dict(session.exec(means.where(before_onset(incident))).all())
     moves = {
         probe: _move(shift, float(before.get(probe, shift.before)), float(after))
-        for probe, after in session.exec(means.where(_after(incident)))
+        for probe, after in session.exec(means.where(_since_onset(incident)))
     }
     return sorted((probe for probe, move in moves.items() if move > 0), key=lambda p: (-moves[p], p))
 
@@ -63,7 +63,7 @@ def examples(session: Session, incident: Incident, hit: Hit, most: int) -> list[
         return []
     shift = hit.shifts[0]
     kept = select(Replay).where(col(Replay.text).is_not(None)).order_by(col(Replay.id).desc())
-    recent = session.exec(kept.where(_after(incident)).limit(_MOST_REPLAYS)).all()
+    recent = session.exec(kept.where(_since_onset(incident)).limit(_MOST_REPLAYS)).all()
     ranked = worst_probes(session, incident, shift) or dict.fromkeys(replay.probe_id for replay in recent)
     found: list[Example] = []
     for probe in (session.get_one(Probe, probe_id) for probe_id in ranked):
@@ -85,7 +85,7 @@ def series(session: Session, incident: Incident, shift: Shift) -> list[tuple[dat
     value = _METRICS[shift.metric]
     newest = select(Replay.sent_at, value).where(value.is_not(None)).order_by(col(Replay.sent_at).desc())
     points = []
-    for side in (_before(incident), _after(incident)):
+    for side in (before_onset(incident), _since_onset(incident)):
         rows = session.exec(newest.where(side).limit(_MOST_REPLAYS)).all()[::-1]
         runs = min(max(len(rows) // 15, 1), _CHART_POINTS, len(rows))
         for run in (rows[len(rows) * n // runs : len(rows) * (n + 1) // runs] for n in range(runs)):
@@ -118,12 +118,12 @@ def _move(shift: Shift, before: float, after: float) -> float:
     return moved if shift.after > shift.before else -moved
 
 
-def _before(incident: Incident) -> ColumnElement[bool]:
+def before_onset(incident: Incident) -> ColumnElement[bool]:
     sent_at = col(Replay.sent_at)
     return _watched(incident) & (sent_at >= incident.onset - _BASELINE) & (sent_at < incident.onset)
 
 
-def _after(incident: Incident) -> ColumnElement[bool]:
+def _since_onset(incident: Incident) -> ColumnElement[bool]:
     """A closed incident's span ends with its last figures, so that the recovery does not dilute it."""
     sent_at = col(Replay.sent_at)
     since = _watched(incident) & (sent_at >= incident.onset)

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from monitor.config import Config
-from monitor.store.incidents import Trouble, lock_paging
+from monitor.store.incidents import Trouble
 from monitor.store.outbox import queue
 
 log = logging.getLogger(__name__)
@@ -14,10 +14,7 @@ log = logging.getLogger(__name__)
 
 def report_health(session: Session, config: Config, key: str, problem: str | None, now: datetime) -> None:
     """Raise the alert named `key`, or clear it when `problem` is None. It is safe to repeat either."""
-    if problem is None and session.get(Trouble, key) is None:
-        return
-    lock_paging(session)
-    trouble = session.get(Trouble, key, populate_existing=True)
+    trouble = session.get(Trouble, key)
     if trouble and problem:
         trouble.problem = problem
     elif problem:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from monitor.config import Config
-from monitor.store.incidents import Incident, Page, incidents_of, lock_paging, open_regressions
+from monitor.store.incidents import Incident, Page, incidents_of, open_regressions
 from monitor.store.outbox import Kind, queue
 from monitor.store.tables import Watch
 
@@ -111,7 +111,6 @@ class Pager:
 @contextmanager
 def paging(session: Session, config: Config, now: datetime) -> Iterator[Pager]:
     """Every change to an incident is made inside this, which queues its messages in the same transaction."""
-    lock_paging(session)
     pager = Pager(session, config, now)
     yield pager
     pager.announce()

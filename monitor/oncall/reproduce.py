@@ -1,7 +1,6 @@
 """Sends an incident's worst-hit probes again. The replies are scored and shown, and reach no detector."""
 
 from dataclasses import dataclass
-from typing import cast
 
 from sqlmodel import Integer, Session, col, func, select
 
@@ -9,17 +8,16 @@ from detectors.checks import Checklist, score
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.errors import UserError
-from monitor.oncall.evidence import worst_probes
+from monitor.oncall.evidence import before_onset, worst_probes
 from monitor.oncall.stories import hit_of
 from monitor.replay.outcome import FailureKind, Outcome
 from monitor.replay.replayer import Replayer
 from monitor.replay.requests import ReplayRequest
 from monitor.scoring import Scorer
 from monitor.store.database import Store
-from monitor.store.incidents import find_incident
+from monitor.store.incidents import Incident, find_incident
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Probe, Replay
-from monitor.wire.answer import ApiName
 
 
 @dataclass(frozen=True)
@@ -38,26 +36,33 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
         shifts = hit_of(incident, watch, clock()).shifts
         probes = _worst_first(session, watch.id, worst_probes(session, incident, shifts[0]) if shifts else [])
         probes = probes[:most]
-        passed = func.avg((col(Replay.cause).is_(None)).cast(Integer))
-        earlier = select(Replay.probe_id, passed, func.avg(Replay.length)).group_by(col(Replay.probe_id))
-        earlier = earlier.filter_by(watch_id=watch.id, purpose="watch", failure=None)
-        rows = session.exec(earlier.where(Replay.sent_at < incident.onset))
-        before = {probe: (float(share), float(length or 0)) for probe, share, length in rows}
+        before = _baselines(session, incident)
     endpoints = [endpoint for endpoint in config.endpoints if endpoint.name == watch.endpoint]
     if not probes or not endpoints:
         lacking = "its route has no panel" if endpoints else "no endpoint in the config serves its model"
         raise UserError(f"incident {number} cannot be replayed: {lacking}; `incidents show` has the evidence")
     requests = [
-        ReplayRequest(watch.endpoint, watch.model, cast(ApiName, probe.api), probe.request, probe.streamed)
+        ReplayRequest(watch.endpoint, watch.model, probe.api, probe.request, probe.streamed)
         for probe in probes
     ]
     with Replayer(endpoints, DailyCap(store, config.replay.budget, clock)) as replayer:
         outcomes = replayer.send_all(requests)
     scorer = Scorer(config)
-    return [
-        Trial(probe.id, *before.get(probe.id, (None, None)), *_judge(scorer.load(probe.checks), outcome))
-        for probe, outcome in zip(probes, outcomes, strict=True)
-    ]
+    trials = []
+    for probe, outcome in zip(probes, outcomes, strict=True):
+        passed_before, length_before = before.get(probe.id, (None, None))
+        trials.append(
+            Trial(probe.id, passed_before, length_before, *_judge(scorer.load(probe.checks), outcome))
+        )
+    return trials
+
+
+def _baselines(session: Session, incident: Incident) -> dict[int, tuple[float, float]]:
+    """Each probe's pass rate and mean length before the onset."""
+    passed = col(Replay.cause).is_(None).cast(Integer)
+    means = select(Replay.probe_id, func.avg(passed), func.avg(Replay.length)).group_by(col(Replay.probe_id))
+    rows = session.exec(means.where(before_onset(incident), col(Replay.length).is_not(None)))
+    return {probe: (float(share), float(length)) for probe, share, length in rows}
 
 
 def _judge(checklist: Checklist, outcome: Outcome) -> tuple[str, int | None, list[str]]:

@@ -3,13 +3,11 @@
 from collections import Counter
 from datetime import datetime
 
-from sqlalchemy import JSON, Index, func
+from sqlalchemy import JSON, Index
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from monitor.errors import UserError
 from monitor.store.tables import NEVER_REUSE_IDS, Json, Watch
-
-_PAGING_LOCK = 0x70616765  # Any number that every replica agrees on.
 
 
 class Page(SQLModel, table=True):
@@ -72,13 +70,6 @@ class Trouble(SQLModel, table=True):
     key: str = Field(primary_key=True)
     problem: str
     since: datetime
-
-
-def lock_paging(session: Session) -> None:
-    """Hold off other replicas until the commit, so that two cannot each open a page for one cause."""
-    if session.get_bind().dialect.name == "postgresql":  # SQLite has one writer at a time anyway.
-        session.flush()  # Row locks first and this one last, in every transaction, or two could deadlock.
-        session.exec(select(func.pg_advisory_xact_lock(_PAGING_LOCK)))
 
 
 def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
