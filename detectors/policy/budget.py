@@ -10,7 +10,7 @@ from detectors.policy.settings import Settings
 RESERVE = 0.3  # The share of the cap that is held back for surges and confirmation.
 LARGEST_PANEL = 40
 _SMALLEST_PANEL = 5
-_MOST_PER_HOUR = 40  # More would hardly find a drop sooner, so the rest of the budget stays unspent.
+MOST_PER_HOUR = 40  # More would hardly find a drop sooner, so the rest of the budget stays unspent.
 # Confirmation passes fewer than one false alarm in this many; benchmarks/false_pages.py counts them.
 ALARMS_PER_PAGE = 20
 
@@ -55,7 +55,7 @@ def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:
 
 def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, float]:
     """Split the spending by weight; what one watch cannot use goes to the others."""
-    most = _MOST_PER_HOUR * 24
+    most = MOST_PER_HOUR * 24
     busiest = max((demand.traffic for demand in demands), default=0) or 1
     # The square root and the floor keep a rare route watched beside a very busy one.
     weights = {d.watch: d.priority * max(math.sqrt(d.traffic / busiest), 0.1) for d in demands}

@@ -14,7 +14,9 @@ Changes = dict[Metric, Change]
 # In standard errors. They are looked at after every round, so they stand well above the usual two.
 PAST_MINIMUM = 3
 _UNPROMPTED = 4  # Clear of no change at all, where the watch's own replays raised no alarm.
-_TOGETHER = 3  # Likewise, where the logs of several routes fell at once, which traffic seldom does.
+_AFTER_LOGS = 3.4  # Likewise, on the one metric and in the one direction that the logs name.
+_TOGETHER = 3  # Where the logs of several routes fell at once, which traffic seldom makes them do.
+_AFTER_ALARM = 2.5  # Where both lanes raised an alarm.
 _SEVERAL = 3
 
 
@@ -38,7 +40,7 @@ def with_the_logs(member: Member, case: Case, members: Sequence[Member]) -> Chan
         own, logged = _pageable(member.effects).get(metric), shift.effect
         if own is None:
             continue
-        alone = _follows(member, metric, logged, own, _UNPROMPTED)
+        alone = _follows(member, metric, logged, own, _AFTER_ALARM if case.alarmed else _AFTER_LOGS)
         plausible = along(logged, own) > max(extent(logged) - 2 * own.error, 0) and not shift.edited
         if alone or (plausible and _moved_together(member, case, metric, members)):
             changes[metric] = as_change(metric, own, case.onset) if shift.edited else shift.change

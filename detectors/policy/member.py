@@ -65,6 +65,15 @@ class Member:
             if shift.serial == case.logged.get(metric) and self.matters(metric, shift.effect)
         }
 
+    def is_usual(self, shift: Shift) -> bool:
+        """Whether traffic alone has taken the logs to this level before, as it may do every night."""
+        metric = shift.declared.metric
+        if metric not in self.state.usual:
+            return False
+        (low, high), level = self.state.usual[metric], shift.effect
+        slack = minimum(metric, self.settings)
+        return low - slack <= level.after <= high + slack
+
     def exhausted(self, case: Case) -> bool:
         """Whether a longer surge would add little, since the baseline's own error now rules."""
         baseline = sum(size_of(memory.baseline) for memory in self.memories)
@@ -82,7 +91,7 @@ class Member:
         return case
 
     def close(self) -> None:
-        self.state.case = None
+        self.state.case, self.state.peak = None, 0
         self.state.sums.reset()
         for memory in self.memories:
             memory.thaw()

@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 
 from detectors.findings import Finding
-from detectors.observation import Metric
 from detectors.policy.member import Member
-from detectors.policy.signal import Shift
-from detectors.policy.sizes import minimum
 
 _NAMES_KEPT = 32
 _BURST = 20
@@ -18,7 +15,7 @@ def read_signal(member: Member) -> list[Finding]:
     for metric, shift in signal.shifts.items():
         if not member.matters(metric, shift.effect):
             continue
-        if shift.serial > state.shifts_seen and _is_usual(member, metric, shift):
+        if shift.serial > state.shifts_seen and member.is_usual(shift) and not (shift.edited or shift.hard):
             start_burst(member, "logs")
         elif shift.serial > state.shifts_seen or (shift.hard and shift.serial > state.hard_seen):
             case = member.suspect(shift.declared.onset)
@@ -29,15 +26,6 @@ def read_signal(member: Member) -> list[Finding]:
         state.shifts_seen = max(state.shifts_seen, *(shift.serial for shift in signal.shifts.values()))
         state.hard_seen = max([state.hard_seen, *(s.serial for s in signal.shifts.values() if s.hard)])
     return read_names(member, "logs", signal.models, signal.fingerprints)
-
-
-def _is_usual(member: Member, metric: Metric, shift: Shift) -> bool:
-    """Traffic that comes back every night is looked into once, not nightly."""
-    if shift.edited or shift.hard or metric not in member.state.usual:
-        return False
-    low, high = member.state.usual[metric]
-    slack = minimum(metric, member.settings)
-    return low - slack <= shift.effect.after <= high + slack
 
 
 def start_burst(member: Member, reason: str) -> None:

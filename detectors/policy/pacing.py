@@ -125,7 +125,7 @@ def _has_hunch(member: Member, pool_peak: float) -> bool:
         return True
     if state.case:
         return state.case.mending_since is not None
-    return state.burst > 0 or pool_peak > _HUNCH or state.sums.peak > _HUNCH
+    return state.burst > 0 or pool_peak > _HUNCH or state.peak > _HUNCH
 
 
 def _hunch_rate(member: Member) -> float:

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from detectors.change.effects import Moments
 from detectors.findings import Change
+from detectors.observation import Metric
 from detectors.policy.memory import Tally, Values, count
 
 _WINDOW = 60
@@ -37,15 +39,18 @@ class Revisions:
         return tuple(sorted(used)) if sum(shares[name] for name in used) >= _COVERED else ()
 
     def explain(self, change: Change) -> bool:
-        """Whether a new revision has shown this change all its life. One that did well at first is clear."""
-        if not self.current:
-            return False
+        """Whether the arrival of a new revision accounts for this change."""
         edits = (tally for revision, tally in self.scores.items() if revision not in self.original)
-        lives = (tally[change.metric] for tally in edits if change.metric in tally)
-        move = change.after - change.before
-        # The last term is the share of the move in the whole traffic that this revision can account for.
-        return any(
-            (life.mean - change.before) / move * min(life.size / change.count_after * 1.5, 1) >= 0.7
-            for life in lives
-            if life.size >= 5 and move
-        )
+        lives = [tally[change.metric] for tally in edits if change.metric in tally]
+        return bool(self.current) and any(_accounts_for(life, change) for life in lives)
+
+
+def _accounts_for(life: Moments, change: Change) -> bool:
+    """A revision is clear if it did well at first, or if the change began without it."""
+    move, own = change.after - change.before, life.mean - change.before
+    if life.size < 5 or not move or own / move < 0.7:
+        return False
+    middle = (change.before + change.after) / 2
+    variance = life.scatter / life.size if change.metric is Metric.LENGTH else middle * (1 - middle)
+    # Log likelihood ratios, times 2 variances. The test chose the onset that fits best, hence the allowance.
+    return life.size * own**2 >= 0.85 * change.count_after * move**2 - 3 * variance

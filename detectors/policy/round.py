@@ -99,6 +99,7 @@ class Round:
             first, *rest = (_remember(member, memory, reply, now) for memory, reply in replies)
             evidence = sum(rest, first)
             member.state.sums.add(evidence, now)
+            member.state.peak = member.state.sums.peak
             if member.state.case is None:
                 calm.append(evidence)
         if calm:
@@ -109,7 +110,7 @@ class Round:
         shared = pooled.peak > self._threshold
         for member in self._members:
             state = member.state
-            if state.sums.peak > self._threshold:
+            if state.peak > self._threshold:
                 member.suspect(state.sums.onset).alarmed = True
             if shared and member.watch.probes and (state.case is None or state.case.opened == member.cycle):
                 member.suspect(pooled.onset).shared = True

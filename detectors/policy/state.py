@@ -39,6 +39,7 @@ class WatchState:
     epoch: str = ""
     generation: int = 0  # Counts the accepted baselines.
     sums: StoredCusum = field(default_factory=Cusum)
+    peak: float = 0  # Of the sums, which is dear to work out afresh.
     case: Case | None = None
     rejections: Rejections | None = None
     stated: Finding | None = None  # The open incident, as on-call last heard of it.

@@ -66,14 +66,15 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
     for metric, shift in member.standing_shifts(case).items():
         held = _panel_held(member, case, metric, shift)
         settled = held or _no_more_replays(member, case, metric)
-        if shift.hard or (settled and shift.edited and metric in RATES):
-            case.cause = "prompt" if shift.edited and settled else case.cause or "unknown"
+        cause = _cause(member, shift, held) if settled else "unknown"
+        if shift.hard or (cause == "prompt" and metric in RATES):
+            case.cause = "prompt" if "prompt" in (cause, case.cause) else "unknown"
             case.changes.setdefault(metric, shift.change)
             case.reproduced = False if held else case.reproduced
-        elif settled:
-            cause: Cause = "prompt" if shift.edited else "traffic" if held else "unknown"
+        elif settled or member.exhausted(case):
             harmless.setdefault(cause, {})[metric] = shift.change
-            del case.logged[metric]
+            if settled and metric not in case.changes:
+                del case.logged[metric]
             if cause == "traffic":
                 levels = (*member.state.usual.get(metric, ()), shift.effect.before, shift.effect.after)
                 member.state.usual[metric] = min(levels), max(levels)
@@ -82,14 +83,22 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
     return [found for cause, changes in harmless.items() for found in notice(member, cause, changes)]
 
 
+def _cause(member: Member, shift: Shift, held: bool) -> Cause:
+    if shift.edited:
+        return "unknown" if member.is_usual(shift) else "prompt"
+    return "traffic" if held else "unknown"
+
+
 def _panel_held(member: Member, case: Case, metric: Metric, shift: Shift) -> bool:
-    """The replays are nearer to no change than to the drop in the logs, and clearly so if that can be had."""
+    """The replays are nearer to no change than to the drop in the logs, and clearly so."""
     own = member.effects.get(metric)
     if own is None or case.replies < 10:
         return False
     drop, followed = extent(shift.effect), along(shift.effect, own)
-    clearly = followed + 2.5 * own.error < drop and followed < 2 * own.error
-    return followed < drop / 2 and (clearly or member.exhausted(case))
+    odds = drop * (drop / 2 - followed) / own.error**2  # Logarithmic.
+    if member.exhausted(case):
+        return odds > (0 if shift.edited else 1)  # An edit at that very time is evidence too.
+    return odds > 5 and followed < max(2 * own.error, member.least(metric))
 
 
 def _no_more_replays(member: Member, case: Case, metric: Metric) -> bool:

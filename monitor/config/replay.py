@@ -8,6 +8,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from detectors.policy.settings import Settings
 from monitor.config.base import Duration, Section
 
+DAYS_A_MONTH = 31
+
 
 class Budget(Section):
     tokens_per_day: PositiveInt = 2_000_000
@@ -26,7 +28,7 @@ class Budget(Section):
     @property
     def per_day(self) -> float:
         """In the budget's own unit. No month has more than 31 days, so a daily cap caps the month."""
-        return self.tokens_per_day if self.usd_per_month is None else self.usd_per_month / 31
+        return self.tokens_per_day if self.usd_per_month is None else self.usd_per_month / DAYS_A_MONTH
 
 
 class Replay(Section):

@@ -1,1 +1,1 @@
-"""An invented provider and invented logs, to run the real policy against. `plan` and the benchmarks use it."""
+"""An invented provider and invented logs to run the real policy against, for `plan` and the benchmarks."""

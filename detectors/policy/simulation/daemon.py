@@ -30,12 +30,18 @@ class Job:
 class Daemon:
     """A watch's id is its place in `routes`. Nothing here enforces the cap, so `spent` tests the pacing."""
 
-    def __init__(self, routes: Sequence[Route], settings: Settings, seed: int = 0) -> None:
+    def __init__(
+        self, routes: Sequence[Route], settings: Settings, seed: int = 0, only: Sequence[int] | None = None
+    ) -> None:
+        """With `only`, the other watches are not simulated, and just spend their calm share."""
         self.routes, self.settings, self.rng = routes, settings, Random(seed)
         self.allocation = allocate(
             settings, [Demand(i, r.traffic, r.priority, r.cost) for i, r in enumerate(routes)]
         )
-        self.jobs = [Job(watches) for watches in _pools(routes)]
+        simulated = range(len(routes)) if only is None else only
+        self.jobs = [Job(watches) for watches in _pools(routes, simulated)]
+        others = (share for watch, share in self.allocation.shares.items() if watch not in simulated)
+        self.spent_elsewhere = sum(share.per_cycle * share.cost for share in others)  # In a cycle.
         self.lanes = [LiveLane() for _ in routes]
         self.panels: list[list[Probe]] = [[] for _ in routes]
         self.requests: dict[int, Request] = {}
@@ -119,6 +125,7 @@ class Daemon:
             s.stated and s.stated.cause == "upstream" for j in others for s in j.pool.watches.values()
         )
         left = self.settings.daily_cap - self.spent[day] / 1e6
+        left -= self.spent_elsewhere * (self.now % DAY) / self.settings.every
 
         round_ = job.pool.begin(watches, self.allocation, self.settings, self.now, left, elsewhere)
         outcomes = [owners[probe.id].replay(self.requests[probe.id], self.rng) for probe in round_.probes]
@@ -134,8 +141,8 @@ class Daemon:
             self.panels[watch] = [probe for probe in self.panels[watch] if probe.id in self.requests]
 
 
-def _pools(routes: Sequence[Route]) -> list[list[int]]:
+def _pools(routes: Sequence[Route], watches: Sequence[int]) -> list[list[int]]:
     deployments: dict[str, list[int]] = {}
-    for watch, route in enumerate(routes):
-        deployments.setdefault(route.deployment, []).append(watch)
+    for watch in watches:
+        deployments.setdefault(routes[watch].deployment, []).append(watch)
     return [all_[i : i + POOL_SIZE] for all_ in deployments.values() for i in range(0, len(all_), POOL_SIZE)]

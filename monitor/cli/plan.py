@@ -1,0 +1,211 @@
+"""`driftpanel plan`."""
+
+import math
+from collections import Counter, deque
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Column, Table
+
+from alerts.phrases import span
+from alerts.slack.terminal import printable
+from detectors.policy.settings import HOUR
+from detectors.policy.simulation.forecast import HORIZON, RUNS, cap_for, delays
+from monitor import planning
+from monitor.cli.options import AsJson, OptionalConfigPath
+from monitor.cli.output import notes, print_json, results
+from monitor.config import Config, load_config
+from monitor.config.base import parse_duration
+from monitor.config.endpoints import Endpoint
+from monitor.config.replay import DAYS_A_MONTH, Budget, policy_settings
+from monitor.errors import UserError
+from monitor.logs.files import read_log
+from monitor.logs.routes import Router
+from monitor.logs.sources import open_source
+from monitor.planning import Bill, Cost, Workload
+from monitor.scoring import Scorer
+from monitor.traffic.streams import Stream, sort_traffic
+
+_POINTS = (5, 10, 20)
+
+File = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="A log to use instead of the config's source.")
+]
+Dollars = Annotated[
+    float | None, typer.Option(min=0.01, max=1e9, help="Try this budget instead of the config's.")
+]
+Tokens = Annotated[
+    int | None, typer.Option(min=1, max=10**15, help="Try this budget instead of the config's.")
+]
+Traffic = Annotated[
+    int | None, typer.Option(min=1, max=10**12, help="If the log's own times do not tell it.")
+]
+Delay = Annotated[str | None, typer.Option(help="Find the budget that pages this soon, such as 3h.")]
+Drop = Annotated[float, typer.Option(min=1, max=30, help="The drop for --delay, in points of the pass rate.")]
+
+
+def command(
+    file: File = None,
+    config_path: OptionalConfigPath = None,
+    usd_per_month: Dollars = None,
+    tokens_per_day: Tokens = None,
+    requests_per_day: Traffic = None,
+    delay: Delay = None,
+    drop: Drop = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Calls no model: the delays come from running the real paging policy against a simulated one."""
+    if file is None and config_path is None:
+        raise UserError("plan needs a sample of your logs: give a FILE, or a config with -c")
+    wanted = None if delay is None else _seconds(delay)
+    config = _assuming(load_config(config_path), usd_per_month, tokens_per_day)
+    streams = _sample(file, config)
+    workloads = planning.survey(streams, config, requests_per_day)
+    if not workloads:
+        raise UserError(
+            "no sampled request can be replayed; `driftpanel run --dry-run` says why, route by route"
+        )
+    if not requests_per_day and not planning.requests_per_day(streams):
+        assumed = planning.ASSUMED_REQUESTS_PER_DAY
+        notes.print(
+            f"The log's times give no rate, so {assumed:,} requests a day are assumed: --requests-per-day."
+        )
+    if left_out := len(streams) - len(workloads):
+        notes.print(f"Left out, since they would not be replayed: {left_out} of {len(streams)} routes.")
+    if wanted is None:
+        _show_bill(planning.bill(workloads, config), config, as_json)
+        _show_delays(workloads, config, as_json)
+    else:
+        _show_budgets(workloads, config, drop, wanted, as_json)
+
+
+def _seconds(delay: str) -> float:
+    try:
+        seconds = parse_duration(delay).total_seconds()
+    except (ValueError, OverflowError) as error:
+        raise UserError(f"--delay: {error}") from None
+    if not 0 < seconds <= HORIZON:
+        raise UserError("--delay must be more than nothing and at most 7d")
+    return seconds
+
+
+def _assuming(config: Config, usd_per_month: float | None, tokens_per_day: int | None) -> Config:
+    """The config with the budget to try and, if it names no endpoint, one that stands for all models."""
+    if usd_per_month and tokens_per_day:
+        raise UserError("give either --usd-per-month or --tokens-per-day, not both")
+    budget = config.replay.budget
+    if usd_per_month or tokens_per_day:
+        budget = (
+            Budget(tokens_per_day=tokens_per_day) if tokens_per_day else Budget(usd_per_month=usd_per_month)
+        )
+    endpoints = config.endpoints or (Endpoint(name="main", base_url="http://localhost/v1"),)
+    replay = config.replay.model_copy(update={"budget": budget})
+    return config.model_copy(update={"replay": replay, "endpoints": endpoints})
+
+
+def _sample(file: Path | None, config: Config) -> list[Stream]:
+    skipped: Counter[str] = Counter()
+    if file:
+        exchanges = list(deque(read_log(file, config.source), config.source.sample_size))
+    else:
+        exchanges, skipped = open_source(config.source).sample({}).read(config.source)
+    streams = sort_traffic(exchanges, config, Router(), Scorer(config), skipped)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common() if count)
+    if not streams:
+        raise UserError(f"the logs hold no request to watch ({reasons or 'they are empty'}); check `source`")
+    if reasons:
+        notes.print(f"Skipped: {reasons}.")
+    return streams
+
+
+def _show_bill(bill: Bill, config: Config, as_json: bool) -> None:
+    if as_json:
+        for line in bill.lines:
+            figures = {"probes": line.probes, "replays_per_day": line.replays_per_day}
+            print_json({"kind": "watch", **line.workload.key._asdict(), **figures})
+        print_json({"kind": "warm_up", **asdict(bill.warm_up), "hours": _warm_up(bill) / HOUR})
+        print_json({"kind": "month", **asdict(bill.calm_month)})
+        return
+    table = _table(["route", "model"], ["requests\na day", "tokens\na replay", "probes", "replays\na day"])
+    for line in bill.lines:
+        key, figures = line.workload.key, (line.workload.route.traffic, line.workload.tokens, line.probes)
+        daily = f"{line.replays_per_day:,.{0 if line.replays_per_day >= 10 else 1}f}"
+        table.add_row(printable(key.route), printable(key.model), *(f"{n:,.0f}" for n in figures), daily)
+    results.print(table)
+    results.print()
+    show_totals(bill, config)
+
+
+def show_totals(bill: Bill, config: Config) -> None:
+    results.print(f"Warm-up       {_spelt(bill.warm_up)}, in about {_span(_warm_up(bill))}")
+    results.print(f"A calm month  {_spelt(bill.calm_month)}")
+    results.print(f"Hard cap      {_cap(config.replay.budget.per_day, config)}, surges included")
+    if bill.calm_month.dollars is None:
+        results.print("For dollars, give the endpoint's `prices`: some model has no known price.")
+
+
+def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> None:
+    routes, settings = [w.route for w in workloads], policy_settings(config.replay, config.paging)
+    table = _table(["time to a page, if the pass rate falls on"], [f"{points} points" for points in _POINTS])
+    for scope, hit in planning.scopes(workloads).items():
+        with notes.status("Simulating"):
+            found = delays(routes, hit, settings, [points / 100 for points in _POINTS])
+        table.add_row(printable(scope), *map(_span, found))
+        for points, seconds in zip(_POINTS, found, strict=True) if as_json else ():
+            hours = seconds / HOUR if seconds < math.inf else None
+            print_json({"kind": "delay", "scope": scope, "drop": points / 100, "hours": hours})
+    if not as_json:
+        results.print()
+        results.print(table)
+        results.print(f"\nMedians of {RUNS} simulated runs. A change in wording too is found sooner.")
+
+
+def _show_budgets(
+    workloads: list[Workload], config: Config, points: float, wanted: float, as_json: bool
+) -> None:
+    routes, settings = [w.route for w in workloads], policy_settings(config.replay, config.paging)
+    if not as_json:
+        results.print(f"To page a drop of {points:g} points within {_span(wanted)}, in half of the cases:")
+    for scope, hit in planning.scopes(workloads).items():
+        with notes.status("Simulating"):
+            cap = cap_for(routes, hit, settings, points / 100, wanted)
+        if as_json:
+            unit, days = (
+                ("usd_per_month", DAYS_A_MONTH) if config.replay.budget.in_dollars else ("tokens_per_day", 1)
+            )
+            facts = {"kind": "budget", "scope": scope, "drop": points / 100, "hours": wanted / HOUR}
+            print_json(facts | {unit: cap and cap * days})
+        else:
+            answer = _cap(cap, config) if cap else "no budget does; allow longer, or a larger drop"
+            results.print(f"  {printable(scope)}: {answer}", soft_wrap=True)
+
+
+def _table(names: list[str], figures: list[str]) -> Table:
+    columns = [Column(name, overflow="fold") for name in names] + [
+        Column(f, justify="right") for f in figures
+    ]
+    return Table(*columns, box=None, pad_edge=False)
+
+
+def _warm_up(bill: Bill) -> float:
+    return max(line.warm_up for line in bill.lines)
+
+
+def _spelt(cost: Cost) -> str:
+    dollars = "" if cost.dollars is None else f", ${cost.dollars:,.2f}"
+    return f"{cost.replays:,.0f} replays, {cost.tokens:,.0f} tokens{dollars}"
+
+
+def _cap(daily: float, config: Config) -> str:
+    return (
+        f"${daily * DAYS_A_MONTH:,.2f} a month"
+        if config.replay.budget.in_dollars
+        else f"{daily:,.0f} tokens a day"
+    )
+
+
+def _span(seconds: float) -> str:
+    return span(timedelta(seconds=seconds)) if seconds < math.inf else f"over {_span(HORIZON)}"
