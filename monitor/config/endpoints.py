@@ -115,7 +115,7 @@ def _distinct(endpoints: tuple[Endpoint, ...]) -> tuple[Endpoint, ...]:
             if mine == theirs or fnmatchcase(mine, theirs) or fnmatchcase(theirs, mine):
                 raise ValueError(
                     f"`{one.name}` ({mine}) and `{other.name}` ({theirs}) could both serve one logged model; "
-                    "give each its own `models`, or `models: []` to one that is only for `compare` or the judge"
+                    "give each its own `models`, or `models: []` to one that only compares or judges"
                 )
     return endpoints
 

@@ -37,17 +37,17 @@ _LAYOUT_MEND = (
 
 def read_log(path: Path, settings: Reading, quiet: bool = False) -> Iterator[Exchange]:
     """Every exchange in the file. Unless `quiet`, progress and what was skipped go to standard error."""
-    name = "standard input" if str(path) == "-" else str(path)
+    name = _name(path)
     skips: Counter[str] = Counter()
     read = unanswered = 0
-    for item in _items(path, name, settings, quiet):
+    for item in items_in(path, settings, quiet):
         if isinstance(item, Skip):
             skips[item.reason] += 1
         else:
             read, unanswered = read + 1, unanswered + (item.answer is None)
             yield item
     if not read:
-        why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it is empty"
+        why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
         raise UserError(f"no record could be read from {name}: {why}")
     if skips and not quiet:
         print(f"{name}: read {read:,}, {_summary(skips)}", file=sys.stderr)
@@ -60,7 +60,13 @@ def _summary(skips: Counter[str]) -> str:
     return "; ".join([f"skipped {skips.total():,} ({counts})", *filter(None, map(_MENDS.get, skips))])
 
 
-def _items(path: Path, name: str, settings: Reading, quiet: bool) -> Iterator[Exchange | Skip]:
+def _name(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def items_in(path: Path, settings: Reading, quiet: bool = False) -> Iterator[Exchange | Skip]:
+    """Like `read_log`, for callers that count the skips themselves."""
+    name = _name(path)
     with ExitStack() as stack:
         try:
             yield from _records(_open(path, stack, quiet), name, settings)
@@ -81,7 +87,7 @@ def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
         source = stack.enter_context(bar).wrap_file(source, size, description="Reading")
     stream = io.BufferedReader(source)  # type: ignore[type-var]
     if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))  # type: ignore[type-var]
+        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))  # type: ignore[assignment]
     # Bad bytes survive decoding, so that they cost their own record and not the file.
     return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
 

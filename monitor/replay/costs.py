@@ -46,8 +46,9 @@ def known_price(endpoint: Endpoint, model: str) -> Price:
     if price := price_of(endpoint, model):
         return price
     raise UserError(
-        f"the budget is in dollars, but `{model}` has no known price; under the endpoint `{endpoint.name}` add "
-        f'`prices: {{"{model}": {{input: 1.0, output: 4.0}}}}` in dollars a million tokens, or budget in tokens'
+        f"the budget is in dollars, but `{model}` has no known price; budget in tokens, or give the "
+        f"endpoint `{endpoint.name}` its dollars for a million tokens, as in "
+        f'`prices: {{"{model}": {{input: 1.0, output: 4.0}}}}`'
     )
 
 

@@ -23,13 +23,13 @@ class FailureKind(StrEnum):
 
 _SENTENCES = {
     FailureKind.AUTH: "the endpoint refused the key; check `api_key_env` and `auth`",
-    FailureKind.RATE_LIMIT: "the rate limit or the quota is used up; lower `requests_per_minute` or add credit",
+    FailureKind.RATE_LIMIT: "a rate limit or quota was reached; lower `requests_per_minute` or add credit",
     FailureKind.SERVER: "the provider failed to answer",
     FailureKind.UNREACHABLE: "no API answers at that address; check `base_url` and `api`",
     FailureKind.TIMEOUT: "no whole reply came within `timeout`",
     FailureKind.MALFORMED: "the answer is not this API's; check `base_url` and `api`",
     FailureKind.CUT_STREAM: "the stream ended before the reply did",
-    FailureKind.CACHED: "a cache answered instead of the model; set `gateway`, or turn the cache off for this key",
+    FailureKind.CACHED: "a cache answered, not the model; set `gateway`, or turn caching off for this key",
     FailureKind.REJECTED: "the provider rejected the request",
     FailureKind.OVER_BUDGET: "the budget does not cover the request",
     FailureKind.STOPPED: "stopped before the reply came",

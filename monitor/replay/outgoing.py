@@ -14,6 +14,7 @@ from monitor.wire import bodies, chat
 
 _PATHS = {"openai-chat": "/chat/completions", "openai-responses": "/responses", "anthropic": "/v1/messages"}
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+_MAKERS = {"openai": ("api.openai.com",), "anthropic": ("api.anthropic.com",), "azure": _AZURE}
 _CACHE_BYPASS = {
     "cache-control": "no-cache, no-store",
     "helicone-cache-enabled": "false",
@@ -68,7 +69,8 @@ def _header_secret(variable: str, endpoint: Endpoint) -> str:
 def outgoing(endpoint: Endpoint, request: ReplayRequest) -> Outgoing:
     translated = bodies.translate(request.body, request.api, endpoint.api)
     body = {key: value for key, value in translated.items() if key not in ("stream", "stream_options")}
-    body |= {"model": request.model, **_own_fields(endpoint, request.stream, chat.token_cap(body))}
+    model = _name_at(endpoint, request.model)
+    body |= {"model": model, **_own_fields(endpoint, request.stream, chat.token_cap(body))}
     if endpoint.api == "openai-chat" and (name := _cap_field(endpoint, request)):
         cap = chat.present(**{name: chat.token_cap(body)})
         body = {key: value for key, value in body.items() if key not in _CAPS} | cap
@@ -76,7 +78,13 @@ def outgoing(endpoint: Endpoint, request: ReplayRequest) -> Outgoing:
     lost = request.body.keys() - translated.keys() - carried
     dropped = lost | (body.keys() & endpoint.drop_parameters)
     kept = {key: value for key, value in body.items() if key not in endpoint.drop_parameters}
-    return Outgoing(_url(endpoint, request.model), kept, tuple(sorted(dropped)))
+    return Outgoing(_url(endpoint, model), kept, tuple(sorted(dropped)))
+
+
+def _name_at(endpoint: Endpoint, model: str) -> str:
+    """A gateway logs `openai/gpt-4o`, which the maker's own API knows only as `gpt-4o`."""
+    maker, _, bare = model.partition("/")
+    return bare if bare and endpoint.host.endswith(_MAKERS.get(maker, ())) else model
 
 
 def _own_fields(endpoint: Endpoint, stream: bool, cap: int | None) -> JsonObject:

@@ -11,14 +11,15 @@ from monitor.wire.answer import MISSHAPEN, ApiName, Unusable
 _COMMON = "model temperature top_p service_tier tools tool_choice"
 _ROUTING = "provider models route transforms"
 _OPEN_SERVERS = (
-    "top_k min_p repetition_penalty repeat_penalty chat_template_kwargs enable_thinking thinking reasoning "
-    "guided_json guided_choice guided_regex guided_grammar structured_outputs grammar"
+    "top_k min_p repetition_penalty repeat_penalty chat_template_kwargs enable_thinking thinking "
+    "reasoning guided_json guided_choice guided_regex guided_grammar grammar "
+    "structured_outputs"
 )
 _ALLOWED: dict[ApiName, set[str]] = {
     "openai-chat": set(
-        f"{_COMMON} {_ROUTING} {_OPEN_SERVERS} messages max_tokens max_completion_tokens stop seed logit_bias "
+        f"{_COMMON} {_ROUTING} {_OPEN_SERVERS} messages max_tokens max_completion_tokens stop seed "
         "frequency_penalty presence_penalty logprobs top_logprobs response_format parallel_tool_calls "
-        "functions function_call reasoning_effort verbosity".split()
+        "logit_bias functions function_call reasoning_effort verbosity".split()
     ),
     "openai-responses": set(
         f"{_COMMON} {_ROUTING} instructions input max_output_tokens text reasoning parallel_tool_calls "

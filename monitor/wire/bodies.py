@@ -51,7 +51,7 @@ def with_user_text(api: ApiName, request: JsonObject, text: str) -> JsonObject:
     """A copy in which `text` takes the place of the last thing that the user wrote."""
     key, messages = _conversation(api, request)
     for index, message in reversed(list(enumerate(messages))):
-        content = message.get("content")
+        content = message.get("content") or []
         if message.get("role") == "user" and (isinstance(content, str) or chat.text_of(content)):
             results = [] if isinstance(content, str) else [p for p in content if p["type"] == "tool_result"]
             edited = message | {"content": [*results, chat.text_part(text)] if results else text}

@@ -74,7 +74,9 @@ def schema_format(schema: Any) -> JsonObject:
 
 def messages_from(role: str, parts: Iterable[JsonObject]) -> list[JsonObject]:
     """Sort one turn's mixed parts, calls and results into the messages that chat wants."""
-    results, calls, content = [], [], []
+    results: list[JsonObject] = []
+    calls: list[JsonObject] = []
+    content: list[JsonObject] = []
     for part in parts:
         (results if "role" in part else calls if "function" in part else content).append(part)
     if results and not (calls or content):

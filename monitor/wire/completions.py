@@ -1,4 +1,4 @@
-"""APIs that take one string and give one back: OpenAI's older one, Ollama's, and most on Bedrock. Read only."""
+"""APIs that take a string and give one back: OpenAI's older one, Ollama's, most on Bedrock. Read only."""
 
 from typing import Any
 

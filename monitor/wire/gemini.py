@@ -77,7 +77,7 @@ def _json_schema(schema: JsonObject) -> JsonObject:
 def parts_of(content: Any) -> Iterator[JsonObject]:
     parts = content.get("parts") or () if isinstance(content, dict) else content
     for given in [parts] if isinstance(parts, str | dict) else parts:
-        part = {"text": given} if isinstance(given, str) else _camel(given)
+        part: JsonObject = {"text": given} if isinstance(given, str) else _camel(given)
         if call := part.get("functionCall"):
             yield chat.tool_call(call.get("id"), call["name"], call.get("args"))
         elif result := part.get("functionResponse"):

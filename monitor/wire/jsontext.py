@@ -10,8 +10,8 @@ from monitor.wire.answer import Unusable
 
 MAX_DEPTH = 100
 
-# An escaped backslash or a whole surrogate pair is kept; a lone surrogate or NUL is not.
-_ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000", re.IGNORECASE)
+# An escaped backslash or a whole surrogate pair is kept; a lone surrogate is replaced and NUL removed.
+_ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|(\\ud[89a-f]\w\w)|\\u0000", re.IGNORECASE)
 
 
 def parse(text: bytes | str) -> Any:
@@ -41,7 +41,7 @@ def as_text(value: Any) -> str:
 
 
 def _cleaned(raw: bytes) -> bytes:
-    return _ESCAPES.sub(lambda escape: escape[1] or b"\\ufffd", raw)
+    return _ESCAPES.sub(lambda escape: escape[1] or (b"\\ufffd" if escape[2] else b""), raw)
 
 
 def _parse_as_python_writes(raw: bytes) -> Any:

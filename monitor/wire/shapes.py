@@ -30,6 +30,7 @@ COMPLETIONS = _shape(None, completions)
 SENT = {shape.api: shape for shape in (CHAT, RESPONSES, ANTHROPIC)}
 
 _ANTHROPIC_EVENTS = ("message_start", "content_block_start", "content_block_delta", "message_delta", "ping")
+_ANTHROPIC_KEYS = {"anthropic_version", "stop_sequences"}
 _CONVERSE_KEYS = {"stopReason", "messageStart", "contentBlockStart", "contentBlockDelta"}
 _GEMINI_KEYS = {"candidates", "promptFeedback", "prompt_feedback"}
 _COMPLETION_KEYS = {"generation", "completion", "outputText", "results", "outputs", "done"}
@@ -46,7 +47,7 @@ def request_shape(request: JsonObject, answered_in: Shape | None) -> Shape | Non
     if request.keys() & {"inferenceConfig", "toolConfig", "modelId"} or answered_in is CONVERSE:
         return CONVERSE
     tools = request.get("tools") or ()
-    if request.get("system") or "anthropic_version" in request or any("input_schema" in t for t in tools):
+    if request.get("system") or request.keys() & _ANTHROPIC_KEYS or any("input_schema" in t for t in tools):
         return ANTHROPIC
     if answered_in is ANTHROPIC and all(m.get("role") in ("user", "assistant") for m in request["messages"]):
         return ANTHROPIC

@@ -4,9 +4,9 @@ import json
 
 _SHARED = "model stream temperature top_p tools tool_choice metadata service_tier"
 FIELDS = {
-    "openai-chat": f"{_SHARED} messages max_tokens max_completion_tokens stop seed n user store stream_options "
+    "openai-chat": f"{_SHARED} messages max_tokens max_completion_tokens stop seed n user store "
     "frequency_penalty presence_penalty logit_bias logprobs top_logprobs response_format parallel_tool_calls "
-    "functions function_call reasoning_effort verbosity".split(),
+    "stream_options functions function_call reasoning_effort verbosity".split(),
     "openai-responses": f"{_SHARED} input instructions max_output_tokens text reasoning store user "
     "parallel_tool_calls top_logprobs truncation".split(),
     "anthropic": f"{_SHARED} messages system max_tokens top_k stop_sequences thinking output_config".split(),
@@ -62,8 +62,9 @@ def _chat(say, head, tokens):
 
 
 def _responses(say, head, tokens):
+    said = {"type": "output_text", "text": say.text, "annotations": []}
     output = [
-        {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": say.text}]}
+        {"type": "message", "id": "msg_1", "status": "completed", "role": "assistant", "content": [said]}
     ]
     output += [
         {"type": "function_call", "call_id": f"call_{n}", "name": call.name, "arguments": call.arguments}
@@ -76,8 +77,9 @@ def _responses(say, head, tokens):
         "status": "incomplete" if reason else "completed",
         "output": output,
     }
+    whole["created_at"] = 1_767_225_600
     whole["incomplete_details"] = reason and {"reason": reason}
-    whole["usage"] = {"input_tokens": tokens[0], "output_tokens": tokens[1]}
+    whole["usage"] = {"input_tokens": tokens[0], "output_tokens": tokens[1], "total_tokens": sum(tokens)}
     return whole, [
         {"type": "response.created", "response": {**head, "status": "in_progress", "output": []}},
         *({"type": "response.output_text.delta", "delta": half} for half in _halves(say.text)),

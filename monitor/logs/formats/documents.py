@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from typing import TextIO
 
 _START = re.compile(r'\s*(\[\s*[{\]]|\{[ \t]*\r?\n|\{[^\n]*,[ \t]*\r?\n[ \t]+")')
+_PAGE = re.compile(r'\s*\{\s*"(?:data|records|observations|items)"\s*:\s*(?=\[\s*\{)')  # As APIs export.
 # Everything up to the next brace that is outside a string. A broken string ends with its line.
 _NEXT_BRACE = re.compile(r'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+["\n])*+([{}])', re.DOTALL)
 _CHUNK = 1 << 16
 
 
 def is_document(head: str) -> bool:
-    return _START.match(head) is not None
+    return bool(_START.match(head) or _PAGE.match(head))
 
 
 def objects_in(head: str, rest: TextIO) -> Iterator[str]:
     """The text of each outermost object, and then of one that the file's end cut short."""
-    text, position, start, depth = head, 0, 0, 0
+    page = _PAGE.match(head)
+    text, position, start, depth = head, page.end() if page else 0, 0, 0
     while True:
         while brace := _NEXT_BRACE.match(text, position):
             position = brace.end()

@@ -6,7 +6,8 @@ from typing import Any
 from detectors.conversation import JsonObject, Prompt
 from monitor.config.formats import DateOrder
 from monitor.logs.exchange import Exchange
-from monitor.logs.formats.calls import request_in, response_in
+from monitor.logs.formats.requests import request_in
+from monitor.logs.formats.responses import response_in
 from monitor.logs.formats.times import time_of
 from monitor.wire import chat
 from monitor.wire.answer import Answer, Unusable
@@ -14,7 +15,8 @@ from monitor.wire.jsontext import parse_if_json
 
 _BLANKED = re.compile(
     r"\s*(redacted-by-litellm|__REDACTED__|REDACTED|"
-    r"[\[<(*]+ ?(?i:(content |message )?(redacted|masked|filtered|hidden|omitted|scrubbed))[\w :-]{0,40}[\]>)*]+)\s*"
+    r"[\[<(*]+ ?(?i:(content |message )?(redacted|masked|filtered|hidden|omitted|scrubbed))"
+    r"[\w :-]{0,40}[\]>)*]+)\s*"
 )
 _CUT = re.compile(
     r"truncated by litellm|litellm_truncated|(\.\.\.|…) ?\(?truncated\b|"
@@ -43,18 +45,18 @@ def exchange_from(
     _check_outcome(fields)
     answered_in, response, was_stream = response_in(fields)
     api, request, in_chat_form = request_in(fields, answered_in)
-    if response is not None and (served := chat.label(fields.get("served_model"))):
-        response = {"model": served} | chat.present(**response)
+    alias = chat.label(fields.get("alias"))
+    if response is not None:
+        response = _with_served_model(response, fields, alias)
     prompt, answer = chat.prompt_of(in_chat_form), None if response is None else chat.answer_of(response)
     _check_texts(prompt, answer)
     served = answer.served_model if answer else None
     model = _model_name(chat.label(fields.get("model")) or chat.label(request.get("model")) or served)
-    alias = chat.label(fields.get("alias"))
     time = time_of(fields.get("time"), order) or (
         time_of(response.get("created"), order) if response else None
     )
     return Exchange(
-        id=chat.label(fields.get("id")) or _response_id(answer, fallback_id),
+        id=chat.label(fields.get("id")) or fallback_id,
         api=api,
         request=request if request.get("model") == model else request | {"model": model},
         response=response,
@@ -69,6 +71,14 @@ def exchange_from(
         format=fields["format"],
         record=record,
     )
+
+
+def _with_served_model(response: JsonObject, fields: JsonObject, alias: str | None) -> JsonObject:
+    """LiteLLM writes its alias over the name that the provider gave, and an alias is no served model."""
+    served = response.get("model") or chat.label(fields.get("served_model"))
+    if served == alias != fields.get("model"):
+        served = None
+    return response if served == response.get("model") else response | {"model": served}
 
 
 def _is_set(flag: Any) -> bool:
@@ -96,11 +106,6 @@ def _check_texts(prompt: Prompt, answer: Answer | None) -> None:
             raise Unusable("redacted")
         if ("runcated" in text or "RUNCATED" in text) and _CUT.search(text):
             raise Unusable("truncated")
-
-
-def _response_id(answer: Answer | None, fallback_id: str) -> str:
-    """A provider's id is long; a short one is a stand-in's constant or a counter that repeats."""
-    return answer.id if answer and answer.id and len(answer.id) >= 24 else fallback_id
 
 
 def _model_name(logged: str | None) -> str:

@@ -7,59 +7,75 @@ from detectors.conversation import JsonObject
 from monitor.wire import anthropic, chat, converse, gemini
 from monitor.wire.jsontext import as_text, parse_if_json
 
-_ROLES = {
-    "human": "user",
-    "ai": "assistant",
-    "model": "assistant",
-    "bot": "assistant",
-    "chatbot": "assistant",
-}
+_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "bot": "assistant"}
 _CHAT_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _CHAT_PARTS = ("image_url", "input_audio", "file", "refusal")
+_TEXT_PARTS = ("text", "input_text", "output_text")
 _HIDDEN_PARTS = ("reasoning", *anthropic.THINKING)
+_KNOWN_PARTS = (*_CHAT_PARTS, *_TEXT_PARTS, *_HIDDEN_PARTS, "image", "tool_use", "tool_result")
+_SAID = {"content", "contents", "parts", "tool_calls", "function_call"}
 
 
-def is_message(value: Any) -> bool:
+def is_message(value: Any, loosely: bool = False) -> bool:
+    """`loosely` is for a list that the logger built, where a message may lack its role or its content."""
     if not isinstance(value, dict):
         return False
     message = value["message"] if isinstance(value.get("message"), dict) else value
-    has_body = message.keys() & {"content", "contents", "parts", "tool_calls", "function_call"}
-    return bool(has_body and (_role(message) in _CHAT_ROLES or "finish_reason" in message))
+    signs = (bool(message.keys() & _SAID), _role(message) in _CHAT_ROLES or "finish_reason" in message)
+    return any(signs) if loosely else all(signs)
 
 
-def chat_messages(given: list[Any]) -> list[JsonObject]:
+def is_message_list(value: Any, loosely: bool = False) -> bool:
+    return isinstance(value, list) and any(is_message(each, loosely) for each in value)
+
+
+def are_parts(value: Any) -> bool:
+    if not isinstance(value, list) or not value:
+        return False
+    return all(isinstance(part, dict) and part.get("type") in _KNOWN_PARTS for part in value)
+
+
+def content_of(message: JsonObject) -> Any:
+    return message.get("parts") or message.get("contents") or message.get("content")
+
+
+def chat_messages(given: list[Any] | str) -> list[JsonObject]:
     """Messages that are in chat form already come back untouched."""
-    return [each for message in given for each in ([message] if _is_chat(message) else _converted(message))]
+    messages = [given] if isinstance(given, str) else given
+    return [each for one in messages for each in ([one] if _is_chat(one) else _converted(one))]
 
 
 def _is_chat(message: Any) -> bool:
     if not isinstance(message, dict) or message.get("role") not in _CHAT_ROLES:
         return False
-    content = message.get("content")
-    if isinstance(content, str) and "tool_calls" not in message:
-        return True
-    calls = message.get("tool_calls") or ()
-    if "parts" in message or "contents" in message or not all(map(_is_chat_call, calls)):
+    if "parts" in message or "contents" in message:
         return False
-    return all(map(_is_chat_part, content)) if isinstance(content, list) else not isinstance(content, dict)
+    if "tool_calls" in message and not all(map(_is_chat_call, message["tool_calls"] or ())):
+        return False
+    content = message.get("content")
+    if isinstance(content, str):
+        return message["role"] == "tool" or not are_parts(_parts_as_text(content))
+    return content is None or (isinstance(content, list) and all(map(_is_chat_part, content)))
 
 
 def _is_chat_call(call: Any) -> bool:
-    return (
-        "id" in call and "type" in call and isinstance(call["function"].get("arguments"), str)
-        if "function" in call
-        else False
-    )
+    if not isinstance(call, dict) or not {"id", "type", "function"} <= call.keys():
+        return False
+    return isinstance(call["function"].get("arguments"), str)
 
 
 def _is_chat_part(part: Any) -> bool:
-    return isinstance(part, dict) and (
-        part.get("type") in _CHAT_PARTS or (part.get("type") == "text" and "text" in part)
-    )
+    kind = part.get("type") if isinstance(part, dict) else None
+    return kind in _CHAT_PARTS or (kind == "text" and "text" in part)
+
+
+def _parts_as_text(content: str) -> Any:
+    """A span's attribute cannot hold a list of parts, so it holds their JSON, images included."""
+    return parse_if_json(content) if content.startswith(('[{"type"', '[{"text"', '[{"content"')) else None
 
 
 def _role(message: JsonObject) -> str:
-    role = str(message.get("role") or message.get("type")).lower()
+    role = str(message.get("role") or message.get("type")).strip().lower()
     return _ROLES.get(role, role)
 
 
@@ -68,8 +84,7 @@ def _converted(given: Any) -> list[JsonObject]:
         return [{"role": "user", "content": given}]
     message = given.get("message", given)
     role = _role(message) if message.keys() & {"role", "type"} else "user"
-    content = message.get("parts") or message.get("contents") or message.get("content")
-    parts = [*parts_in(content), *calls_in(message)]
+    parts = [*parts_in(content_of(message)), *calls_in(message)]
     if role == "tool" and not any("role" in part for part in parts):
         return [chat.tool_result(chat.answered_call(message), chat.content_from(parts))]
     return chat.messages_from(role, parts)
@@ -80,12 +95,13 @@ def calls_in(message: JsonObject) -> Iterator[JsonObject]:
     for given in parse_if_json(message.get("tool_calls")) or old_style:
         call = given.get("tool_call", given)
         function = call.get("function", call)
-        yield chat.tool_call(
-            call.get("id"), function["name"], function.get("arguments", function.get("args"))
-        )
+        arguments = function.get("arguments", function.get("args"))
+        yield chat.tool_call(call.get("id"), function["name"], arguments)
 
 
 def parts_in(content: Any) -> Iterator[JsonObject]:
+    if isinstance(content, str) and are_parts(parts := _parts_as_text(content)):
+        content = parts
     if isinstance(content, list):
         for part in content:
             yield from _part(part)
@@ -94,14 +110,11 @@ def parts_in(content: Any) -> Iterator[JsonObject]:
 
 
 def _part(given: Any) -> Iterator[JsonObject]:
-    if isinstance(given, str):
-        yield chat.text_part(given)
-        return
-    part = given.get("message_content", given)
+    part = chat.text_part(given) if isinstance(given, str) else given.get("message_content", given)
     match part.get("type"):
         case None:
             yield from list(gemini.parts_of([part])) or converse.parts_of([] if "thought" in part else [part])
-        case "text" | "input_text" | "output_text":
+        case kind if kind in _TEXT_PARTS:
             yield chat.text_part(as_text(part["text"] if "text" in part else part["content"]))
         case "tool_call":
             yield chat.tool_call(part.get("id"), part["name"], part.get("arguments"))

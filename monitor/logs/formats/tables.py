@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import chain, islice
 
 from monitor.config.formats import DateOrder
@@ -33,7 +33,7 @@ class Header:
         return {plain_name(name): cell for name, cell in pairs} | {name.strip(): cell for name, cell in pairs}
 
 
-@cache
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """`User Prompt`, `userPrompt` and `user-prompt (text)` are all `user_prompt`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.partition("(")[0])
@@ -41,20 +41,23 @@ def plain_name(name: str) -> str:
 
 
 def find_header(head: str, is_readable: Callable[[Row], bool]) -> Header | None:
-    """The first line that names columns from which a prompt can be read."""
+    """The first of the widest lines that name a column from which a prompt can be read."""
+    readable = []
     for number, line in enumerate(head.split("\n")[:_MOST_TITLE_LINES]):
         if '{"' in line:
-            return None
+            break
         headers = [Header(number, each, next(csv.reader([line], delimiter=each), [])) for each in _SEPARATORS]
         header = max(headers, key=lambda each: len(each.names))
         if is_readable(header.row(header.names)):
-            return header
-    return None
+            readable.append(header)
+    return max(readable, key=lambda each: len(each.names), default=None)
 
 
 def rows_in(lines: Iterable[str], header: Header) -> Rows:
     """Each row with the line that it starts on; None for one whose cells do not fit the header."""
-    reader = csv.reader(islice(lines, header.line + 1, None), delimiter=header.separator)
+    spaced = all(name.startswith(" ") for name in header.names[1:])
+    below = islice(lines, header.line + 1, None)
+    reader = csv.reader(below, delimiter=header.separator, skipinitialspace=spaced)
     width, start = len(header.names), header.line + 2
     for cells in reader:
         if "".join(cells).strip() and cells != header.names:
@@ -76,7 +79,7 @@ def settle_date_order(rows: Rows, time_in: Callable[[Row], str], name: str) -> t
             unclear = line
     if unclear:
         raise UserError(
-            f"{name}, line {unclear}: the date is ambiguous, since either the day or the month may come first; "
-            "write dates as 2026-03-02, or set `source.date_order` to day-first or month-first in the config"
+            f"{name}, line {unclear}: the date is ambiguous, as the day or the month may come first; "
+            "write dates as 2026-03-02, or set `source.date_order` to day-first or month-first"
         )
     return None, chain(held, rows)

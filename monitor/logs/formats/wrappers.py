@@ -24,24 +24,21 @@ class Wrapper:
     only: dict[Path, list[str]]
     paths: list[tuple[str, str, Path]]  # A field, its top-level key and the rest of its path.
     settings: list[str]
-    reply_optional: bool
+    traits: dict[str, bool]
 
     def matches(self, record: JsonObject) -> bool:
-        for mark in self.marks:
-            if mark[0][0] in record and all(_has(record, path) for path in mark):
-                return True
-        return False
+        return any(mark[0][0] in record and all(_has(record, path) for path in mark) for mark in self.marks)
 
     def fields(self, record: JsonObject) -> JsonObject:
         for path, wanted in self.only.items():
             if (kind := follow(record, path)) and str(kind).lower() not in wanted:
                 raise Unusable("not_llm")
-        found: JsonObject = {"format": self.name, "reply_optional": self.reply_optional}
+        found: JsonObject = {"format": self.name, **self.traits}
         for field, key, rest in self.paths:
             if key in record and found.get(field) in (None, ""):
                 found[field] = follow(record[key], rest) if rest else record[key]
         if self.settings:
-            found["settings"] = {name: record.get(name) for name in self.settings}
+            found["settings"] = {name: record[name] for name in self.settings if name in record}
         return found
 
 
@@ -76,7 +73,7 @@ def known_wrappers() -> list[Wrapper]:
             only={_paths(path)[0]: values.split() for path, values in spec.get("only", {}).items()},
             paths=[(field, p[0], p[1:]) for field, text in spec["fields"].items() for p in _paths(text)],
             settings=spec.get("settings", []),
-            reply_optional=spec.get("reply_optional", False),
+            traits={trait: spec.get(trait, False) for trait in ("reply_optional", "bare_replies")},
         )
         for name, spec in described.items()
     ]
@@ -95,10 +92,7 @@ class Layouts:
         return self._records.search(record) if self._records else None
 
     def wrapper_of(self, record: JsonObject) -> Wrapper | None:
-        for wrapper in self._wrappers:
-            if wrapper.matches(record):
-                return wrapper
-        return None
+        return next((wrapper for wrapper in self._wrappers if wrapper.matches(record)), None)
 
     def can_read(self, columns: JsonObject) -> bool:
         """Whether a table with these columns holds prompts."""

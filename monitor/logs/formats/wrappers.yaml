@@ -1,9 +1,28 @@
 # Where each logging tool keeps the parts of an exchange. The first wrapper that matches reads the record.
 #
-#   marks     it matches a record that has every path of any one entry
-#   only      the record is a model call only if each path, where it is set, has one of these values
-#   fields    paths to try in order; a path may lead through JSON held in a string
-#   settings  single request parameters, by their chat-completions names
+#   marks           it matches a record that has every path of any one entry
+#   only            the record is a model call only if each path, where it is set, has one of these values
+#   fields          paths to try in order; a path may lead through JSON held in a string
+#   settings        single request parameters, by their chat-completions names
+#   bare_replies    `response` may be just what the model wrote, so JSON there need not be a provider's body
+#   reply_optional  a record with no `response` is still a request worth keeping
+
+native:
+  marks: [request]
+  reply_optional: true
+  fields:
+    <<: &own
+      id: id request_id requestId record_id uuid
+      time: time timestamp ts @timestamp created_at datetime date_time date created start_time logged_at
+      route: route request.metadata.route metadata.route request.labels.route feature use_case
+      end_user: end_user user_id userId
+      status: status status_code
+      error: error
+      cache_hit: cache_hit cached
+    model: request.model model
+    system: system system_prompt
+    request: request
+    response: response
 
 litellm:
   marks: [call_type messages, call_type model_group, model_group messages, startTime model_parameters messages]
@@ -69,6 +88,7 @@ vertex-gemini:
 
 openinference:
   marks: [attributes.openinference.span.kind, attributes.llm.input_messages]
+  bare_replies: true
   only: {attributes.openinference.span.kind: llm}
   fields:
     <<: &span
@@ -92,6 +112,7 @@ openinference:
 
 otel-genai:
   marks: [attributes.gen_ai]
+  bare_replies: true
   only:
     attributes.gen_ai.operation.name: chat text_completion generate_content
     attributes.llm.request.type: chat completion
@@ -113,7 +134,9 @@ otel-genai:
     output_tokens: attributes.gen_ai.usage.output_tokens attributes.gen_ai.usage.completion_tokens
 
 langfuse:
-  marks: [type trace_id, type traceId, type provided_model_name, type modelParameters, type startTime input]
+  marks: [type trace_id input, type traceId input, type trace_id project_id, type traceId startTime,
+    type provided_model_name, type modelParameters, type startTime input]
+  bare_replies: true
   only: {type: generation}
   fields:
     id: id
@@ -128,25 +151,10 @@ langfuse:
     input_tokens: usage_details.input usageDetails.input usage.input
     output_tokens: usage_details.output usageDetails.output usage.output
 
-native:
-  marks: [request]
-  reply_optional: true
-  fields:
-    <<: &own
-      id: id request_id requestId record_id uuid
-      time: time timestamp ts @timestamp created_at datetime date_time date created start_time logged_at
-      route: route request.metadata.route metadata.route request.labels.route feature use_case
-      end_user: end_user user_id userId
-      status: status status_code
-      error: error
-      cache_hit: cache_hit cached
-    model: request.model model
-    request: request
-    response: response
-
 flat:
   marks: [messages, prompt, user_prompt, user_message, user_input, prompt_text, input_text, question,
     input output, input response, input completion, query response, query answer, user assistant, instruction output]
+  bare_replies: true
   reply_optional: true
   fields:
     <<: *own
@@ -160,4 +168,6 @@ flat:
     response: response completion output reply answer assistant assistant_message assistant_response
       response_text output_text model_response model_output
     finish: finish_reason stop_reason
-  settings: [temperature, top_p, max_tokens, seed, response_format]
+    streamed: streamed
+  settings: [temperature, top_p, max_tokens, max_completion_tokens, seed, stop, response_format, tool_choice,
+    frequency_penalty, presence_penalty, reasoning_effort]

@@ -165,12 +165,15 @@ def test_a_closed_port_costs_nothing():
 
 def test_a_hung_endpoint_holds_up_no_other_and_stop_ends_its_calls(provider):
     stop = threading.Event()
-    with Provider(lambda _: Fault.hang()) as hung, ThreadPoolExecutor(1) as caller:
-        with Replayer([provider.endpoint(), hung.endpoint(name="hung")], MemoryBudget(1e9)) as replayer:
-            waiting = caller.submit(replayer.send_all, [ask(endpoint="hung")] * 20, stop)
-            answered = replayer.send_all([ask()] * 20)
-            stop.set()
-            assert (set(kinds(answered)), set(kinds(waiting.result()))) == ({None}, {FailureKind.STOPPED})
+    with (
+        Provider(lambda _: Fault.hang()) as hung,
+        ThreadPoolExecutor(1) as caller,
+        Replayer([provider.endpoint(), hung.endpoint(name="hung")], MemoryBudget(1e9)) as replayer,
+    ):
+        waiting = caller.submit(replayer.send_all, [ask(endpoint="hung")] * 20, stop)
+        answered = replayer.send_all([ask()] * 20)
+        stop.set()
+        assert (set(kinds(answered)), set(kinds(waiting.result()))) == ({None}, {FailureKind.STOPPED})
 
 
 def test_no_more_calls_are_open_than_the_concurrency_allows(provider):

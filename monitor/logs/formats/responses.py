@@ -1,0 +1,75 @@
+"""The response, whether a record holds the provider's body, one message or only the reply's text."""
+
+import re
+from typing import Any
+
+from detectors.conversation import JsonObject
+from monitor.logs.formats.logged_text import ANY_STRUCTURE, opened
+from monitor.logs.formats.messages import are_parts, calls_in, content_of, is_message_list, parts_in
+from monitor.wire import chat, shapes
+from monitor.wire.answer import Unusable
+from monitor.wire.jsontext import as_text
+from monitor.wire.shapes import Shape
+
+_BODY_START = re.compile(
+    r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|id["']: ?["'](chatcmpl|msg_|resp_))"""
+)
+_PROVIDER_WORDS = re.compile(
+    r"""["'](role["']: ?["'](assistant|model)|(finish|stop)_?[rR]eason|call_id|chat\.completion|"""
+    r"""type["']: ?["'](ai|text|tool_use|output_text)["'])"""
+)
+
+
+def response_in(fields: JsonObject) -> tuple[Shape | None, JsonObject | None, bool]:
+    """The response's shape, its body in chat form, and whether it was logged as a stream."""
+    if fields.get("reply") is not None:
+        return None, _from_text(fields["reply"], fields), False
+    if (given := fields.get("response")) is None:
+        if fields["reply_optional"]:
+            return None, None, False
+        raise Unusable("no_content")
+    bare = fields["bare_replies"]
+    content = opened(given, _BODY_START if bare else ANY_STRUCTURE)
+    # Where a log may keep only the reply, JSON that the model wrote must not pass for a provider's body.
+    if not bare or _PROVIDER_WORDS.search(as_text(given)):
+        shape, body = shapes.whole_response(content)
+        if shape:
+            return shape, shape.response_to_chat(body), body is not content
+    elif isinstance(given, str):
+        return None, _from_text(given, fields), False
+    if response := _from_message(content, content is given, fields):
+        return None, response, False
+    if isinstance(content, str) or (bare and content):
+        return None, _from_text(given, fields), False
+    raise Unusable(_why_unreadable(content if isinstance(content, dict) else {}))
+
+
+def _why_unreadable(body: JsonObject) -> str:
+    if body.get("error"):
+        return "error"
+    return "not_llm" if body.keys() & {"embedding", "embeddings", "data"} else "no_content"
+
+
+def _from_message(content: Any, loosely: bool, fields: JsonObject) -> JsonObject | None:
+    items = content if isinstance(content, list) else [content]
+    if any(isinstance(item, dict) and item.get("type") in ("message", "function_call") for item in items):
+        return shapes.RESPONSES.response_to_chat({"output": items})
+    if is_message_list(items[:1], loosely=loosely and items is content):
+        message = items[0].get("message", items[0])
+        finish = items[0].get("finish_reason") or items[0].get("done_reason")
+        return _completion([*parts_in(content_of(message)), *calls_in(message)], finish, fields)
+    return _completion(list(parts_in(content)), None, fields) if are_parts(content) else None
+
+
+def _from_text(reply: Any, fields: JsonObject) -> JsonObject:
+    if reply == "":
+        raise Unusable("no_content")  # An empty cell cannot be told from a reply that was not logged.
+    return _completion([chat.text_part(as_text(reply))], None, fields)
+
+
+def _completion(parts: list[JsonObject], finish: Any, fields: JsonObject) -> JsonObject:
+    usage = chat.usage_from(fields.get("input_tokens"), fields.get("output_tokens"))
+    finish = finish or fields.get("finish")
+    if not parts and chat.finish_of(finish, False) not in ("length", "refusal"):
+        raise Unusable("no_content")
+    return chat.completion(parts, finish, usage=usage)

@@ -1,0 +1,145 @@
+import json
+
+import pytest
+
+from monitor.config import parse_config
+from monitor.config.endpoints import Endpoint, Price
+from monitor.config.formats import Reading
+from monitor.errors import UserError
+from monitor.logs.exchange import Skip
+from monitor.logs.reading import RecordReader
+from monitor.replay.costs import price_of
+from monitor.replay.outgoing import outgoing
+from monitor.replay.requests import ReplayRequest, replayable
+from monitor.replay.routing import deployment_named, endpoint_for
+
+HI = {"role": "user", "content": "Hi"}
+FUNCTION = {"type": "function", "function": {"name": "find"}}
+
+
+def stored(**request):
+    [exchange] = RecordReader(Reading()).read(
+        json.dumps({"request": {"model": "m", **request}}).encode(), "x"
+    )
+    return replayable(exchange)
+
+
+def endpoint(name="main", **settings):
+    return Endpoint.model_validate({"name": name, "base_url": "http://127.0.0.1:1/v1", **settings})
+
+
+def test_a_chat_request_keeps_its_parameters_and_routing_and_nothing_with_side_effects():
+    kept = {"temperature": 0, "seed": 1, "provider": {"order": ["b"]}, "tools": [FUNCTION]}
+    unsafe = {
+        "user": "u",
+        "metadata": {"a": "b"},
+        "store": True,
+        "web_search_options": {},
+        "api_base": "x",
+        "n": 5,
+    }
+    assert stored(messages=[HI | {"name": "mira"}], **kept, **unsafe) == {
+        "model": "m",
+        "messages": [HI],
+        **kept,
+    }
+
+
+def test_a_responses_request_loses_server_tools_reasoning_and_stored_ids():
+    call = {"type": "function_call", "call_id": "c", "name": "find", "arguments": "{}"}
+    items = [HI, {"type": "reasoning", "encrypted_content": "x"}, call | {"id": "fc_1"}]
+    found = stored(
+        input=items, tools=[{"type": "mcp", "server_url": "x"}], tool_choice="auto", background=True
+    )
+    assert found == {"model": "m", "input": [HI, call]}
+
+
+def test_an_anthropic_request_loses_server_tools_and_signed_thinking():
+    text, tool = {"type": "text", "text": "Hello"}, {"name": "find", "input_schema": {}}
+    earlier = {
+        "role": "assistant",
+        "content": [{"type": "thinking", "thinking": "x", "signature": "s"}, text],
+    }
+    found = stored(
+        messages=[HI, earlier], tools=[tool, {"type": "web_search_20250305", "name": "s"}], mcp_servers=[]
+    )
+    assert (found.keys(), found["tools"]) == ({"model", "messages", "tools"}, [tool])
+    assert found["messages"][1]["content"] == [text]
+
+
+def showing(part):
+    return [{"role": "user", "content": [{"type": "text", "text": "Look"}, part]}]
+
+
+@pytest.mark.parametrize(
+    ("request_", "reason"),
+    [
+        ({"messages": showing({"type": "image_url", "image_url": {"url": "x"}})}, "media"),
+        ({"input": showing({"type": "input_file", "file_id": "x"})}, "media"),
+        (
+            {"system": "s", "messages": showing({"type": "tool_result", "content": [{"type": "image"}]})},
+            "media",
+        ),
+        ({"contents": [{"parts": [{"text": "Look"}, {"inline_data": {"data": "x"}}]}]}, "media"),
+        ({"input": [HI, {"type": "web_search_call"}]}, "server_tools"),
+    ],
+)
+def test_what_cannot_be_redacted_or_sent_again_is_skipped(request_, reason):
+    assert stored(**request_) == Skip(reason)
+
+
+def test_the_maker_s_own_api_gets_its_own_names():
+    request = ReplayRequest("main", "openai/gpt-5", "anthropic", {"messages": [HI], "max_tokens": 9})
+    body = outgoing(endpoint(base_url="https://api.openai.com/v1"), request).body
+    assert body == {"model": "gpt-5", "messages": [HI], "store": False, "max_completion_tokens": 9}
+
+
+def test_only_a_gateway_gets_the_gateway_s_fields():
+    request = ReplayRequest("main", "openai/gpt-5", "openai-chat", {"messages": [HI]})
+    assert outgoing(endpoint(), request).body == {"model": "openai/gpt-5", "messages": [HI]}
+    assert outgoing(endpoint(gateway="litellm"), request).body["cache"] == {
+        "no-cache": True,
+        "no-store": True,
+    }
+
+
+def test_a_request_goes_to_the_one_endpoint_that_serves_its_model_or_alias():
+    one, other = endpoints = [endpoint("one", models="gpt-*"), endpoint("other", models=["*-mini", "chat"])]
+    assert [endpoint_for(endpoints, *names) for names in [("gpt-4", "chat"), ("x", "chat"), ("x",)]] == [
+        one,
+        other,
+        None,
+    ]
+    assert deployment_named(endpoints, "other/meta/llama") == (other, "meta/llama")
+    with pytest.raises(UserError, match="both serve"):
+        endpoint_for(endpoints, "gpt-4o-mini")
+    with pytest.raises(UserError, match="one, other"):
+        deployment_named(endpoints, "gpt-4")
+
+
+@pytest.mark.parametrize(
+    ("second", "says"),
+    [
+        ({"models": "gpt-4*"}, "could both serve"),
+        ({"name": "one"}, "rename one"),
+        ({"base_url": "localhost:8000"}, "starts with http"),
+        ({"base_url": "http://me:hunter2@127.0.0.1"}, "leave credentials"),
+        ({"headers": {"Authorization": "hunter2"}}, "looks like a secret"),
+        ({"drop_parameters": "max_tokens"}, "cannot be dropped"),
+    ],
+)
+def test_a_wrong_endpoint_is_refused_when_the_config_loads(tmp_path, second, says):
+    first = {"name": "one", "base_url": "http://127.0.0.1:1", "models": "gpt-*"}
+    with pytest.raises(UserError, match=says) as refusal:
+        parse_config(
+            {"endpoints": [first, first | {"name": "two", "models": []} | second]}, tmp_path / "c.yaml"
+        )
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_prices_are_found_under_gateway_and_bedrock_names_and_can_be_overridden():
+    listed = price_of(endpoint(), "claude-sonnet-4-5")
+    assert listed.output > listed.input > 0
+    for name in ("anthropic/claude-sonnet-4-5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"):
+        assert price_of(endpoint(), name) == listed
+    assert price_of(endpoint(prices={"*": {"input": 0, "output": 1}}), "gpt-4o") == Price(input=0, output=1)
