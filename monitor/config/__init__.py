@@ -57,6 +57,19 @@ class Config(Section):
 _DEFAULT_ROUTE = Route()
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """YAML would let the second of two `privacy:` sections silently replace the first."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.MarkedYAMLError(problem=f"`{name}` is given twice", problem_mark=key.start_mark)
+            seen.add(name)
+        return node
+
+
 def parse_config(settings: Any, path: Path) -> Config:
     """Validate `settings` as if they had been read from `path`."""
     try:
@@ -74,9 +87,13 @@ def load_config(path: Path | None) -> Config:
     if path is None:
         return Config()
     try:
-        settings = yaml.safe_load(path.read_bytes())
+        settings = yaml.load(path.read_bytes(), _StrictLoader)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}; `driftpanel init` writes a config") from None
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from None
+    except yaml.MarkedYAMLError as error:
+        # Its own message quotes the line, which may hold a password.
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"{path}: line {line} is not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise UserError(f"{path} is not YAML in UTF-8; save it as that") from None
     return parse_config(settings or {}, path)

@@ -1,0 +1,9 @@
+# The least that watches a log file and pages in Slack.
+source:
+  file: logs.jsonl
+endpoints:
+  - name: openai
+    base_url: https://api.openai.com/v1
+    api_key_env: OPENAI_API_KEY
+alerts:
+  slack: {webhook_url_env: SLACK_WEBHOOK_URL}

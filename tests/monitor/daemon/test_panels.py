@@ -1,0 +1,117 @@
+"""Which requests become probes, and for how long."""
+
+import json
+from collections import Counter
+from datetime import timedelta
+
+from monitor.store.tables import Event, Probe, Watch
+from tests.support.world import SYSTEM
+
+
+def current(world):
+    return world.rows(Probe, Probe.retired_at.is_(None))
+
+
+def panel_sizes(world):
+    routes = {watch.id: (watch.route, watch.model) for watch in world.rows(Watch)}
+    return Counter(routes[probe.watch_id] for probe in current(world))
+
+
+def test_a_repeated_request_is_one_probe(world):
+    for _ in range(2):
+        world.write(*(world.record(f"Order {n % 3}") for n in range(30)))
+        world.run(1)
+    assert len(current(world)) == 3
+
+
+def test_complex_and_unusual_prompts_come_first_but_the_panel_is_still_filled(world):
+    world.traffic(60)
+    world.write(world.record("Describe volcanic geology. Use at most 30 words. Do not use the word 'lava'."))
+    world.run(1)
+
+    assert len(current(world)) == 8
+    assert any("volcanic" in json.dumps(probe.request) for probe in current(world))
+
+
+def test_a_rare_route_fills_its_panel_beside_a_busy_one(world):
+    def traffic():
+        world.traffic(1000, route="busy")
+        world.traffic(1, route="rare")
+
+    world.run(8, before_each=traffic)
+    assert panel_sizes(world) == {("busy", "m"): 8, ("rare", "m"): 8}
+
+
+def test_the_busiest_routes_get_the_watches(world):
+    world.configure(replay={"max_watches": 2})
+    for route, count in {"small": 3, "large": 30, "middle": 10}.items():
+        world.traffic(count, route=route)
+    world.run(1)
+    assert {watch.route for watch in world.rows(Watch)} == {"large", "middle"}
+    assert "small" in world.command("status").stdout
+
+    world.traffic(1500, route="huge")
+    world.run(1, step=timedelta(seconds=1))
+    assert {watch.route for watch in world.rows(Watch, Watch.retired_at.is_(None))} == {"large", "huge"}
+
+
+def test_probes_are_renewed_by_age_but_pinned_ones_stay(world):
+    (world.folder / "pinned.jsonl").write_text(json.dumps(world.record("Our golden question.")))
+    world.configure(routes={"orders": {"pinned": "pinned.jsonl"}}, privacy={"retention": "20d"})
+    world.run(1, before_each=world.traffic)
+    first = {probe.id for probe in current(world) if not probe.pinned}
+
+    sizes = []
+    world.run(
+        25, step=timedelta(days=1), before_each=lambda: (world.traffic(), sizes.append(len(current(world))))
+    )
+
+    assert not first & {probe.id for probe in current(world)}
+    assert min(sizes) >= 8
+    world.run(1)
+    assert ["golden" in json.dumps(probe.request) for probe in current(world) if probe.pinned] == [True]
+    assert world.slack.posts == []
+
+
+def test_the_old_revisions_probes_stay_until_the_new_ones_are_warm(world):
+    world.run(8, before_each=world.traffic)
+    old = {probe.id for probe in current(world)}
+
+    def edited_traffic():
+        world.traffic(system=f"{SYSTEM} Be kind.")
+
+    world.run(2, before_each=edited_traffic)
+    assert old < {probe.id for probe in current(world)}
+    world.run(40, before_each=edited_traffic)
+    assert len(current(world)) == 8
+    assert not old & {probe.id for probe in current(world)}
+
+
+def test_a_route_that_moves_to_another_model_takes_its_panel_along(world):
+    world.warm_up()
+    before = {json.dumps(probe.request["messages"]) for probe in current(world)}
+    world.provider.calls.clear()
+    world.traffic(30, model="m2")
+    world.run(1)
+
+    assert {json.dumps(c.body["messages"]) for c in world.provider.calls if c.body["model"] == "m2"} == before
+
+
+def test_a_request_goes_only_to_the_model_that_served_it(world):
+    world.write(*(world.record(f"For {model}: {n}", model=model) for model in ("a", "b") for n in range(25)))
+    world.run(2)
+
+    assert {(c.body["model"], c.prompt.last_user_text[4]) for c in world.provider.calls} == {
+        ("a", "a"),
+        ("b", "b"),
+    }
+
+
+def test_a_quiet_route_is_retired_without_a_page_but_not_when_all_are_quiet(world):
+    world.warm_up("orders", "returns")
+    world.run(1, step=timedelta(days=15))
+    assert world.rows(Event) == []
+
+    world.run(1, before_each=world.traffic)
+    assert [watch.route for watch in world.rows(Watch, Watch.retired_at.is_not(None))] == ["returns"]
+    assert world.slack.posts == []

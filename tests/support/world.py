@@ -1,0 +1,138 @@
+"""A whole installation on a fast clock: a log, a provider, Slack, a database and the daemon."""
+
+import itertools
+import json
+import random
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import yaml
+from sqlmodel import select
+
+from monitor.config import load_config
+from monitor.daemon import Daemon
+from monitor.runtime import Runtime
+from monitor.store.database import open_store
+from monitor.store.incidents import Incident
+from tests.support.provider import Provider
+from tests.support.slack import SlackStub
+
+DRIFTPANEL = str(Path(sys.executable).with_name("driftpanel"))
+SYSTEM = 'Reply only with a JSON object with the keys "item" and "count".'
+GOOD = '{"item": "kettle", "count": 2}'
+FENCED = f"```json\n{GOOD}\n```"
+ITEMS = ["kettle", "lamp", "chair", "blender", "backpack", "pillow", "toaster", "helmet"]
+
+
+def driftpanel(*words, **options):
+    """Run the real command."""
+    return subprocess.run(
+        [DRIFTPANEL, *map(str, words)], capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def json_lines(result):
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+class World:
+    def __init__(self, folder, monkeypatch, database="sqlite:///driftpanel.db"):
+        self.folder = folder
+        self.log = folder / "logs.jsonl"
+        self.log.touch()
+        self.config_path = folder / "driftpanel.yaml"
+        self.now = datetime.now(UTC)
+        self.random = random.Random(0)
+        self._serials = itertools.count()
+        self._stack = ExitStack()
+        self.provider = self._stack.enter_context(Provider(lambda call: GOOD))
+        self.slack = self._stack.enter_context(SlackStub())
+        monkeypatch.setenv("SLACK_WEBHOOK_URL", self.slack.webhook_url)
+        self.settings = {
+            "database": database,
+            "source": {"file": "logs.jsonl"},
+            "endpoints": [{"name": "main", "base_url": self.provider.url, "retries": 0}],
+            "replay": {"panel_size": 8, "per_cycle": 16},
+            "alerts": {"slack": {"webhook_url_env": "SLACK_WEBHOOK_URL"}},
+        }
+        self.configure()
+
+    def close(self):
+        self._stack.close()
+
+    def configure(self, **sections):
+        """Merge these into the config, one level deep."""
+        for name, section in sections.items():
+            old = self.settings.get(name)
+            self.settings[name] = old | section if isinstance(old, dict) else section
+        self.config_path.write_text(yaml.safe_dump(self.settings))
+
+    def record(self, text=None, *, route="orders", system=SYSTEM, reply=GOOD, model="m", **request):
+        serial = next(self._serials)
+        text = text or f"Please send {serial + 2} of the {self.random.choice(ITEMS)}."
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": text}]
+        choice = {"message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
+        return {
+            "id": f"r{serial}",
+            "time": self.now.isoformat(),
+            "route": route,
+            "request": {"model": model, "messages": messages, "max_tokens": 100, **request},
+            "response": {"model": model, "choices": [choice]},
+        }
+
+    def write(self, *records):
+        with self.log.open("a") as file:
+            file.writelines(f"{json.dumps(record)}\n" for record in records)
+
+    def traffic(self, count=20, **shape):
+        self.write(*(self.record(**shape) for _ in range(count)))
+
+    @contextmanager
+    def daemon(self, paced=False):
+        config = load_config(self.config_path)
+        store = open_store(config)
+        with Daemon(Runtime(config, store, paced=paced, clock=lambda: self.now)) as daemon:
+            daemon.prepare()
+            yield daemon
+        store.close()
+
+    def run(self, cycles=1, before_each=lambda: None, step=timedelta(hours=1)):
+        """Start the daemon, run these cycles, and stop it."""
+        with self.daemon() as daemon:
+            for _ in range(cycles):
+                self.now += step
+                before_each()
+                daemon.cycle()
+
+    def warm_up(self, *routes):
+        for route in routes or ["orders"]:
+            self.traffic(route=route)
+        self.run(8)
+
+    def command(self, name, *words):
+        return driftpanel(name, "-c", self.config_path, *words)
+
+    def rows(self, table, *conditions):
+        store = open_store(load_config(self.config_path))
+        with store.read() as session:
+            rows = session.exec(select(table).where(*conditions)).all()
+        store.close()
+        return rows
+
+    def regressions(self):
+        return self.rows(Incident, Incident.severity == "regression")
+
+    def stored_bytes(self):
+        """Everything in the database: SQLite's files with their free pages, or each row of PostgreSQL's."""
+        store = open_store(load_config(self.config_path))
+        if store.file:
+            return b"".join(path.read_bytes() for path in self.folder.glob(f"{store.file.name}*"))
+        with store.engine.connect() as connection:
+            tables = connection.exec_driver_sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+            rows = [connection.exec_driver_sql(f'SELECT * FROM "{name}"').all() for (name,) in tables.all()]
+        store.close()
+        return repr([tuple(row) for table in rows for row in table]).encode()
