@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from grafana_client import GrafanaApi, TokenAuth
+from grafana_client.api import GrafanaApi
 from grafana_client.client import GrafanaClientError, GrafanaException
 
 from alerts.grafana.addresses import FOLDER, TAG, milliseconds
@@ -39,7 +39,7 @@ class Annotation:
 
 class Grafana:
     def __init__(self, url: str, token: str) -> None:
-        self._api = GrafanaApi.from_url(url, credential=TokenAuth(token))
+        self._api = GrafanaApi.from_url(url, credential=token)
 
     def check(self, datasource: str | None) -> None:
         """Changes nothing."""

@@ -106,7 +106,14 @@ class IncidentSummary:
     onset: datetime
     opened_at: datetime
     closed_at: datetime | None
-    example: Example | None
+    example: Example | None = None
+
+    @property
+    def harm(self) -> float:
+        """The largest move of a rate. Any of those outranks a change of length."""
+        return max(
+            (abs(move.after - move.before) for move in self.moves if move.metric != "length"), default=0
+        )
 
 
 class Note(NamedTuple):

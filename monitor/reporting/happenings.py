@@ -1,9 +1,9 @@
 """A week's incidents, events and typical failures. Text is read only for routes that share examples."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from alerts.report.values import Example, IncidentSummary, Move, Note
@@ -22,26 +22,22 @@ _LONGEST_TEXT = 2000
 
 
 def incidents(session: Session, config: Config, week: Week) -> dict[int, list[IncidentSummary]]:
-    """By watch; open ones first, then the newest."""
+    """By watch; open ones first, then the worst."""
     query = select(Incident, Watch).join(Watch).where(Incident.opened_at < week.end)
     query = query.where(col(Incident.closed_at).is_(None) | (col(Incident.closed_at) >= week.start))
-    query = query.order_by(col(Incident.closed_at).desc().nulls_first(), col(Watch.route))
+    rows = [(summarise(incident), incident, watch) for incident, watch in session.exec(query)]
+    rows.sort(key=lambda row: (row[0].closed_at is not None, -row[0].harm, row[2].route.casefold()))
     found = defaultdict(list)
-    looked_up = 0
-    for incident, watch in session.exec(query).all():
-        example = None
-        if (
-            incident.severity == "regression"
-            and config.shares_examples(watch.route)
-            and looked_up < _EXAMPLES
-        ):
-            example = _before_and_after(session, incident, watch, week)
-            looked_up += 1
-        found[watch.id].append(summarise(incident, example))
+    room = _EXAMPLES
+    for summary, incident, watch in rows:
+        if room and incident.severity == "regression" and config.shares_examples(watch.route):
+            summary = replace(summary, example=_before_and_after(session, incident, watch, week))
+            room -= 1
+        found[watch.id].append(summary)
     return found
 
 
-def summarise(incident: Incident, example: Example | None = None) -> IncidentSummary:
+def summarise(incident: Incident) -> IncidentSummary:
     return IncidentSummary(
         id=incident.id,
         severity=incident.severity,
@@ -52,7 +48,6 @@ def summarise(incident: Incident, example: Example | None = None) -> IncidentSum
         onset=incident.onset,
         opened_at=incident.opened_at,
         closed_at=incident.closed_at,
-        example=example,
     )
 
 
@@ -67,19 +62,16 @@ def describe(event: Event) -> str:
     return f"{_EVENTS.get(event.kind, event.kind)}: {event.text}"
 
 
-def typical_failures(
-    session: Session, week: Week, causes: Mapping[int, Sequence[str]]
-) -> dict[int, list[Example]]:
-    """The newest kept reply for each of a watch's commonest causes."""
-    newest = select(func.max(Replay.id)).filter_by(purpose="watch").where(week.holds(Replay.sent_at))
-    newest = newest.where(col(Replay.watch_id).in_(causes), col(Replay.text).is_not(None))
-    newest = newest.group_by(col(Replay.watch_id), col(Replay.cause))
-    rows = session.exec(select(Replay, Probe).join(Probe).where(col(Replay.id).in_(newest)))
-    kept = {(replay.watch_id, replay.cause): (replay, probe) for replay, probe in rows if probe.request}
-    found = defaultdict(list)
-    for watch, names in causes.items():
-        pairs = [kept[watch, cause] for cause in names if (watch, cause) in kept]
-        found[watch] = [_example(probe, replay) for replay, probe in pairs[:_TYPICAL_FAILURES]]
+def typical_failures(session: Session, week: Week, watch: int, causes: Sequence[str]) -> list[Example]:
+    """The week's first kept reply for each of the commonest causes."""
+    kept = select(Replay).filter_by(watch_id=watch, purpose="watch").where(col(Replay.text).is_not(None))
+    first = kept.where(week.holds(Replay.sent_at)).order_by(col(Replay.sent_at)).limit(1)
+    found = []
+    for cause in causes[:_TYPICAL_FAILURES]:
+        replay = session.exec(first.where(Replay.cause == cause)).first()
+        if replay and (probe := session.get(Probe, replay.probe_id)) and probe.request:
+            prompt = bodies.prompt_of(probe.api, probe.request).text
+            found.append(Example(_clipped(prompt), _clipped(replay.text or ""), cause=cause))
     return found
 
 
@@ -88,11 +80,6 @@ def _before_and_after(session: Session, incident: Incident, watch: Watch, week: 
         before = None if found.before is None else _clipped(found.before)
         return Example(_clipped(found.prompt), _clipped(found.after), before)
     return None
-
-
-def _example(probe: Probe, replay: Replay) -> Example:
-    prompt = bodies.prompt_of(probe.api, probe.request).text
-    return Example(_clipped(prompt), _clipped(replay.text or ""), cause=replay.cause)
 
 
 def _clipped(text: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlmodel import Session, col, select
 
 from alerts.report.page import report_page
-from alerts.report.values import Report, Review, Slice, Spend, Spread, WatchSummary
+from alerts.report.values import Example, Report, Review, Slice, Spend, Spread, WatchSummary
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.reporting import blind_spots, happenings, sums
@@ -61,9 +61,8 @@ def save(report: Report, out: Path) -> None:
 def gather(session: Session, config: Config, week: Week, now: datetime, note: str | None = None) -> Report:
     in_the_week = select(Watch, Pool).join(Pool).where(Watch.first_seen_at < week.end)
     in_the_week = in_the_week.where(col(Watch.retired_at).is_(None) | (col(Watch.retired_at) >= week.start))
-    rows = session.exec(in_the_week).all()
-    reader = _Reader(session, config, week, [watch for watch, _ in rows])
-    watches = sorted((reader.summary(watch, pool) for watch, pool in rows), key=_urgency)
+    reader = _Reader(session, config, week, now)
+    watches = sorted((reader.summary(*row) for row in session.exec(in_the_week).all()), key=_urgency)
     measured = {metric.name for watch in watches for metric in watch.metrics}
     return Report(
         start=week.start,
@@ -83,15 +82,12 @@ def gather(session: Session, config: Config, week: Week, now: datetime, note: st
 class _Reader:
     """Asks the database for all watches at once, then deals the answers out."""
 
-    def __init__(self, session: Session, config: Config, week: Week, watches: Sequence[Watch]) -> None:
-        self._config = config
+    def __init__(self, session: Session, config: Config, week: Week, now: datetime) -> None:
+        self._session, self._config, self._week, self._now = session, config, week, now
         self.metrics = Metrics(session, week, config.paging)
         self._slices = sums.slices(session, week, _KINDS)
         self._incidents = happenings.incidents(session, config, week)
         self._events = happenings.events(session, week)
-        sharing = [watch.id for watch in watches if config.shares_examples(watch.route)]
-        causes = {watch: [row.name for row in self._slices[watch, "replay", "cause"]] for watch in sharing}
-        self._failures = happenings.typical_failures(session, week, causes)
 
     def summary(self, watch: Watch, pool: Pool) -> WatchSummary:
         lane = self.metrics.lane(watch.id)
@@ -99,11 +95,12 @@ class _Reader:
         scored, logged = (self.metrics.totals.get((watch.id, name)) for name in (lane, "live"))
         spend = _spend(self.metrics.totals.get((watch.id, "replay")))
         errors = [row.name for row in self._slices[watch.id, "replay", "error"]]
+        sight = blind_spots.Sight(self._config, watch, pool, spend, errors, self._now)
         return WatchSummary(
             id=watch.id,
             route=watch.route,
             deployment=f"{watch.endpoint}/{watch.model}" if watch.endpoint else watch.model,
-            stage=blind_spots.stage(self._config, watch, pool, spend),
+            stage=sight.stage,
             replayed=lane == "replay",
             logged_replies=logged.replies if logged else 0,
             metrics=self.metrics.summaries(watch.id),
@@ -130,13 +127,20 @@ class _Reader:
             },
             incidents=self._incidents[watch.id],
             events=self._events[watch.id],
-            failures=self._failures[watch.id],
-            blind_spots=list(blind_spots.of_watch(self._config, watch, pool, spend, errors)),
+            failures=self._failures(watch),
+            blind_spots=list(sight.blind_spots()),
         )
 
+    def _failures(self, watch: Watch) -> list[Example]:
+        if not self._config.shares_examples(watch.route):
+            return []
+        causes = [row.name for row in self._slices[watch.id, "replay", "cause"]]
+        return happenings.typical_failures(self._session, self._week, watch.id, causes)
 
-def _urgency(watch: WatchSummary) -> tuple[int, bool, str, str]:
-    return _URGENCY.index(watch.status), not watch.regressions, watch.route.casefold(), watch.deployment
+
+def _urgency(watch: WatchSummary) -> tuple[int, float, str, str]:
+    harm = max((incident.harm for incident in watch.regressions), default=-1)
+    return _URGENCY.index(watch.status), -harm, watch.route.casefold(), watch.deployment
 
 
 def _pass_rates(cells: Sequence[Sums]) -> list[Slice]:

@@ -16,7 +16,7 @@ from monitor.store.tallies import DayTally, ProbeTally, RoundTally, Scores, Slic
 
 METRICS = (*map(str, RATES), "length")
 WEEK = timedelta(days=7)
-_CHART_POINTS = 42
+_CHART_POINTS = 28
 
 Sums = Row[Any]  # Has the fields of `Scores`, and what it was grouped by.
 Panel = dict[tuple[int, str], Sums]  # By probe and epoch: scores of two epochs are not comparable.

@@ -1,29 +1,16 @@
-"""The weekly report: when one is due, and what is kept and sent of it."""
+"""Which weeks have been reported, and which are due."""
 
-import logging
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from alerts.grafana import addresses
-from alerts.phrases import metric_name
-from alerts.report import wording
-from alerts.report.values import Report
-from monitor.config import Config
 from monitor.config.reports import WEEKDAYS, Weekly
-from monitor.errors import UserError
-from monitor.reporting.report import gather, save
 from monitor.reporting.sums import WEEK, Week
 from monitor.store.checkpoints import recall, remember
-from monitor.store.leases import Lease
-from monitor.store.outbox import queue_digest
 from monitor.store.tables import Watch
 from monitor.store.tallies import midnight
 from monitor.store.weeks import WeekResult
-
-log = logging.getLogger(__name__)
 
 
 def reported_weeks(session: Session, most: int) -> list[Week]:
@@ -47,56 +34,5 @@ def due_weeks(session: Session, settings: Weekly, now: datetime) -> list[Week]:
     return [interrupted, latest] if interrupted.end <= latest.start else [latest]
 
 
-def send(config: Config, lease: Lease, week: Week, now: datetime) -> None:
-    with lease.store.read() as session:
-        report = gather(session, config, week, now)
-    lines = [*wording.digest(report), _saved(config, report)]
-    title = f"Drift report, {wording.period(week.start, week.end)}"
-    with lease.write() as session:
-        if queue_digest(session, f"weekly {week.start:%Y-%m-%d}", title, lines, _link(config, week), now):
-            session.add_all(_results(report))
-        remember(session, "weekly", {"until": week.end.isoformat()})
-
-
-def _saved(config: Config, report: Report) -> str:
-    """Saves the HTML if the user named a folder, and says where to find it."""
-    if folder := config.alerts.weekly.folder:
-        out = folder / f"driftpanel-{report.start:%Y-%m-%d}.html"
-        try:
-            save(report, out)
-        except UserError as error:  # The digest matters more than the file.
-            log.warning("the weekly report was not saved", extra={"problem": str(error)})
-            return f"The HTML report was not saved: {error}."
-        return f"The full report is in {out}."
-    return "For the full report, run: driftpanel report"
-
-
-def _link(config: Config, week: Week) -> str | None:
-    if not (grafana := config.alerts.grafana):
-        return None
-    uid = addresses.week_uid(week.start) if grafana.token_env else addresses.WEEKLY
-    return addresses.link(grafana.home, uid, week.start, week.end - timedelta(seconds=1))
-
-
-def _results(report: Report) -> Iterator[WeekResult]:
-    for place, watch in enumerate(report.watches):
-        about_the_watch = {
-            "ended_at": report.end,
-            "watch_id": watch.id,
-            "place": place,
-            "status": watch.status,
-            "problem": wording.what_is_wrong(watch) if watch.needs_attention else "",
-            "blind_spots": " ".join(watch.blind_spots),
-            "findable_drop": watch.findable_drop,
-        }
-        for metric in watch.metrics:
-            yield WeekResult(
-                **about_the_watch,
-                metric=metric_name(metric.name),
-                level=wording.level(metric),
-                last_week=wording.verdict_with_interval(metric.last_week),
-                baseline=wording.verdict_with_interval(metric.baseline),
-                replies=metric.level.replies,
-            )
-        if not watch.metrics:
-            yield WeekResult(**about_the_watch)
+def mark_reported(session: Session, week: Week) -> None:
+    remember(session, "weekly", {"until": week.end.isoformat()})

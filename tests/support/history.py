@@ -21,6 +21,7 @@ from monitor.store.tables import Event, Pool, Probe, Replay, Watch
 from monitor.store.tallies import tally_logged, tally_replays
 
 MONDAY = datetime(2027, 3, 1, tzinfo=UTC)
+NEVER = datetime(2200, 1, 1, tzinfo=UTC)
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 PROMPT = "Summarise the parcel complaint as JSON with the keys topic and summary, in at most 20 words."
 GOOD = '{"topic": "delivery", "summary": "The parcel came two days late and the box was wet."}'
@@ -70,8 +71,10 @@ class History:
             session.add(row)
         return row
 
-    def watch(self, route, since, probes=10, model="gpt-4o", endpoint="main", prompt=PROMPT, **fields):
-        pool = self.add(Pool(endpoint=endpoint, model=model, due_at=since))
+    def watch(
+        self, route, since, probes=10, model="gpt-4o", endpoint="main", prompt=PROMPT, due_at=NEVER, **fields
+    ):
+        pool = self.add(Pool(endpoint=endpoint, model=model, due_at=due_at))
         fields = {"stage": "steady", "first_seen_at": since, "last_seen_at": since} | fields
         watch = self.add(Watch(pool_id=pool.id, route=route, endpoint=endpoint, model=model, **fields))
         self.add_probes(watch, probes, since, prompt)

@@ -7,7 +7,7 @@ SELECT watch.id, route, watch.endpoint, watch.model, served_model,
            WHEN retired_at IS NOT NULL THEN 'retired'
            WHEN EXISTS (SELECT FROM incident WHERE watch_id = watch.id AND closed_at IS NULL) THEN 'incident'
            WHEN watch.endpoint = '' THEN 'logs only'
-           WHEN pool.trouble IS NOT NULL THEN 'unwatched'
+           WHEN pool.trouble IS NOT NULL OR pool.due_at < now() - interval '6 hours' THEN 'unwatched'
            ELSE stage
        END AS state,
        requests_per_day, findable_drop, findable_hours, last_seen_at, pool.last_round_at
