@@ -1,20 +1,87 @@
-"""From a prompt to its checks."""
+"""From a prompt to its checks. A wrong check costs more than a missing one, so what is unclear gets none."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from detectors.checks.catalog.answers import Citations
 from detectors.checks.catalog.behaviour import NotCutOff, NotEmpty, NotLooping, Refusal
 from detectors.checks.catalog.json import Json, JsonSchema
-from detectors.checks.catalog.tools import ToolCalls
+from detectors.checks.catalog.language import Language, NoStrayScript, languages_of, scripts_in
+from detectors.checks.catalog.tools import ToolCalls, ToolChoice
 from detectors.checks.checklist import Check, Checklist
+from detectors.checks.inference.amendments import standing_demands
+from detectors.checks.inference.keywords import UsersLanguage
+from detectors.checks.inference.reconcile import reconcile
+from detectors.checks.inference.turns import Demand, Reading, read_turn
 from detectors.checks.rule import Rule
 from detectors.conversation import Prompt
 
+_TINY_CAP = 10
+_REPEATS = re.compile(r"\d (?:times|copies)|[遍次]")
+_OTHER_LANGUAGES = re.compile(
+    r"translat|languag|script\b|alphabet|kanji|charact|emoticon|how (?:do you|to) (?:say|write)|翻译|[日韩俄泰][语文]"
+    r"|ese\b|korea|russia|arab|hebrew|hindi|thai|japan|china|india|urdu|persia|farsi|sanskrit|ukrain|bulgaria|mandarin"
+    r"|bengali|punjabi|gujarati|tamil|telugu|kannada|marathi|nepali|malayalam|语"
+)
+_CITING = re.compile(r"\bcit(?:e|ing|ation)|引用|标注来源|注明[来出]")
+_SOURCE_ID = re.compile(
+    r"""(?:^[ \t*-]{0,4}|(?<=[.:。] ))[\[【]([^\[\]【】\n]{0,14}\d[\w.-]{0,20})[\]】]|\b(?:id|index)["']?[=:] ?["']?([\w.-]{1,30})"""
+    r"|^((?:doc(?:ument)?|source|passage|文档|资料) ?\d{1,3})[:：]",
+    re.M | re.I,
+)
+
 
 def infer(prompt: Prompt) -> Checklist:
-    rules: list[Rule] = []
-    if prompt.json_mode or prompt.json_schema or "JSON" in prompt.text:
-        rules.append(Json())
+    system, user = _readings(prompt, "system"), _readings(prompt, "user")
+    plain = prompt.text.lower()
+    demands = list(_with_parameters(standing_demands(system, user), prompt))
+    rules = (*_tool_rules(prompt), *_citation_rules(prompt, plain), *_generic_rules(prompt, plain, system + user[-1:]))
+    return Checklist((*reconcile(demands), *(Check(rule.name, rule) for rule in rules)))
+
+
+def _readings(prompt: Prompt, role: str) -> list[Reading]:
+    turns = enumerate(prompt.turns)
+    return [read_turn(turn.text, index, role == "system") for index, turn in turns if turn.role == role]
+
+
+def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
+    """A request's parameters bind the provider, so they outrank its words."""
+    forced = prompt.json_mode or prompt.json_schema is not None
+    if forced:
+        yield Demand(Json(), None)
     if prompt.json_schema:
-        rules.append(JsonSchema(prompt.json_schema))
+        yield Demand(JsonSchema(prompt.json_schema), None)
+    for demand in demands:
+        rule = demand.rule
+        if isinstance(rule, UsersLanguage):
+            if len(languages := languages_of(prompt.last_user_text) - {"japanese"} or languages_of(prompt.last_user_text)) == 1:
+                yield replace(demand, rule=Language(languages.pop()))
+        elif not (forced and rule.whole_reply) and not (prompt.json_schema and rule.kind.startswith("json")):
+            yield demand
+
+
+def _tool_rules(prompt: Prompt) -> Iterator[Rule]:
     if prompt.tools:
-        rules.append(ToolCalls({tool.name: tool.parameters for tool in prompt.tools}))
-    rules += [NotEmpty(), NotCutOff(), NotLooping(), Refusal()]
-    return Checklist.of(Check(rule.name, rule) for rule in rules)
+        yield ToolCalls({tool.name: tool.parameters for tool in prompt.tools})
+        if prompt.forced_tool or prompt.tool_choice != "auto":
+            yield ToolChoice("none" if prompt.tool_choice == "none" else "required", prompt.forced_tool)
+
+
+def _citation_rules(prompt: Prompt, plain: str) -> Iterator[Rule]:
+    if _CITING.search(plain):
+        given = "\n".join(turn.text for turn in prompt.turns if turn.role != "assistant")
+        if ids := tuple(dict.fromkeys("".join(found) for found in _SOURCE_ID.findall(given))):
+            yield Citations(ids)
+
+
+def _generic_rules(prompt: Prompt, plain: str, readings: list[Reading]) -> Iterator[Rule]:
+    yield NotEmpty()
+    yield NotCutOff(tiny_cap=prompt.max_tokens is not None and prompt.max_tokens <= _TINY_CAP)
+    if not (("repeat" in plain or "重复" in plain) and _REPEATS.search(plain)):
+        yield NotLooping()
+    fallbacks = tuple(fallback for reading in readings for fallback in reading.fallbacks)
+    yield Refusal(any(reading.may_decline for reading in readings), fallbacks)
+    if not _OTHER_LANGUAGES.search(plain):
+        scripts = () if plain.isascii() else tuple(scripts_in(plain))
+        yield NoStrayScript((*scripts, "han") if "kana" in scripts else scripts)

@@ -1,0 +1,87 @@
+"""Which demands still stand at the last turn: later ones amend earlier ones, and one-off ones lapse."""
+
+from collections.abc import Sequence
+
+from detectors.checks.catalog.counts import Bounded, Count
+from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords
+from detectors.checks.inference.turns import Demand, Reading
+from detectors.checks.rule import Rule
+
+_LISTS = {"bullets", "numbered_items", "items", "entries"}
+_LAYOUTS = {*_LISTS, "tables", "paragraphs", "sections", "plain_text"}
+_ONE_AT_A_TIME = {"language", "case", "starts_with", "ends_with", "json_keys", "json_schema", "sections", "date"}
+
+
+def standing_demands(system: Sequence[Reading], user: Sequence[Reading]) -> list[Demand]:
+    demands: list[Demand] = []
+    for reading in system:
+        demands = _amended(demands, _unexcepted(reading), reading.lifted)
+    if any(reading.input_is_data for reading in system) or any(d.rule.whole_reply for d in demands):
+        # The user's turn is what the product works on, and cannot change its rules. It may fill in keys.
+        adds_detail = ("json_keys", "json_schema", "label") if demands else ("language",)
+        own = {demand.rule.kind for demand in demands}
+        last = user[-1].demands if user else ()
+        if not any(demand.amends for demand in last) and demands:
+            return demands + [d for d in last if d.rule.kind in adds_detail and not own & set(adds_detail)]
+    fixed = list(demands)
+    for index, reading in enumerate(user, 1):
+        is_last = index == len(user)
+        if reading.one_off and not is_last:
+            continue
+        if reading.resets:
+            demands = list(fixed)
+        new = [d for d in _unexcepted(reading) if is_last or d.standing or (d.amends and _replaces_any(d, demands))]
+        demands = _amended(demands, new, reading.lifted)
+    return demands
+
+
+def _unexcepted(reading: Reading) -> list[Demand]:
+    """A rule with an exception cannot be scored, since nothing here can tell when the exception applies."""
+    return [
+        demand
+        for demand in reading.demands
+        if not any(other != demand.rule and _displaces(other, demand.rule) for other in reading.exceptions)
+    ]
+
+
+def _replaces_any(demand: Demand, earlier: list[Demand]) -> bool:
+    return any(_displaces(demand.rule, old.rule) for old in earlier)
+
+
+def _amended(earlier: list[Demand], later: list[Demand], lifted: frozenset[str]) -> list[Demand]:
+    later = [new for new in later if not any(old.insists and _displaces(new.rule, old.rule) for old in earlier)]
+    kept = [
+        old
+        for old in earlier
+        if old.insists or not (_is_lifted(old.rule, lifted) or any(_displaces(new.rule, old.rule) for new in later))
+    ]
+    return kept + later
+
+
+def _is_lifted(rule: Rule, lifted: frozenset[str]) -> bool:
+    words = rule.words if isinstance(rule, RequiredWords | ForbiddenWords) else ()
+    return rule.kind in lifted or any(word.casefold() in lifted for word in words)
+
+
+def _displaces(new: Rule, old: Rule) -> bool:
+    if new.whole_reply or old.whole_reply:
+        return (new.whole_reply and (old.whole_reply or _is_layout(old))) or (_is_layout(new) and new.kind != "plain_text")
+    if isinstance(new, Count) and isinstance(old, Count):
+        if new.each != old.each:
+            return False
+        if new.kind == old.kind or (new.kind in _LISTS and old.kind in _LISTS):
+            return True
+        # "Three paragraphs" overrides "one sentence"; two caps can both hold.
+        both_lengths = new.dimension == old.dimension == "length"
+        return (both_lengths and bool(new.min or old.min)) or (_is_layout(new) and _is_layout(old) and new.max != 0)
+    if old.kind == "plain_text":
+        return _is_layout(new) and new.kind not in ("paragraphs", "entries") and not _is_ban(new)
+    return new.kind == old.kind and new.kind in _ONE_AT_A_TIME
+
+
+def _is_ban(rule: Rule) -> bool:
+    return isinstance(rule, Bounded) and rule.max == 0
+
+
+def _is_layout(rule: Rule) -> bool:
+    return rule.kind in _LAYOUTS and not _is_ban(rule)

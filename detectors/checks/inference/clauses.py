@@ -1,0 +1,104 @@
+"""A clause of an instruction, and the grammar that every reader shares: polarity and lists."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from detectors.checks.checklist import Source
+from detectors.checks.inference import phrases
+from detectors.checks.inference.phrases import QUOTE
+
+FIRST_QUOTE = 0xE000
+_NEGATOR = re.compile(phrases.NEGATOR)
+_QUOTE = re.compile(QUOTE)
+_GLOSS = r"(?: ?\([^()]{0,120}\))?"
+_QUOTED_LIST = re.compile(rf"{QUOTE}{_GLOSS}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及]者? ?|以及|还是)?{QUOTE}{_GLOSS})*+")
+_SEPARATOR = re.compile(r" ?(?:,? (?:and|or|nor) |[,、/|;]|或者|以及|还是|[和或与及]) ?")
+_LIST_END = re.compile(
+    r"[.。!?](?: |$)| - |—|(?<![a-z])(?:in (?:your|the|it)|and nothing|nothing else|only|with no|based on|anywhere|at all"
+    r"|throughout|depending|without)(?![a-z])|等|之一|中的|这?[两三四五六几\d]个|其中"
+)
+_LIST_LINE = re.compile(r"[ \t]{0,12}(?:[-*•·]|\d{1,2}[.)、]) ?(.+)")
+_ENTRY_NAME = re.compile(r"""[*`"“'「]{0,3}(.{1,60}?)[*`"”'」]{0,3}(?: ?[:：(（=]| [-–—→]|——|[,，.。;；]?\s*$)""")
+_LOOKAHEAD = 4000
+
+
+class Mood(Enum):
+    ORDER = auto()
+    PERMISSION = auto()  # Lifts an earlier rule.
+    CONDITIONAL = auto()  # Holds in cases that no rule here can tell apart.
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    text: str  # Each quotation is one character, which `unquote` turns back.
+    plain: str  # The same in lower case, for matching.
+    sentence: str  # The whole sentence, plain.
+    quotations: tuple[str, ...]
+    mood: Mood
+    source: Source
+    turn_text: str
+    system: bool
+
+    @property
+    def following(self) -> str:
+        """What comes after the sentence, as written."""
+        return self.turn_text[self.source.end : self.source.end + _LOOKAHEAD]
+
+    def unquote(self, text: str) -> str:
+        return _QUOTE.sub(lambda mark: self.quotations[ord(mark[0]) - FIRST_QUOTE], text)
+
+    def negated(self, start: int, end: int | None = None) -> bool:
+        """Whether the words at this place are ruled out."""
+        before = phrases.NOT_A_NEGATION.sub("", self.plain[:start])
+        return bool(_NEGATOR.search(before) or phrases.NEGATED_AFTER.search(self.plain, end or start))
+
+    def quoted_list(self, start: int, within: int = 3) -> tuple[str, ...]:
+        """The run of quotations that begins within a few characters of `start`."""
+        run = _QUOTED_LIST.search(self.plain, start)
+        if not run or run.start() > start + within:
+            return ()
+        marks = _QUOTE.findall(re.sub(r"\([^()]*\)", "", run[0]))
+        return _distinct([self.unquote(mark) for mark in marks])
+
+    def list_at(self, start: int, longest: int = 3) -> tuple[str, ...]:
+        """The list at this place, quoted, bare or on the lines below. Bare entries have few words."""
+        if quoted := self.quoted_list(start):
+            return quoted
+        rest = self.text[start:].strip(" :[{")
+        if not rest.strip(".。"):
+            return self.list_below(longest)
+        rest = re.sub(r" ?\([^()]*\)", "", rest.removeprefix("(")).partition(")")[0]
+        end = _LIST_END.search(rest.lower())
+        entries = [self.unquote(entry).strip(" .。}") for entry in _SEPARATOR.split(rest[: end.start() if end else None])]
+        entries = [entry.rstrip("]") if "[" not in entry else entry for entry in entries if entry]
+        return _distinct(entries) if all(_is_short(entry, longest) for entry in entries) else ()
+
+    def list_below(self, longest: int = 3) -> tuple[str, ...]:
+        """The names that head the lines below, as in `- billing: questions about invoices`."""
+        rows = self.following.lstrip("\r\n *").split("\n") if "\n" in self.following[:4] else []
+        rows = self.following.lstrip("*").strip("\r\n").partition("\n\n")[0].split("\n") if rows else []
+        indent = len(rows[0]) - len(rows[0].lstrip()) if rows else 0
+        marked = bool(rows and _LIST_LINE.match(rows[0]))
+        if len(rows) == 1 or (rows and not marked and re.search("[,，、|]", rows[0]) and ":" not in rows[0]):
+            entries = [entry.strip(" .。\"'`") for entry in _SEPARATOR.split(rows[0].replace("，", ","))]
+            return _distinct(entries) if not marked and all(_is_short(e, longest) for e in entries) else ()
+        names = []
+        for row in (row for row in rows if len(row) - len(row.lstrip()) <= indent):
+            listed = _LIST_LINE.match(row)
+            name = _ENTRY_NAME.match(listed[1].strip() if listed else row.strip())
+            if marked and not listed:
+                break
+            if not name or not _is_short(name[1], longest):
+                return () if marked else _distinct(names)
+            names.append(name[1])
+        return _distinct(names)
+
+
+def _is_short(entry: str, words: int) -> bool:
+    return len(entry.split()) <= words and len(entry) <= (words * 14 if entry.isascii() else words * 4)
+
+
+def _distinct(entries: list[str]) -> tuple[str, ...]:
+    trimmed = (entry.strip().rstrip(",，") or entry.strip() for entry in entries)
+    return tuple(dict.fromkeys(filter(None, trimmed)))

@@ -1,0 +1,78 @@
+"""Hiding what a prompt quotes or pastes, so that it is not read as an instruction.
+
+Hidden text is overwritten in place, so every offset still points into the original.
+"""
+
+import re
+from collections.abc import Iterator
+
+QUOTED, PASTED = "\x01", "\x02"
+Span = tuple[int, int]
+
+_INSTRUCTION_TAG = re.compile(
+    r"instruct|rule|format|output|system|guide|constraint|style|task|role|requirement|response|persona|tone|important"
+)
+_OPENING = re.compile(r'```|"""|\'\'\'|<([A-Za-z][\w-]{0,30})(?: [^<>\n]{0,200})?>|\{(?=\s{0,40}["\'])|^>[^\n]*', re.M)
+_BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\\n]|\\.){0,500}+"')
+_QUOTATION = re.compile(
+    r'(?<![\d])"[^"\n]{1,2000}+"|[“”][^“”"]{1,2000}+[”"]|「[^「」]{1,2000}+」|『[^『』\n]{1,200}+』|`[^`\n]{1,200}+`'
+    r"|‘(?:[^‘’\n]|’(?=[a-z])){1,200}+’|(?<![A-Za-z0-9])'(?:[^'\n]|'(?=[a-z])){1,200}+'"
+    r'|(?<=[:：\n])\s?"[^"]{1,4000}+"'
+)
+
+
+def hide_material(text: str) -> str:
+    text = text.replace(QUOTED, " ").replace(PASTED, " ")
+    kept, position = [], 0
+    for start, end in _blocks(text):
+        kept += [text[position:start], PASTED * (end - start)]
+        position = end
+    return _QUOTATION.sub(_hide_quotation, "".join((*kept, text[position:])))
+
+
+def _hide_quotation(quotation: re.Match[str]) -> str:
+    body = quotation[0].lstrip()
+    return quotation[0][: -len(body)] + '"' + QUOTED * (len(body) - 2) + '"'
+
+
+def _blocks(text: str) -> Iterator[Span]:
+    """Code fences, triple quotes, block quotes, JSON objects, and tags that hold data."""
+    position = 0
+    closing_tags = set(re.findall(r"</([\w-]{1,31})>", text))
+    while opening := _OPENING.search(text, position):
+        start, position = opening.span()
+        mark, tag = opening[0], opening[1]
+        if tag and (tag not in closing_tags or _INSTRUCTION_TAG.search(tag.lower())):
+            continue
+        if mark == "{":
+            position = closing_brace(text, start)
+        elif not mark.startswith(">"):
+            closing = f"</{tag}>" if tag else mark
+            if (end := text.find(closing, position)) < 0:
+                closing_tags.discard(tag)
+                continue
+            if tag and text[position : position + 1] != "\n" and not _starts_line(text, start):
+                continue  # Named in a sentence: "put it in <answer></answer> tags".
+            if not tag and _is_named(text, start):
+                continue
+            position = end + len(closing)
+        yield start, position
+
+
+def _starts_line(text: str, position: int) -> bool:
+    return text[max(position - 20, 0) : position].rstrip(" ")[-1:] in ("", "\n", ":", "：")
+
+
+def _is_named(text: str, start: int) -> bool:
+    """A fence that a sentence speaks of, as in "no ``` fences", opens no block."""
+    return text[start] == "`" and not _starts_line(text, start) and text[start + 3 : start + 4] in " ).,）"
+
+
+def closing_brace(text: str, start: int) -> int:
+    """The offset just past the object that opens at `start`; the text's end if it never closes."""
+    depth = 0
+    for token in _BRACE_OR_STRING.finditer(text, start):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth == 0:
+            return token.end()
+    return len(text)

@@ -1,0 +1,136 @@
+"""What one turn asks for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from detectors.checks.checklist import Source
+from detectors.checks.inference import counting, forms, keywords, phrases, shapes
+from detectors.checks.inference.clauses import Clause, Mood
+from detectors.checks.inference.phrases import QUOTE, finder
+from detectors.checks.inference.sentences import clauses_of
+from detectors.checks.rule import Rule
+
+_READERS = (
+    shapes.read_json,
+    shapes.read_keys,
+    forms.read_labels,
+    forms.read_number,
+    forms.read_date,
+    forms.read_code,
+    forms.read_documents,
+    forms.read_tags,
+    forms.read_sections,
+    counting.read_counts,
+    counting.read_bans_and_musts,
+    counting.read_plain_text,
+    counting.read_parts,
+    keywords.read_words,
+    keywords.read_edges,
+    keywords.read_case,
+    keywords.read_language,
+    keywords.read_wrapping,
+)
+_MOST_DEMANDS = 100
+_CACHED_CHARACTERS = 50_000
+_LENGTHS = ("words", "characters", "chinese_characters", "sentences", "paragraphs", "lines")
+# What a permission lifts, beside the units that it names.
+_LIFTS = {
+    finder("length, long(?:er)?, limit, detail, brief, short", "字数 长度 篇幅 详细"): _LENGTHS,
+    finder("json"): ("json",),
+    finder("markdown, formatting", "格式"): ("plain_text",),
+    finder("lower-?case, upper-?case, caps, capitals?", "[大小]写"): ("case",),
+    finder("language, english, spanish, french, german, chinese", "语言 英文 中文"): ("language",),
+    finder("sign[- ]?off, signature, ending", "结尾"): ("ends_with",),
+    finder("lists?, bullets?, prose", "列表"): ("bullets", "items", "numbered_items"),
+}
+_FALLBACK = re.compile(
+    rf"(?:say|reply|respond|answer|output|return|write|use|print|回答|回复|输出|返回|说)[a-z :只]{{0,24}}?({QUOTE}|(?-i:[A-Z][A-Z_/]{{1,30}})|\w+(?=[.。]?$))",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    rule: Rule
+    source: Source | None
+    standing: bool = True  # It outlives its turn.
+    amends: bool = False  # It is worded as a change to an earlier rule.
+    insists: bool = False  # It is worded to hold whatever the user says.
+    whole: bool = False  # It names the whole reply.
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    demands: tuple[Demand, ...] = ()
+    exceptions: tuple[Rule, ...] = ()  # Asked for under a condition.
+    lifted: frozenset[str] = frozenset()  # Kinds of rule, and words, that it permits again.
+    fallbacks: tuple[str, ...] = ()
+    one_off: bool = False
+    resets: bool = False
+    may_decline: bool = False
+    input_is_data: bool = False
+
+
+def read_turn(text: str, turn: int, system: bool) -> Reading:
+    cached = system and len(text) <= _CACHED_CHARACTERS
+    return _read_system(text, turn) if cached else _read(text, turn, system)
+
+
+@lru_cache(maxsize=1024)
+def _read_system(text: str, turn: int) -> Reading:
+    return _read(text, turn, system=True)
+
+
+def _read(text: str, turn: int, system: bool) -> Reading:
+    demands: list[Demand] = []
+    exceptions: list[Rule] = []
+    lifted: set[str] = set()
+    fallbacks: list[str] = []
+    standing = system
+    for clause in clauses_of(text, turn, system):
+        if len(demands) + len(exceptions) + len(fallbacks) > _MOST_DEMANDS:
+            break
+        if clause.mood is Mood.PERMISSION:
+            lifted.update(_lifted_by(clause))
+        elif clause.mood is Mood.CONDITIONAL:
+            exceptions += _rules_in(clause)
+            fallbacks += [clause.unquote(said) for said in _FALLBACK.findall(clause.text) if clause.unquote(said).strip()]
+        else:
+            standing = standing or bool(phrases.STANDING.search(clause.sentence))
+            demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
+    plain = text.lower()
+    return Reading(
+        tuple(demands),
+        tuple(exceptions),
+        frozenset(lifted),
+        tuple(fallbacks),
+        one_off=not system and bool((demands or lifted) and phrases.ONE_OFF.search(plain)),
+        resets=not system and turn > 1 and bool(phrases.RESET.search(plain)),
+        may_decline=(system or bool(fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
+        input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
+    )
+
+
+def _rules_in(clause: Clause) -> list[Rule]:
+    return [rule for reader in _READERS for rule in reader(clause)]
+
+
+def _demand(rule: Rule, clause: Clause, standing: bool) -> Demand:
+    return Demand(
+        rule,
+        clause.source,
+        standing,
+        amends=bool(phrases.AMENDMENT.search(clause.sentence)),
+        insists=bool(phrases.INSISTENCE.search(clause.sentence)),
+        whole=bool(phrases.WHOLE_REPLY.search(clause.plain)),
+    )
+
+
+def _lifted_by(clause: Clause) -> Iterator[str]:
+    yield from counting.units_mentioned(clause)
+    yield from (quotation.casefold() for quotation in clause.quotations)
+    for words, kinds in _LIFTS.items():
+        if words.search(clause.plain):
+            yield from kinds
