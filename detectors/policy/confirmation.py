@@ -40,7 +40,8 @@ def with_the_logs(member: Member, case: Case, members: Sequence[Member]) -> Chan
         own, logged = _pageable(member.effects).get(metric), shift.effect
         if own is None:
             continue
-        alone = _follows(member, metric, logged, own, _AFTER_ALARM if case.alarmed else _AFTER_LOGS)
+        needed = _UNPROMPTED if shift.edited else _AFTER_ALARM if case.alarmed else _AFTER_LOGS
+        alone = _follows(member, metric, logged, own, needed)
         plausible = along(logged, own) > max(extent(logged) - 2 * own.error, 0) and not shift.edited
         if alone or (plausible and _moved_together(member, case, metric, members)):
             changes[metric] = as_change(metric, own, case.onset) if shift.edited else shift.change

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from random import Random
 from typing import NamedTuple
 
 from detectors.change.live import LiveTest
@@ -42,10 +43,13 @@ class LiveLane(Stored):
         if not sample:
             return False
         if epoch != self.epoch:
-            self.epoch, self.tests, self.signal.shifts, self.revisions.scores = epoch, {}, {}, {}
+            self.epoch, self.tests, self.signal.shifts = epoch, {}, {}
+            self.revisions.forget_scores()
         news, models = self._news(settings), self.signal.models
         values = [_values(record.observation) for record in sample]
-        self.revisions.add([(record.revision, row) for record, row in zip(sample, values, strict=True)])
+        self.revisions.add([(record.revision, row) for record, row in zip(sample, values, strict=True)], now)
+        # Like requests come in bursts. In log order, each burst would look like a change of level.
+        Random(self.replies_seen).shuffle(values)
         replies = [record.observation for record in sample if record.observation]
         for metric in (*RATES, Metric.LENGTH):
             broken = sum(reply.broken is metric for reply in replies)
@@ -67,7 +71,7 @@ class LiveLane(Stored):
             self.shifts_seen += 1
             usual = self.broken_seen.get(metric, 0) / max(self.replies_seen, 1)
             self.signal.shifts[metric] = Shift(
-                self.shifts_seen, change, self.revisions.explain(change), usual
+                self.shifts_seen, change, self.revisions.explain(change, now), usual
             )
         elif earlier:
             for value in values:

@@ -35,7 +35,7 @@ class Member:
         """The probes that were there before the onset, and so can tell whether the model moved."""
         return [probe for probe in self.watch.probes if size_of(probe.memory.baseline) >= 2]
 
-    @cached_property
+    @property
     def warming(self) -> bool:
         usable = [memory for memory in self.memories if not memory.unusable]
         wanted = max(min(len(usable), self.share.panel_size) / 2, 1)

@@ -98,6 +98,11 @@ class Memory(Stored):
         self.pending = []
         self.thaw()
 
+    def fade(self, factor: float) -> None:
+        """Give the fresh replies so far less weight than those to come."""
+        for tally in self.fresh.values():
+            tally.update({key: Moments(*(part * factor for part in sums)) for key, sums in tally.items()})
+
     def thaw(self) -> None:
         self.fresh, self.lately = {}, {}
 

@@ -55,8 +55,8 @@ def wants_haste(member: Member, pool_peak: float) -> bool:
     """Whether the watch has a use for another round before the next cycle."""
     if is_confirming(member):
         return True
-    if member.state.case is None and member.warming:
-        return _warm_up_room(member) >= 1 and any(map(_wants_warming, member.watch.probes))
+    if _is_warming_up(member):
+        return _warm_up_room(member) >= 1
     return _has_hunch(member, pool_peak) and _hunch_room(member) >= 1
 
 
@@ -69,7 +69,7 @@ def _wants(member: Member, elapsed: float, pool_peak: float, confirming: list[Me
         floor = 0 if len(confirming) >= 3 else RESERVE / 6
         return [Want(floor, max(_surge(member), math.ceil(_SURGE_BATCH / len(confirming)), 3, calm))]
     extra = 0
-    if member.state.case is None and member.warming:
+    if _is_warming_up(member):
         extra = _warm_up(member, calm)
     elif _has_hunch(member, pool_peak):
         extra = int(min(max(_surge(member) - calm, 5), _hunch_room(member)))
@@ -99,6 +99,10 @@ def _surge(member: Member) -> int:
     if member.settings.paced:
         return math.ceil(member.share.per_cycle / 2)
     return _SURGE_FACTOR * _whole_cycle(member)
+
+
+def _is_warming_up(member: Member) -> bool:
+    return member.state.case is None and any(map(_wants_warming, member.watch.probes)) and member.warming
 
 
 def _warm_up(member: Member, calm: int) -> int:
@@ -149,7 +153,7 @@ def _turns(member: Member) -> Iterator[Probe]:
         probe for lap in range(WARM_REPLIES) for probe in cold if probe.memory.depth + lap < WARM_REPLIES
     )
     rotation = cycle([probe for probe in waiting if probe not in cold] or waiting)
-    turn = member.state.sent
+    turn, all_turns = member.state.sent, bool(cold) and member.warming
     while waiting:
         turn += 1
-        yield (next(warming, None) if turn % 2 or member.warming else None) or next(rotation)
+        yield (next(warming, None) if turn % 2 or all_turns else None) or next(rotation)

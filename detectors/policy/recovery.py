@@ -8,6 +8,7 @@ from detectors.findings import Change
 from detectors.observation import Metric
 from detectors.policy.measure import Effects, effects
 from detectors.policy.member import Member
+from detectors.policy.memory import size_of
 from detectors.policy.signal import effect_of
 from detectors.policy.sizes import along, extent
 from detectors.policy.state import Case
@@ -15,10 +16,16 @@ from detectors.policy.state import Case
 # Log odds of "back" against "still as stated". The window starts afresh whenever it looks bad, so a
 # lasting drop gets thousands of tries a year at this.
 _ODDS = 9
+_FRESH_KEPT = 200
 
 
 def review(member: Member, case: Case) -> None:
     lately = effects([(memory.baseline, memory.lately) for memory in member.memories if memory.lately])
+    fresh = sum(size_of(tally) for memory in member.memories for tally in memory.fresh.values())
+    if fresh > 2 * _FRESH_KEPT:  # Or a long incident would drown any further change.
+        for memory in member.memories:
+            memory.fade(_FRESH_KEPT / fresh)
+        member.rewritten = True
     if case.cause == "upstream" and lately:
         _follow(member, case, lately)
     if all(_is_back(member, case, change, lately) for change in case.changes.values()):

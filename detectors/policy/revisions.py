@@ -7,42 +7,54 @@ from detectors.change.effects import Moments
 from detectors.findings import Change
 from detectors.observation import Metric
 from detectors.policy.memory import Tally, Values, count
+from detectors.policy.settings import DAY
 
-_WINDOW = 60
-_REMEMBERED = 6
-_ENTER, _STAY = 0.25, 0.1  # Shares of the window. They differ so that a panel is not rebuilt on every wobble.
-_COVERED = 0.7
+_WINDOW = 60  # Records, or the whole of a larger sample.
+_REMEMBERED = 12  # Beside those in use.
+_FOUNDING = 20  # A revision that comes before this many records was there all along.
+_NEW_FOR = 7 * DAY
+# Each is a share of the window to enter, then to stay. The gap keeps a wobble from rebuilding the panel.
+_IN_USE = 0.15, 0.05
+_COVERED = 0.8, 0.5
+
+
+@dataclass
+class Revision:
+    edited_at: float | None
+    scores: Tally = field(default_factory=dict)
 
 
 @dataclass
 class Revisions:
     recent: list[str] = field(default_factory=list)
-    current: tuple[str, ...] = ()
-    original: list[str] = field(default_factory=list)  # In use when the watch began, so no edit.
-    scores: dict[str, Tally] = field(default_factory=dict)  # The least recently seen comes first.
+    current: tuple[str, ...] = ()  # Empty if no few revisions cover the traffic.
+    known: dict[str, Revision] = field(default_factory=dict)  # The least recently seen comes first.
 
-    def add(self, sample: list[tuple[str, Values]]) -> None:
-        if not self.recent:
-            self.original = sorted({revision for revision, _ in sample[:10]})
-        for revision, values in sample:
-            self.scores[revision] = tally = self.scores.pop(revision, {})
-            count(tally, values)
-        self.recent = (self.recent + [revision for revision, _ in sample])[-_WINDOW:]
-        self.current = self._in_use()
-        spare = [revision for revision in self.scores if revision not in self.current]
-        for revision in spare[:-_REMEMBERED]:
-            del self.scores[revision]
+    def add(self, sample: list[tuple[str, Values]], now: float) -> None:
+        edited_at = now if len(self.recent) >= _FOUNDING else None
+        for name, values in sample:
+            self.known[name] = revision = self.known.pop(name, None) or Revision(edited_at)
+            count(revision.scores, values)
+        window = (self.recent + [name for name, _ in sample])[-max(_WINDOW, len(sample)) :]
+        self.recent, self.current = window[-_WINDOW:], self._in_use(window)
+        for name in [name for name in self.known if name not in self.current][:-_REMEMBERED]:
+            del self.known[name]
 
-    def _in_use(self) -> tuple[str, ...]:
-        shares = {name: seen / len(self.recent) for name, seen in Counter(self.recent).items()}
-        used = [name for name in shares if shares[name] >= (_STAY if name in self.current else _ENTER)]
-        return tuple(sorted(used)) if sum(shares[name] for name in used) >= _COVERED else ()
+    def forget_scores(self) -> None:
+        for revision in self.known.values():
+            revision.scores = {}
 
-    def explain(self, change: Change) -> bool:
+    def explain(self, change: Change, now: float) -> bool:
         """Whether the arrival of a new revision accounts for this change."""
-        edits = (tally for revision, tally in self.scores.items() if revision not in self.original)
-        lives = [tally[change.metric] for tally in edits if change.metric in tally]
+        edits = (r for r in self.known.values() if r.edited_at is not None and now - r.edited_at < _NEW_FOR)
+        lives = [edit.scores[change.metric] for edit in edits if change.metric in edit.scores]
         return bool(self.current) and any(_accounts_for(life, change) for life in lives)
+
+    def _in_use(self, window: list[str]) -> tuple[str, ...]:
+        shares = {name: seen / len(window) for name, seen in Counter(window).items()}
+        used = [name for name in shares if shares[name] >= _IN_USE[name in self.current]]
+        covered = sum(shares[name] for name in used) >= _COVERED[bool(self.current)]
+        return tuple(sorted(used)) if covered else ()
 
 
 def _accounts_for(life: Moments, change: Change) -> bool:
@@ -53,4 +65,4 @@ def _accounts_for(life: Moments, change: Change) -> bool:
     middle = (change.before + change.after) / 2
     variance = life.scatter / life.size if change.metric is Metric.LENGTH else middle * (1 - middle)
     # Log likelihood ratios, times 2 variances. The test chose the onset that fits best, hence the allowance.
-    return life.size * own**2 >= 0.85 * change.count_after * move**2 - 3 * variance
+    return life.size * own**2 >= 0.75 * change.count_after * move**2 - 3 * variance

@@ -22,15 +22,25 @@ class Shift:
 
     @property
     def change(self) -> Change:
-        """As declared, but with all that has been sampled since."""
+        """As declared, brought up to date by what has been sampled since."""
         first = self.declared
-        count = first.count_after + int(self.fresh.size)
-        after = (first.after * first.count_after + self.fresh.total) / count
+        kept = 0 if self._fresh_stands_alone else first.count_after
+        count = kept + int(self.fresh.size)
+        after = (first.after * kept + self.fresh.total) / count
         if first.metric is Metric.LENGTH:
             low, high = (end + after - first.after for end in first.interval)
             return replace(first, after=after, count_after=count, interval=(low, high))
         sides = _rate(first.before, first.count_before), _rate(after, count)
         return unpaired_effect(first.metric, *sides).as_change(first.metric, first.onset, "live")
+
+    @property
+    def _fresh_stands_alone(self) -> bool:
+        """The later samples are enough by themselves, or they show that the level has moved on."""
+        fresh, first = self.fresh, self.declared
+        if fresh.size < 10:
+            return False
+        error = math.sqrt(fresh.scatter + 0.5) / fresh.size
+        return fresh.size >= max(first.count_after, 50) or abs(fresh.mean - first.after) > 4 * error
 
     @property
     def effect(self) -> Effect:

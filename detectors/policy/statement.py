@@ -25,7 +25,7 @@ def announce(member: Member) -> list[Finding]:
         return [Finding(member.watch.id, "recovered", stated.cause, stated.changes, evidence, stated.host)]
     cause = case.cause if case and case.cause and Metric.REJECTED not in changes else "upstream"
     reproduced = case.reproduced if case else None
-    worse = stated is not None and _is_worse(stated, changes)
+    worse = stated is not None and _is_worse(member, stated, changes)
     if stated and not worse and (cause, reproduced) == (stated.cause, stated.reproduced):
         return []
     host = host_to_blame(member, changes) if cause == "upstream" else None
@@ -57,9 +57,13 @@ def has_grown(stated: Change, change: Change) -> bool:
     return beyond and extent(effect_of(change)) >= 1.5 * extent(effect_of(stated))
 
 
-def _is_worse(stated: Finding, changes: Mapping[Metric, Change]) -> bool:
+def _is_worse(member: Member, stated: Finding, changes: Mapping[Metric, Change]) -> bool:
+    """A further metric is told at once. A figure that creeps up is told every few hours at most."""
     known = {change.metric: change for change in stated.changes}
-    return any(metric not in known or has_grown(known[metric], change) for metric, change in changes.items())
+    further = changes.keys() - known.keys()
+    if not further and not any(has_grown(known[metric], change) for metric, change in changes.items()):
+        return False
+    return member.state.may("worse", member.cycle, 6 * member.settings.hold) or bool(further)
 
 
 def _evidence(

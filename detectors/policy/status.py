@@ -9,6 +9,7 @@ from detectors.policy.stored import Stored
 
 Stage = Literal["warming up", "steady", "suspect", "incident", "thin"]
 _DROPS = (0.05, 0.1, 0.2, 0.3, 0.5)
+_LONGEST_WARM_UP = 30 * DAY
 _TYPICAL_VARIANCE = 0.1  # Of one probe's pass or fail.
 _HANDICAP = 3.5  # What the best bet on failures is charged for being one of many.
 
@@ -40,7 +41,8 @@ def _stage(member: Member, findable: float | None) -> Stage:
     if not member.share.per_cycle:
         return "thin"
     if member.warming:
-        return "warming up"
+        cycles = member.share.panel_size * WARM_REPLIES / member.share.per_cycle
+        return "warming up" if cycles * member.settings.every <= _LONGEST_WARM_UP else "thin"
     unanswered = member.cycle - state.last_reply > 3 * member.settings.hold + 3 / member.share.per_cycle
     return "thin" if findable is None or unanswered else "steady"
 

@@ -64,29 +64,26 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
     """Shifts in the logs that the panel has not followed: our own prompt, the traffic, or a hard failure."""
     harmless: dict[Cause, Changes] = {}
     for metric, shift in member.standing_shifts(case).items():
-        held = _panel_held(member, case, metric, shift)
-        settled = held or _no_more_replays(member, case, metric)
-        cause = _cause(member, shift, held) if settled else "unknown"
-        if shift.hard or (cause == "prompt" and metric in RATES):
+        held, untested = _panel_held(member, case, metric, shift), _is_untested(member, case, metric)
+        settled = held or untested or member.exhausted(case)
+        suspect_edit = shift.edited and not member.is_usual(shift)
+        cause: Cause = "traffic" if held and not shift.edited else "unknown"
+        if suspect_edit and (held or untested):
+            cause = "prompt"
+        # An edit is often meant to change the length, so that alone does not page.
+        if shift.hard or (settled and suspect_edit and metric in RATES):
             case.cause = "prompt" if "prompt" in (cause, case.cause) else "unknown"
             case.changes.setdefault(metric, shift.change)
             case.reproduced = False if held else case.reproduced
-        elif settled or member.exhausted(case):
+        elif settled and metric not in case.changes:
             harmless.setdefault(cause, {})[metric] = shift.change
-            if settled and metric not in case.changes:
-                del case.logged[metric]
+            del case.logged[metric]
             if cause == "traffic":
                 levels = (*member.state.usual.get(metric, ()), shift.effect.before, shift.effect.after)
                 member.state.usual[metric] = min(levels), max(levels)
     if case.cause:
         return []
     return [found for cause, changes in harmless.items() for found in notice(member, cause, changes)]
-
-
-def _cause(member: Member, shift: Shift, held: bool) -> Cause:
-    if shift.edited:
-        return "unknown" if member.is_usual(shift) else "prompt"
-    return "traffic" if held else "unknown"
 
 
 def _panel_held(member: Member, case: Case, metric: Metric, shift: Shift) -> bool:
@@ -101,7 +98,7 @@ def _panel_held(member: Member, case: Case, metric: Metric, shift: Shift) -> boo
     return odds > 5 and followed < max(2 * own.error, member.least(metric))
 
 
-def _no_more_replays(member: Member, case: Case, metric: Metric) -> bool:
+def _is_untested(member: Member, case: Case, metric: Metric) -> bool:
     """There is no panel to ask, or the budget has not let it be asked."""
     overdue = member.cycle >= case.ready + _WAITS_FOR_REPLAYS * member.settings.hold
     return not member.witnesses or (overdue and (case.replies < 10 or metric not in member.effects))

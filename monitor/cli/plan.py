@@ -124,8 +124,8 @@ def _sample(file: Path | None, config: Config) -> list[Stream]:
 def _show_bill(bill: Bill, config: Config, as_json: bool) -> None:
     if as_json:
         for line in bill.lines:
-            figures = {"probes": line.probes, "replays_per_day": line.replays_per_day}
-            print_json({"kind": "watch", **line.workload.key._asdict(), **figures})
+            share = {"probes": line.probes, "replays_per_day": line.replays_per_day}
+            print_json({"kind": "watch", **line.workload.key._asdict(), **share})
         print_json({"kind": "warm_up", **asdict(bill.warm_up), "hours": _warm_up(bill) / HOUR})
         print_json({"kind": "month", **asdict(bill.calm_month)})
         return

@@ -1,0 +1,100 @@
+"""How many cycles the whole policy needs to page on the recorded real replies, as under `run --cycles`."""
+
+import gzip
+import json
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from random import Random
+from statistics import median
+
+from benchmarks.change.streams import RECORDED
+from detectors import conversation
+from detectors.checks import infer, score
+from detectors.policy.settings import HOUR, Settings
+from detectors.policy.simulation.daemon import Daemon
+from detectors.policy.simulation.route import Request, Route
+from detectors.policy.views import Outcome, Reply
+
+RUNS, STEADY_CYCLES, CYCLES = 20, 12, 10
+PROMPTS = [json.loads(line) for line in (RECORDED / "prompts.jsonl").read_bytes().splitlines()]
+
+
+@cache
+def scored(variant: str) -> dict[str, list[Reply]]:
+    turns = {
+        p["id"]: tuple(conversation.Turn(m["role"], m["content"]) for m in p["messages"]) for p in PROMPTS
+    }
+    replies = defaultdict(list)
+    for row in map(json.loads, gzip.decompress((RECORDED / f"{variant}.jsonl.gz").read_bytes()).splitlines()):
+        checklist = infer(conversation.Prompt(turns[row["id"]]))
+        for text, finish in row["replies"]:
+            card = score(checklist, conversation.Reply(text, finish=finish))
+            replies[row["id"]].append(Reply(card.observation, text))
+    return replies
+
+
+@dataclass
+class RecordedRoute(Route):
+    unused: list[str] = field(default_factory=list)
+    variant: str = "base"
+    prompts: dict[Request, str] = field(default_factory=dict)
+
+    def new_request(self, rng: Random) -> Request:
+        request = super().new_request(rng)
+        self.prompts[request] = self.unused.pop(rng.randrange(len(self.unused)))
+        return request
+
+    def replay(self, request: Request, rng: Random) -> Outcome:
+        return rng.choice(scored(self.variant)[self.prompts[request]])
+
+
+def trial(variant: str, probes: int, broken: int, seed: int) -> tuple[list[float], list[float], int, int]:
+    """Cycles to each broken route's page and, after a mend, to its recovery; then wrong pages and notices."""
+    names = sorted({prompt["route"] for prompt in PROMPTS})
+    routes = [
+        RecordedRoute(cost=100, distinct=probes, unused=[p["id"] for p in PROMPTS if p["route"] == name])
+        for name in names
+    ]
+    daemon = Daemon(routes, Settings(panel_size=probes, per_cycle=probes, paced=False), seed)
+    daemon.run(STEADY_CYCLES * HOUR)
+    hit = [(seed + offset) % len(routes) for offset in range(broken)]
+    delays = []
+    for served, event in ((variant, "regression"), ("base", "recovered")):
+        for watch in hit:
+            routes[watch].variant = served
+        start = daemon.now
+        daemon.run(CYCLES * HOUR)
+        first = {
+            f.watch: (time - start) / HOUR + 1 for time, f in reversed(daemon.findings) if f.event == event
+        }
+        delays.append([first.get(watch, math.inf) for watch in hit])
+    recoveries = [back for paged, back in zip(*delays, strict=True) if paged < math.inf]
+    wrong = sum(page.watch not in hit or page.cause != "upstream" for _, page in daemon.pages)
+    return delays[0], recoveries, wrong, sum(finding.event == "notice" for _, finding in daemon.findings)
+
+
+def main() -> None:
+    print("| change | probes | routes changed | first page | of them paged | recovery | wrong | notices |")
+    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
+    for variant in ("hidden", "int4"):
+        for probes, broken in ((30, 4), (30, 1), (10, 4), (5, 4)):
+            pages, recoveries, wrong, notices = zip(
+                *(trial(variant, probes, broken, s) for s in range(RUNS)), strict=True
+            )
+            paged = sum(delay < math.inf for run in pages for delay in run) / (RUNS * broken)
+            back = median([delay for run in recoveries for delay in run] or [math.inf])
+            cells = [
+                variant,
+                probes,
+                f"{broken} of 4",
+                f"{median(map(min, pages)):g}",
+                f"{paged:.0%}",
+                f"{back:g}",
+            ]
+            print("|", " | ".join(map(str, [*cells, sum(wrong), sum(notices)])), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+from random import Random
+
+from detectors.observation import Metric, Observation
+from detectors.policy.live import LiveLane, Logged
+from detectors.policy.settings import DAY, Settings
+
+
+def records(count, revision="a", passed=1, length=100):
+    return [Logged(Observation({Metric.CONSTRAINTS: passed}, length), revision)] * count
+
+
+def feed(lane, *samples, now=0):
+    return [lane.update(sample, now, "1", Settings()) for sample in samples]
+
+
+def test_a_drop_wakes_the_pool_once():
+    lane = LiveLane()
+
+    woken = feed(lane, records(200), records(50, passed=0), records(50, passed=0))
+
+    assert woken == [False, True, False]
+    change = lane.signal.shifts[Metric.CONSTRAINTS].change
+    assert (change.before, change.after, change.lane) == (1, 0, "live")
+
+
+def test_bursts_of_like_requests_within_a_sample_are_no_change():
+    lane = LiveLane()
+    sample = records(100, length=20) + records(100, passed=0, length=900)
+
+    assert feed(lane, sample, sample, sample) == [False] * 3
+
+
+def test_more_traffic_to_a_revision_that_was_always_there_is_no_edit():
+    lane = LiveLane()
+
+    feed(lane, records(300) + records(30, "hard", passed=0), records(100, "hard", passed=0))
+
+    assert not lane.signal.shifts[Metric.CONSTRAINTS].edited
+
+
+def test_a_revision_counts_as_an_edit_only_while_it_is_new():
+    for age, edited in ((DAY, True), (30 * DAY, False)):
+        lane = LiveLane()
+        feed(lane, records(300), records(300) + records(1, "b", passed=0))
+        feed(lane, records(100, "b", passed=0), now=age)
+
+        assert lane.signal.shifts[Metric.CONSTRAINTS].edited is edited
+
+
+def test_several_revisions_in_use_at_once_stay_in_use():
+    lane, rng, seen = LiveLane(), Random(0), set()
+    for number in range(100):
+        feed(lane, [Logged(None, rng.choice("abcd")) for _ in range(30)])
+        seen |= {lane.signal.revisions} if number > 5 else set()
+
+    assert seen == {("a", "b", "c", "d")}
