@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from rich import box
 from rich.progress import track
 from rich.table import Column, Table
 
@@ -41,13 +42,14 @@ def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigP
 
 def _print_tables(rows: list[Row]) -> None:
     for (route, model), changes in groupby(rows, lambda row: (row.route, row.model)):
-        headers = ("finding", "metric", "before → after", "move (95%)", "began at\ndeclared at")
-        table = Table(*(Column(header, overflow="fold") for header in headers), box=None, pad_edge=False)
+        headers = ("finding", "before → after\nmove, at 95%", "began at record\ndeclared at record")
+        columns = (Column(header, overflow="fold") for header in headers)
+        table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=1)
         for row in changes:
-            metric = f"choice of {_printable(row.label)}" if row.label else row.metric.value
-            records = f"{_printable(row.onset)}\n{_printable(row.record)}"
+            metric = f"choice of {row.label}" if row.label else row.metric.value
+            cells = (_VERDICTS[row.why], metric), _figures(row), (row.onset, row.record)
             style = "bold red" if row.severity == "regression" else None
-            table.add_row(_VERDICTS[row.why], metric, *_figures(row), records, style=style)
+            table.add_row(*("\n".join(map(_printable, lines)) for lines in cells), style=style)
         results.print(_printable(f"{route} on {model}"), style="bold")
         results.print(table)
         results.print()
@@ -57,7 +59,7 @@ def _figures(row: Row) -> tuple[str, str]:
     low, high = row.interval
     if row.metric is Metric.LENGTH:
         return f"{row.before:,.0f} → {row.after:,.0f} chars", f"{low:+,.0f} to {high:+,.0f}"
-    return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f} pts"
+    return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f} points"
 
 
 def _printable(text: str) -> str:
@@ -72,7 +74,7 @@ def _summary(rows: list[Row], sizes: list[int]) -> str:
         f"Regressions: {regressions}. Notices: {len(rows) - regressions}."
     )
     if any(row.severity == "regression" and not row.paired for row in rows):
-        summary += "\nWhere requests do not repeat, the cause may be the traffic: only replays can tell."
+        summary += "\nWhere requests did not repeat, the cause may be the traffic: only replays can tell."
     if thin := sum(size < _THIN for size in sizes):
         summary += f"\nToo thin to rule out a change, with under {_THIN} replies: {thin:,} of {len(sizes):,}."
     return summary
