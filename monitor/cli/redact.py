@@ -42,5 +42,5 @@ def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
 
 def _redacted(exchange: Exchange, redactor: Redactor) -> JsonObject:
     record = native_record(exchange)
-    together = {key: record[key] for key in ("route", "request", "response") if key in record}
+    together: JsonObject = {key: record[key] for key in ("route", "request", "response") if key in record}
     return record | {"id": redactor.identifier(exchange.id)} | redactor.body(together)

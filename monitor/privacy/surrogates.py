@@ -72,7 +72,7 @@ class Surrogates:
         return hashlib.shake_256(self._key + squashed(seed).encode()).digest(count)
 
     def _scrambled(self, value: str, seed: str | None = None) -> str:
-        """As long as `value`, with every letter and digit changed. No digit is 0, which JSON bars in front."""
+        """`value` with every letter and digit changed. No digit becomes 0, which JSON bars in front."""
         draws = iter(self._draws(seed or value, len(value)))
         characters = []
         for character in reversed(value):  # From the right, so a number keeps its stand-in behind a prefix.

@@ -47,21 +47,26 @@ _TOWN = rf"{_PROPER}(?:[ ](?:am[ ]|de[ ]|upon[ ])?{_PROPER}){{0,2}}"
 
 _STREETS = compiled(
     rf"""(?<![\w$.])(?:{_UNIT},?[ ](?:{_TOWN},[ ])?)?(?:
-      {_NUMBER},?[ ](?P<name>(?:{_WORD}[ ]){{1,4}})(?i:(?P<sure>{_ALWAYS_A_STREET})|(?P<unsure>{_OFTEN_A_STREET}))\b
+      {_NUMBER},?[ ](?P<name>(?:{_WORD}[ ]){{1,4}})
+        (?i:(?P<sure>{_ALWAYS_A_STREET})|(?P<unsure>{_OFTEN_A_STREET}))\b
         (?:\.?[ ](?:[NS][EW]?|[EW]|North|South|East|West)\b)?
     | (?P<before>{_NUMBER}(?:[ ]bis)?,?[ ])?(?P<first>(?i:{_STREET_FIRST}))[ ]
-        (?:(?:d[aeiou]s?|del|della|la|los|las|le|général)[ ]|[dl]'){{0,2}}{_PROPER}(?:[ ](?:d[aeo]s?[ ])?{_PROPER}){{0,3}}
-        (?P<after>(?(before)(?!)),?[ ](?:n[º°o.]{{1,2}}[ ]?|\#[ ]?|д\.[ ]?)?{_NUMBER}\b(?:,?[ ]\d[º°ª][ ]?[A-Z]?)?)?
+        (?:(?:d[aeiou]s?|del|della|la|los|las|le|général)[ ]|[dl]'){{0,2}}
+        {_PROPER}(?:[ ](?:d[aeo]s?[ ])?{_PROPER}){{0,3}}
+        (?P<after>(?(before)(?!)),?[ ](?:n[º°o.]{{1,2}}[ ]?|\#[ ]?|д\.[ ]?)?{_NUMBER}\b
+          (?:,?[ ]\d[º°ª][ ]?[A-Z]?)?)?
     | {_NUMBER},?[ ](?:rue|chemin|impasse|allée)[ ](?:d[eu]s?[ ]|la[ ]){{0,2}}{_WORD}
     | (?:calle|rua|avenida)[ ](?:{_WORD}[ ]){{1,3}}{_NUMBER}\b
-    | (?:(?:Am|An[ ]der|Im)[ ]{_PROPER}(?=[ ]\d+,[ ]\d{{5}})|{_PROPER}[ ](?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee|Ring)
+    | (?:(?:Am|An[ ]der|Im)[ ]{_PROPER}(?=[ ]\d+,[ ]\d{{5}})
+        |{_PROPER}[ ](?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee|Ring)
         |[{LETTER}-]{{3,30}}(?i:{_STREET_ENDING}))[ ]{_NUMBER}\b
     | (?i:p\.?[ ]?o\.?[ ]box|postfach)[ ]\d{{1,6}}
     )"""
 )
 _UNITS = compiled(rf"(?:\.?{_GAP}(?:{_UNIT}|\d\d?(?:st|nd|rd|th)[ ][Ff]loor)){{0,3}}")
 _TO_POSTCODE = compiled(
-    rf"\.?(?P<places>(?:{_GAP}[{LETTER}][{LETTER}'-]{{0,24}}+){{0,7}}?){_GAP}{_POSTCODE}(?:[ ]{_TOWN}(?<![ ]I))?"
+    rf"""\.?(?P<places>(?:{_GAP}[{LETTER}][{LETTER}'-]{{0,24}}+){{0,7}}?){_GAP}{_POSTCODE}
+    (?:[ ]{_TOWN}(?<![ ]I))?"""
 )
 _TO_TOWN = compiled(rf"(?:\.?(?:,[ ]|[ ]in[ ])(?!I\b){_TOWN}(?=[,.;)\n\"]|$|[ ][a-z])){{0,3}}")
 _CUE_WORDS = one_of(r"""
@@ -109,7 +114,8 @@ _OTHER_FORMS = (
     ),
     Rule(
         Kind.ADDRESS,
-        r"""(?i:address|adresse|anschrift|dirección|endereço|indirizzo)(?:["']?[ ]?[:=]\s{0,3}["']?|[ ]is:?[ ](?=[\dA-Z]))
+        r"""(?i:address|adresse|anschrift|dirección|endereço|indirizzo)
+        (?:["']?[ ]?[:=]\s{0,3}["']?|[ ]is:?[ ](?=[\dA-Z]))
         (?P<value>(?:[^\n".;|&?!]|\.(?=\S)|(?<![a-z]{4})\.){6,120})""",
         _is_free_form,
     ),

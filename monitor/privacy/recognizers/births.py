@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from monitor.privacy.recognizers.rule import compiled, lead_in
 from monitor.privacy.spans import Kind, Span
 
-MONTH = r"""(?:jan(?:uary?|vier|eiro)?|feb(?:ruary?|rero|braio)?|mar(?:ch|s|zo|ço)?|apr(?:ile?)?|ma[yi]o?|jun[eih]?o?
+MONTH = r"""(?:jan(?:uary?|vier|eiro)?|feb(?:ruary?|rero|braio)?|mar(?:ch|s|zo|ço)?|apr(?:ile?)?
+    |ma[yi]o?|jun[eih]?o?
     |jul[yih]?o?|aug(?:ust)?|sep(?:t|tember|tembre|tiembre)?|o[ck]t(?:ober|obre|ubre)?|nov(?:ember|i?embre)?
     |de[cz](?:ember)?|février|avril|juin|juillet|août|décembre|märz|enero|abril|agosto|diciembre|gennaio
     |maggio|giugno|luglio|settembre|ottobre|dicembre|fevereiro|setembro|outubro|novembro|dezembro)"""
@@ -20,7 +21,8 @@ _DATE = compiled(
 )
 _CUE = compiled(
     r"""(?:birth|\bborn\b|\bd\.?o\.?b\b|\bb[ ]?day|\bb\.|\bgeb\b|geboren|geburt|geboorte|naissance|\bnée?[ ]le
-    |nacimiento|\bnac[ií]|nasc[ii]|\bnat[oa][ ]il|出生|生日|生于|生於|生年月日|誕生日|생년월일|생일|рождения|родил)
+    |nacimiento|\bnac[ií]|nasc[ii]|\bnat[oa][ ]il
+    |出生|生日|生于|生於|生年月日|誕生日|생년월일|생일|рождения|родил)
     (?:[^\d.!。]|\.(?![ ])){0,36}\.?[ ]?$"""
 )
 _CUE_AFTER = compiled(

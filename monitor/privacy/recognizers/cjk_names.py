@@ -70,11 +70,12 @@ _CUED = re.compile(
 _TITLED = re.compile(f"{_TITLE}|总(?![{HAN}])|总(?=[{_GRAMMAR}])")
 _KANA = re.compile("[ぁ-ヶ]")
 _JAPANESE_NAME = f"(?:[{HAN}々]{{1,4}}[ ]?[{HAN}々]{{1,3}}|[ァ-ヶー・]{{2,14}})"
+_AFTER_A_JAPANESE_NAME = one_of("さん, 様(?![々子式]), さま, くん, ちゃん, と申します, といいます")
 _KOREAN_NAME = "[김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민][가-힣]{2}"
 _JAPANESE_AND_KOREAN = (
     Rule(
         Kind.NAME,
-        rf"(?<![{HAN}お]){_JAPANESE_NAME}(?=[ ]?(?:さん|様(?![々子式])|さま|くん|ちゃん|と申します|といいます))",
+        rf"(?<![{HAN}お]){_JAPANESE_NAME}(?=[ ]?{_AFTER_A_JAPANESE_NAME})",
         lambda match: not re.search("客|皆|担当|者|患|仕|同|多|模|各|奥", match[0]),
     ),
     Rule(Kind.NAME, rf"(?:名前は|氏名[:は]|名前:|担当の|担当者:)[ ]?(?P<value>{_JAPANESE_NAME})"),
@@ -129,7 +130,7 @@ def _is_tagged_name(word: str) -> bool:
         return word[0] in _PLAIN_SURNAMES or word[1] in _COMMON_GIVEN
     if len(word) == 4 and _in_dictionary(word):
         return bool(re.match(_COMPOUND_SURNAME, word))
-    return not (word[-1] in _NOUN_ENDINGS and _in_dictionary(word[:2]))
+    return not (word[-1] in _NOUN_ENDINGS and _in_dictionary(word))
 
 
 def find(text: str) -> Iterator[Span]:

@@ -10,8 +10,7 @@ import faker.providers.person
 import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import Lookups
-from spacy.strings import hash_string
-from spacy.vectors import Vectors
+from spacy.vocab import Vocab
 
 from monitor.privacy.recognizers.name_words import ALSO_THINGS, NEVER_NAMES
 from monitor.privacy.recognizers.rule import HAN, phrases
@@ -37,7 +36,7 @@ class Look(Enum):
 
 
 class Lexicon:
-    def __init__(self, model_folder: Path, vectors: Vectors) -> None:
+    def __init__(self, model_folder: Path, vocab: Vocab) -> None:
         self.given, self.family = _faker_names("first"), _faker_names("last")
         lemmas = Lookups().from_disk(model_folder / "lemmatizer" / "lookups").get_table("lemma_index")
         self._verbs_and_adjectives = frozenset([*lemmas["verb"], *lemmas["adj"], *lemmas["adv"]])
@@ -45,8 +44,8 @@ class Lexicon:
         languages = ("de", "es", "fr", "it", "nl", "pt", "id", "pl", "sv", "tr", "ru")
         lists = (import_module(f"spacy.lang.{code}.stop_words").STOP_WORDS for code in languages)
         self.foreign = frozenset[str]().union(*lists) - STOP_WORDS - self._verbs_and_adjectives
-        self._rows = vectors.key2row
-        self._scores = _name_scores(vectors, (self.given | self.family) - self._dictionary)
+        self._rows, self._keys = vocab.vectors.key2row, vocab.strings
+        self._scores = _name_scores(vocab, (self.given | self.family) - self._dictionary)
 
     def look(self, word: str) -> Look:
         """`word` is in lower case."""
@@ -74,7 +73,7 @@ class Lexicon:
 
     def score(self, word: str) -> float | None:
         """Roughly, the share of names among the words that are used like this one."""
-        row = self._rows.get(hash_string(word))
+        row = self._rows.get(self._keys[word])
         return None if row is None else self._scores[row]
 
     def in_dictionary(self, word: str) -> bool:
@@ -111,11 +110,12 @@ def _faker_names(part: str) -> frozenset[str]:
     return frozenset(names)
 
 
-def _name_scores(vectors: Vectors, names: frozenset[str]) -> list[float]:
+def _name_scores(vocab: Vocab, names: frozenset[str]) -> list[float]:
     """A score for each vector: a ridge regression of how many of its words are listed names."""
+    vectors, keys = vocab.vectors, (vocab.strings[name] for name in names)
     rows, size = vectors.key2row, vectors.shape[0]
     words = np.bincount(np.fromiter(rows.values(), int), minlength=size) / 3  # Each is there in three cases.
-    listed = np.bincount([rows[key] for key in map(hash_string, names) if key in rows], minlength=size)
+    listed = np.bincount([rows[key] for key in keys if key in rows], minlength=size)
     data = np.asarray(vectors.data)
     features = np.c_[data / np.linalg.norm(data, axis=1, keepdims=True).clip(1e-6), np.ones(size, "f4")]
     weighted = features.T * np.sqrt(3 * words, dtype="f4")

@@ -159,7 +159,7 @@ def _words(text: str, lexicon: Lexicon) -> list[Word]:
             is_capitalised = spelling[0].isupper() and not spelling.isupper()
             is_initial = len(spelling) == 1 and spelling.isupper()
             seen[spelling] = (spelling.lower(), is_capitalised, is_initial, _look(spelling, lexicon))
-        words.append(Word(*match.span(), *seen[spelling]))
+        words.append(Word(match.start(), match.end(), *seen[spelling]))
     return words
 
 

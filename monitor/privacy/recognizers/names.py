@@ -163,19 +163,14 @@ class Names:
 
 
 def _could_be_listed(mention: Mention) -> bool:
-    is_proper = (
-        mention.text[mention.start].isupper() and not mention.is_code and not mention.is_beside_a_thing
-    )
-    is_surname = (
-        mention.phrase in mention.lexicon.family or (mention.lexicon.score(mention.phrase) or 0) > 0.15
-    )
+    """Whether `mention`, which stands in a list before a name, is one too."""
+    spelling, lexicon = mention.text[mention.start : mention.end], mention.lexicon
     is_known = mention.phrase in cues.PUBLIC_FIGURES or mention.phrase in cues.ALSO_THINGS
-    return (
-        is_proper
-        and not is_known
-        and (mention.is_listed or is_surname)
-        and not mention.looks & {Look.ORDINARY, Look.RARE}
-    )
+    if is_known or spelling.islower() or mention.is_code or mention.is_beside_a_thing:
+        return False
+    if mention.phrase in lexicon.family or (spelling.isupper() and len(spelling) > 5):
+        return True
+    return mention.is_listed and not mention.looks & {Look.ORDINARY, Look.RARE}
 
 
 def _cue(mention: Mention) -> Cue:

@@ -10,8 +10,9 @@ from monitor.privacy.spans import Kind, Span
 
 _NUMBERED = r"[ ]?(?:number|num\b|no\b|nr\b|id\b|\#)"
 _CUES = {
-    "PHONE": r"""\b(?:(?:tele|cell)?phones?|tel|mobile|mob|cell|fax|call|calling|callback|ring|dial|text|txt|sms
-        |whats[ ]?app|landline|msisdn|reach(?:ed|able)?|contact|(?:my|his|her|new|their)[ ]number|ph
+    "PHONE": r"""\b(?:(?:tele|cell)?phones?|tel|mobile|mob|cell|fax|call|calling|callback|ring|dial
+        |text|txt|sms|whats[ ]?app|landline|msisdn|reach(?:ed|able)?|contact
+        |(?:my|his|her|new|their)[ ]number|ph
         |tel[eé]f\w+|téléphone|portable|handy\w*|rufnummer|rückruf|numéro|número|numero|móvil|celular|cellulare)\b
         |电话|電話|手机|手機|拨打|致电|联系|座机|携帯|連絡先|전화|연락처|휴대폰|телефон""",
     "CARD": r"""\b(?:card|cc|visa|master[ ]?card|amex|maestro|pan|carte|tarjeta|\w*karte\w*|cartão)\b
@@ -28,8 +29,9 @@ _CUES = {
         r"""\border, \binvoice, \bticket, \btracking, \bsku, \bisbn, \bserial, \btotal, \bamount, \bbalance,
         \bprice, \bcosts?\b, \bversion, \bbuild\b, \bcommit, time stamp, \bts\b, \bepoch, \bunix, \bcreated,
         \bseed, \bport\b, \berror, \bref\b, \breference, \btransaction, \bcase\b, \bcompute, \bcalculate,
-        \bprime, \bfactor, \bmultiply, \bdivide, \bsum\b, \bsort\b(?! code), \bbytes, \blength, \bsize, \bcount\b,
-        \bupc\b, \bean\b, \bbar code, \bpart\b, \bdoi\b, \blimit, \btimeout, 订单, 单号, 金额, 编号"""
+        \bprime, \bfactor, \bmultiply, \bdivide, \bsum\b, \bsort\b(?! code), \bbytes, \blength,
+        \bsize, \bcount\b, \bupc\b, \bean\b, \bbar code, \bpart\b, \bdoi\b, \blimit,
+        \btimeout, 订单, 单号, 金额, 编号"""
     ),
 }
 _CUE = compiled("|".join(f"(?P<{name}>{pattern})" for name, pattern in _CUES.items()))
@@ -37,7 +39,8 @@ _SENTENCE_END = compiled(r"[a-z]{4}[.!][ ]|。|\n\n")
 _GROUP = r"(?:[A-Za-z]{0,6}+\d[A-Za-z0-9]{0,30}+)"
 _CODE = compiled(
     rf"""(?<![\w$€£¥])(?:[A-Z]{{1,5}}-|[A-Z]{{2}}[ ](?=\d\d[ ]\d\d[ ]))?\+?\(?{_GROUP}
-    (?:(?:[ ./-]|[ ]?\(|\)[ .-]?|[ ][/-][ ]|-[A-Z]{{1,4}}-){_GROUP}){{0,8}}(?:[ -][A-DX]\b(?![ ][a-z]{{4}}))?"""
+    (?:(?:[ ./-]|[ ]?\(|\)[ .-]?|[ ][/-][ ]|-[A-Z]{{1,4}}-){_GROUP}){{0,8}}
+    (?:[ -][A-DX]\b(?![ ][a-z]{{4}}))?"""
 )
 _NOT_AN_IDENTIFIER = compiled(
     r"""\d{4}[/.-]\d\d?[/.-]\d\d?(?:[ T]\d\d)?|\d\d?[/.-]\d\d?[/.-](?:19|20)?\d\d|\d+\.\d+|\d+0000
@@ -104,7 +107,8 @@ _SHAPES = (
     ),
     Rule(
         Kind.PHONE,
-        rf"{_START}(?:(?:00)?1[ .-])?(?:\(\d{{3}}\)[ -]?|[2-9]\d\d[.-])\d{{3}}[ .-]\d{{4}}(?:x\d{{1,5}})?{_END}",
+        rf"""{_START}(?:(?:00)?1[ .-])?(?:\(\d{{3}}\)[ -]?|[2-9]\d\d[.-])
+        \d{{3}}[ .-]\d{{4}}(?:x\d{{1,5}})?{_END}""",
     ),
     Rule(Kind.PHONE, rf"{_START}\(\d{{2,5}}\)[ ]?\d{{3,5}}[ -]\d{{3,4}}{_END}"),
     Rule(Kind.PHONE, rf"{_START}(?<!\d[ ])[2-9]\d\d[ ]\d{{3}}[ -]\d{{4}}{_END}", _is_unexplained),
@@ -138,7 +142,8 @@ _SHAPES = (
     ),
     Rule(
         Kind.ID,
-        r"""(?i)(?:\b(?:cv[vc]2?|pin|otp|passcode|(?:security|verification|2fa|door|gate)[ _]code|last[ _]?(?:4|four))
+        r"""(?i)(?:\b(?:cv[vc]2?|pin|otp|passcode|(?:security|verification|2fa|door|gate)[ _]code
+        |last[ _]?(?:4|four))
         |(?:card|visa|account|ssn)[ ]end(?:ing|s)|验证码|尾号)
         (?:[ ](?:is|in|with|was|code|number|digits|are)){0,3}["']?[ :=是为]{0,3}["']?(?P<value>\d{3,8})\b""",
     ),

@@ -122,7 +122,8 @@ _RULES = (
     ),
     Rule(
         Kind.SECRET,
-        rf"""(?i){_PASSWORD}(?:[ ][a-z]{{1,12}}){{0,5}}?(?:[ ](?:is|was|to|ist|est|es|é):?)?[ 是为為は은는:]{{1,2}}["'`]?
+        rf"""(?i){_PASSWORD}(?:[ ][a-z]{{1,12}}){{0,5}}?(?:[ ](?:is|was|to|ist|est|es|é):?)?
+        [ 是为為は은는:]{{1,2}}["'`]?
         (?P<value>(?=[!-~]{{0,64}}?(?:[a-z][\d!@#$%&*]+\w|[a-z][!@#$%&*]?\d|\d[a-z]{{3}}|\d{{6}}))[!#-&(-_a-~]{{6,64}}(?<![.,;)?]))""",
         lambda match: (
             _is_real(match) and not _CODE.fullmatch(match["value"]) and not match[0].startswith("pass ")

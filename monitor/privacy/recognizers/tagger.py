@@ -20,7 +20,7 @@ class Tagger:
     def __init__(self, folder: Path) -> None:
         try:
             self._nlp = spacy.load(folder, exclude=_UNUSED)
-            self.lexicon = Lexicon(folder, self._nlp.vocab.vectors)
+            self.lexicon = Lexicon(folder, self._nlp.vocab)
         except (OSError, ValueError, KeyError):
             raise UserError(
                 f"the name model in {folder} is damaged; delete it, and it is fetched again"

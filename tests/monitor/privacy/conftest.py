@@ -1,0 +1,14 @@
+import pytest
+
+from monitor.config.privacy import Privacy
+from monitor.privacy.redactor import Redactor
+
+
+@pytest.fixture(scope="session")
+def redactor_with():
+    return lambda key=b"k" * 32, **settings: Redactor(Privacy(**settings), key)
+
+
+@pytest.fixture(scope="session")
+def redactor(redactor_with):
+    return redactor_with()

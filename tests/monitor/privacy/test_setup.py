@@ -1,0 +1,106 @@
+"""The key, the scope rules and the model's folder."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from monitor.config import parse_config
+from monitor.errors import UserError
+from monitor.privacy import models
+from monitor.privacy.key import keyed_hash, load_key
+from monitor.privacy.scope import in_scope
+
+
+@pytest.fixture(autouse=True)
+def no_key_in_the_environment(monkeypatch):
+    monkeypatch.delenv("DRIFTPANEL_KEY", raising=False)
+    monkeypatch.delenv("DRIFTPANEL_KEY_FILE", raising=False)
+
+
+def privacy(**settings):
+    return parse_config({"privacy": settings}, Path("driftpanel.yaml")).privacy
+
+
+def test_racing_starts_agree_on_one_private_key_file(tmp_path):
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(load_key, [tmp_path] * 8))) == 1
+    [file] = tmp_path.iterdir()
+    assert (file.name, file.stat().st_mode & 0o777) == ("driftpanel.key", 0o600)
+
+
+def test_the_environments_key_wins_and_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRIFTPANEL_KEY", "0123456789abcdef")
+    assert (load_key(tmp_path), list(tmp_path.iterdir())) == (b"0123456789abcdef", [])
+
+
+def test_a_guessable_key_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "secret").write_text("abc\n")
+    monkeypatch.setenv("DRIFTPANEL_KEY_FILE", str(tmp_path / "secret"))
+    with pytest.raises(UserError, match="could be guessed"):
+        load_key(tmp_path)
+
+
+def test_a_folder_that_cannot_hold_the_key_names_the_variable(tmp_path):
+    with pytest.raises(UserError, match="set DRIFTPANEL_KEY"):
+        load_key(tmp_path / "missing")
+
+
+def test_a_hash_depends_on_both_key_and_text():
+    assert len({keyed_hash(b"a", "x"), keyed_hash(b"b", "x"), keyed_hash(b"a", "\ud83d")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("route", "record", "expected"),
+    [
+        ("support-eu", {"consent": True, "tenant": "globex"}, True),
+        ("Support", {"consent": "Yes"}, True),
+        ("support", {"consent": False}, False),
+        ("support", {}, False),
+        ("billing", {"consent": True}, False),
+        (None, {"consent": True}, False),
+        ("support", {"consent": True, "tenant": ["globex", "ACME"]}, False),
+        ("support", {"consent": True, "tenant": 42}, False),
+    ],
+)
+def test_a_record_must_match_every_include_and_no_exclude(route, record, expected):
+    rules = privacy(include={"route": "support*", "consent": True}, exclude={"tenant": ["acme", 42]})
+    assert in_scope(rules, SimpleNamespace(route=route, record=record)) is expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"patterns": ["("]}, "not a regular expression"),
+        ({"patterns": ["a*"]}, "matches empty text"),
+        ({"exclude": {"x-tenant": "a"}}, "double quotes"),
+        ({"exclude": {"metadata": {"tenant": "a"}}}, "a value or a list"),
+    ],
+)
+def test_a_wrong_setting_is_explained(settings, message):
+    with pytest.raises(UserError, match=message):
+        privacy(**settings)
+
+
+def test_a_download_with_the_wrong_digest_leaves_no_model(tmp_path, monkeypatch):
+    async def download(archive):
+        archive.write_bytes(b"something else")
+
+    monkeypatch.setattr(models, "_download", download)
+    with pytest.raises(UserError, match="SHA-256"):
+        models.ensure(tmp_path)
+    assert [path for path in tmp_path.iterdir() if path.is_dir()] == []
+
+
+def test_a_model_in_the_named_folder_is_used_as_it_is(tmp_path, monkeypatch):
+    (model := tmp_path / "en_core_web_md-3.8.0").mkdir()
+    monkeypatch.setenv("DRIFTPANEL_MODELS", str(tmp_path))
+    assert models.ensure() == model
+
+
+def test_importing_loads_no_model_library():
+    code = "import sys, monitor.privacy.redactor, monitor.privacy.scope; sys.exit('spacy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
