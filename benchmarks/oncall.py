@@ -43,9 +43,11 @@ def cpu_of(work) -> float:
     return time.process_time() - start
 
 
-def cpu_of_process(*arguments: str) -> float:
+def cpu_of_process(bytecode: str, *arguments: str) -> float:
+    """The first run fills the folder `bytecode`, as an installation would."""
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
     start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
 
 
@@ -66,8 +68,8 @@ def measure(days: int) -> dict[str, float]:
             "Wording and sending a page of 12 routes": min(pages),
             "An idle look at the outbox": cpu_of(lambda: [notify.is_due(desk.store) for _ in range(500)])
             / 500,
-            "`incidents`, start to exit": min(cpu_of_process(*listing) for _ in range(REPEATS)),
-            "Importing its libraries alone": min(cpu_of_process(*libraries) for _ in range(REPEATS)),
+            "`incidents`, start to exit": min(cpu_of_process(folder, *listing) for _ in range(REPEATS)),
+            "Importing its libraries alone": min(cpu_of_process(folder, *libraries) for _ in range(REPEATS)),
         }
 
 

@@ -21,7 +21,7 @@ from monitor.store.checkpoints import recall, remember
 from monitor.store.database import Store
 from monitor.store.incidents import Incident, Page
 from monitor.store.leases import Lease
-from monitor.store.outbox import Message, pending
+from monitor.store.outbox import LONGEST_WAIT, Message, pending
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +48,10 @@ class Notify:
 
     def is_due(self, store: Store) -> bool:
         now = self._clock()
-        times = (Message.due_at, Page.remind_at, Incident.muted_until)
+        due = [col(at) <= now for at in (Message.due_at, Page.remind_at, Incident.muted_until)]
+        due.append(col(Message.due_at) > now + LONGEST_WAIT)
         with store.read() as session:
-            return bool(session.exec(select(or_(*(exists().where(col(at) <= now) for at in times)))).one())
+            return bool(session.exec(select(or_(*(exists().where(each) for each in due)))).one())
 
     def run(self, lease: Lease, flush: bool = False) -> None:
         """With `flush`, each pending message is tried once more, whatever its back-off."""
@@ -87,7 +88,8 @@ class Notify:
     def _pause(self, store: Store) -> float:
         """How many more seconds Slack has asked us to keep quiet."""
         with store.read() as session:
-            return float(recall(session, _PAUSE).get("until", 0)) - self._clock().timestamp()
+            left = float(recall(session, _PAUSE).get("until", 0)) - self._clock().timestamp()
+        return left if left <= LONGEST_WAIT.total_seconds() else 0
 
     def _attempt(self, lease: Lease, message: Message) -> bool:
         """Whether the message is out of the way."""
@@ -110,17 +112,20 @@ class Notify:
             return True
         now = self._clock()
         with lease.write() as session:
-            _put_off(session, message, now, at_least=failure.retry_after)
+            due_at = _put_off(session, message, now, at_least=failure.retry_after)
+            # Those behind it wait as long, so that the job can stay idle meanwhile.
+            session.exec(update(Message).filter_by(topic=message.topic).values(due_at=due_at))
             if failure.retry_after:
                 remember(session, _PAUSE, {"until": now.timestamp() + failure.retry_after})
         return False
 
 
-def _put_off(session: Session, message: Message, now: datetime, at_least: float = 0) -> None:
+def _put_off(session: Session, message: Message, now: datetime, at_least: float = 0) -> datetime:
     back_off = min(2 ** min(message.attempts - 1, 20), _LONGEST_BACK_OFF)
     due_at = now + timedelta(seconds=max(back_off, at_least))
     row = update(Message).filter_by(id=message.id)
     session.exec(row.values(due_at=due_at, attempts=message.attempts, error=message.error))
+    return due_at
 
 
 def _cross_off(lease: Lease, message: Message, thread: Thread | None = None) -> None:

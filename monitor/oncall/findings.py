@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from detectors.findings import Finding
 from monitor.config import Config
-from monitor.oncall.mutes import muted_until
+from monitor.oncall.mutes import active_mutes, muted_until
 from monitor.oncall.pages import Pager, paging
 from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
@@ -65,7 +65,7 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
         pager.note(incident, event)
     else:
         incident = Incident(severity="regression", state="open", opened_at=now, **_facts(finding, now))
-        incident.muted_until = muted_until(session, watch, now)
+        incident.muted_until = muted_until(active_mutes(session, now), watch)
         session.add(incident)
         session.flush()
     pager.page(incident, watch)

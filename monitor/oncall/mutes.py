@@ -1,5 +1,6 @@
 """Mutes. A muted regression is still recorded, and is paged if it outlasts the mute."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
 
@@ -20,14 +21,15 @@ def covers(mute: Mute, watch: Watch) -> bool:
     return _matches(watch.route, mute.route) and any(_matches(name, mute.deployment) for name in names)
 
 
-def muted_until(session: Session, watch: Watch, now: datetime) -> datetime | None:
-    return max((mute.until for mute in active_mutes(session, now) if covers(mute, watch)), default=None)
+def muted_until(mutes: Sequence[Mute], watch: Watch) -> datetime | None:
+    return max((mute.until for mute in mutes if covers(mute, watch)), default=None)
 
 
 def apply_mutes(pager: Pager) -> None:
     """Bring open incidents in line with the mutes, after one was added, lifted or ran out."""
+    mutes = active_mutes(pager.session, pager.now)
     for incident, watch in all_incidents(pager.session, only_open=True):
-        until = muted_until(pager.session, watch, pager.now)
+        until = muted_until(mutes, watch)
         if until != incident.muted_until:
             incident.muted_until = until
             pager.note(incident, "muted" if until else "restated")

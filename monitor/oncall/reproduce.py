@@ -10,9 +10,9 @@ from monitor.config import Config
 from monitor.errors import UserError
 from monitor.oncall.evidence import before_onset, worst_probes
 from monitor.oncall.stories import hit_of
+from monitor.panel.probes import replay_request
 from monitor.replay.outcome import FailureKind, Outcome
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
 from monitor.scoring import Scorer
 from monitor.store.database import Store
 from monitor.store.incidents import Incident, find_incident
@@ -41,10 +41,7 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
     if not probes or not endpoints:
         lacking = "its route has no panel" if endpoints else "no endpoint in the config serves its model"
         raise UserError(f"incident {number} cannot be replayed: {lacking}; `incidents show` has the evidence")
-    requests = [
-        ReplayRequest(watch.endpoint, watch.model, probe.api, probe.request, probe.streamed)
-        for probe in probes
-    ]
+    requests = [replay_request(probe, watch.endpoint, watch.model) for probe in probes]
     with Replayer(endpoints, DailyCap(store, config.replay.budget, clock)) as replayer:
         outcomes = replayer.send_all(requests)
     scorer = Scorer(config)

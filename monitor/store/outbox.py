@@ -1,7 +1,7 @@
 """What has yet to be said. A message is queued in the transaction that makes it true."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import JSON
@@ -12,6 +12,8 @@ from monitor.store.tables import NEVER_REUSE_IDS, Json
 
 # A page's messages are `opened`, `reminder` and `ended` and, with a bot, `chart`, `news` and `refresh`.
 Kind = Literal["opened", "reminder", "ended", "chart", "news", "refresh", "trouble", "mended", "digest"]
+# Nothing is put off for longer, so a later time was set by a clock that has since jumped back.
+LONGEST_WAIT = timedelta(hours=2)
 
 
 class Message(SQLModel, table=True):
@@ -32,7 +34,7 @@ class Message(SQLModel, table=True):
     error: str | None = None  # Why the last attempt failed.
 
     def is_due(self, now: datetime) -> bool:
-        return self.due_at is not None and self.due_at <= now
+        return self.due_at is not None and not now < self.due_at <= now + LONGEST_WAIT
 
 
 def queue(

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from sqlalchemy import event
 
@@ -50,6 +52,14 @@ def test_a_long_outage_loses_nothing_keeps_the_order_and_ends_in_no_flood(any_de
     assert "Now: recovered" in opening.everything
     assert "Recovered" in ending.text
     assert desk.pending == []
+
+
+def test_a_clock_that_jumps_back_does_not_strand_a_page(desk):
+    desk.slack.rate_limit(seconds=30)
+    desk.find("support")
+    desk.now -= timedelta(days=400)
+    desk.deliver()
+    assert len(desk.titles) == 1
 
 
 def test_a_flush_tries_each_message_once_whatever_its_back_off(desk):
