@@ -8,7 +8,7 @@ from monitor.replay.outcome import Failure, FailureKind
 from monitor.replay.requests import ReplayRequest
 
 _FAILURES_IN_A_ROW = 5
-_OUTAGES = (FailureKind.AUTH, FailureKind.RATE_LIMIT, FailureKind.SERVER, FailureKind.TIMEOUT)
+_NO_OUTAGE = (FailureKind.REJECTED, FailureKind.CACHED, FailureKind.OVER_BUDGET, FailureKind.STOPPED)
 
 
 class Batch:
@@ -42,7 +42,7 @@ class Batch:
                 return
             elif failure.status == 401 or failure == Failure(FailureKind.UNREACHABLE):
                 self._given_up[request.endpoint] = failure
-            elif failure.kind in (*_OUTAGES, FailureKind.UNREACHABLE):
+            elif failure.kind not in _NO_OUTAGE:
                 self._streaks[deployment] += 1
                 if self._streaks[deployment] >= _FAILURES_IN_A_ROW:
                     self.give_up(request, failure)

@@ -5,7 +5,7 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.logs.exchange import Exchange, Skip
-from monitor.wire import anthropic, chat
+from monitor.wire import anthropic, bodies, chat
 from monitor.wire.answer import MISSHAPEN, ApiName, Unusable
 
 _COMMON = "model temperature top_p service_tier tools tool_choice"
@@ -55,7 +55,9 @@ def replayable(exchange: Exchange) -> JsonObject | Skip:
             body["messages"] = list(map(_chat_message, body["messages"]))
         elif isinstance(body["input"], list):
             body["input"] = [_item(item) for item in body["input"] if item.get("type") != "reasoning"]
-        return _without_server_tools(exchange.api, body)
+        body = _without_server_tools(exchange.api, body)
+        bodies.prompt_of(exchange.api, body)  # What is stored must read back.
+        return body
     except Unusable as unusable:
         return Skip(unusable.reason)
     except MISSHAPEN:

@@ -29,7 +29,6 @@ _PASSING = (
     FailureKind.UNREACHABLE,
     FailureKind.TIMEOUT,
     FailureKind.CUT_STREAM,
-    FailureKind.MALFORMED,
 )
 _parsed_url = lru_cache(maxsize=1024)(httpx.URL)
 

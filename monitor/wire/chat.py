@@ -151,7 +151,9 @@ def prompt_of(request: JsonObject) -> Prompt:
         turns=tuple(
             [Turn(_ROLES[each["role"]], text_of(each.get("content"))) for each in request["messages"]]
         ),
-        tools=tuple([Tool(str(f["name"]), dict(f.get("parameters") or {})) for f in functions_of(request)]),
+        tools=tuple(
+            [Tool(f["name"].strip(), dict(f.get("parameters") or {})) for f in functions_of(request)]
+        ),
         tool_choice="required" if forced or choice == "required" else "none" if choice == "none" else "auto",
         forced_tool=label(forced),
         json_mode=wanted.get("type") in ("json_object", "json_schema"),
@@ -188,7 +190,7 @@ def _reply_of(choice: JsonObject, reasoned: bool) -> Reply:
     if stated == "error":
         raise Unusable("error")
     functions = [call["function"] for call in calls_of(message)]
-    calls = tuple([ToolCall(str(f["name"]), as_text(f.get("arguments") or "{}")) for f in functions])
+    calls = tuple([ToolCall(f["name"].strip(), as_text(f.get("arguments") or "{}")) for f in functions])
     finish = "refusal" if message.get("refusal") else finish_of(stated, bool(calls))
     # A null is an empty reply only where the provider says why it stopped; an absent field never is.
     explained = calls or finish in ("length", "refusal") or (stated and "content" in message)
@@ -209,13 +211,14 @@ def assemble(chunks: list[JsonObject]) -> JsonObject:
         response |= {key: value for key, value in kept.items() if value}
         for choice in chunk.get("choices") or ():
             if not choice.get("index"):
-                deltas.append(choice.get("delta") or {"content": choice.get("text")})
+                deltas.append(choice.get("delta") or choice.get("message") or {})
                 finish = choice.get("finish_reason") or finish
     if finish is None:
         raise Unusable("error" if "error" in response else "truncated")
     keys = ("content", "refusal", *_REASONING_KEYS)
-    texts = {key: "".join(text_of(delta.get(key), "") for delta in deltas) for key in keys}
-    message = {"role": "assistant", **{key: text for key, text in texts.items() if text or key == "content"}}
+    sent = [key for key in keys if any(key in delta for delta in deltas)]
+    texts = {key: "".join(text_of(delta.get(key), "") for delta in deltas) for key in sent}
+    message: JsonObject = {"role": "assistant", **texts}
     message |= present(tool_calls=_merged_calls(deltas) or None)
     return response | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
 

@@ -105,10 +105,12 @@ def response_to_chat(response: JsonObject) -> JsonObject:
     said = [part for item in output if item.get("type") == "message" for part in item["content"]]
     calls = [_call(item) for item in output if item.get("type") == "function_call"]
     finish = (response.get("incomplete_details") or {}).get("reason") or status
-    usage = response.get("usage") or {}
+    usage, parts = response.get("usage") or {}, list(map(_part, said))
+    if chat.MEDIA in parts or not (output or usage or status == "incomplete"):
+        raise Unusable("no_content")
     thought = (usage.get("output_tokens_details") or {}).get("reasoning_tokens")
     return chat.completion(
-        [*map(_part, said), *calls],
+        [*parts, *calls],
         "refusal" if any(part.get("type") == "refusal" for part in said) else finish,
         id=response.get("id"),
         created=response.get("created_at"),

@@ -7,6 +7,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.wire import anthropic, chat, completions, converse, gemini, responses, sse
 from monitor.wire.answer import ApiName, Unusable
+from monitor.wire.jsontext import parse_if_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,8 @@ def request_shape(request: JsonObject, answered_in: Shape | None) -> Shape | Non
 def response_shape(body: JsonObject) -> Shape | None:
     """The shape of a response, or of one event of a stream."""
     if (choices := body.get("choices")) is not None:
-        return COMPLETIONS if choices and "text" in choices[0] and "message" not in choices[0] else CHAT
+        kinds = choices[0].keys() & {"text", "message", "delta"} if choices else None
+        return COMPLETIONS if kinds == {"text"} else CHAT
     kind, output = str(body.get("type")), body.get("output")
     if kind.startswith("response.") or (isinstance(output, list) and _has_items(body)):
         return RESPONSES
@@ -77,6 +79,9 @@ def _has_items(body: JsonObject) -> bool:
 
 def whole_response(response: Any, expected: Shape | None = None) -> tuple[Shape | None, Any]:
     """The shape and the body of a response given whole, as a list of events or as SSE text."""
+    if isinstance(response, list) and response and all(isinstance(line, str) for line in response):
+        text = "\n".join(response)
+        response = text if sse.is_event_stream(text) else list(map(parse_if_json, response))
     if isinstance(response, str) and sse.is_event_stream(response):
         response = sse.events_in(response)
     events = [each for each in (response if isinstance(response, list) else [response]) if type(each) is dict]

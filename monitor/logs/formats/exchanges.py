@@ -89,6 +89,8 @@ def _check_outcome(fields: JsonObject) -> None:
     status = fields.get("status")
     if _is_set(fields.get("error")) or (status and _FAILED.fullmatch(str(status).strip())):
         raise Unusable("error")
+    if _is_set(fields.get("dropped_parts")):
+        raise Unusable("truncated")
     # Helicone names the cached request, and writes all zeros when there is none.
     if _is_set(fields.get("cache_hit")) or (fields.get("cached_from") or "").strip("0-"):
         raise Unusable("cache_hit")

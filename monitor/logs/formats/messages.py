@@ -1,5 +1,6 @@
 """Messages and tools as tracing libraries write them, turned into chat form."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ _CHAT_PARTS = ("image_url", "input_audio", "file", "refusal")
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _HIDDEN_PARTS = ("reasoning", *anthropic.THINKING)
 _KNOWN_PARTS = (*_CHAT_PARTS, *_TEXT_PARTS, *_HIDDEN_PARTS, "image", "tool_use", "tool_result")
+PARTS_START = re.compile(r'\[\s*\{\s*"(type|text|content)"')
 _SAID = {"content", "contents", "parts", "tool_calls", "function_call"}
 
 
@@ -71,7 +73,7 @@ def _is_chat_part(part: Any) -> bool:
 
 def _parts_as_text(content: str) -> Any:
     """A span's attribute cannot hold a list of parts, so it holds their JSON, images included."""
-    return parse_if_json(content) if content.startswith(('[{"type"', '[{"text"', '[{"content"')) else None
+    return parse_if_json(content) if PARTS_START.match(content) else None
 
 
 def _role(message: JsonObject) -> str:

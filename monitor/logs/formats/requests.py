@@ -7,7 +7,15 @@ from pydantic.alias_generators import to_snake
 
 from detectors.conversation import JsonObject
 from monitor.logs.formats.logged_text import opened, with_numbers
-from monitor.logs.formats.messages import chat_messages, chat_tools, is_message, is_message_list, parts_in
+from monitor.logs.formats.messages import (
+    PARTS_START,
+    are_parts,
+    chat_messages,
+    chat_tools,
+    is_message,
+    is_message_list,
+    parts_in,
+)
 from monitor.wire import chat, responses, shapes
 from monitor.wire.answer import ApiName, Unusable
 from monitor.wire.jsontext import as_text, parse_if_json
@@ -89,7 +97,9 @@ def _as_chat(body: JsonObject, fields: JsonObject) -> JsonObject:
     system = body.pop("system", None) or body.get("instructions") or fields.get("system")
     messages = chat_messages(opened(body["messages"]))
     if system and not (messages and messages[0]["role"] == "system"):
-        messages.insert(0, {"role": "system", "content": chat.text_of(list(parts_in(system)))})
+        parts = opened(system, PARTS_START)
+        text = chat.text_of(list(parts_in(parts if are_parts(parts) else system)))
+        messages.insert(0, {"role": "system", "content": text})
     if chat.picked(body, _RESPONSES_KEYS):
         translated = responses.request_to_chat(chat.picked(body, (*_RESPONSES_KEYS, "reasoning")))
         body = {key: body[key] for key in body if key not in (*_RESPONSES_KEYS, "reasoning")} | translated

@@ -12,7 +12,8 @@ from monitor.wire.jsontext import as_text
 from monitor.wire.shapes import Shape
 
 _BODY_START = re.compile(
-    r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|id["']: ?["'](chatcmpl|msg_|resp_))"""
+    r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|"""
+    r"""parts["']: ?\[\{["']type|id["']: ?["'](chatcmpl|msg_|resp_))"""
 )
 _PROVIDER_WORDS = re.compile(
     r"""["'](role["']: ?["'](assistant|model)|(finish|stop)_?[rR]eason|call_id|chat\.completion|"""
@@ -39,6 +40,8 @@ def response_in(fields: JsonObject) -> tuple[Shape | None, JsonObject | None, bo
         return None, _from_text(given, fields), False
     if response := _from_message(content, content is given, fields):
         return None, response, False
+    if not bare and isinstance(content, dict) and isinstance(content.get("text"), str):
+        return None, _from_text(content["text"], fields), False
     if isinstance(content, str) or (bare and content):
         return None, _from_text(given, fields), False
     raise Unusable(_why_unreadable(content if isinstance(content, dict) else {}))

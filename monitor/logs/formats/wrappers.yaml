@@ -53,7 +53,7 @@ helicone:
     time: request_created_at time timestamp created_at
     route: request_properties.route request_properties.Route request_properties.Helicone-Property-Route
       properties.route prompt_id route
-    model: model_override request_model request_body.model model
+    model: request_model request_body.model model_override model
     served_model: response_model
     end_user: request_user_id user_id
     request: request_body
@@ -98,6 +98,7 @@ openinference:
         attributes.traceloop.association.properties.user_id
       status: status.code status.status_code status_code
       error: attributes.error.type
+      dropped_parts: droppedAttributesCount dropped_attributes_count
     route: attributes.metadata.route attributes.route
     model: attributes.llm.invocation_parameters.model attributes.llm.model_name
     served_model: attributes.llm.model_name

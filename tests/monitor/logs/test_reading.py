@@ -59,6 +59,14 @@ CONVERSE_STREAM = [
 SPELLINGS = {
     "bodies in strings": {"request": json.dumps(REQUEST), "response": json.dumps(said("Hello"))},
     "bodies as Python's repr": {"request": repr(REQUEST), "response": repr(said("Hello", usage=None))},
+    "a stream as a list of lines": {
+        "request": REQUEST,
+        "response": [
+            'data: {"choices": [{"delta": {"content": "Hello"}, "finish_reason": "stop"}]}',
+            "data: [DONE]",
+        ],
+    },
+    "a body in a list": {"request": REQUEST, "response": [said("Hello")]},
     "a reply as text": {"request": REQUEST, "response": "Hello"},
     "a reply as a message": {"request": REQUEST, "response": {"role": "assistant", "content": "Hello"}},
     "reasoning left in": {"request": REQUEST, "response": said("<think>Greet.</think>\nHello")},
@@ -154,6 +162,28 @@ def asking(text):
         ),
         (span({"gen_ai.prompt": "Hi", "gen_ai.completion": "Hello"}, status={"code": 2}), "error"),
         (span({"gen_ai.operation.name": "execute_tool"}), "not_llm"),
+        (span({"gen_ai.prompt": "Hi", "gen_ai.completion": "Hello"}, droppedAttributesCount=3), "truncated"),
+        (
+            span(
+                {
+                    "gen_ai.system_instructions": '[{"type": "text", "con',
+                    "gen_ai.prompt": "Hi",
+                    "gen_ai.completion": "Hello",
+                }
+            ),
+            "truncated",
+        ),
+        (
+            {
+                "request": REQUEST,
+                "response": [{"choices": [{"delta": {"x": "Hi"}, "finish_reason": "stop"}]}],
+            },
+            "no_content",
+        ),
+        (
+            {"call_type": "completion", "messages": HI, "response": {"text": "redacted-by-litellm"}},
+            "redacted",
+        ),
         (langfuse(None), "no_content"),
         ({**NATIVE, "time": "02/03/2026 09:00"}, "ambiguous_date"),
     ],

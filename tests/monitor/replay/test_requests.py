@@ -82,6 +82,7 @@ def showing(part):
         ),
         ({"contents": [{"parts": [{"text": "Look"}, {"inline_data": {"data": "x"}}]}]}, "media"),
         ({"input": [HI, {"type": "web_search_call"}]}, "server_tools"),
+        ({"input": [HI, {"type": "function_call", "name": None}]}, "malformed"),
     ],
 )
 def test_what_cannot_be_redacted_or_sent_again_is_skipped(request_, reason):
