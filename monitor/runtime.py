@@ -11,12 +11,11 @@ from monitor.config import Config
 from monitor.config.replay import policy_settings
 from monitor.health.pulse import Pulse
 from monitor.panel.probes import ProbeMaker
-from monitor.privacy.key import load_key
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.replayer import Replayer
 from monitor.scoring import Scorer
 from monitor.store.database import Store
-from monitor.store.keys import confirm_key
+from monitor.store.keys import key_of_store
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Watch
 
@@ -36,8 +35,7 @@ class Runtime:
         self.scorer = Scorer(config)
         self.cap = DailyCap(store, config.replay.budget, clock)
         self.replayer = Replayer(config.endpoints, self.cap)
-        self.key = load_key(config.path.parent)
-        confirm_key(store, self.key)
+        self.key = key_of_store(config, store)
         self.redactor = Redactor(config.privacy, self.key)
         self.probes = ProbeMaker(config, self.scorer, self.redactor, self.key)
         self.safe_name = lru_cache(maxsize=1024)(self._safe_name)

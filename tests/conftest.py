@@ -1,12 +1,15 @@
 """The real services. Each starts when a test first asks for it, and serves the whole test run."""
 
 import os
+from contextlib import closing
 
 import pytest
 
 from tests.support.kafka import KafkaBroker
+from tests.support.kubernetes import Cluster
 from tests.support.postgres import PostgresServer
 from tests.support.servers import Unavailable
+from tests.support.world import World
 
 
 def _serve(server):
@@ -29,6 +32,11 @@ def postgres():
     yield from _serve(PostgresServer())
 
 
+@pytest.fixture(scope="module")
+def cluster():
+    yield from _serve(Cluster())
+
+
 @pytest.fixture
 def postgres_url(postgres):
     return postgres.new_database()
@@ -39,3 +47,16 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'driftpanel.db'}"
     return request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def world(tmp_path, monkeypatch):
+    with closing(World(tmp_path, monkeypatch)) as world:
+        yield world
+
+
+@pytest.fixture
+def either_world(world, database_url):
+    """The world, once on each kind of database."""
+    world.configure(database=database_url)
+    return world

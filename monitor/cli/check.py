@@ -16,14 +16,13 @@ from monitor.health.troubles import mend_for
 from monitor.jobs.publish import check_grafana
 from monitor.logs.sources import open_source
 from monitor.oncall.channels import check_slack
-from monitor.privacy.key import load_key
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
 from monitor.replay.requests import ReplayRequest
 from monitor.replay.routing import endpoint_for
 from monitor.scoring import Scorer
 from monitor.store.database import open_store
-from monitor.store.keys import confirm_key
+from monitor.store.keys import key_of_store
 
 _GREETING = {"messages": [{"role": "user", "content": "Reply with the word OK."}]}
 _MODELS_TRIED = 5
@@ -82,7 +81,7 @@ def _try_source(config: Config, models: dict[str, Endpoint | None]) -> str:
 
 def _try_database(config: Config) -> str:
     store = open_store(config)
-    confirm_key(store, load_key(config.path.parent))
+    key_of_store(config, store)
     store.close()
     return f"{store.url.get_backend_name()}, writable, schema current"
 

@@ -9,10 +9,10 @@ from monitor.cli.options import ConfigPath
 from monitor.cli.output import results
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.privacy.key import keyed_hash, load_key
+from monitor.privacy.key import keyed_hash
 from monitor.store.database import open_store
 from monitor.store.forgetting import erase
-from monitor.store.keys import confirm_key
+from monitor.store.keys import key_of_store
 
 Records = Annotated[list[str] | None, typer.Option("--record", help="A log record's id. May be repeated.")]
 Users = Annotated[
@@ -25,8 +25,8 @@ def command(config_path: ConfigPath, records: Records = None, users: Users = Non
     if not records and not users:
         raise UserError("say what to erase: --record ID or --user ID")
     config = load_config(config_path)
-    store, key = open_store(config), load_key(config.path.parent)
-    confirm_key(store, key)
+    store = open_store(config)
+    key = key_of_store(config, store)
     erased = erase(store, *({keyed_hash(key, id) for id in ids or ()} for ids in (records, users)))
     results.print(
         f"Erased {count(erased, 'probe')}, replays included."

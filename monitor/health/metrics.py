@@ -33,8 +33,14 @@ class StoreCollector(Collector):
 
     def _families(self, session: Session) -> Iterator[Metric]:
         incidents = {
-            (str(incident.id), watch.route, watch.model, incident.cause, incident.state): 1
-            for incident, watch in open_regressions(session)
+            (
+                str(each.id),
+                watch.route,
+                watch.model,
+                each.cause,
+                "muted" if each.muted_until else each.state,
+            ): 1
+            for each, watch in open_regressions(session)
         }
         labels = ("incident", "route", "model", "cause", "state")
         yield _gauges("incident_open", "1 for each open regression.", labels, incidents)

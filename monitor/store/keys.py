@@ -1,13 +1,16 @@
 """Ties a database to the secret key that its hashes were made with."""
 
+from monitor.config import Config
 from monitor.errors import UserError
-from monitor.privacy.key import keyed_hash
+from monitor.privacy.key import KEY_FILE, KEY_VARIABLE, keyed_hash, load_key
 from monitor.store.checkpoints import recall, remember
 from monitor.store.database import Store
 
 
-def confirm_key(store: Store, key: bytes) -> None:
-    """Under another key `erase` would find nothing, and say that all was well."""
+def key_of_store(config: Config, store: Store) -> bytes:
+    """Another key is refused: under it `erase` would find nothing, and say that all was well."""
+    folder = (store.file or config.path).parent
+    key = load_key(folder)
     proof = {"proof": keyed_hash(key, "driftpanel")}
     with store.write() as session:
         known = recall(session, "key")
@@ -15,6 +18,7 @@ def confirm_key(store: Store, key: bytes) -> None:
             remember(session, "key", proof)
     if known and known != proof:
         raise UserError(
-            "this database was written under another secret key; restore driftpanel.key beside the config "
-            "or set DRIFTPANEL_KEY to it. If the key is lost, start with an empty database"
+            f"this database was written under another secret key; restore {folder / KEY_FILE} or set "
+            f"{KEY_VARIABLE} to it. If the key is lost, start with an empty database"
         )
+    return key

@@ -5,18 +5,21 @@ import json
 import random
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+import threading
+import time
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import yaml
-from sqlmodel import select
+from sqlmodel import select, update
 
 from monitor.config import load_config
 from monitor.daemon import Daemon
 from monitor.runtime import Runtime
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
+from monitor.store.leases import LeaseRow
 from tests.support.provider import Provider
 from tests.support.slack import SlackStub
 
@@ -37,6 +40,15 @@ def driftpanel(*words, **options):
 def json_lines(result):
     assert result.returncode == 0, result.stderr
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def wait_for(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return value
 
 
 class World:
@@ -108,6 +120,20 @@ class World:
                 before_each()
                 daemon.cycle()
 
+    def start(self, *command, **options):
+        """The real daemon as a process, which is killed when the world ends. Its log gathers in `.lines`."""
+        command = command or (DRIFTPANEL, "run", "-c", self.config_path)
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
+        self._stack.callback(process.wait)
+        self._stack.callback(process.kill)
+        process.lines = []
+        threading.Thread(target=process.lines.extend, args=(process.stderr,), daemon=True).start()
+        return process
+
+    def hurry(self):
+        """Cycles of a second, for a daemon on the real clock."""
+        self.configure(source={"every": "1s"}, replay={"every": "1s", "budget": {"tokens_per_day": 10**10}})
+
     def warm_up(self, *routes):
         for route in routes or ["orders"]:
             self.traffic(route=route)
@@ -117,11 +143,13 @@ class World:
         return driftpanel(name, "-c", self.config_path, *words)
 
     def rows(self, table, *conditions):
-        store = open_store(load_config(self.config_path))
-        with store.read() as session:
-            rows = session.exec(select(table).where(*conditions)).all()
-        store.close()
-        return rows
+        with closing(open_store(load_config(self.config_path))) as store, store.read() as session:
+            return session.exec(select(table).where(*conditions)).all()
+
+    def let_leases_expire(self):
+        """In place of waiting half a minute."""
+        with closing(open_store(load_config(self.config_path))) as store, store.write(alone=False) as session:
+            session.exec(update(LeaseRow).values(expires=0))
 
     def regressions(self):
         return self.rows(Incident, Incident.severity == "regression")

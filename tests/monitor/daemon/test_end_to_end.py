@@ -47,7 +47,7 @@ def test_a_silent_model_change_gives_one_alert_and_leaks_nothing(world, kafka, p
     steady = world.command("run", "--cycles", 12)
     assert steady.returncode == 0, steady.stderr
     assert world.slack.posts == []
-    assert json.loads(steady.stderr.splitlines()[0])["skipped"] == {"malformed": 1, "empty": 1}
+    assert json.loads(steady.stderr.splitlines()[0])["skipped"] == {"not_llm": 1, "empty": 1}
 
     model.serve("hidden")
     changed = world.command("run", "--cycles", 4)

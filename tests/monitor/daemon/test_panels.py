@@ -5,7 +5,9 @@ from collections import Counter
 from datetime import timedelta
 
 from monitor.store.tables import Event, Probe, Watch
-from tests.support.world import SYSTEM
+from tests.support.world import ITEMS, SYSTEM
+
+OPENINGS = ["is late", "broke today", "never came", "was lovely", "smells odd", "costs more"]
 
 
 def current(world):
@@ -25,7 +27,8 @@ def test_a_repeated_request_is_one_probe(world):
 
 
 def test_complex_and_unusual_prompts_come_first_but_the_panel_is_still_filled(world):
-    world.traffic(60)
+    for item in ITEMS:
+        world.write(*(world.record(f"{item} {n} {opening}") for n, opening in enumerate(OPENINGS)))
     world.write(world.record("Describe volcanic geology. Use at most 30 words. Do not use the word 'lava'."))
     world.run(1)
 
@@ -82,7 +85,7 @@ def test_the_old_revisions_probes_stay_until_the_new_ones_are_warm(world):
 
     world.run(2, before_each=edited_traffic)
     assert old < {probe.id for probe in current(world)}
-    world.run(40, before_each=edited_traffic)
+    world.run(12, before_each=edited_traffic, step=timedelta(days=1))
     assert len(current(world)) == 8
     assert not old & {probe.id for probe in current(world)}
 

@@ -1,0 +1,55 @@
+image:
+  repository: driftpanel  # Build deploy/Dockerfile and push it where your cluster can pull it.
+  tag: ""                 # The chart's appVersion by default.
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# driftpanel's own config. The chart sets `database` and `daemon.listen`.
+config: {}
+
+# Existing Secrets. Each of their keys becomes an environment variable that `config` can name.
+envFromSecrets: []
+# Existing Secrets to mount as files under /etc/driftpanel-secrets/NAME/, such as Kafka's certificates.
+mountSecrets: []
+# Further files to put beside the config, by name, such as pinned probes.
+files: {}
+
+# More than one needs PostgreSQL.
+replicas: 1
+
+postgresql:
+  # An existing Secret with the keys `url` (postgresql://...) and `key` (from `openssl rand -hex 32`;
+  # it makes the surrogates, and all replicas must share it). Left empty, the chart uses SQLite.
+  secret: ""
+
+sqlite:
+  size: 5Gi
+  storageClass: ""
+  existingClaim: ""
+
+resources:
+  requests: {cpu: 200m, memory: 1Gi}
+  limits: {memory: 2Gi}
+
+# Long enough for replays in flight to finish and be saved.
+terminationGracePeriodSeconds: 150
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+
+# Both need the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+networkPolicy:
+  enabled: false
+  # Who may scrape port 8080, as NetworkPolicy peers. Nobody by default.
+  scrapers: []
+  # Egress rules beside DNS: your brokers, database, endpoints, Slack and Grafana. Left empty, egress is open.
+  egress: []

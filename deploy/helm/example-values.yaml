@@ -1,0 +1,16 @@
+# Two replicas on PostgreSQL that read a Kafka topic. docs/deployment.md shows how to make the two Secrets.
+replicas: 2
+postgresql:
+  secret: driftpanel-database
+envFromSecrets: [driftpanel]
+config:
+  source:
+    kafka: {bootstrap_servers: ["kafka:9092"], topics: [llm-logs]}
+  endpoints:
+    - name: openai
+      base_url: https://api.openai.com/v1
+      api_key_env: OPENAI_API_KEY
+  replay:
+    budget: {tokens_per_day: 2000000}
+  alerts:
+    slack: {webhook_url_env: SLACK_WEBHOOK_URL}
