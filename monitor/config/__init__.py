@@ -8,6 +8,7 @@ import yaml
 from pydantic import Field, PrivateAttr, ValidationError
 
 from monitor.config.base import EnvName, Section
+from monitor.config.compare import Compare
 from monitor.config.daemon import Daemon
 from monitor.config.endpoints import Endpoint, Endpoints
 from monitor.config.privacy import Privacy
@@ -36,6 +37,7 @@ class Config(Section):
     routes: dict[str, Route] = Field(default_factory=dict)
     alerts: Alerts = Field(default_factory=Alerts)
     daemon: Daemon = Field(default_factory=Daemon)
+    compare: Compare = Field(default_factory=Compare)
     _path: Path = PrivateAttr(Path("driftpanel.yaml"))
 
     @property

@@ -1,0 +1,28 @@
+"""How much one run of `compare` may send."""
+
+from typing import Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from monitor.config.base import Section
+
+
+class Compare(Section):
+    probes: int = Field(50, ge=5)  # For each route, at most.
+    repeats: int = Field(6, ge=1, le=100)  # Of each probe on each model, at most.
+    max_tokens: PositiveInt = 2_000_000
+    max_usd: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _one_unit(self) -> Self:
+        if {"max_tokens", "max_usd"} <= self.model_fields_set:
+            raise ValueError("give either `max_tokens` or `max_usd`, not both")
+        return self
+
+    @property
+    def in_dollars(self) -> bool:
+        return self.max_usd is not None
+
+    @property
+    def cap(self) -> float:
+        return self.max_usd or self.max_tokens
