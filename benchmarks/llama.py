@@ -1,0 +1,87 @@
+"""A silent change on a real model server: llama.cpp's weights are swapped under one alias in mid-run.
+
+python -m benchmarks.llama    (needs micromamba; downloads SmolLM2 from huggingface.co)
+"""
+
+import subprocess
+import tempfile
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import pytest
+
+from benchmarks.gguf_file import convert
+from monitor.demo.provider import recorded_prompts
+from monitor.store.tables import Replay
+from tests.support.conda import conda_bin
+from tests.support.servers import TOOLS, free_ports
+from tests.support.world import World, wait_for
+
+ALIAS = "smol"
+BEFORE, AFTER = ("360M", "Q8_0"), ("135M", "Q4_0")
+PROBES, STEADY_CYCLES, MOST_CHANGED_CYCLES = 12, 12, 6
+
+
+@contextmanager
+def llama_server(size="135M", quantisation="Q8_0", port=None):
+    """The base URL of a server for SmolLM2-Instruct in this size."""
+    programs = conda_bin("llama", "llama.cpp=*=cpu*")
+    full, weights = (TOOLS / "llama" / f"{size}-{name}.gguf" for name in ("F16", quantisation))
+    if not weights.exists():
+        if not full.exists():
+            convert(f"HuggingFaceTB/SmolLM2-{size}-Instruct", full)
+        quantise = [programs / "llama-quantize", full, weights, quantisation, "1"]
+        subprocess.run(quantise, check=True, capture_output=True)
+    port = port or free_ports(1)[0]
+    options = f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 1 --alias {ALIAS}".split()
+    server = subprocess.Popen([programs / "llama-server", "-m", weights, *options], stderr=subprocess.DEVNULL)
+
+    def ready():
+        with suppress(httpx.HTTPError):
+            return httpx.get(f"http://127.0.0.1:{port}/health").is_success
+
+    try:
+        wait_for(ready)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def swap(world):
+    [port] = free_ports(1)
+    prompts = [prompt for prompt in recorded_prompts() if prompt["route"] in ("classify", "extract")]
+    for prompt in prompts:
+        request = {"model": ALIAS, "messages": prompt["messages"], "temperature": 0.7, "max_tokens": 48}
+        world.write({"route": prompt["route"], "request": request})
+    with llama_server(*BEFORE, port) as url:
+        world.configure(
+            endpoints=[{"name": "llama", "base_url": url, "concurrency": 1}],
+            replay={"panel_size": PROBES, "per_cycle": PROBES},
+        )
+        world.run(STEADY_CYCLES)
+    steady, false_alerts = len(world.rows(Replay)), len(world.slack.posts)
+    cycles = 0
+    with llama_server(*AFTER, port):
+        while len(world.slack.posts) == false_alerts and cycles < MOST_CHANGED_CYCLES:
+            world.run(1)
+            cycles += 1
+    replays = world.rows(Replay)
+    names = {(replay.served_model, replay.fingerprint) for replay in replays}
+    print("| | |\n| --- | --- |")
+    print(f"| swap | {' '.join(BEFORE)} to {' '.join(AFTER)} |")
+    print(f"| distinct served names and fingerprints | {len(names)} |")
+    print(f"| alerts in {STEADY_CYCLES} steady cycles ({steady} replays) | {false_alerts} |")
+    print(f"| cycles and replays after the swap | {cycles}, {len(replays) - steady} |")
+    print(f"| alerts after the swap | {len(world.slack.posts) - false_alerts} |")
+    print("", *(post.text for post in world.slack.posts), sep="\n")
+
+
+if __name__ == "__main__":
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        pytest.MonkeyPatch.context() as patch,
+        closing(World(Path(folder), patch)) as world,
+    ):
+        swap(world)
