@@ -30,7 +30,7 @@ _MENDS = {
     "ambiguous_date": "set `source.date_order` to day-first or month-first",
 }
 _LAYOUT_MEND = (
-    "a record needs a `request`, or a column named `prompt` or `messages`; "
+    "a record needs a `request`, or a `prompt` or `messages` column, and no blank reply; "
     "describe any other layout under `source.mapping` (see docs/log-formats.md)"
 )
 

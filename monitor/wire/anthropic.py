@@ -45,6 +45,8 @@ def parts_of(content: Any) -> Iterator[JsonObject]:
                 yield chat.tool_result(block.get("tool_use_id"), result)
             case kind if kind in _MEDIA:
                 yield chat.MEDIA
+            case None:
+                raise Unusable("no_content")
 
 
 def _choice_to_chat(choice: JsonObject) -> Any:

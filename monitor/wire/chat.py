@@ -41,7 +41,9 @@ def content_from(parts: list[JsonObject]) -> Any:
     return parts if MEDIA in parts else text_of(parts)
 
 
-def text_part(text: str) -> JsonObject:
+def text_part(text: Any) -> JsonObject:
+    if not isinstance(text, str):
+        raise Unusable("no_content")
     return {"type": "text", "text": text}
 
 

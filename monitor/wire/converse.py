@@ -54,11 +54,14 @@ def parts_of(blocks: list[JsonObject]) -> Iterator[JsonObject]:
 
 def response_to_chat(response: JsonObject) -> JsonObject:
     blocks, usage = response["output"]["message"]["content"], response.get("usage") or {}
+    parts, reasoned = list(parts_of(blocks)), any("reasoningContent" in block for block in blocks)
+    if blocks and not (parts or reasoned):
+        raise Unusable("no_content")
     return chat.completion(
-        parts_of(blocks),
+        parts,
         response.get("stopReason"),
         usage=chat.usage_from(usage.get("inputTokens"), usage.get("outputTokens")),
-        reasoned=any("reasoningContent" in block for block in blocks),
+        reasoned=reasoned,
     )
 
 

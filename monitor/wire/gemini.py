@@ -94,12 +94,14 @@ def response_to_chat(response: JsonObject) -> JsonObject:
         raise Unusable("error" if response.get("promptFeedback") else "no_content")
     candidate, usage = _camel(response["candidates"][0]), _camel(response.get("usageMetadata"))
     content, finish = candidate.get("content") or {}, candidate.get("finishReason")
-    if not content and finish in (None, "STOP"):
+    parts = list(parts_of(content))
+    # An empty reply is a role with no parts. Anything else that holds no part was not understood.
+    if finish in (None, "STOP") and content.keys() != {"role"} and content.get("parts") != [] and not parts:
         raise Unusable("no_content")
     thought = usage.get("thoughtsTokenCount", 0)
     written = usage.get("candidatesTokenCount", 0) + thought
     return chat.completion(
-        parts_of(content),
+        parts,
         finish,
         id=response.get("responseId"),
         model=response.get("modelVersion"),

@@ -106,7 +106,8 @@ def response_to_chat(response: JsonObject) -> JsonObject:
     calls = [_call(item) for item in output if item.get("type") == "function_call"]
     finish = (response.get("incomplete_details") or {}).get("reason") or status
     usage, parts = response.get("usage") or {}, list(map(_part, said))
-    if chat.MEDIA in parts or not (output or usage or status == "incomplete"):
+    unknown = chat.MEDIA in parts or not all(item.get("type") for item in output)
+    if unknown or not (output or usage or status == "incomplete"):
         raise Unusable("no_content")
     thought = (usage.get("output_tokens_details") or {}).get("reasoning_tokens")
     return chat.completion(

@@ -50,6 +50,8 @@ def exchange_from(
         response = _with_served_model(response, fields, alias)
     prompt, answer = chat.prompt_of(in_chat_form), None if response is None else chat.answer_of(response)
     _check_texts(prompt, answer)
+    if answer and response and _reply_was_lost(answer, response):
+        raise Unusable("no_content")
     served = answer.served_model if answer else None
     model = _model_name(chat.label(fields.get("model")) or chat.label(request.get("model")) or served)
     time = time_of(fields.get("time"), order) or (
@@ -108,6 +110,15 @@ def _check_texts(prompt: Prompt, answer: Answer | None) -> None:
             raise Unusable("redacted")
         if ("runcated" in text or "RUNCATED" in text) and _CUT.search(text):
             raise Unusable("truncated")
+
+
+def _reply_was_lost(answer: Answer, response: JsonObject) -> bool:
+    """The provider says that the model wrote something, and the log does not hold it."""
+    reply = answer.reply
+    if reply.text or reply.tool_calls or reply.finish not in ("stop", "tool_calls"):
+        return False
+    wrote = answer.usage is not None and answer.usage.output_tokens > 2 and not reply.reasoned
+    return reply.finish == "tool_calls" or (wrote and response["choices"][0]["message"]["content"] is None)
 
 
 def _model_name(logged: str | None) -> str:
