@@ -1,0 +1,108 @@
+"""What a comparison of models or prompts found, as plain values. Rates are shares, lengths characters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from alerts.report.values import Comparison, Example, Spread
+
+ALL = "all"
+PASS_RATE = "pass rate"  # Of replies that meet all their checks, or all those of one type.
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    REGRESSION = "regression"
+    INCONCLUSIVE = "inconclusive"  # Too few replies came.
+
+
+@dataclass(frozen=True)
+class Row:
+    by: str  # `all`, `route`, `type` or `complexity`.
+    name: str
+    comparison: Comparison
+    findable: float  # The smallest difference that would probably have been significant.
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    comparison: Comparison  # Of the pass rate, from the prompts as written to the variant.
+
+
+@dataclass(frozen=True)
+class Study:
+    kind: str  # `robustness` or `ablation`.
+    variants: Sequence[Variant]  # The largest gain first.
+
+    @property
+    def spread(self) -> float:
+        moves = [0, *(variant.comparison.after - variant.comparison.before for variant in self.variants)]
+        return max(moves) - min(moves)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One side on its own."""
+
+    name: str
+    sent: int
+    replies: int
+    rejected: int
+    errors: Mapping[str, int]  # Why no reply came, the commonest reason first.
+    dropped_parameters: Sequence[str]
+    length: Spread | None
+    latency_ms: Spread | None
+    first_token_ms: Spread | None  # Only streamed requests have one.
+    tokens_per_task: float | None
+    usd_per_task: float | None
+    studies: Sequence[Study]
+
+
+@dataclass(frozen=True)
+class TypicalFailure:
+    route: str
+    cause: str
+    before: float  # The share of the route's replies that failed for this cause.
+    after: float
+    example: Example | None
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A new side against the old one."""
+
+    new: Profile
+    verdict: Verdict
+    rows: Sequence[Row]
+    failures: Sequence[TypicalFailure]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The cheapest side that holds up on a route."""
+
+    route: str
+    model: str
+    tokens_per_task: float | None
+    usd_per_task: float | None
+    at_worst: float | None  # The low end of the pass rate's change. None for the old side.
+
+
+@dataclass(frozen=True)
+class Summary:
+    old: Profile
+    contests: Sequence[Contest]
+    choices: Sequence[Choice]
+    probes: int
+    repeats: int
+    planned_repeats: int
+
+    @property
+    def profiles(self) -> list[Profile]:
+        return [self.old, *(contest.new for contest in self.contests)]
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {contest.verdict for contest in self.contests}
+        return next(v for v in (Verdict.REGRESSION, Verdict.INCONCLUSIVE, Verdict.PASS) if v in verdicts)

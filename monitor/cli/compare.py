@@ -1,0 +1,61 @@
+"""`driftpanel compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alerts.report import contest_wording as words
+from alerts.report.contest import Summary, Verdict
+from monitor.cli.options import AsJson, ConfigPath
+from monitor.cli.output import notes, print_json, results
+from monitor.compare.job import Question, compare
+from monitor.compare.output import json_line, terminal, write_page
+from monitor.compare.tasks import ablations, rewordings
+from monitor.config import load_config
+from monitor.errors import UserError
+
+
+def command(
+    config: ConfigPath,
+    deployments: Annotated[
+        list[str], typer.Argument(metavar="OLD NEW [MORE...]", help="Each as ENDPOINT/MODEL.")
+    ],
+    route: Annotated[
+        list[str] | None, typer.Option(help="Only this route, or those that match it. May be repeated.")
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option("--from", help="Take the probes from a log, or a .txt with a prompt a line."),
+    ] = None,
+    old_system: Annotated[Path | None, typer.Option(help="A file with the system prompt for OLD.")] = None,
+    new_system: Annotated[Path | None, typer.Option(help="Likewise for NEW, which defaults to OLD.")] = None,
+    robustness: Annotated[bool, typer.Option("--robustness", help="Also try other wordings.")] = False,
+    ablate: Annotated[bool, typer.Option("--ablate", help="Also drop each constraint in turn.")] = False,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write an HTML page here.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Exits 1 on a significant regression, 2 if too few replies came to tell, and otherwise 0."""
+    studies = [study for study, wanted in ((rewordings, robustness), (ablations, ablate)) if wanted]
+    question = Question(deployments, route or (), file, old_system, new_system, studies, out is not None)
+    summary = compare(load_config(config), question, notes)
+    _show(summary, as_json)
+    if out:
+        write_page(summary, out)
+        notes.print(f"Wrote {out}")
+    troubles = words.troubles(summary)
+    if summary.verdict is Verdict.INCONCLUSIVE:
+        raise UserError(" ".join([f"{words.headline(summary)}.", *troubles]))
+    for trouble in troubles:
+        notes.print(trouble)
+    raise typer.Exit(int(summary.verdict is Verdict.REGRESSION))
+
+
+def _show(summary: Summary, as_json: bool) -> None:
+    if as_json:
+        for contest in summary.contests:
+            print_json(json_line(summary, contest))
+    elif any(contest.verdict is not Verdict.INCONCLUSIVE for contest in summary.contests):
+        for block in terminal(summary):
+            results.print()
+            results.print(block)

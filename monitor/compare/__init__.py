@@ -1,0 +1,1 @@
+"""Replays a panel against two or more models or system prompts, and says whether the new ones are worse."""

@@ -1,0 +1,164 @@
+"""Finds the probes to compare on: the daemon's panels, else fresh ones from the logs or a file."""
+
+import json
+import secrets
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from fnmatch import fnmatchcase
+from itertools import count, islice
+from pathlib import Path
+
+from sqlmodel import col, func, select
+
+from alerts.phrases import listing
+from monitor.clock import utc_now
+from monitor.compare.tasks import Side, Task
+from monitor.config import Config
+from monitor.config.replay import Replay as ReplaySettings
+from monitor.errors import UserError
+from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.files import read_log
+from monitor.logs.routes import Router
+from monitor.logs.sources import open_source
+from monitor.panel.probes import ProbeMaker
+from monitor.panel.selection import best_first
+from monitor.privacy.redactor import Redactor
+from monitor.replay.costs import estimate_input_tokens
+from monitor.reporting.statistics import FEWEST_PROBES
+from monitor.scoring import Scorer
+from monitor.store.database import open_store
+from monitor.store.panels import active_watches, panels, whole_probes
+from monitor.store.tables import Probe, Replay, Watch
+from monitor.traffic.streams import route_in_scope, sort_traffic
+from monitor.wire import bodies
+
+_LIST_SUFFIXES = (".txt", ".text", ".md", ".list", "")
+_LIST_ROUTE = "prompts"
+_USUAL_REPLY_TOKENS = 300
+
+
+class Gatherer:
+    """Stores nothing, and redacts under a throw-away key. `say` is told where the probes came from."""
+
+    def __init__(self, config: Config, routes: Sequence[str], say: Callable[[str], object]) -> None:
+        self._config = config
+        self._routes = routes
+        self._say = say
+        self._key = secrets.token_bytes(32)
+        self._numbers = count()
+        self.scorer = Scorer(config)
+        self.redactor = Redactor(config.privacy, self._key)
+        # With the default budget a probe's cost is in tokens, and needs no price.
+        in_tokens = config.model_copy(update={"replay": ReplaySettings()})
+        self._maker = ProbeMaker(in_tokens, self.scorer, self.redactor, self._key)
+
+    def gather(self, sides: Sequence[Side], file: Path | None) -> list[Task]:
+        config = self._config
+        if file:
+            exchanges = deque(self._read(file, sides[0].model), config.source.sample_size)
+            return self._fresh(list(exchanges), Counter(), sides, str(file))
+        if len(stored := self._stored(sides)) >= FEWEST_PROBES:
+            self._say(f"Probes: {len(stored):,} from the daemon's panels.")
+            return stored
+        if not (config.source.file or config.source.kafka):
+            raise UserError("no panel is stored for this; give prompts with --from FILE, or set `source`")
+        with closing(open_source(config.source)) as source:
+            return self._fresh(*source.sample({}).read(config.source), sides, "the newest logs")
+
+    def _stored(self, sides: Sequence[Side]) -> list[Task]:
+        with closing(open_store(self._config)) as store, store.read() as session:
+            watches = sorted(active_watches(session), key=lambda watch: -watch.requests_per_day)
+            held = panels(session, [watch.id for watch in watches])
+            chosen = self._chosen([watch for watch in watches if held[watch.id]], sides)
+            # A panel lists its oldest first, and the newest are most like today's traffic.
+            owners = {p.id: watch for watch in chosen for p in held[watch.id][-self._config.compare.probes :]}
+            probes = whole_probes(session, owners)
+            answered = col(Replay.probe_id).in_(owners) & col(Replay.failure).is_(None)
+            sizes = select(Replay.probe_id, func.avg(Replay.output_tokens)).where(answered)
+            reply_tokens = dict(session.exec(sizes.group_by(col(Replay.probe_id))).all())
+        return [
+            self._task(current, owners[id].route, reply_tokens.get(id, _USUAL_REPLY_TOKENS))
+            for id, probe in probes.items()
+            if (current := self._maker.reissue(probe, owners[id]))
+        ]
+
+    def _fresh(
+        self, exchanges: list[Exchange], skipped: Counter[str], sides: Sequence[Side], origin: str
+    ) -> list[Task]:
+        config, now = self._config, utc_now()
+        streams = sort_traffic(exchanges, config, Router(self._key, self.redactor.text), self.scorer, skipped)
+        usable = [stream for stream in streams if stream.replayable]
+        requests = (entry.request for stream in streams for entry in stream.entries)
+        skipped.update(request.reason for request in requests if isinstance(request, Skip))
+        watches = [Watch(id=place, **stream.key._asdict()) for place, stream in enumerate(usable)]
+        tasks, distinct = [], 0
+        for watch in self._chosen(watches, sides):
+            entries = {self._maker.request_hash(entry): entry for entry in usable[watch.id].replayable}
+            distinct += len(entries)
+            probes = self._maker.make(watch, best_first(list(entries.values())), now, skipped)
+            for probe in islice(probes, config.compare.probes):
+                tasks.append(
+                    self._task(probe, watch.route, probe.cost - estimate_input_tokens(probe.request))
+                )
+        reasons = ", ".join(f"{reason} {number:,}" for reason, number in (+skipped).most_common())
+        left_out = f" Skipped: {reasons}." if reasons else ""
+        if len(tasks) < FEWEST_PROBES:
+            routes = listing(sorted({stream.key.route for stream in usable}), 10) or "none"
+            raise UserError(
+                f"a comparison needs {FEWEST_PROBES} different requests that may be sent, and found "
+                f"{len(tasks)} in {origin} (routes there: {routes}); give more with --from FILE, "
+                f"or check --route, `privacy` and `numbers_only`.{left_out}"
+            )
+        self._say(f"Probes: {len(tasks):,} of {distinct:,} different requests in {origin}.{left_out}")
+        return tasks
+
+    def _chosen(self, busiest_first: Sequence[Watch], sides: Sequence[Side]) -> list[Watch]:
+        """A watch for each route: the routes of the old model, else of a new one, else all of them."""
+        allowed = [watch for watch in busiest_first if self._may_send(watch.route)]
+        served = ([watch for watch in allowed if _serves(side, watch)] for side in sides)
+        preferred = next(filter(None, served), allowed)
+        by_route: dict[str, Watch] = {}
+        for watch in [*preferred, *(allowed if self._routes else ())]:
+            by_route.setdefault(watch.route, watch)
+        if others := sorted({watch.route for watch in allowed} - by_route.keys()):
+            self._say(f"Left out, as other models serve them: {listing(others)}. --route '*' adds them.")
+        return list(by_route.values())
+
+    def _may_send(self, route: str) -> bool:
+        asked = any(route == name or fnmatchcase(route, name) for name in self._routes or ["*"])
+        return asked and route_in_scope(self._config, route) and not self._config.route(route).numbers_only
+
+    def _task(self, probe: Probe, route: str, reply_tokens: float) -> Task:
+        most = bodies.prompt_of(probe.api, probe.request).max_tokens or reply_tokens
+        expected = max(round(min(reply_tokens, most)), 1)
+        checklist = self.scorer.load(probe.checks)
+        return Task(next(self._numbers), route, probe.api, probe.request, probe.streamed, checklist, expected)
+
+    def _read(self, file: Path, model: str) -> Iterable[Exchange]:
+        if file.suffix.lower() in _LIST_SUFFIXES and file.is_file():
+            lines = [line.strip() for line in read_text(file).splitlines() if line.strip()]
+            if lines and not lines[0].startswith(("{", "[{")):
+                return _listed(lines, model, self._routes[0] if self._routes else _LIST_ROUTE)
+        return read_log(file, self._config.source)
+
+
+def read_text(file: Path) -> str:
+    try:
+        content = file.read_bytes()
+        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}; check the name") from None
+    except UnicodeError:
+        raise UserError(f"{file} is not text in UTF-8; save it as that") from None
+
+
+def _listed(prompts: Sequence[str], model: str, route: str) -> Iterator[Exchange]:
+    for number, text in enumerate(prompts, 1):
+        request = {"model": model, "messages": [{"role": "user", "content": text}]}
+        prompt = bodies.prompt_of("openai-chat", request)
+        yield Exchange(str(number), "openai-chat", request, None, prompt, None, model, route=route)
+
+
+def _serves(side: Side, watch: Watch) -> bool:
+    return watch.endpoint == side.endpoint.name and side.model in (watch.model, watch.alias)

@@ -1,0 +1,208 @@
+"""The command, against a provider on loopback."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from monitor.cli.main import main
+from monitor.store.spending import Spending
+from monitor.store.tables import Pool, Probe, Replay, Watch
+from tests.support.provider import Fault, Provider
+from tests.support.world import FENCED, GOOD, SYSTEM, World
+
+EMAIL = "marta.quill@fastmail.com"
+
+
+@pytest.fixture
+def world(tmp_path, monkeypatch):
+    with closing(World(tmp_path, monkeypatch)) as world:
+        world.provider.script = lambda call: FENCED if call.body["model"] == "worse" else GOOD
+        monkeypatch.chdir(tmp_path)
+        yield world
+
+
+@pytest.fixture
+def compare(world, monkeypatch, capsys):
+    """Runs in this process, so that the redactor's models load once. Gives the status and both streams."""
+
+    def run(words):
+        world.provider.calls.clear()
+        monkeypatch.setattr(
+            "sys.argv", ["driftpanel", "compare", "-c", str(world.config_path), *words.split()]
+        )
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+def sent(world):
+    return "\n".join(call.prompt.text for call in world.provider.calls)
+
+
+def test_before_any_daemon_has_run_a_worse_model_fails_and_an_equal_one_passes(world, compare):
+    world.traffic(12)
+    status, out, err = compare("main/m main/worse")
+    assert status == 1
+    assert "format compliance fell from 100% to 0%" in " ".join(out.split())
+    assert "orders: fenced" in out
+    assert max(map(len, out.splitlines())) <= 80
+    assert "Cost: about" in err
+    models = [call.body["model"] for call in world.provider.calls]
+    assert set(models[:12]) == {"m", "worse"}
+
+    status, out, _ = compare("main/m main/m")
+    assert status == 0
+    assert "No significant difference. It could have seen a fall of" in out
+
+
+def test_json_has_a_line_for_each_new_model_and_the_cheapest_that_holds_up(world, compare):
+    prices = {name: {"input": usd, "output": usd} for name, usd in (("m", 9), ("cheap", 2), ("worse", 1))}
+    world.configure(endpoints=[world.settings["endpoints"][0] | {"prices": prices}])
+    world.traffic(12, stream=True)
+    status, out, _ = compare("main/m main/worse main/cheap --json")
+    worse, cheap = map(json.loads, out.splitlines())
+    assert (status, worse["verdict"], cheap["verdict"]) == (1, "regression", "pass")
+    assert [(choice["route"], choice["model"]) for choice in cheap["cheapest"]] == [("orders", "main/cheap")]
+    assert cheap["sides"]["new"]["first_token_ms"]["median"] > 0
+    assert "kettle" not in out
+
+
+def test_stored_panels_are_used_and_the_daemons_history_is_left_as_it_was(world, compare):
+    world.traffic(10)
+    world.traffic(10, route="letters", model="other", system="Write a letter.")
+    world.run(2)
+    world.log.unlink()
+    before = [world.rows(table) for table in (Pool, Watch, Probe, Replay, Spending)]
+
+    status, _, err = compare("main/m main/worse")
+    assert (status, "letter" in sent(world)) == (1, False)
+    assert "Left out, as other models serve them: letters" in err
+    assert "Probes: 16 from the daemon's panels" in compare("main/x main/y")[2]
+    assert compare("main/m main/x --route letters")[0] == 0
+    assert SYSTEM not in sent(world)
+    assert [world.rows(table) for table in (Pool, Watch, Probe, Replay, Spending)] == before
+
+    world.configure(routes={"letters": {"numbers_only": True}})
+    assert "Probes: 8 from" in compare("main/x main/y")[2]
+
+
+def test_the_new_model_may_be_at_another_vendor_and_unused_endpoints_need_no_key(world, compare):
+    world.traffic(12)
+    with Provider(lambda call: FENCED) as vendor:
+        other = {"name": "vendor", "api": "anthropic", "base_url": vendor.url, "models": ["claude"]}
+        unused = other | {"name": "unused", "models": ["x"], "api_key_env": "NOT_SET"}
+        world.configure(endpoints=[world.settings["endpoints"][0] | {"models": ["m"]}, other, unused])
+        assert compare("main/m vendor/claude")[0] == 1
+    assert {call.api for call in vendor.calls} == {"anthropic"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        (Fault(503), "main/new gave no reply to 12 of 12 requests"),
+        (Fault(400, {"error": {"param": "max_tokens"}}), "main/new rejected 12 of 12 requests"),
+    ],
+)
+def test_a_model_that_does_not_answer_is_neither_a_pass_nor_a_regression(world, compare, fault, said):
+    world.traffic(12)
+    world.provider.script = lambda call: fault if call.body["model"] == "new" else GOOD
+    status, out, err = compare("main/m main/new")
+    assert (status, out) == (2, "")
+    assert said in err
+    assert f"HTTP {fault.status}" in err
+
+
+def test_only_redacted_text_of_allowed_routes_is_sent_and_only_shared_routes_are_shown(world, compare):
+    world.configure(
+        routes={"medical": {"numbers_only": True}},
+        privacy={"exclude": {"route": ["legal"]}, "share_examples": ["orders"]},
+    )
+    for route in ("orders", "billing", "medical", "legal"):
+        texts = (f"<i>about-{route}</i> {n}, write to {EMAIL}" for n in range(8))
+        world.write(*(world.record(text, route=route) for text in texts))
+    world.provider.script = lambda call: f"Ask {EMAIL}" if call.body["model"] == "worse" else GOOD
+    status, out, err = compare("main/m main/worse --out page.html")
+    page = (world.folder / "page.html").read_text()
+    assert status == 1
+    assert "about-billing" in sent(world)
+    assert not any(text in sent(world) for text in (EMAIL, "about-medical", "about-legal"))
+    assert "&lt;i&gt;about-orders" in page
+    assert "Reply before" in page
+    assert not any(text in page for text in (EMAIL, "about-billing"))
+    assert "about-" not in out + err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_plain_list_of_prompts_will_do(world, compare, encoding):
+    prompts = [f"Reply only with JSON, with {n} as the count." for n in range(10)]
+    (world.folder / "prompts.txt").write_text("\r\n\r\n".join(prompts), encoding)
+    assert compare("main/m main/worse --from prompts.txt")[0] == 1
+    assert set(sent(world).splitlines()) == set(prompts)
+
+
+def test_a_system_prompt_that_loses_an_instruction_fails_the_gate(world, compare):
+    world.traffic(12)
+    world.traffic(6, route="letters")
+    world.provider.script = lambda call: GOOD if "JSON" in call.prompt.text else FENCED
+    (world.folder / "lost.txt").write_text(f"Take the order. Complaints go to {EMAIL}.")
+    (world.folder / "kept.txt").write_text(f"Be kind. {SYSTEM}")
+    assert "say with --route" in compare("main/m --new-system lost.txt")[2]
+    assert compare("main/m --new-system lost.txt --route orders")[0] == 1
+    assert EMAIL not in sent(world)
+    assert compare("main/m --new-system kept.txt --route orders")[0] == 0
+
+
+def test_a_restated_limit_is_taken_from_the_new_prompt(world, compare):
+    world.configure(paging={"min_length_change": 10})
+    world.traffic(12, system="Use at most 3 words.")
+    world.provider.script = lambda call: "It ships today" + " from our depot" * ("30" in call.prompt.text)
+    (world.folder / "new.txt").write_text("Use at most 30 words.")
+    assert compare("main/m --new-system new.txt")[0] == 0
+
+
+def test_variants_show_the_wording_that_hurts_and_the_constraint_that_costs_most(world, compare):
+    world.traffic(12, system='You help shoppers. Use at most 20 words. Never say "sorry".')
+    world.provider.script = lambda call: "We are sorry."
+    new = json.loads(compare("main/m main/x --ablate --json")[1])["sides"]["new"]
+    costliest, other = new["ablation"]["variants"]
+    assert (costliest["name"], costliest["after"], other["after"]) == ("forbidden_words", 1, 0)
+
+    world.provider.script = lambda call: "We are sorry." if "tram" in call.prompt.text else "It ships."
+    status, out, _ = compare("main/m main/x --robustness --out page.html")
+    assert status == 0
+    assert "spreads over 100 points" in out
+    assert [line.split()[0] for line in out.splitlines() if line.strip().endswith("worse")] == ["padded"] * 2
+    assert "Robustness of main/x" in (world.folder / "page.html").read_text()
+
+
+def test_the_run_is_cut_to_its_own_cap_and_never_passes_it(world, compare):
+    world.traffic(30)
+    world.configure(compare={"max_tokens": 20_000}, replay={"budget": {"tokens_per_day": 1}})
+    world.provider.script = lambda call: f'{{"item": "{"kettle " * 300}", "count": 2}}'
+    _, _, err = compare("main/m main/x")
+    assert "Cut down to fit the cap of 20.0k tokens" in err
+    assert "the budget does not cover the request" in err
+    assert 0 < len(world.provider.calls) <= 20_000 / 500
+
+
+@pytest.mark.parametrize(
+    ("words", "settings", "said"),
+    [
+        ("main/m", {}, "name a second model"),
+        ("main/m gpt-4o", {}, "is not ENDPOINT/MODEL"),
+        ("main/m main/x --route ordres", {}, "routes there: orders"),
+        ("main/m main/x --from missing.txt", {}, "cannot read missing.txt"),
+        ("main/m --new-system missing.txt", {}, "cannot read missing.txt"),
+        ("main/m main/x", {"max_tokens": 100}, "raise `compare.max_tokens`"),
+        ("main/m main/x", {"max_usd": 1}, "has no known price"),
+    ],
+)
+def test_bad_usage_is_explained_before_anything_is_sent(world, compare, words, settings, said):
+    world.traffic(8)
+    world.configure(compare=settings)
+    status, _, err = compare(words)
+    assert (status, world.provider.calls) == (2, [])
+    assert said in err
