@@ -8,9 +8,11 @@ from rich.table import Table
 
 from alerts.phrases import count, percent
 from monitor.cli.output import results
+from monitor.cli.plan import show_totals
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.panel.selection import best_first
+from monitor.planning import bill, survey
 from monitor.store.tables import Watch
 from monitor.traffic.preview import Preview, preview
 from monitor.traffic.streams import Stream
@@ -30,6 +32,9 @@ def show_dry_run(config: Config) -> None:
         results.print(
             f"\n{count(beyond, 'quieter route')} would not be watched: `replay.max_watches` is reached."
         )
+    if workloads := survey(seen.streams, config):
+        results.print()
+        show_totals(bill(workloads, config), config)
     if seen.skipped:
         results.print("\nSkipped: " + ", ".join(f"{n:,} {reason}" for reason, n in seen.skipped.items()))
 
