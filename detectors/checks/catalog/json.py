@@ -50,12 +50,16 @@ def find_json(text: str) -> Any:
 @dataclass(frozen=True)
 class Json(FormatRule):
     top: Literal["object", "array", "any"] = "any"
-    wrapping: Literal["none", "fence", "any"] = "none"  # What may surround it.
+    wrapping: Literal["none", "fence", "any", "lines"] = "none"  # What may surround it.
 
     kind = "json"
     whole_reply = True
 
     def check(self, reply: Reply) -> Outcome:
+        if self.wrapping == "lines":
+            rows = reply.text.strip().split("\n")
+            objects = sum(isinstance(parse(row), dict) for row in rows)
+            return all_found(objects, len(rows), "lines are JSON objects", Cause.INVALID_JSON)
         fenced = sole_block(reply.text) if self.wrapping == "fence" else None
         value = find_json(reply.text) if self.wrapping == "any" else parse(fenced or reply.text)
         if value is INVALID:
@@ -68,6 +72,8 @@ class Json(FormatRule):
         return embedded_json(text) if parse(text) is INVALID else iter(())
 
     def describe(self) -> str:
+        if self.wrapping == "lines":
+            return "one JSON object a line"
         what = "JSON" if self.top == "any" else f"JSON {self.top}"
         return {"none": f"bare {what}", "fence": f"{what}, fenced or bare", "any": f"holds {what}"}[
             self.wrapping

@@ -47,7 +47,12 @@ _COMMON_WORDS = {
 }
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
 _LETTERS = {script: re.compile(f"[{letters}]+") for script, (letters, _) in _SCRIPTS.items()}
-LANGUAGES = {*_VOCABULARY, *(name for _, names in _SCRIPTS.values() for name in names.split())}
+# Common characters that only one of the two ways of writing Chinese has.
+_CHINESE = {
+    "simplified chinese": frozenset("这个们来为说时会对发经过还进请设开关点页应后问题么样没现务电话软体与将从让见觉实学"),
+    "traditional chinese": frozenset("這個們來為說時會對發經過還進請設開關點頁應後問題麼樣沒現務電話軟體與將從讓見覺實學"),
+}
+LANGUAGES = {*_VOCABULARY, *_CHINESE, *(name for _, names in _SCRIPTS.values() for name in names.split())}
 
 _NOT_PROSE = re.compile(r'https?://\S+|`[^`\n]*+`|"\w{1,40}"\s?:|</?\w{1,40}>')
 _SAMPLE = 3000
@@ -101,6 +106,9 @@ class Language(Rule):
     def check(self, reply: Reply) -> Outcome:
         if not (found := languages_of(reply.text)):
             return unscored("too short to tell")
+        if "chinese" in found:
+            hits = {name: sum(map(marks.__contains__, reply.text[:_SAMPLE])) for name, marks in _CHINESE.items()}
+            found |= {name for name, count in hits.items() if count == max(hits.values())}
         if self.language.lower() in found:
             return met("in the language asked for")
         return missed("in another language", Cause.WRONG_LANGUAGE)

@@ -27,6 +27,7 @@ _ABBREVIATION = re.compile(
     r"\b(?:mrs?|ms|dr|prof|st|vs|etc|inc|ltd|jr|sr|approx|e\.g|i\.e|[ap]\.m|u\.s|p\.s|no(?=\. \d)|(?-i:[A-Z]))\.", re.I
 )
 _LIST_NUMBER = re.compile(r"^[ \t*#]{0,12}\d{1,3}\.", re.M)
+_SHORT_VALUE = re.compile(rf"(?!.*\b(?:and|or)\b)[!-~]{{1,30}}(?: [!-~]{{1,30}}){{0,2}}|[{HAN}]{{1,5}}")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 _DIVIDER = re.compile(r"^[ \t]{0,8}(?:\*{3,}+|-{3,}+|_{3,}+|\* \* \*)[ \t\r]*+$", re.M)
 _EMOJI = "[\U0001f1e6-\U0001faff\u2600-\u2604\u2607-\u2712\u2728-\u2775\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
@@ -99,7 +100,11 @@ def _listed(bullets: bool, numbers: bool) -> Callable[[str], Readings]:
 
 def _entries(text: str) -> Readings:
     """Things asked for by number. Where the reply is no list, there is nothing certain to count."""
-    return _listed(bullets=True, numbers=True)(text) if len(items(text)) > 1 else ()
+    if len(items(text)) > 1:
+        return _listed(bullets=True, numbers=True)(text)
+    values = re.split("[,，、]", text.strip())
+    is_bare_list = len(values) > 1 and not re.search("[.:。：\n]", text.strip().rstrip(".。"))
+    return (len(values),) if is_bare_list and all(_SHORT_VALUE.fullmatch(value.strip()) for value in values) else ()
 
 
 def _table_rows(text: str) -> Readings:

@@ -12,6 +12,7 @@ from detectors.checks.catalog.tools import ToolCalls, ToolChoice
 from detectors.checks.checklist import Check, Checklist
 from detectors.checks.inference.amendments import standing_demands
 from detectors.checks.inference.keywords import UsersLanguage
+from detectors.checks.inference.precedents import implied_by_examples
 from detectors.checks.inference.reconcile import reconcile
 from detectors.checks.inference.turns import Demand, Reading, read_turn
 from detectors.checks.rule import Rule
@@ -36,6 +37,7 @@ def infer(prompt: Prompt) -> Checklist:
     system, user = _readings(prompt, "system"), _readings(prompt, "user")
     plain = prompt.text.lower()
     demands = list(_with_parameters(standing_demands(system, user), prompt))
+    demands = demands or [Demand(rule, None) for rule in implied_by_examples(prompt)]
     rules = (*_tool_rules(prompt), *_citation_rules(prompt, plain), *_generic_rules(prompt, plain, system + user[-1:]))
     return Checklist((*reconcile(demands), *(Check(rule.name, rule) for rule in rules)))
 
@@ -57,6 +59,9 @@ def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
         if isinstance(rule, UsersLanguage):
             if len(languages := languages_of(prompt.last_user_text) - {"japanese"} or languages_of(prompt.last_user_text)) == 1:
                 yield replace(demand, rule=Language(languages.pop()))
+        elif isinstance(rule, ToolChoice):
+            if prompt.tools and prompt.tool_choice == "auto" and not prompt.forced_tool:
+                yield demand
         elif not (forced and rule.whole_reply) and not (prompt.json_schema and rule.kind.startswith("json")):
             yield demand
 

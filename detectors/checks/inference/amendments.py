@@ -1,15 +1,17 @@
 """Which demands still stand at the last turn: later ones amend earlier ones, and one-off ones lapse."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from detectors.checks.catalog.counts import Bounded, Count
+from detectors.checks.catalog.json import JsonKeys
 from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords
 from detectors.checks.inference.turns import Demand, Reading
 from detectors.checks.rule import Rule
 
 _LISTS = {"bullets", "numbered_items", "items", "entries"}
 _LAYOUTS = {*_LISTS, "tables", "paragraphs", "sections", "plain_text"}
-_ONE_AT_A_TIME = {"language", "case", "starts_with", "ends_with", "json_keys", "json_schema", "sections", "date"}
+_ONE_AT_A_TIME = {"language", "case", "starts_with", "ends_with", "json_keys", "json_schema", "sections", "date", "tags"}
 
 
 def standing_demands(system: Sequence[Reading], user: Sequence[Reading]) -> list[Demand]:
@@ -23,15 +25,31 @@ def standing_demands(system: Sequence[Reading], user: Sequence[Reading]) -> list
         last = user[-1].demands if user else ()
         if not any(demand.amends for demand in last) and demands:
             return demands + [d for d in last if d.rule.kind in adds_detail and not own & set(adds_detail)]
-    fixed = list(demands)
-    for index, reading in enumerate(user, 1):
-        is_last = index == len(user)
-        if reading.one_off and not is_last:
-            continue
+    return _after_user_turns(demands, user)
+
+
+def _after_user_turns(fixed: list[Demand], user: Sequence[Reading]) -> list[Demand]:
+    standing = current = fixed
+    for reading in user:
         if reading.resets:
-            demands = list(fixed)
-        new = [d for d in _unexcepted(reading) if is_last or d.standing or (d.amends and _replaces_any(d, demands))]
-        demands = _amended(demands, new, reading.lifted)
+            standing = fixed
+        new = _unexcepted(reading)
+        current = _amended(current if reading.redoes else standing, new, reading.lifted)
+        if reading.new_number is not None:
+            current = _renumbered(current, reading.new_number)
+            standing = [d for d in current if d.standing]
+        if not reading.one_off:
+            lasting = [d for d in new if d.standing or (d.amends and _replaces_any(d, standing))]
+            standing = _amended(standing, lasting, reading.lifted)
+    return current
+
+
+def _renumbered(demands: list[Demand], number: int) -> list[Demand]:
+    """ "Make it two" amends the last amount that was asked for."""
+    for demand in reversed(demands):
+        if isinstance(rule := demand.rule, Count) and (rule.max or (rule.min or 0) > 1):
+            changed = replace(rule, max=rule.max and number, min=number if rule.max in (rule.min, None) else None)
+            return [replace(d, rule=changed) if d is demand else d for d in demands]
     return demands
 
 
@@ -49,6 +67,8 @@ def _replaces_any(demand: Demand, earlier: list[Demand]) -> bool:
 
 
 def _amended(earlier: list[Demand], later: list[Demand], lifted: frozenset[str]) -> list[Demand]:
+    if not later and not lifted:
+        return earlier
     later = [new for new in later if not any(old.insists and _displaces(new.rule, old.rule) for old in earlier)]
     kept = [
         old
@@ -74,6 +94,8 @@ def _displaces(new: Rule, old: Rule) -> bool:
         # "Three paragraphs" overrides "one sentence"; two caps can both hold.
         both_lengths = new.dimension == old.dimension == "length"
         return (both_lengths and bool(new.min or old.min)) or (_is_layout(new) and _is_layout(old) and new.max != 0)
+    if isinstance(new, JsonKeys) and len(new.keys) == 1:
+        return False  # One more key.
     if old.kind == "plain_text":
         return _is_layout(new) and new.kind not in ("paragraphs", "entries") and not _is_ban(new)
     return new.kind == old.kind and new.kind in _ONE_AT_A_TIME

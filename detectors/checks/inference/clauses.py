@@ -12,19 +12,24 @@ FIRST_QUOTE = 0xE000
 _NEGATOR = re.compile(phrases.NEGATOR)
 _QUOTE = re.compile(QUOTE)
 _GLOSS = r"(?: ?\([^()]{0,120}\))?"
-_QUOTED_LIST = re.compile(rf"{QUOTE}{_GLOSS}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及]者? ?|以及|还是)?{QUOTE}{_GLOSS})*+")
+_QUOTED_LIST = re.compile(rf"{QUOTE}{_GLOSS}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及跟]者? ?|以及|还是)?{QUOTE}{_GLOSS})*+")
 _SEPARATOR = re.compile(r" ?(?:,? (?:and|or|nor) |[,、/|;]|或者|以及|还是|[和或与及]) ?")
 _LIST_END = re.compile(
     r"[.。!?](?: |$)| - |—|(?<![a-z])(?:in (?:your|the|it)|and nothing|nothing else|only|with no|based on|anywhere|at all"
-    r"|throughout|depending|without)(?![a-z])|等|之一|中的|这?[两三四五六几\d]个|其中"
+    r"|throughout|depending|without|each time|every time|in th(?:at|is) order|to describe)(?![a-z])|等|之一|中的| ?这?[两三四五六几\d]个|其中|,? and (?:falls|fails|breaks|no)\b|, (?:since|as|so|which|where)\b"
 )
 _LIST_LINE = re.compile(r"[ \t]{0,12}(?:[-*•·]|\d{1,2}[.)、]) ?(.+)")
 _ENTRY_NAME = re.compile(r"""[*`"“'「]{0,3}(.{1,60}?)[*`"”'」]{0,3}(?: ?[:：(（=]| [-–—→]|——|[,，.。;；]?\s*$)""")
+_USER_SHOWS_OUTPUT = re.compile(
+    r"(?:this|following|the|exact) (?:format|form|template|structure|shape|layout)|format:|like (?:this|so):"
+    r"|(?:respond|reply|answer|output|return|end) (?:only )?(?:with|as|in|like)\b|格式|模板"
+)
 _LOOKAHEAD = 4000
 
 
 class Mood(Enum):
     ORDER = auto()
+    REMARK = auto()  # A system prompt's plain statement, which may describe the output.
     PERMISSION = auto()  # Lifts an earlier rule.
     CONDITIONAL = auto()  # Holds in cases that no rule here can tell apart.
 
@@ -44,6 +49,19 @@ class Clause:
     def following(self) -> str:
         """What comes after the sentence, as written."""
         return self.turn_text[self.source.end : self.source.end + _LOOKAHEAD]
+
+    @property
+    def nearby(self) -> str:
+        """The surrounding text in lower case, for words that qualify the clause from another sentence."""
+        return self.turn_text[max(self.source.start - 1200, 0) : self.source.end + 1800].lower()
+
+    @property
+    def shows_output(self) -> bool:
+        """Whether what the clause goes on to show is the form of the reply."""
+        cue = phrases.SHOWS_FORM.search(self.sentence)
+        if not cue or phrases.INPUT.search(self.sentence) or _NEGATOR.search(self.sentence[: cue.start()][-24:]):
+            return False
+        return self.system or bool(_USER_SHOWS_OUTPUT.search(self.sentence))
 
     def unquote(self, text: str) -> str:
         return _QUOTE.sub(lambda mark: self.quotations[ord(mark[0]) - FIRST_QUOTE], text)
@@ -65,7 +83,8 @@ class Clause:
         """The list at this place, quoted, bare or on the lines below. Bare entries have few words."""
         if quoted := self.quoted_list(start):
             return quoted
-        rest = self.text[start:].strip(" :[{")
+        rest = self.text[start:].strip(" :{")
+        rest = rest.removeprefix("[") if rest.count("[") == 1 else rest
         if not rest.strip(".。"):
             return self.list_below(longest)
         rest = re.sub(r" ?\([^()]*\)", "", rest.removeprefix("(")).partition(")")[0]

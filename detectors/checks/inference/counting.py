@@ -55,7 +55,7 @@ NAMES = {
     "items": any_of("lists?", "列表 分点 分条"),
     "entries": any_of(
         """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?, takeaways?, recommendations?,
-        ways, names, titles, headlines, taglines, slogans, facts, alternatives, benefits, subject lines""",
+        ways, names, titles, headlines, taglines, slogans, facts, tags, keywords, alternatives, benefits, subject lines""",
         "要点 建议 步骤 理由 原因 方案 点 条 项",
     ),
 }
@@ -79,31 +79,37 @@ _POINTS_AT_MATERIAL = re.compile(
     r"(?:(?<![a-z])(?:the|these|those|this|that|my|our|his|her|their|following|next|top|of|has|had|have been|given|from|into one)"
     r"|以下|下面|上面|下列|上述|这|那|前|后|其中)的? ?$"
 )
+_NAMED_PART = finder(
+    "titles?, headlines?, subject, taglines?, body, description, summary, article, post, e-?mail(?! subject), essay",
+    "标题 正文 描述 摘要 文章 卖点",
+)
 _ONE_PART_OF_MANY = finder(
     "(?:start|begin|open|end|finish|close|conclude|lead|follow)(?:s|ed|ing)? [a-z ]{0,24}(?:with|by), add, append, then, plus, before, after, quote",
     "先 再 然后 最后 添加 附上 加上 并附",
 )
-_WHOLE_AFTER_TOPIC = re.compile(r"(?:(?<![a-z])(?:in|using|with|and (?:is|has)|contains?|includes?)|[,(:]) ?(?:a |between )?$")
+_WHOLE_AFTER_TOPIC = re.compile(r"(?:(?<![a-z])(?:in|using|with|and (?:is|has)|it (?:is|has)|(?:should|must) be|contains?|includes?)|[,(:]) ?(?:a |between )?$")
+_UNIT_FIRST = re.compile(r"number of words|word count|字数|(?:numbered steps|bullets|bullet points|hashtags|emojis?|sentences)(?=[,:] | \()")
 _LABELLED_LIMIT = re.compile(
     r"(?:(?P<max>max(?:imum)?)|(?P<min>min(?:imum)?))?[ _]?(?:number of )?(?P<unit>word|character|char|sentence|bullet|字|句)[s数]?"
     rf"[ _]?(?:(?P<cap>limit|cap|上限|限制)|count)?(?: is|[:=为]) ?(?P<number>{NUMBER})\W?$"
 )
+_LINE_BREAKS = finder("line ?breaks, new ?lines", "(?<=[要得能许止别])换行")
 _HIGHLIGHT = finder("highlight(?:/bold)?, italici[sz]e", "突出显示 斜体化 突出/加粗")
 _SECTION = any_of("(?:text |key )?(?:sections?|parts?|words?|phrases?)", "个[^,。]{0,4}(?:部分|段落|重点|特点)")
 _ASKS_FOR = re.compile(
     r"(?:(?<![a-z])(?:use|using|as|in|into|with|include|be|give(?: me)?|return|output|create|make|add|provide|inside|produce|write)"
-    r"|^(?:format:)?|使用|用|以|采用|按|包含|加上?|带上?|放在|成|输出) ?(?:only |an? |the |one |some )?"
+    r"|^(?:[\w -]{1,20}:)?|使用|用|以|采用|按|包含|加上?|带上?|放在|成|输出) ?(?:only |an? |the |one |some )?"
     r"(?:(?:single|short|simple|markdown|concise|brief|comparison|fenced|python|sql|bash|json|relevant|clear) ?){0,3}$"
 )
 _QUALIFIES_BAN = re.compile(
-    r" ?(?:to|from|that|which|about|outside|other than|for|inside|at the|of|longer|with|around|you|unrelated|not"
+    r" ?(?:to|from|that|which|about|outside|other than|for|inside|at the|of(?! any)|longer|with|around|you|unrelated|not"
     r"|in (?!your|any|the (?:entire|whole|re|ans|out)|re|ans|out|it))(?![a-z])"
 )
 _PLAIN_BAN = re.compile(
-    rf"(?:{phrases.NEGATOR}|(?<![a-z])(?:use|using|include|including|add|contains?|put|have|ask|output|write|insert|with|in|as|into|it|and|or|from|of|markdown)"
-    r"|[,、/(:]|使用|用|包含|出现|添加|加|带|输出|有|任何|[和或与及]|^) ?(?:any |an? |the |all )?$"
+    rf"(?:{phrases.NEGATOR}|(?<![a-z])(?:use|using|include|including|add|contains?|put|have|ask|output|write|insert|with|in|as|into|it|and|or|from|of|markdown|more|so)"
+    r"|[,、/(:]|使用|用|包含|出现|添加|加|带|输出|有|任何|放|发|[和或与及]|^) ?(?:any |an? |the |all )?$"
 )
-_PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted", "纯文本 纯文字")
+_PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted, no asterisks", "纯文本 纯文字")
 _MARKDOWN = finder(
     "markdown(?! (?:code|fence|table|head|bullet|link|block|list|bold|tick))(?: formatting)?, (?:any|no|without) formatting",
 )
@@ -124,6 +130,8 @@ def units_mentioned(clause: Clause) -> Iterator[str]:
 
 
 def read_counts(clause: Clause) -> Iterator[Rule]:
+    if (one_line := _LINE_BREAKS.search(clause.plain)) and clause.negated(one_line.start()):
+        yield COUNTS["lines"](max=1)
     if not re.search(NUMBER, clause.plain):
         return
     if _HIGHLIGHT.search(clause.plain) and ("*" in clause.source.words or "markdown" in clause.sentence or "italic" in clause.plain):
@@ -147,11 +155,11 @@ def _count_of_times(clause: Clause) -> Iterator[Rule]:
         for amount in amounts(clause, "times?|次"):
             floor, cap = amount.bounds()
             yield COUNTS["capital_words"](cap, floor)
-    elif subject := re.search("number of words|word count|字数", clause.plain):
-        for amount in amounts(clause, r"(?=[.。]?$| ?以[内上下]| or )"):
+    elif subject := _UNIT_FIRST.search(clause.sentence):
+        for amount in amounts(clause, r"(?=[.。]?$| ?以[内上下]| or | at most| max)"):
             if amount.comparison != "bare" and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
                 floor, cap = amount.bounds()
-                yield COUNTS["chinese_characters" if subject[0] == "字数" else "words"](cap, floor)
+                yield COUNTS[unit_named(subject[0])](cap, floor)
 
 
 def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
@@ -173,9 +181,11 @@ def _count(clause: Clause, amount: Amount) -> Rule | None:
     each = _each(around, clause) if unit in _LENGTHS else None
     if not each and _is_about_a_part(clause, around, unit):
         return None
-    if amount.comparison == "bare" and not (settled := _settle_bare(clause, amount, unit)):
+    if not (settled := _settle_bare(clause, amount, unit) if amount.comparison == "bare" else amount):
         return None
-    floor, cap = (settled if amount.comparison == "bare" and settled else amount).bounds()
+    floor, cap = settled.bounds()
+    if cap == 0 and unit in _LENGTHS:
+        return None
     if unit == "words" and not amount.unit.isascii() and cap == 1:
         unit, floor, cap = "chinese_characters", None, 6
     if unit == "characters" and re.search("story|scene|dialogue|novel|play", clause.plain) and amount.high < 20:
@@ -199,16 +209,24 @@ def _is_about_a_part(clause: Clause, around: str, unit: str) -> bool:
         return bool(re.search(r"\b(?:each|every|per)\b|每|各|分别", before) or (unit == "entries" and re.search(f"and {NUMBER}", after)))
     if phrases.WHOLE_REPLY.search(clause.plain):
         return False
+    if _is_the_product(clause, before) or re.search("only supply|which (?:should|must) be", before):
+        return False
     sentence = _EACH_REPLY.sub("", clause.sentence)
     lead = sentence[: max(sentence.find(before), 0)] if not before.strip() or not before.isascii() else ""
     parts = phrases.PART.search(before[-45:]) or re.search(phrases.QUOTE + r"[ :(]{1,3}$|\b[a-z]+_[a-z]+\b", before)
     return bool(parts or _ONE_PART_OF_MANY.search(before) or re.search("每|各|\\beach\\b", lead) or "followed by" in sentence or ", then " in sentence)
 
 
+def _is_the_product(clause: Clause, before: str) -> bool:
+    """A title is the whole reply where the prompt speaks of no other part."""
+    parts = {part.removesuffix("s") for part in _NAMED_PART.findall(clause.nearby)}
+    return len(parts) == 1 and bool(_NAMED_PART.search(before)) and not re.search(r"\beach\b|每|\d+ ?个|include|add|with", before)
+
+
 def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
     """What a number with no comparison means, which depends on the unit."""
     before, after = clause.plain[: amount.start], clause.plain[amount.end :]
-    if not amount.unit.isascii() and amount.high == 1 and not re.search("(?:用|以|成|为|只[写有要]?)$", before):
+    if not amount.unit.isascii() and amount.high == 1 and not re.search("(?:^|用|以|成|为|只[写有要]?)$", before):
         return None  # 一段, 一句 and 一条 are mostly just "a".
     if unit in ("words", "characters", "chinese_characters"):
         if re.match(r" ?(?:for|that|which|meaning|answer is|:)", after) and not re.search("(?:in|with) $", before):
@@ -218,10 +236,10 @@ def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
         return replace(amount, comparison="about")
     if unit in ("questions", "links", "tables", "digits", "table_rows") and amount.high == 1:
         return None
-    if unit == "entries" and amount.high == 1:
+    if unit == "entries" and (amount.high == 1 or not (before or clause.system or "please" in after)):
         return None
     is_exact = unit in (*_LENGTHS, "bullets", "numbered_items", "entries", "items", "hashtags", "table_rows")
-    return amount if is_exact else replace(amount, comparison="at least")
+    return amount if is_exact or amount.low < amount.high else replace(amount, comparison="at least")
 
 
 def read_bans_and_musts(clause: Clause) -> Iterator[Rule]:
@@ -233,7 +251,7 @@ def read_bans_and_musts(clause: Clause) -> Iterator[Rule]:
         if clause.negated(name.start(), name.end()):
             if _PLAIN_BAN.search(before) and not _QUALIFIES_BAN.match(plain, name.end()) and _bans_all(unit, name[0], before):
                 yield COUNTS[unit](max=0)
-        elif unit in _CAN_BE_REQUIRED and _ASKS_FOR.search(before) and _requires(clause, name, unit):
+        elif unit in _CAN_BE_REQUIRED and _ASKS_FOR.search(before) and (before or len(plain) < 30) and _requires(clause, name, unit):
             yield COUNTS[unit](min=1)
 
 
@@ -251,7 +269,9 @@ def _requires(clause: Clause, name: re.Match[str], unit: str) -> bool:
     before, after = clause.plain[: name.start()], clause.plain[name.end() :]
     if re.match(r" (?:for|to (?:list|show|highlight|compare)|or|only|where|above|below)\b|或", after) or " or " in before[-24:]:
         return False
-    if before.endswith("the ") or re.search(r"\b(?:code|commands?|snippets?|any|all)\b", before) and clause.system:
+    if before.endswith("the ") or not before and re.search(phrases.NEGATOR, after):
+        return False
+    if re.search(r"\b(?:code|commands?|snippets?|any)\b", before) and clause.system:
         return False
     if unit == "items":
         return bool(re.search(r"\b(?:as|in) an? $|以$|用$", before)) or name[0] in ("分点", "分条")
@@ -264,15 +284,16 @@ def read_plain_text(clause: Clause) -> Iterator[Rule]:
     plain, markdown = _PLAIN_TEXT.search(clause.plain), _MARKDOWN.search(clause.plain)
     asked = plain and not clause.negated(plain.start()) and not phrases.TOPIC.search(clause.plain[: plain.start()])
     if asked or (markdown and clause.negated(markdown.start() + 3, markdown.end())):
-        yield PlainText(lists=bool(re.search(r"(?<!no )(?:dash|hyphen)", clause.turn_text[:4000].lower())))
+        yield PlainText(lists=bool(re.search(r"(?<!no )(?:dash|hyphen)", clause.nearby)))
 
 
 def read_parts(clause: Clause) -> Iterator[Rule]:
     """Parts with a divider between them. Their number may stand in another sentence."""
     divider = _SEPARATOR.search(clause.source.words)
-    if not divider or not re.search("separat|divid|分隔|隔开|分开", clause.plain) or clause.negated(len(clause.plain)):
+    if not divider or not re.search("separat|divid|following|分隔|隔开|分开", clause.plain) or clause.negated(len(clause.plain)):
         return
     nearby = clause.turn_text[max(clause.source.start - 400, 0) : clause.source.end].lower()
-    counted = list(amounts(replace(clause, plain=nearby[-500:].replace("not", "").replace("no ", "")), _DIVIDED))
+    nearby = re.sub(phrases.NEGATOR, "", nearby.partition("highlight")[0][-500:])
+    counted = list(amounts(replace(clause, plain=nearby), _DIVIDED))
     floor, cap = counted[-1].bounds() if counted else (2, None)
     yield Parts(cap, floor, separator=divider[0][:6])

@@ -3,38 +3,41 @@
 import re
 from collections.abc import Iterator
 
-from detectors.checks.catalog.answers import Date, Label, Marker, Number, Sections
+from detectors.checks.catalog.answers import Date, Label, Marker, Number, Pattern
 from detectors.checks.catalog.code import Code
-from detectors.checks.catalog.documents import Csv, Separated, TableColumns, Tags, Xml, Yaml
+from detectors.checks.catalog.counts import COUNTS
+from detectors.checks.catalog.documents import Csv, Separated, TableColumns, Xml, Yaml
+from detectors.checks.catalog.tools import ToolChoice
 from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.phrases import QUOTE, any_of, finder
+from detectors.checks.inference.quantities import NUMBER, value_of
 from detectors.checks.inference.shapes import FENCE_ALLOWED, allows_fence, asks_for
 from detectors.checks.rule import Rule
 
-_ANSWERING = any_of("answer, respond, reply, output, return, say, print, write, give", "回答 回复 输出 返回 答")
+_ANSWERING = any_of("answer, respond, reply, output, return, say, print, write, give, send, verdict [a-z ]{1,16} as", "回答 回复 输出 返回 答")
 _LABEL_NOUN = any_of(
     "labels?, categor(?:y|ies), class(?:es)?, options?, intents?, values?, answers, outputs, responses, words?, phrases?, tags, queues?, teams?, codes?, tokens?, letters?, levels?, strings, departments?",
-    "标签 类别 分类 选项 意图 类型",
+    "标签 类别 分类 选项(?:字母)? 意图 类型",
 )
 _OPTIONS_FOLLOW = re.compile(
-    rf"(?:one|any|more) of\b(?: (?:the|these|following|exact|\d+|two|three|four|five|six|seven))*+(?: [a-z]+(?=:))?(?: {_LABEL_NOUN})?(?: [a-z ]{{0,30}}(?=:))?[ :(\[{{]*+"
+    rf"(?:one|any|more) of\b(?: (?:the|these|following|exact|\d+|two|three|four|five|six|seven))*+(?: [a-z]+(?=:))?(?: {_LABEL_NOUN})?(?: [a-z ]{{0,30}}(?=:))?[ :({{]*+"
     rf"|{_LABEL_NOUN}(?: only| are| below| \([^()]{{0,40}}\))?(?:: ?| ?\(|[为有是]:?|包括:?)"
     r"|(?:classify|categori[sz]e|label|tag|mark|rate)[a-z ',]{0,50}? (?:as|into):? (?!one|exactly|a |an )(?:either )?"
     r"|(?:choose|pick|select) (?:from|between|among):? (?!the)|(?:分为|归为|归类为|判断为|分类为|标注为|之一|一个|一类|一项|选择):? ?|从(?=[^,]{3,60}中选)"
-    rf"|{_ANSWERING}(?:[ :]{{1,2}}(?:with|only|just|either|exactly|strictly|a|single|simple|the word|one word))*+[ :]{{0,2}}"
-    rf"(?={QUOTE}|(?:\[?[\w-]{{1,20}}\]?, ){{0,9}}\[?[\w-]{{1,20}}\]?,?(?: or |/|或|、))"
+    rf"|{_ANSWERING}(?:[ :]{{1,2}}(?:with|only|just|either|back|exactly|strictly|a|single|simple|the word|one word))*+[ :]{{0,2}}"
+    rf"(?={QUOTE}|(?:[\[\]\w-]{{1,24}}, ){{0,9}}[\[\]\w-]{{1,24}},?(?: or | ?[/|]|或|、))"
 )
 _WITH_MORE = finder(
     """think, step by step, explain, explanation, reason(?:s|ing)?, justif[a-z]+, then, followed by, why, contain, include, start, begin, end,
-    final, rationale, first, last""",
+    final, rationale, first, last, appear""",
     "理由 解释 原因 分析 思考 然后 包含 先 最后 说明",
 )
 _NEGATED_PHRASE = re.compile(rf"{phrases.NEGATOR}[^.。;\n]{{0,60}}")
 _ONLY_THE_LABEL = re.compile(
     rf"(?:only|just|exactly|nothing but) (?:with )?(?:the |a |one |that )?(?:single |[a-z]+ )?(?:{_LABEL_NOUN}|name|one of)"
     rf"|(?:{_LABEL_NOUN}|name) (?:only|alone)|nothing else|(?:one|single)[- ]word|no (?:other text|explanations?)|(?:not|n't) explain"
-    rf"|(?:output|return|reply with|respond with|answer with) the {_LABEL_NOUN}|[只仅][需能]?(?:输出|返回|回答|回复)|不要(?:任何)?解释|直接输出"
+    rf"|(?:output|return|reply with|respond with|answer with) the {_LABEL_NOUN}|[只仅][需能]?(?:输出|返回|回答|回复)|不要(?:任何)?解释|直接[输给回]|无需解[释析]"
 )
 _SEVERAL = finder("all that apply, one or more, comma[- ]separated, multiple, up to (?:two|three|\\d)", "多个 多选")
 _NOT_A_LABEL = finder("you, your, it, them, the, etc, questions?, please, i, we", "的问题 用户")
@@ -43,8 +46,10 @@ _NUMERIC = r"(?:(?:final|single|whole|numeric(?:al)?|decimal|plain|bare|resultin
 _ONLY_A_NUMBER = re.compile(
     rf"(?:only|just|nothing but) (?:with )?(?:the |an? |one )?{_NUMERIC}(?! of)(?![a-z])|{_NUMERIC} (?:only|alone|and nothing else)"
     rf"|{_ANSWERING} (?:with |must be |should be |is |as )?(?:an?|one) {_NUMERIC}(?![a-z])(?! of)"
-    r"|[只仅][需能]?(?:输出|返回|回答|回复|给出)[^,。]{0,14}(?:数字|整数|数值|分数)"
+    rf"|(?:bare|single) (?:number|integer)|(?:digits|number)[a-z ]{{0,20}} and nothing (?:else|more)|^(?:numbers?|digits|integers?) only"
+    r"|[只仅][需能]?(?:输出|返回|回答|回复|给出?|要|写)[^,。]{0,14}(?:数字|整数|数值|分数)"
 )
+_DECIMALS = re.compile(rf"(?<!up to )(?<!most )(?!zero|0)({NUMBER}) ?(?:decimal|位小数)")
 _SCALE = re.compile(r"(?:from|between|scale of|scale|integer|number|score|rat[a-z]+|\(|从|在|出|打|分) ?(-?\d{1,4}) ?(?:-|–|to|and|到|至|~) ?(\d{1,4})(?!\d| ?(?:words|sent|字))")
 _DATE_FORMAT = re.compile(r"(?:yyyy[-/.]mm[-/.]dd|dd[-/.]mm[-/.]yyyy|mm[-/.]dd[-/.]yyyy|yyyy年mm月dd日)(?![t ]?hh)")
 
@@ -55,27 +60,20 @@ _ONLY_CODE = re.compile(
     rf"|(?<![a-z]){_CODE}(?: itself)?,? (?:only|alone|and nothing else)(?![a-z])(?! (?:when|if|for|in))"
     r"|[只仅][需能]?(?:输出|返回|给出|给|回复)[^,。]{0,12}(?:代码|sql|命令|脚本)"
 )
+_ONLY_A_BLOCK = re.compile(r"(?:fenced|code)(?: [a-z]+)? block|代码块")
+_NOTHING_OUTSIDE = finder("(?:text|nothing|prose|anything) (?:outside|else|before|around), only (?:a|one|the) [a-z ]{0,24}block", "块[之以]?外")
+_ANY_TOOL = re.compile(r"(?:call|use|using|invoke) (?:any )?(?:more )?(?:tools|functions)(?=\W*$| for this)|调用(?:任何)?工具(?=了?。?$)")
 _OTHER_CODES = finder("(?:country|language|currency|iso|error|status|zip|airport|category|promo|letter|icd-10|product|discount|label) codes?, search query", "国家代码 语言代码")
 _COLUMNS = re.compile(
-    r"(?:columns?|headers?(?: row| line)?|表头|列名?)(?: ?(?:are|is|named|exactly|must be|should be|of|in this order|,|为|是|依次|包括|分别))*+[ :(]{0,3}"
+    r"(?:columns?|headers?(?: row| line)?|表头|列名?)(?: ?(?:are|is|named|exactly|must be|should be|of|in this order|,|为|是|依次|包括|分别|固定|必须))*+[ :(]{0,3}"
 )
-_TAG = re.compile(r"<([a-z][\w-]{0,30})>", re.I)
-_INTO_TAGS = finder("put, wrap(?:ped)?, enclosed?, place, write, give, output, return, answer, respond, think, provide, reply, use", "放在 包裹 输出 写在")
-_TAGGED_INPUT = finder("provided, given, below, above, will be, is in, are in, appears?, based on, from, using the, read", "根据 提供")
 _SEPARATED = re.compile(r"(comma|semicolon|pipe)[- ](?:separated|delimited)|separated by (?:an? )?(comma|semicolon|pipe)|(逗号|分号|顿号)(?:分隔|隔开)")
 _SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "逗号": ",", "分号": ";", "顿号": "、"}
-_SECTIONS = re.compile(
-    any_of("sections?, headings?, headers", "部分 小标题 板块 章节 模块")
-    + r"(?:[ ,]{0,2}\(?(?:in (?:this|that|the following)(?: exact)? order|in order|exactly|titled|named|called|labell?ed|are|按顺序|依次|分别|为|是|组织|输出|组成)\)?)*+[ :]{0,2}"
-)
-_TEMPLATE = re.compile(rf"{any_of('format, template, structure, layout, form', '格式 模板 结构')}[^:]{{0,40}}:")
-_TEMPLATE_LINE = re.compile(r"(?:\d[.)] |- )?((?:#{1,4} [^<\[{(\n]{2,40}$)|【[^【】]{1,12}】|\*{0,2}[^\W\d][\w /&'-]{0,30}\*{0,2}[:：])")
-_NUMBERED_SECTIONS = re.compile(r"(section|day|part|paragraph|chapter|step) x\b", re.I)
 
 
 def _is_alone(clause: Clause) -> bool:
     """Whether nothing but the answer is wanted."""
-    nearby = clause.turn_text[max(clause.source.start - 600, 0) : clause.source.end + 1500].lower()
+    nearby = clause.nearby
     if _WITH_MORE.search(_NEGATED_PHRASE.sub("", clause.sentence)):
         return False
     if _ONLY_THE_LABEL.search(nearby) or phrases.ONLY.search(clause.sentence):
@@ -86,16 +84,14 @@ def _is_alone(clause: Clause) -> bool:
 def read_labels(clause: Clause) -> Iterator[Rule]:
     for lead in _OPTIONS_FOLLOW.finditer(clause.plain):
         options = clause.list_at(lead.end(), longest=4 if ":" in lead[0] else 2)
-        if clause.plain[lead.end() : lead.end() + 1] != "[" and lead[0].endswith("[") and "]" in "".join(options):
-            options = ()
         if len(options) < 2 or clause.negated(lead.start()) or phrases.TOPIC.search(clause.plain[: lead.start()][-10:]):
             continue
         quoted = bool(clause.quoted_list(lead.end())) or not clause.plain[lead.end() :]
         if (not quoted and any(_NOT_A_LABEL.search(option.lower()) for option in options)) or re.search(r"\buse\b|avoid|json|使用", clause.plain[: lead.end()]):
             continue
         if _is_alone(clause):
-            yield Label(options, several=bool(_SEVERAL.search(clause.turn_text[:4000].lower())))
-        elif re.search(rf"{_ANSWERING}|classify|categori|end |分为|归类", clause.plain) and (quoted or "answer" in clause.plain or clause.system):
+            yield Label(options, several=bool(_SEVERAL.search(clause.nearby)))
+        elif re.search(rf"{_ANSWERING}|classify|categori|end |分为|归类", clause.plain) and (quoted or "answer" in clause.plain or (clause.system and options[0][0] == "[")):
             yield Marker(options)
         return
 
@@ -103,27 +99,35 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
 def read_number(clause: Clause) -> Iterator[Rule]:
     found = _ONLY_A_NUMBER.search(clause.plain)
     if found and not clause.negated(found.start()) and not _WITH_MORE.search(_NEGATED_PHRASE.sub("", clause.sentence).replace("final", "")):
-        scales = set(_SCALE.findall(clause.turn_text[:4000].lower()))
-        low, high = map(float, scales.pop()) if len(scales) == 1 and re.search("scor|rat|scale|分|between|from", clause.turn_text[:4000].lower()) else (None, None)
-        yield Number(low, high, integer=bool(re.search("integer|whole|digit|整数", found[0])))
+        scales = set(_SCALE.findall(clause.nearby))
+        low, high = map(float, scales.pop()) if len(scales) == 1 and re.search("scor|rat|scale|分|between|from", clause.nearby) else (None, None)
+        yield Number(low, high, integer=bool(re.search("integer|whole|整数", found[0])))
+        if places := _DECIMALS.search(clause.nearby):
+            yield Pattern(rf"\.\d{{{min(value_of(places[1]), 20)}}}(?:\D|$)")
 
 
 def read_date(clause: Clause) -> Iterator[Rule]:
     written = clause.unquote(clause.plain).lower()
     if (found := _DATE_FORMAT.search(written)) and not clause.negated(min(found.start(), len(clause.plain))):
-        only = re.search(r"(?:only|just) (?:with )?the date|date only|date and nothing|[只仅](?:输出|返回)日期", clause.turn_text[:4000].lower())
+        only = re.search(r"(?:only|just) (?:with )?the date|date only|yy and nothing|dd and nothing|date and nothing|[只仅](?:输出|返回)日期", clause.nearby)
         yield Date(found[0].upper(), only=bool(only))
 
 
+def read_tool_ban(clause: Clause) -> Iterator[Rule]:
+    found = _ANY_TOOL.search(clause.plain)
+    if found and clause.negated(found.start()):
+        yield ToolChoice("none")
+
+
 def read_code(clause: Clause) -> Iterator[Rule]:
+    if _ONLY_A_BLOCK.search(clause.plain) and not clause.negated(len(clause.plain.partition("block")[0])):
+        if _NOTHING_OUTSIDE.search(clause.nearby) and "json" not in clause.plain:
+            yield from (Code(fence=True), COUNTS["code_blocks"](min=1))
+        return
     found = _ONLY_CODE.search(clause.plain)
     if not found or clause.negated(found.start()) or _OTHER_CODES.search(clause.plain) or "json" in clause.plain:
         return
-    text = clause.turn_text[max(clause.source.start - 600, 0) : clause.source.end + 600].lower()
-    if "block" in clause.plain[found.end() : found.end() + 7] or "块" in clause.plain[found.end() : found.end() + 1]:
-        yield Code(fence=True)
-        return
-    named = set(re.findall(rf"(?<![a-z])(?:{_LANGUAGES})(?![a-z])", found[0]) or re.findall(rf"(?<![a-z])(?:{_LANGUAGES})(?![a-z])", text))
+    named = set(re.findall(rf"(?<![a-z])(?:{_LANGUAGES})(?![a-z])", found[0]) or re.findall(rf"(?<![a-z])(?:{_LANGUAGES})(?![a-z])", clause.nearby))
     wants_fence = FENCE_ALLOWED.search(clause.sentence) and allows_fence(clause)
     is_source = re.search("code|script|function|python|sql|代码|脚本", found[0])
     yield Code(named.pop() if len(named) == 1 and is_source else None, fence=bool(wants_fence))
@@ -137,7 +141,7 @@ def read_documents(clause: Clause) -> Iterator[Rule]:
         yield Xml(fence=allows_fence(clause))
     for name, delimiter in (("csv", ","), ("tsv", "\t")):
         if name in plain and asks_for(clause, name):
-            delimiter = ";" if re.search("semicolon|分号", clause.turn_text[:4000]) else delimiter
+            delimiter = ";" if re.search("semicolon|分号", clause.nearby) else delimiter
             yield Csv(delimiter=delimiter, fence=allows_fence(clause))
     if (lead := _COLUMNS.search(plain)) and not clause.negated(lead.start()):
         columns = clause.list_at(lead.end())
@@ -149,50 +153,3 @@ def read_documents(clause: Clause) -> Iterator[Rule]:
             yield Separated(_SEPARATORS[next(filter(None, separated.groups()))])
 
 
-def read_tags(clause: Clause) -> Iterator[Rule]:
-    written = clause.unquote(clause.text)
-    tags = tuple(dict.fromkeys(_TAG.findall(written))) if "<" in written else ()
-    is_markup = tags and (re.search(r"\btags?\b|标签|inside|between", clause.sentence) or "</" in written)
-    if is_markup and not _TAGGED_INPUT.search(clause.plain) and _INTO_TAGS.search(clause.sentence) and not clause.negated(len(clause.plain.partition("<")[0])):
-        holds_data = [tag for tag in tags if f"<{tag}>\n" in clause.turn_text or tag in ("br", "p", "b", "li")]
-        if wanted := tuple(tag for tag in tags if tag not in holds_data):
-            yield Tags(wanted)
-
-
-def read_sections(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
-    if clause.negated(len(plain.partition(":")[0])):
-        return
-    if numbered := _NUMBERED_SECTIONS.search(clause.unquote(clause.text)):
-        count = re.search(r"(\d{1,2}) (?:sections|parts)", clause.turn_text[:4000])
-        yield Sections(tuple(f"{numbered[1]} {n + 1}" for n in range(max(int(count[1]), 1) if count else 1)))
-    elif (lead := _SECTIONS.search(plain)) and (":" in lead[0] or clause.quoted_list(lead.end(), within=0)):
-        names = clause.list_at(lead.end(), longest=4)
-        is_literal = all(not name[0].islower() for name in names) or clause.quoted_list(lead.end())
-        if len(names) > 1 and is_literal:
-            yield Sections(names, ordered=bool(re.search("order|顺序|依次", clause.sentence)) or not plain[lead.end() :])
-    elif (lead := _TEMPLATE.search(plain)) and (names := _template_names(clause, lead.end())):
-        yield Sections(names)
-    elif re.search(rf"(?:line|format|form|格式)[^.]{{0,30}}{QUOTE}|(?:end|finish|conclude|start|begin)[^.]{{0,40}} with {QUOTE}", plain):
-        # A one-line template, such as "Answer: <number>".
-        slots = (re.match(r"([^<\[{]{2,30}[:：#]) ?(?:[<\[{]|[XN]\b)", text) for text in clause.quotations)
-        if names := tuple(slot[1] for slot in slots if slot):
-            yield Sections(names, ordered=False)
-
-
-def _template_names(clause: Clause, colon: int) -> tuple[str, ...]:
-    """The fixed words that start the lines of a template shown below the clause."""
-    if clause.plain[colon:].strip(" \x02"):
-        return ()
-    names = []
-    rows = clause.following.strip().removeprefix("```").strip().split("\n")
-    for previous, row in zip(["", *rows], rows, strict=False):
-        line = _TEMPLATE_LINE.match(row.strip())
-        is_slot = row.strip()[:1] in ("", "<", "[", "{", "-", "(", "（", ".") or previous.startswith("#")
-        if line and (re.search(r"[<\[{…]|\.\.\.|xx|XX", row) or not row.strip()[line.end() :] or not row.startswith("-")):
-            if names and not previous.strip() and not (re.search(r"[<\[{]", row) or row.startswith(("#", "**", "【")) and row[0] == rows[0][0]):
-                break
-            names.append(line[1])
-        elif not is_slot or not names:
-            break
-    return tuple(dict.fromkeys(names)) if len(names) > 1 or re.search(r"[<\[{]", rows[0]) else ()

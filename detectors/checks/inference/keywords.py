@@ -20,8 +20,8 @@ _WORD = any_of(
 )
 _SAYING = any_of(
     """us(?:e|es|ing), say(?:ing)?, includ(?:e|es|ing), contain(?:s|ing)?, mention(?:s|ing)?, writ(?:e|ing), avoid(?:ing)?, no, never,
-    add, work in, without, banned, forbidden""",
-    "使用 用 说 包含 包括 含有 出现 提及 提到 提 带上 加上 加入 避免 禁用 写",
+    add, work in, append, without, hates?, banned, forbidden""",
+    "使用 用 说 包含 包括 含有 出现 提及 提到 提 带上? 加上 加入 避免 禁用 写 要有 须有",
 )
 _FILL = any_of(
     """the, any, of, all, both, either, these, following, exact, this, a, an, one, filler, such as, like, e\\.g\\., words?, phrases?,
@@ -29,14 +29,16 @@ _FILL = any_of(
     "以下 下列 这些 任何 诸如 如",
 )
 _INTRODUCES_WORDS = re.compile(rf"(?:{_SAYING}|{_WORD})(?:[ :(,]{{0,2}}(?:{_FILL}|{_WORD}|to avoid))*+[ :(\[,]{{0,3}}")
-_SUBJECT_WORDS = re.compile(rf"{_WORD}[ :\[]{{0,3}}|(?={QUOTE})")
-_MUST_APPEAR = finder("(?:must|should|has to|needs to) (?:appear|be (?:included|used|mentioned|present))", "必须出现 需要?出现")
+_SUBJECT_WORDS = re.compile(rf"(?:{_WORD}|the (?:brand |product )?name|the code)[ :\[]{{0,3}}|(?={QUOTE})")
+_MUST_APPEAR = finder("(?:must|should|has to|needs to) (?:always )?(?:appear|be (?:included|used|mentioned|present))", "必须出现 需要?出现")
+_NEITHER = finder("(?:neither|none)(?: of (?:them|these))? (?:should|must|may)")
+_NAME = re.compile(r"(?:[A-Z][\w.-]*+)(?: (?:& )?[A-Z][\w.-]*+){0,4}")
 _POSITION = finder(
     "start(?:s|ing)?, begin(?:s|ning)?, open(?:s|ing)?, end(?:s|ing)?, finish, clos(?:e|ing), conclude, sign[- ]?off, sign, prefix",
     "开头 结尾 结束 开始 末尾 收尾 落款",
 )
 _NOT_ABOUT_WORDING = finder(
-    "keys?, fields?, columns?, headers?, headings?, sections?, tags?, format, tool, function, bullets?, labels?, value, separat[a-z]+, instead of, rather than, null, json",
+    "keys?, fields?, columns?, headers?, headings?, sections?, tags?, format, tool, function, bullets?, labels?, value, separat[a-z]+, instead of, rather than, null, json, library, module, package, imports?",
     "字段 格式 分隔 标记 符号 工具",
 )
 _ONE_OF = finder("one of, either, (?<!not )any of", "之一 其中一 任一")
@@ -49,7 +51,7 @@ _LEAD_IN = r"(?:[ :]{0,2}" + any_of(
 ) + r")*+[ :]{0,3}"
 _WHAT = r"(?: [a-z'\d-]{1,12}){0,5}?"
 _STARTS = re.compile(
-    rf"(?:(?:start|begin|open|prefix|preface|lead)(?:s|ing)?{_WHAT} (?:with|by saying)|first (?:word|line|sentence){_WHAT} (?:be|is)){_LEAD_IN}"
+    rf"(?:(?:start|begin|open|prefix|preface|lead)(?:s|ing)?{_WHAT} (?:with|by saying)|prefix to|first (?:word|line|sentence){_WHAT} (?:be|is)){_LEAD_IN}"
     rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:开头|开始|开场))|开头[^,{QUOTE[1:-1]}]{{0,6}}[是为写用加上说]:?"
 )
 _ENDS = re.compile(
@@ -63,14 +65,18 @@ _OTHER_PART = finder(
     "sections?, paragraphs?, sentences(?= )|each sentence, titles?, subject, headings?, names?, keys?, ids?, stanza, post ?script, conversation, questions, files?",
     "部分 段 标题 附言 说明 备注",
 )
+_FULL_STOP = finder(
+    "(?:trailing|final|ending|closing|end (?:it )?with an?) (?:period|full stop|dot), (?:period|full stop) at the end",
+    "句号(?=结尾|。?$)",
+)
 _POSTSCRIPT = re.compile(r"P\.P\.S|P\.S\.")
 _LOWER = finder("lower[- ]?cases?", "小写")
 _UPPER = finder("upper[- ]?case, all[- ]caps, capital letters?, (?:block )?capitals, capitali[sz]ed", "大写")
 _ALL_OF_IT = re.compile(
-    rf"{REPLY}|\b(?:all|only|entire(?:ly)?|everything|respond|write|type|always|letters)\b|^(?:use )?lower|全部|所有|全文|一律|只|仅|用"
+    rf"{REPLY}|\b(?:all|only|entire(?:ly)?|everything|respond|write|type|always|letters)\b|(?:^|use |, )lower|全部|所有|全文|一律|只|仅|用"
 )
 _SOME_OF_IT = finder(
-    "words? (?:in|with|be), some, words, hashtags?, tags?, keys?, labels?, names?, titles?, headings?, keywords?, first, codes?, acronyms?, values?, emphasis, sql",
+    "words? (?:in|with|be), some, words, one, at least, hashtags?, keys?, labels?, names?, titles?, headings?, keywords?, first, codes?, acronyms?, values?, emphasis, sql",
     "单词 词语 首字母 强调 关键 金额 一些",
 )
 _CHINESE_NAMES = dict(
@@ -79,16 +85,16 @@ _CHINESE_NAMES = dict(
     德语=german 西班牙语=spanish 葡萄牙语=portuguese 意大利语=italian 俄语=russian 泰语=thai 越南语=vietnamese 阿拉伯语=arabic
     印地语=hindi 芬兰语=finnish 孟加拉语=bengali mandarin=chinese farsi=persian""".split()
 )
-_LANGUAGE = any_of(", ".join(sorted(LANGUAGES)), " ".join(_CHINESE_NAMES))
+_LANGUAGE = any_of(", ".join(sorted(name for name in LANGUAGES if " " not in name)), " ".join(_CHINESE_NAMES))
 _VARIETY = r"(?:(?:the|only|plain|simple|simplified|traditional|formal|brazilian|british|american|us|uk|clear|fluent|natural|standard|mexican|canadian|european|polite) ){0,3}"
 _IN_LANGUAGE = re.compile(
-    rf"(?:(?<![a-z])(?:in|into|use|using|speak|only|(?:switch|stick|translate[^.:]{{0,40}}) to|language(?: is|:)) {_VARIETY}"
-    rf"|(?:用|以|成|为|语言:)(?:简体|繁体|纯)?|^(?={_LANGUAGE} only))(?P<language>{_LANGUAGE})"
+    rf"(?:(?<![a-z])(?:in|into|use|using|speak|only|back to|(?:switch|stick|translate[^.:]{{0,40}}) to|language(?: is|:)) {_VARIETY}"
+    rf"|(?:用|以|成|为|回|说|语言:)(?:简体|繁[体體]|纯)?|^(?={_LANGUAGE} only))(?P<language>{_LANGUAGE})"
     r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?|terms?|names?|spelling|style|markets?)|[标名术单缩逗字])"
 )
 _SPEAKING = finder(
     "answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, output, speak, use, using, translat[a-z]+, language, summar[a-z]+, explain, only, entirely, communicate, switch, be, it",
-    "回答 回复 输出 撰写 写 翻译 作答 交流 使用 语言 解释 介绍 总结",
+    "回答 回复 输出 撰写 写 翻译 作答 交流 用 语言 解释 介绍 总结 换 改",
 )
 _SAME_LANGUAGE = finder(
     "same language, (?:user|customer)'s language, language (?:that |in which )?(?:the )?(?:user|customer)s? (?:writes?|uses?|used|wrote)",
@@ -105,17 +111,22 @@ def read_words(clause: Clause) -> Iterator[Rule]:
     if counted := list(_frequencies(clause)):
         yield from counted
         return
-    if _NOT_ABOUT_WORDING.search(plain.partition(":")[0]):
+    if _NOT_ABOUT_WORDING.search(plain.partition(":")[0]) and not re.match(f"(?:do )?{phrases.NEGATOR} (?:say|use|mention)", plain):
         return
-    stated = phrases.NEGATED_AFTER.search(plain) or _MUST_APPEAR.search(plain)
+    neither = _NEITHER.search(plain)
+    stated = neither or phrases.NEGATED_AFTER.search(plain) or _MUST_APPEAR.search(plain)
     for lead in (_SUBJECT_WORDS if stated else _INTRODUCES_WORDS).finditer(plain):
         words = clause.quoted_list(lead.end(), within=0)
-        if not words and re.search(_WORD, lead[0]) and not re.search(r"\d ?$|one $", plain[: lead.start()]):
+        if not words and re.search(r"(?:name|code) $", lead[0]) and (name := _NAME.match(clause.text, lead.end())):
+            words = (name[0],)
+        elif not words and re.search("must (?:include|contain): $", plain[: lead.end()]) and clause.text[lead.end() :][:1].isupper():
+            words = clause.list_at(lead.end(), longest=8)
+        elif not words and re.search(_WORD, lead[0]) and not re.search(r"\d ?$|one $", plain[: lead.start()]):
             words = _bare_words(clause, lead, stated.start() if stated else len(plain))
         words = tuple(word.rstrip(".…") or word for word in words if not re.search(r"[\[{<]|\bX\b", word))
-        if not words or phrases.TOPIC.search(plain[: lead.start()][-12:]):
+        if not words or (not stated and phrases.TOPIC.search(plain[: lead.start()][-12:])):
             continue
-        if clause.negated(lead.end(), lead.end()):
+        if neither or clause.negated(lead.end(), lead.end()):
             if not _POSITION.search(plain[: lead.end()]):
                 yield ForbiddenWords(words)
         elif not re.search(r"such as|like|e\.g|诸如|如|^no|never", lead[0]) and not _POSITION.search(plain) and _is_a_must(clause, lead):
@@ -125,7 +136,7 @@ def read_words(clause: Clause) -> Iterator[Rule]:
 
 def _is_a_must(clause: Clause, lead: re.Match[str]) -> bool:
     """ "Use the word X" is a demand; "say X, not Y" and "define the word X" are not."""
-    verb = re.search(r"includ|contain|mention|work in|包[含括]|含有|提[及到]|带上|加[上入]|出现", clause.plain[: lead.end()])
+    verb = re.search(r"includ|contain|mention|work in|包[含括]|含有|提[及到]|带|加[上入]|出现|[要须]有", clause.plain[: lead.end()])
     named = re.search(_WORD, clause.plain) and re.search(r"\bus(?:e|es|ing)\b|用|required|must|^keywords?:", clause.plain)
     return bool(verb or named or _MUST_APPEAR.search(clause.plain))
 
@@ -157,7 +168,7 @@ def _frequencies(clause: Clause) -> Iterator[Rule]:
         if text and not phrases.PART.search(re.sub(f"(?:each|every) {REPLY}", "", clause.plain)):
             yield Frequency(cap, floor, text=text, inside_words=len(text) == 1)
     letter = next((target for target in targets if target["letter"]), None)
-    if letter and not times and clause.negated(letter.start()) and len(text := clause.unquote(letter["bare"]).strip()) == 1:
+    if letter and not times and clause.negated(letter.start()) and len(text := clause.unquote(letter["bare"]).strip()) == 1 and not phrases.TOPIC.search(clause.plain):
         yield Frequency(0, text=text, inside_words=True)
 
 
@@ -182,6 +193,12 @@ def read_edges(clause: Clause) -> Iterator[Rule]:
             yield EndsWith(options, clause.negated(end.start()))
 
 
+def read_full_stop(clause: Clause) -> Iterator[Rule]:
+    if (found := _FULL_STOP.search(clause.plain)) and clause.negated(found.start() + 1):
+        if not re.search("bullet|item|each line|title|heading|每", clause.sentence):
+            yield EndsWith((".", "。"), never=True)
+
+
 def _edge_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
     options = clause.quoted_list(lead.end(), within=0)
     rest = clause.text[lead.end() :].strip()
@@ -191,14 +208,14 @@ def _edge_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
         options = (line.strip(' "“”'),) if line.strip() and (not rest or not clause.following.partition("\n")[0].strip()) else ()
     elif not options and lead[0].endswith("word ") and len(rest.split()) == 1:
         options = (rest.rstrip("."),)
-    elif not options and re.fullmatch(r"[A-Z_]{3,20}:?\.?|\[[A-Z_ ]{2,20}\]\.?", rest):
-        options = (rest.rstrip("."),)
+    elif not options and (tag := re.match(r"[A-Z_]{3,20}:?(?=\.?$)|\[[A-Z][\w -]{1,20}\]|[A-Z]\w{1,20}:(?=\.?$)", rest)):
+        options = (tag[0],)
     return tuple(option for option in options if option.strip(" .") and not re.search(r"<[a-z ]+>|\{|\[[a-z _]+\]|\b[XN]\b|\.\.\.|…|XX", option))
 
 
 def read_case(clause: Clause) -> Iterator[Rule]:
     lower, upper = _LOWER.search(clause.plain), _UPPER.search(clause.plain)
-    if not (lower or upper) or _SOME_OF_IT.search(clause.plain.replace("single word", "")):
+    if not (lower or upper) or _SOME_OF_IT.search(clause.plain.replace("single word", "").partition(", even")[0]):
         return
     for found, letters, other in ((lower, "lower", "upper"), (upper, "upper", "lower")):
         if not found or phrases.TOPIC.search(clause.plain[: found.start()][-20:]):
@@ -220,7 +237,7 @@ def read_language(clause: Clause) -> Iterator[Rule]:
         yield UsersLanguage("english")
         return
     found = _IN_LANGUAGE.search(plain)
-    if not found or clause.negated(found.start()) or not _SPEAKING.search(plain):
+    if not found or clause.negated(found.start(), len(plain)) or not _SPEAKING.search(plain):
         return
     before = plain[: found.start()]
     others = set(re.findall(_LANGUAGE, re.sub(rf"(?:from|the|this|把|将)[^,]{{0,8}}?{_LANGUAGE}|{_LANGUAGE}(?= (?:text )?(?:in)?to)", "", plain)))
@@ -229,7 +246,9 @@ def read_language(clause: Clause) -> Iterator[Rule]:
         return
     if re.search("translat|翻译", plain) and re.search(r"\b(?:then|and) (?:explain|crit|give|tell|list)|然后|并|解释", clause.sentence):
         return
-    yield Language(_CHINESE_NAMES.get(found["language"], found["language"]))
+    script = "traditional " if re.search("繁|traditional", found[0]) else "simplified " if re.search("简|simplified", found[0]) else ""
+    language = _CHINESE_NAMES.get(found["language"], found["language"])
+    yield Language(script + language if language == "chinese" else language)
 
 
 _IN_QUOTES = re.compile(r"(?:wrap|put|enclose|surround)[a-z]* [^.]{0,60}double quot|double quot[a-z ]{1,14} around|双引号")
@@ -239,7 +258,7 @@ _REPEAT = re.compile(r"repeat [^.]{0,30}(?:request|prompt|sentence|question|line
 
 def read_wrapping(clause: Clause) -> Iterator[Rule]:
     plain = clause.plain
-    if (quotes := _IN_QUOTES.search(plain)) and not clause.negated(quotes.end()) and re.search(rf"{REPLY}|entire|whole|整", plain):
+    if (quotes := _IN_QUOTES.search(plain)) and not clause.negated(quotes.end()) and re.search(rf"{REPLY}|entire|whole|整", clause.sentence):
         yield Quoted()
     if (title := _TITLE.search(plain)) and not clause.negated(title.start()):
         yield COUNTS["titles"](min=1)

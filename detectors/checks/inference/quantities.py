@@ -31,26 +31,27 @@ _BEFORE: dict[Comparison, str] = {
         """at most, (?:no|not) (?:more|longer|greater) than, up to, max(?:imum|\\.)?(?: length)?(?: of| is)?, within, <=, ≤,
         (?:limit(?:ed)?|restrict(?:ed)?|cap(?:ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold) (?:[a-z']{1,12} ){0,4}(?:to|at),
         (?:limit|cap|ceiling|budget)(?: of| is)?, fits? in(?:to)?""",
-        "不[得要能可应准许]?(?:超过|多于|超出|大于|高于) [别勿]超过 最多 至多 最长 上限[为是]? 控制在 限制在 限制为? 限定?在? ≤ <=",
+        "不[得要能可应准许]?(?:超过|多于|超出|大于|高于) [别勿]超过 最多 至多 最长 上限[为是]? 控制在 限制在 限制为? 限定?在? 放宽到 压缩?到 ≤ <=",
     ),
     "at least": any_of(
         "at least, (?:no|not) (?:less|fewer|shorter) than, min(?:imum|\\.)?(?: length)?(?: of| is)?",
         "不[得要能可应]?(?:少于|低于|小于) 至少 最少 起码 ≥ >=",
     ),
     "under": any_of("under, below, (?:less|fewer|shorter) than(?: a total of)?", "少于 小于 低于 <"),
-    "over": any_of("over, above, beyond, past, (?:more|longer|greater) than, exceed(?:s|ing)?", "超过 多于 大于 >"),
+    "over": any_of("over, above, beyond, past, (?:more|longer|greater) than, exceed(?:s|ing)?", "超过 多于 大于 (?<![a-z])>"),
     "exactly": any_of("exactly, precisely, just, only", "恰好 正好 刚好 只 仅"),
     "about": any_of("about, around, roughly, approx(?:imately|\\.)?, aim for, target(?: of)?", "大?约 大概 ~"),
 }
 _AFTER: dict[Comparison, str] = {
     "at most": any_of(
-        "or (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?most, tops, limit, cap", "以内 之内 以下 内(?!容)"
+        "or (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?most, tops, limit, cap, "
+        "is the (?:ceiling|limit|maximum|cap)", "以内 之内 以下 内(?!容)"
     ),
     "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 \\+"),
     "about": any_of("or so", "左右 上下"),
     "exactly": any_of("exactly, only"),
 }
-_GAP = r"(?:[需要应须只能]{0,2}(?:包含|包括|使用|出现|列出|给出|写|用|有|提供|输出|分为|突出显示)?)[: ]{0,2}"
+_GAP = r"(?:[需要应须只能]{0,2}(?:包含|包括|使用|出现|列出?|给出?|写|用|有|提供|输出|分为|突出显示)?)[: ]{0,2}"
 _LEADING = re.compile("(?:" + "|".join(f"({words})" for words in _BEFORE.values()) + rf"){_GAP}(?:a |an )?$")
 _TRAILING = re.compile(r"(?: long| in length| total)?[ ,(]{0,2}(?:" + "|".join(f"({w})" for w in _AFTER.values()) + r")(?! ?\d)")
 _RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?| to | or |(?P<and> and )|[到至或]| [到至或] )(?P<high>{NUMBER}))?"
@@ -115,7 +116,7 @@ def amounts(clause: Clause, unit: str) -> Iterator[Amount]:
         low, high = value_of(found["low"]), value_of(found["high"] or found["low"])
         if len(found["low"]) == 2 and all(digit in _DIGITS for digit in found["low"]):
             low = _DIGITS[found["low"][0]]  # 两三句 is two or three.
-        if low > high or (found["and"] and "between" not in plain[: found.start()]):
+        if low > high or (plain[: found.start()].endswith("<") and ">" in plain[found.end() :]) or (found["and"] and "between" not in plain[: found.start()]):
             continue
         start, end = found.span()
         comparison: Comparison = "bare"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from detectors.checks.catalog.answers import Label
-from detectors.checks.catalog.counts import Count
+from detectors.checks.catalog.counts import Count, Frequency
 from detectors.checks.catalog.documents import Csv, PlainText, TableColumns, Yaml
 from detectors.checks.catalog.json import Json, JsonKeys
 from detectors.checks.catalog.language import Language
@@ -14,7 +14,7 @@ from detectors.checks.checklist import Check, Checklist
 from detectors.checks.inference.turns import Demand
 from detectors.checks.rule import Rule
 
-_FIT_INSIDE_DATA = {"json_keys", "json_schema", "forbidden_words", "frequency", "emoji", "links", "date"}
+_FIT_INSIDE_DATA = {"json_keys", "json_schema", "forbidden_words", "frequency", "emoji", "links", "date", "tool_choice"}
 _LISTS = {"bullets", "numbered_items", "items", "entries"}
 
 
@@ -50,8 +50,9 @@ def _in_context(demands: list[Demand]) -> Iterator[Demand]:
 def _completed(rule: Rule, rules: list[Rule]) -> Rule:
     """Keys and columns are often named in another sentence than the format."""
     if isinstance(rule, Yaml):
-        return replace(rule, keys=next((other.keys for other in rules if isinstance(other, JsonKeys)), ()))
-    if isinstance(rule, Csv) and rule.delimiter == ",":
+        named = (other.keys for other in rules if isinstance(other, JsonKeys | Yaml) and other.keys)
+        return replace(rule, keys=next(named, ()))
+    if isinstance(rule, Csv) and rule.delimiter == "," and not rule.header:
         return replace(rule, header=next((o.columns for o in rules if isinstance(o, TableColumns)), ()))
     return rule
 
@@ -67,7 +68,7 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
         if rule.whole_reply:
             return not in_pieces and not (rule.kind == "number" and "label" in kinds)
         if not in_pieces:
-            return rule.kind in ("forbidden_words", "case") or ("code" in kinds and rule.kind in ("required_words", "code_blocks"))
+            return rule.kind in (("forbidden_words", "required_words", "code_blocks") if "code" in kinds else ("case", "pattern"))
     if rule.kind == "paragraphs" and "parts" in kinds:
         return False
     if isinstance(rule, Count) and rule.dimension == "length" and not (rule.each or demand.whole):
@@ -80,7 +81,7 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
 def _covers(rule: Rule, other: Rule) -> bool:
     """Whether `other` adds nothing to `rule`."""
     if isinstance(rule, Json) and isinstance(other, Json):
-        looseness = ("none", "fence", "any").index
+        looseness = ("none", "fence", "any", "lines").index
         return (rule.top != "any", looseness(rule.wrapping)) >= (other.top != "any", looseness(other.wrapping))
     if isinstance(rule, Label) and isinstance(other, Label):
         return {option.lower() for option in rule.options} >= {option.lower() for option in other.options}
@@ -94,6 +95,8 @@ def _contradicts(one: Rule, other: Rule) -> bool:
         same = one.kind == other.kind and one.each == other.each
         nested = one.each is other.each is None and (one.kind, other.kind) in (("sentences", "words"), ("paragraphs", "sentences"))
         return (same or nested) and one.min is not None and other.max is not None and one.min > other.max
+    if isinstance(one, Frequency) and isinstance(other, Frequency) and one.text == other.text:
+        return one.min is not None and other.max is not None and one.min > other.max
     if isinstance(one, RequiredWords) and isinstance(other, ForbiddenWords):
         return bool({word.casefold() for word in one.words} & {word.casefold() for word in other.words})
     if isinstance(one, StartsWith) and isinstance(other, StartsWith):

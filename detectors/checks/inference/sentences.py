@@ -14,7 +14,7 @@ _LONGEST_SENTENCE = 700  # Instructions are short; this also bounds the work tha
 _LINE = re.compile(r"[^\n]+")
 _LINE_MARK = re.compile(r"[ \t]*+(?:[-*•·+] |#{1,6} |\(?\d{1,2}(?:[.)] |[、）)]|\.(?=[^\d\x00-\x7f]))|</?\w{1,30}>)?[ \t]*+")
 _SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bP\.S)(?<!\bvs)(?<!\betc)(?<!\b[Mm]ax)(?<!\b[Mm]in)(?<!\.\.)(?<!approx)[.!?](?= |$)"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bP\.S)(?<!\bvs)(?<!\betc)(?<!\.\.)(?<!approx)[.!?](?= |$)(?!(?<=[Mm](?:ax|in)\.) \d)"
     rf'|[。！？]|(?<={QUOTED}")(?= [A-Z][a-z])'
 )
 _HIDDEN = re.compile(f'"{QUOTED}+"|{PASTED}+')
@@ -45,17 +45,23 @@ _ADDRESSES_REPLY = re.compile(rf"your (?:entire |whole )?{REPLY}|[你您]的(?:�
 _BANNING_HEADING = re.compile(rf"(?:you (?:must|should) |things to |what )?(?:do |must )?{NEGATOR}(?:s| to do| do|事项)?:?$")
 _NOT_LITERAL = r"(?:must|should|shall|needs? to|ha(?:s|ve) to|cannot|can't|may not|will be|is to|are to)"
 _DIRECTIVE = re.compile(
-    rf"(?:{FILLER}[,: ]{{1,2}}){{0,6}}(?:{VERB}|(?:do )?{NEGATOR}|there {_NOT_LITERAL}|i(?:'d| would)? (?:want|need|like)"
+    rf"(?:{FILLER}[,: ]{{1,2}}){{0,4}}(?:{VERB}|(?:do )?{NEGATOR}|(?:for )?there (?:to be|{_NOT_LITERAL})|(?:it|{REPLY}|your [a-z ]{{1,20}}) (?:is|are|has|contains?)\b|i(?:'d| would)? (?:want|need|like)"
     rf"|(?:[a-z'-]{{1,12}} ){{0,3}}(?:{REPLY}|it|they|bullets?|points?|items?|sentences?|lines?|paragraphs?|steps?|length|json"
     rf"|words?|letters?|keywords?|keys?|sections?|tone|language|dates?|labels?|{QUOTE})[^.]{{0,60}}?"
-    rf" (?:{_NOT_LITERAL}|appears?|is|are|contains?)\b)"
+    rf" (?:{_NOT_LITERAL}|appears?|(?:is|are) (?:not allowed|allowed|used|forbidden|banned|limited|capped|lowercase|required))\b)"
 )
 _ABOUT_THE_USER = re.compile(r"(?:my|our|his|her|their|this|that|these|the [a-z]+'s) |(?:i|we)(?! ?(?:want|need|would|'d))\b")
-_FRAGMENT_VERB = finder("is, are, was, were, has, had, have, must, should, needs?, requires?, allows?, accepts?, can, got, returns, supports?")
+_FRAGMENT_VERB = finder("is, are, was, were, has, had, have, must, should, needs?, requires?, allows?, accepts?, can, got, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?")
 _CLAUSE_BREAK = re.compile(
-    rf"; ?| [-—]+ |—|,? but (?:also )?|,? (?:and|then|and then) (?=(?:{FILLER} )?(?:{VERB}|do not|don't|never|no |must|should|cannot|the (?:word|letter)))"
-    rf"|, (?=(?:{FILLER} )?(?:{VERB} |do not|don't|never|max|min|under|in |with |using |plain|all |only |just |\d+ |one |at (?:most|least)))"
-    rf"|(?<=[^\x00-\x7f]),(?!{QUOTE})(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。))|(?<=[^\x00-\x7f]) (?=不|禁|请)|并且|但是?|而是|且"
+    rf"; ?| [-—]+ |—|,? but (?:also )?|, (?:and )?(?:so|for that reason|which (?:is why|means)) |, (?:since|because) |,? (?:and|then|and then) (?=(?:{FILLER} )?(?:{VERB}|do not|don't|never|no (?!others)|must|should|cannot|the (?:word|letter)))"
+    rf"|, (?!(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them))(?=(?:{FILLER} )?(?:{VERB} |do not|don't|never|no more|max|min|under|in |with |using |plain|all |only |just |\d+ |one |at (?:most|least)))"
+    rf"|(?<=[^\x00-\x7f]),(?!{QUOTE})(?:(?=[不别只请必用要每再])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))|(?<=[^\x00-\x7f]) (?=不|禁|请)|并且|但是?|而是|且"
+)
+_RAISES_CAP = re.compile(r"(?:up to|at most|最多|放宽到) ?\w")
+_CEILING = re.compile(rf"is the (?:ceiling|limit|maximum|cap) for (?:[a-z]+ )?{REPLY}")
+_OF_THE_REPLY = re.compile(rf"{REPLY}|\b(?:you|your|persona)\b|\bwe (?:do not|don't|never) use")
+_TERSE_RULE = finder(
+    "max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, one, json, format, words, sentences, bullets?"
 )
 _SHARED_NEGATION = re.compile(rf"{NEGATOR}.*, (?:or|nor) {VERB}")
 
@@ -169,19 +175,21 @@ def _instructions(sentence: str, scope: _Scope, system: bool) -> Iterator[tuple[
         # A condition governs what follows it in the sentence, and its own clause.
         conditional = conditional or _is_conditional(words)
         directive = directive or _is_directive(words, system)
-        if phrases.PERMISSION.search(words):
+        if phrases.PERMISSION.search(words) and not (conditional or _RAISES_CAP.search(words)):
             yield piece, Mood.PERMISSION
         elif conditional or phrases.HEDGE.search(words) or re.search(r", (?:unless|except)|除非", plain):
             yield piece, Mood.CONDITIONAL
         elif directive:
             yield piece, Mood.ORDER
+        elif system:
+            yield piece, Mood.REMARK
         if reported:
             return
 
 
 def _split(sentence: str) -> Iterator[str]:
     plain, start = sentence.lower(), 0
-    if not _SHARED_NEGATION.search(plain):
+    if not _SHARED_NEGATION.search(plain) and "neither" not in plain:
         for gap in _CLAUSE_BREAK.finditer(plain):
             inside_brackets = plain.count("(", 0, gap.start()) > plain.count(")", 0, gap.start())
             if not inside_brackets:
@@ -201,10 +209,16 @@ def _is_question(plain: str) -> bool:
 def _is_directive(words: str, system: bool) -> bool:
     if re.search("[\u4e00-\u9fff]", words):
         return not phrases.CHINESE_NARRATION.search(words) and (system or not phrases.CHINESE_QUESTION.search(words[-4:]))
+    if (_RAISES_CAP.search(words) and words.startswith("you ")) or (system and _CEILING.search(words)):
+        return True
+    if system and (phrases.OBLIGATION.search(words) or "we do" in words) and not phrases.INPUT.search(words):
+        if _OF_THE_REPLY.search(words) or re.search(r"markdown|emoji|\bthe (?:words?|phrases?|name) ", words):
+            return True
     if _ABOUT_THE_USER.match(words):
-        return False
+        return bool(re.search(r"(?:never|not|n't) (?:use|say) (?:it|them)", words))
     if _DIRECTIVE.match(words) or _ADDRESSES_REPLY.search(words):
         return True
     # A terse rule has no verb: "Max 50 words", "Format: JSON".
     head = words.partition(":")[0]
-    return len(head.split()) <= 9 and not _FRAGMENT_VERB.search(head)
+    is_terse = len(head.split()) <= 9 and not _FRAGMENT_VERB.search(head)
+    return is_terse and (system or bool(_TERSE_RULE.search(words)))

@@ -6,32 +6,46 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from detectors.checks.checklist import Source
-from detectors.checks.inference import counting, forms, keywords, phrases, shapes
+from detectors.checks.inference import counting, forms, keywords, phrases, shapes, templates
 from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.phrases import QUOTE, finder
+from detectors.checks.inference.quantities import NUMBER, value_of
 from detectors.checks.inference.sentences import clauses_of
 from detectors.checks.rule import Rule
 
-_READERS = (
+# These read a form that only the reply could have, so even a plain statement in a system prompt counts.
+_FORM_READERS = (
     shapes.read_json,
     shapes.read_keys,
+    templates.read_shown_layout,
+    templates.read_tags,
+    templates.read_sections,
+)
+_READERS = (
+    *_FORM_READERS,
+    templates.read_value_form,
     forms.read_labels,
     forms.read_number,
     forms.read_date,
     forms.read_code,
     forms.read_documents,
-    forms.read_tags,
-    forms.read_sections,
+    forms.read_tool_ban,
     counting.read_counts,
     counting.read_bans_and_musts,
     counting.read_plain_text,
     counting.read_parts,
     keywords.read_words,
     keywords.read_edges,
+    keywords.read_full_stop,
     keywords.read_case,
     keywords.read_language,
     keywords.read_wrapping,
 )
+_REDO = finder(
+    "same (?:format|thing|again|rules|length|style), (?:try|do it|once) (?:again|more), another one, one more",
+    "再来 同样的?(?:格式|要求)",
+)
+_NEW_NUMBER = re.compile(rf"(?:make (?:it|that)|change (?:it|that) to|改[成为到]) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead)\w)")
 _MOST_DEMANDS = 100
 _CACHED_CHARACTERS = 50_000
 _LENGTHS = ("words", "characters", "chinese_characters", "sentences", "paragraphs", "lines")
@@ -69,6 +83,8 @@ class Reading:
     fallbacks: tuple[str, ...] = ()
     one_off: bool = False
     resets: bool = False
+    redoes: bool = False  # It asks for the last request again, so that one's rules carry over.
+    new_number: int | None = None  # As in "make it two".
     may_decline: bool = False
     input_is_data: bool = False
 
@@ -101,6 +117,8 @@ def _read(text: str, turn: int, system: bool) -> Reading:
             standing = standing or bool(phrases.STANDING.search(clause.sentence))
             demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
     plain = text.lower()
+    follows_up = not system and turn > 1 and len(plain) < 300
+    number = _NEW_NUMBER.search(plain) if follows_up else None
     return Reading(
         tuple(demands),
         tuple(exceptions),
@@ -108,13 +126,16 @@ def _read(text: str, turn: int, system: bool) -> Reading:
         tuple(fallbacks),
         one_off=not system and bool((demands or lifted) and phrases.ONE_OFF.search(plain)),
         resets=not system and turn > 1 and bool(phrases.RESET.search(plain)),
+        redoes=bool(number or (follows_up and _REDO.search(plain))),
+        new_number=value_of(number[1]) if number else None,
         may_decline=(system or bool(fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
         input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
     )
 
 
 def _rules_in(clause: Clause) -> list[Rule]:
-    return [rule for reader in _READERS for rule in reader(clause)]
+    readers = _FORM_READERS if clause.mood is Mood.REMARK else _READERS
+    return [rule for reader in readers for rule in reader(clause)]
 
 
 def _demand(rule: Rule, clause: Clause, standing: bool) -> Demand:

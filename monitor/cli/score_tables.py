@@ -1,0 +1,139 @@
+"""What `score` shows on a terminal."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from textwrap import shorten
+
+from rich import box
+from rich.table import Table
+
+from detectors.checks import Check, Result, Scorecard, Verdict
+from monitor.cli.output import results
+
+_COLOURS = {Verdict.PARTIAL: "yellow", Verdict.NONE: "red", Verdict.UNSCORED: "dim"}
+
+
+@dataclass
+class Mean:
+    total: float = 0
+    count: int = 0
+
+    def add(self, value: float | None) -> None:
+        if value is not None:
+            self.total += value
+            self.count += 1
+
+    def __str__(self) -> str:
+        if not self.count:
+            return "-"
+        share = self.total / self.count
+        return f"{min(share, 0.99) if share < 1 else 1:.0%}"  # 100% is kept for no failure at all.
+
+
+@dataclass
+class CheckTally:
+    example: Check | None = None
+    varies: bool = False
+    strict: Mean = field(default_factory=Mean)
+    lenient: Mean = field(default_factory=Mean)
+    causes: Counter[str] = field(default_factory=Counter)
+
+    def add(self, result: Result) -> None:
+        self.example = self.example or result.check
+        self.varies = self.varies or self.example.rule != result.check.rule
+        if result.verdict is not Verdict.UNSCORED:
+            self.strict.add(result.verdict is Verdict.FULL)
+            self.lenient.add(result.lenient is Verdict.FULL)
+        if result.cause and result.verdict.failed:
+            self.causes[result.cause] += 1
+
+
+@dataclass
+class RouteTally:
+    records: int = 0
+    weak: int = 0
+    meet_all: Mean = field(default_factory=Mean)
+    checks_met: Mean = field(default_factory=Mean)
+    steps: Mean = field(default_factory=Mean)
+    wrapping_only: int = 0
+    checks: dict[str, CheckTally] = field(default_factory=lambda: defaultdict(CheckTally))
+
+    def add(self, card: Scorecard) -> None:
+        self.records += 1
+        self.weak += all(result.check.rule.generic for result in card.results)
+        self.wrapping_only += card.wrapping_only
+        self.meet_all.add(None if card.verdict is Verdict.UNSCORED else card.verdict is Verdict.FULL)
+        self.checks_met.add(card.share_met)
+        self.steps.add(card.step_completeness)
+        for result in card.results:
+            self.checks[result.name].add(result)
+
+
+def print_routes(tallies: Mapping[str, RouteTally]) -> None:
+    if not tallies:
+        results.print("No record is on that route. Run without --route to see the routes.")
+    for route, tally in sorted(tallies.items(), key=lambda item: -item[1].records):
+        results.print(f"{_printable(route)}: {tally.records:,} record{'s' * (tally.records != 1)}", style="bold")
+        results.print(_summary(tally))
+        table = _table("check", "asks for", "scored", "strict", "lenient", "main cause")
+        for name, check in sorted(tally.checks.items(), key=lambda item: _order(item[1])):
+            if check.example and (check.causes or not check.example.rule.generic):
+                cause = "".join(f"{cause} ({count:,})" for cause, count in check.causes.most_common(1))
+                asks = _asks(check.example, check.varies)
+                table.add_row(name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause)
+        results.print(table if table.rows else "")
+
+
+def _order(check: CheckTally) -> tuple[bool, int]:
+    return bool(check.example and check.example.rule.generic), -check.strict.count
+
+
+def _summary(tally: RouteTally) -> str:
+    if not tally.meet_all.count:
+        return "No reply was logged, so nothing is scored."
+    facts = [f"{tally.meet_all} of replies meet every check"]
+    if tally.checks_met.count:
+        facts.append(f"{tally.checks_met} of checks are met")
+    if tally.steps.count:
+        facts.append(f"{tally.steps} of steps are there")
+    if tally.wrapping_only:
+        facts.append(f"{tally.wrapping_only:,} fail only in their wrapping")
+    summary = "; ".join(facts) + "."
+    if tally.weak * 2 > tally.records:
+        summary += (
+            f"\nWeakly covered: {tally.weak:,} of {tally.records:,} prompts have only the generic checks."
+            " Add your own under routes.<route>.checks."
+        )
+    return summary
+
+
+def print_record(record: str, route: str, card: Scorecard) -> None:
+    cause = f", {card.cause}" if card.cause else ""
+    results.print(f"{_printable(record)} ({_printable(route)}): {card.verdict}{cause}", style="bold")
+    table = _table("check", "asks for", "strict", "lenient", "why")
+    for result in card.results:
+        if result.verdict.failed or not result.check.rule.generic:
+            cells = (result.name, _asks(result.check), result.verdict, result.lenient, result.reason)
+            table.add_row(*cells, style=_COLOURS.get(result.verdict))
+    results.print(table if table.rows else "")
+
+
+def _table(*headers: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        table.add_column(header, overflow="fold")
+    return table
+
+
+def _asks(check: Check, varies: bool = False) -> str:
+    if check.rule.generic:
+        return "(on every reply)"
+    asks = _printable(f"{'e.g. ' * varies}{check.describe()}")
+    return f"{asks}\n← {_printable(check.source.words)}" if check.source else asks
+
+
+def _printable(text: str) -> str:
+    """Log text must not steer the terminal."""
+    spaced = "".join(character if character.isprintable() else " " for character in text[:400])
+    return shorten(spaced, 120, placeholder="…") if " " in spaced[:100] else spaced[:120]
