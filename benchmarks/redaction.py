@@ -156,7 +156,7 @@ def print_speed(folder: Path, theirs: Find) -> None:
     print("\n| requests per CPU-second | stock Presidio | driftpanel | ratio |\n" + "| --- " * 4 + "|")
     for name, texts in workloads.items():
         slow, fast = seconds(theirs, texts), seconds(redactor.body, list(map(request, texts)))
-        print(f"| {name} | {len(texts) / slow:.3g} | {len(texts) / fast:.3g} | {slow / fast:.1f}x |")
+        print(f"| {name} | {len(texts) / slow:.1f} | {len(texts) / fast:.1f} | {slow / fast:.1f}x |")
 
 
 def print_growth() -> None:

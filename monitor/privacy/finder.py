@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from monitor.config.privacy import Privacy
 from monitor.privacy import models
 from monitor.privacy.failure import Deadline
-from monitor.privacy.recognizers import addresses, births, cjk_names, numbers, online, secrets
+from monitor.privacy.recognizers import addresses, births, cjk_names, numbers, online, secrets, tables
 from monitor.privacy.recognizers.checksums import Checksums
 from monitor.privacy.recognizers.lexicon import CJK, Lexicon
 from monitor.privacy.recognizers.names import Names
@@ -62,6 +62,7 @@ class Finder:
         yield self._own(text, deadline)
         yield secrets.find(text)
         yield online.find(text)
+        yield tables.find(text)
         yield self._names.find(text, deadline)
         if _DIGIT.search(text):
             yield numbers.find(text)

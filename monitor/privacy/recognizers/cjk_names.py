@@ -36,6 +36,7 @@ _COMMON_GIVEN = (
     "博亮丹萍薇悦璐瑶昊晨阳三四五"
 )
 _ORDINARY_WORDS = phrases("""
+    高尔夫, 肯德基, 斯诺克, 比基尼, 萨克斯, 马赛克, 夏威夷, 莫斯科, 连衣裙, 马铃薯, 金字塔, 马拉松, 麦克风,
     文明, 高峰, 高明, 高超, 武林, 石林, 马丁, 黎明, 康健, 安宁, 安静, 余波, 周三, 周四, 周五, 高亮, 温静,
     严明, 简明, 常明, 明明, 杨梅, 高阳, 南宁, 南洋, 向阳, 陆军, 张贴, 王国, 王子, 王朝, 陈述, 陈列, 罗列,
     胡同, 杜绝, 沈阳, 洛阳, 吉林, 桂林, 叶片, 白雪, 金鹏, 高强, 荣华, 官军, 方丹, 方程式, 高峰期, 高质量,
@@ -60,8 +61,12 @@ _FOREIGN_SOUNDS = (
     "海汉赫亨华霍基吉加贾杰金卡凯坎康考柯科克肯库夸奎拉莱赖兰朗劳勒雷蕾里理丽利莉廉林琳隆卢鲁路伦罗洛马玛"
     "迈麦曼梅门蒙米密明摩莫默姆穆纳娜奈南内尼妮涅宁纽努诺欧帕潘佩彭皮珀普齐奇乔切琼丘萨塞赛桑瑟森沙莎舍什"
     "施史舒斯丝松苏索塔泰坦汤特提廷图托瓦万威韦维温文沃乌伍西希锡夏谢辛逊雅亚扬耶伊因尤约泽扎詹兹佐茨朱"
+    "怀修申叶甫根底赤缪历士蓬甘耐芙黛茜姬蜜萝柏滕腾彻乃苔岱杜敦朵贡豪侯胡惠娅莲茅沛漠伽珊汀仑昂歇"
 )
-_TRANSLITERATED = re.compile(f"[{_FOREIGN_SOUNDS}]{{2,9}}(?:[·・•][{_FOREIGN_SOUNDS}A-Z]{{1,9}}){{0,4}}")
+_FOREIGN_ENDINGS = "斯尔特克德夫森逊顿娜娅丝莉姆恩基奇曼林维诺洛科文因茨莎妮丽马赤底修伦登什普莱"
+_SOUND = f"[{_FOREIGN_SOUNDS}]"
+_TRANSLITERATED = re.compile(f"{_SOUND}{{2,9}}(?:[一二三四五六七八九十]{{1,2}}世)?")
+_PART_OF_FOREIGN_NAME = re.compile(f"{_GIVEN}?{_SOUND}+(?:{_GIVEN}{_SOUND}+)?|{_GIVEN}{{2}}")
 _PLACE_ENDING = re.compile("[市省县州区镇村河江湖山岛港国族语人街路站]|公司|大学|地区|王国|帝国")
 _FULL_NAME = re.compile(f"{_SURNAME}{_GIVEN}{{1,2}}")
 _CUED = re.compile(
@@ -106,6 +111,16 @@ class _Words:
         return (
             len(word) > 1 and not is_name and _in_dictionary(word) and not re.match(_COMPOUND_SURNAME, word)
         )
+
+    def is_ordinary_around(self, offset: int) -> bool:
+        """As in 联系方式, where the cue 联系 is only the start of a longer word."""
+        return self.is_ordinary(next(start for start in range(offset, -1, -1) if start in self.at))
+
+    def edge_of_name(self, dot: int, step: int) -> int:
+        """How far a foreign name runs from the dot between its parts, leftwards (-1) or rightwards (1)."""
+        side = self.text[dot : dot + 9] if step > 0 else self.text[max(0, dot - 9) : dot][::-1]
+        part = _PART_OF_FOREIGN_NAME.match(side)
+        return dot + step * len(part[0]) if part else dot
 
     def name_from(self, start: int) -> int:
         """The end of the name whose surname is at `start`, or `start` when there is none."""
@@ -153,6 +168,12 @@ def _tagged(words: _Words) -> Iterator[tuple[int, int]]:
         if is_bare_surname:
             if len(next_word) == 1 or next_tag in ("nr", "nrfg", "nz", "ns", "z", "x") or len(word) == 2:
                 yield start, words.name_from(start)
+        elif len(word) == 1 and word in _OTHER_SURNAMES:
+            is_given = next_tag in ("nr", "nrfg", "z", "x") and re.fullmatch(f"{_GIVEN}{{2}}", next_word)
+            if is_given and word not in _GRAMMAR:
+                yield start, start + 3
+        elif tag == "nrfg" and len(word) == 3:
+            yield start, start + 3
         elif len(word) > 1 and tag.startswith("nr") and _is_tagged_name(word):
             is_whole = _in_dictionary(word) and len(word) > 2 and not _TITLED.match(word, 1)
             is_cut = len(word) == 2 and len(next_word) == 1 and next_tag not in ("p", "v", "d", "c", "r", "f")
@@ -163,7 +184,8 @@ def _tagged(words: _Words) -> Iterator[tuple[int, int]]:
 
 def _cued(words: _Words) -> Iterator[tuple[int, int]]:
     for cue in _CUED.finditer(words.text):
-        start = cue.end()
+        if (start := cue.end()) not in words.at and words.is_ordinary_around(start):
+            continue
         end = words.name_from(start)
         stands_alone = not re.match(f"[{HAN}]", words.text[end : end + 1])
         is_labelled = cue["label"] and (stands_alone or "叫" in cue["label"])
@@ -178,14 +200,28 @@ def _titled(words: _Words) -> Iterator[tuple[int, int]]:
         for start in range(max(0, end - 4), end):
             is_shaped = re.fullmatch(f"{_SURNAME}{_GIVEN}{{0,2}}", words.text[start:end])
             is_word = words.is_ordinary(start) and start + len(words.at[start][0]) <= end
-            if is_shaped and start in words.at and not is_word:
+            if is_shaped and start in words.at and not is_word and words.text[start:end] not in "向和任":
                 yield start, end
                 break
 
 
+def _is_foreign_name(word: str) -> bool:
+    """The dictionary tags loanwords such as 马拉松 as names too, but they seldom end as names do."""
+    return len(word) > 2 and word[-1] in _FOREIGN_ENDINGS and word not in _ORDINARY_WORDS
+
+
 def _transliterated(words: _Words) -> Iterator[tuple[int, int]]:
     for name in _TRANSLITERATED.finditer(words.text):
-        tags = [words.at[offset][1] for offset in range(*name.span()) if offset in words.at]
-        is_tagged = any(tag.startswith("nr") for tag in tags) and len(name[0]) > 2 and tags != ["ns"]
-        if re.search("[·・•]", name[0]) or (is_tagged and not _PLACE_ENDING.match(words.text, name.end())):
-            yield name.span()
+        start, end = name.span()
+        tags = [words.at[offset][1] for offset in range(start, end) if offset in words.at]
+        is_one_word = words.at.get(start, ("", ""))[0] == name[0]
+        if is_one_word:
+            is_name = tags in (["nrt"], ["nr"]) and _is_foreign_name(name[0])
+        else:
+            is_name = len(name[0]) > 2 and any(tag.startswith("nr") for tag in tags)
+        if is_name and not _PLACE_ENDING.match(words.text, end):
+            yield start, end
+    for dot in re.finditer(f"(?<=[{HAN}])[·・•](?=[{HAN}])", words.text):
+        start, end = words.edge_of_name(dot.start(), -1), words.edge_of_name(dot.end(), 1)
+        if start < dot.start() and dot.end() < end:
+            yield start, end

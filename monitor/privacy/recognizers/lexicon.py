@@ -57,7 +57,7 @@ class Lexicon:
         if word in self.given or word in self.family:
             return self._look_of_listed(word, score)
         if self.in_dictionary(word):
-            is_surname = (score or 0) >= _LIKELY and word not in self._verbs_and_adjectives
+            is_surname = (score or 0) >= _POSSIBLE and word not in self._verbs_and_adjectives
             return Look.EITHER if is_surname else Look.ORDINARY
         if word in self.foreign:
             return Look.ORDINARY

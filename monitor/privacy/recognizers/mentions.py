@@ -14,7 +14,9 @@ from monitor.privacy.recognizers.lexicon import PARTICLES, WORD, Lexicon, Look
 _LONGEST_NAME, _LONGEST_CUE, _LONGEST_GAP, _SURROUNDINGS = 6, 3, 12, 8
 _CODE_BEFORE = re.compile(r"(?:[A-Za-z)\]]\.|[_$<\\/{`0-9]|::)\Z")
 _CODE_AFTER = re.compile(r"[_(\[=0-9]|\.[a-z]|::|[ ]=")
+_AFTER_A_SUBJECT = re.compile(r"[ ]?'s|[ ](?:is|was|has|had|and|will|would|did|does|got|went|\w+ed)\b")
 _CAMEL_PAIR = re.compile(r"([A-Z][a-z]{2,})([A-Z][a-z]{2,})")
+_TELLING = (Look.NAME, Look.UNKNOWN)
 
 
 class Word(NamedTuple):
@@ -53,13 +55,17 @@ class Mention:
         return bool(is_adjacent and following) and (following[0] in phrases or " ".join(following) in phrases)
 
     @property
+    def spelling(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
     def phrase(self) -> str:
         return " ".join(word.lower for word in self.words)
 
     @property
     def is_code(self) -> bool:
         before = self.text[max(0, self.start - 2) : self.start]
-        is_glued = re.search(r"\w\w[._]\w", self.text[self.start : self.end])
+        is_glued = re.search(r"\w\w[._]\w", self.spelling)
         is_in_code = _CODE_BEFORE.search(before) and not self.follows(cues.TITLES)
         return bool(is_glued or is_in_code or _CODE_AFTER.match(self._next))
 
@@ -106,8 +112,8 @@ class Mention:
         return bool(re.search(r"""[\n.!?:"*#-]\W*\Z""", self.gap_before))
 
     @property
-    def could_be_a_command(self) -> bool:
-        return not re.match(r"'s|,|[ ](?:is|was|has|had|and|will|\w+ed)\b", self._next)
+    def is_subject(self) -> bool:
+        return bool(_AFTER_A_SUBJECT.match(self._next))
 
     @property
     def is_possessive(self) -> bool:
@@ -208,6 +214,8 @@ def _only_leads_up_to_a_name(words: list[Word], index: int, lexicon: Lexicon) ->
     is_abbreviation = first.look is Look.UNKNOWN and not first.is_capitalised and len(first.lower) < 5
     is_word = first.look in (Look.RARE, Look.EITHER) or is_abbreviation
     is_listed = first.lower in lexicon.given or first.lower in lexicon.family
+    if not first.is_capitalised and first.look is Look.EITHER:
+        is_listed = (lexicon.score(first.lower) or 0) > 0.05
     return is_word and not is_listed and second.look is Look.NAME and second.lower in lexicon.given
 
 
@@ -231,9 +239,9 @@ def _continues(run: list[Word], word: Word, following: list[Word], text: str) ->
     first = run[0]
     if word.lower in cues.NEVER_NAMES or (word.lower in cues.THINGS_AFTER and word.look is Look.ORDINARY):
         return False
-    if len(run) > 1 and text[word.start - 1] == "-" and run[-1].look in (Look.NAME, Look.UNKNOWN):
+    if len(run) > 1 and text[word.start - 1] == "-" and run[-1].look in _TELLING:
         return word.is_capitalised == first.is_capitalised or word.look is not Look.ORDINARY
-    if run[-1].lower in PARTICLES and word.is_capitalised and (first.look is Look.NAME or len(run) == 1):
+    if run[-1].lower in PARTICLES and word.is_capitalised and (first.look in _TELLING or len(run) == 1):
         return True
     if not (first.is_capitalised or first.is_initial):
         is_same_case = text[first.start].isupper() == text[word.start].isupper() or first.look is Look.NAME
@@ -244,9 +252,11 @@ def _continues(run: list[Word], word: Word, following: list[Word], text: str) ->
         is_word = word.look is Look.ORDINARY or word.lower in STOP_WORDS
         return is_same_case and not (is_word or is_third or is_verb_first)
     if not text[word.start].isupper():
-        return text[word.start - 1] == "-" and word.look is not Look.ORDINARY  # Kim Min-jun.
+        if text[word.start - 1] == "-":  # Kim Min-jun.
+            return word.look is not Look.ORDINARY
+        return len(run) == 1 and first.look is Look.NAME and word.look in _TELLING
     if word.look is not Look.ORDINARY:
-        return word.is_capitalised or word.look in (Look.NAME, Look.UNKNOWN)
+        return word.is_capitalised or word.look in _TELLING
     # Any word can be a surname, but not in a heading where every word has a capital.
     in_heading = any(other.is_capitalised and other.start == word.end + 1 for other in following)
     is_surname_due = first.look is Look.NAME and all(other.is_initial for other in run[1:])

@@ -51,7 +51,8 @@ HINTS = phrases("""
 HINTS_AFTER = phrases("""
     said, says, wrote, writes, asked, asks, told, called, replied, emailed, texted, mentioned, wants, thinks,
     complained, lives, joined, phoned, explained, was born, agreed, reported, here, who, and i, and me,
-    from accounting, from hr, from sales
+    from accounting, from hr, from billing,
+    from support, from accounts, is my, from sales
 """)
 PLACE_CUES = phrases("to, from, of, visit, visiting, around, via")
 PRODUCT_CUES = phrases("on, via, into, install, run, running, uses, our, your, my, this")
@@ -76,6 +77,8 @@ THINGS_AFTER = phrases("""
     library, api, sdk
 """)
 NEVER_NAMES = phrases("""
+    add, edit, press, skip, carry, roll, reason, valid, unique, author, general, early, loan, tab, tone,
+    trace, greet, emit, forum, math, male, odd, alpha, beta, delta, theta, safari, echo, ping, yoga, tea,
     monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, july,
     september, october, november, december, feb, mar, apr, jul, aug, sep, sept, oct, nov, dec, mon, tue,
     tues, wed, thu, thur, thurs, fri, sat, hi, hey, hello, dear, thanks, thx, ok, okay, lol, pls, plz, im,
@@ -90,16 +93,19 @@ NEVER_NAMES = phrases("""
     deno, numba, keras, jupyter, matplotlib, seaborn, celsius, fahrenheit, grafana, terraform, ansible,
     nginx, pytorch, jira, figma, shopify, okta, vercel, pydantic, supabase, anthropic
 """)
-# These need a surname or a cue beside them.
-ALSO_THINGS = phrases("""
-    april, may, june, august, jan, jun, will, max, min, claude, gemini, alexa, siri, cortana, watson,
-    jenkins, travis, julia, ada, ruby, perl, pascal, haskell, erlang, cassandra, hugo, jekyll, jasmine,
-    selenium, celery, sphinx, apollo, athena, aurora, luna, nova, sierra, mercedes, ford, dell, tesla,
-    disney, nike, ikea, kindle, oscar, emmy, nobel, victoria, georgia, virginia, carolina, florence,
-    charlotte, austin, dallas, houston, orlando, madison, lincoln, washington, jackson, sofia, sydney,
-    adelaide, santiago, jordan, chad, kelvin, allen, morse, phillips, harvard, stanford, oxford, cambridge,
-    monte, carlo, alice, bob, caesar, santa, london, paris, berlin, milan, vienna, geneva, denver, boston,
-    phoenix, brooklyn, india, kenya, asia, israel, savannah, valencia, chelsea, hudson, dakota, palo, alto
+# These are far more often a product, a month or a placeholder than a person.
+SELDOM_PEOPLE = phrases("""
+    april, may, june, august, jan, jun, will, max, min, claude, gemini, alexa, siri, cortana, watson, jenkins,
+    ada, ruby, perl, pascal, haskell, erlang, jekyll, selenium, celery, sphinx, apollo, ford, dell, tesla,
+    disney, nike, ikea, kindle, nobel, kelvin, morse, monte, carlo, alice, bob, caesar, santa, london, paris
+""")
+# These need a surname, a cue or the model's word.
+ALSO_THINGS = SELDOM_PEOPLE | phrases("""
+    travis, julia, cassandra, hugo, jasmine, athena, aurora, luna, nova, sierra, mercedes, oscar, emmy,
+    victoria, georgia, virginia, carolina, florence, charlotte, austin, dallas, houston, orlando, madison,
+    lincoln, washington, jackson, sofia, sydney, adelaide, santiago, jordan, chad, allen, phillips, harvard,
+    stanford, oxford, cambridge, berlin, milan, vienna, geneva, denver, boston, phoenix, brooklyn, india,
+    kenya, asia, israel, savannah, valencia, chelsea, hudson, dakota, palo, alto
 """)
 # Prompts about these people hold no personal data, and make no sense without them.
 PUBLIC_FIGURES = phrases("""
@@ -119,5 +125,6 @@ PUBLIC_FIGURES = phrases("""
     tolkien, picasso, van gogh, monet, rembrandt, michelangelo, beethoven, mozart, bach, chopin, napoleon,
     cleopatra, churchill, gandhi, mandela, socrates, plato, aristotle, confucius, pythagoras, euclid,
     archimedes, homer, hamlet, macbeth, jesus, buddha, fibonacci, dijkstra, euler, bayes, 李白, 杜甫, 苏轼,
-    白居易, 王维, 李清照, 孔子, 孟子, 老子, 庄子, 鲁迅, 曹雪芹, 诸葛亮, 秦始皇, 爱因斯坦, 牛顿, 莎士比亚
+    白居易, 王维, 王安石, 欧阳修, 屈原, 陶渊明,
+    李清照, 孔子, 孟子, 老子, 庄子, 鲁迅, 曹雪芹, 诸葛亮, 秦始皇, 爱因斯坦, 牛顿, 莎士比亚
 """)

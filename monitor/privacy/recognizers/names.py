@@ -18,6 +18,7 @@ _FIELD_GAP = re.compile(r"""["'*]{0,2}[ ]{0,2}(?:[:=>?]|=>)\**\s{0,4}\[?["']?"""
 _PLAIN_GAP = re.compile(r"""[,:]?[ ]["'(@]?""")
 _SIGN_OFF_GAP = re.compile(r"[,.!]?\s*\n\s*-{0,2}[ ]?|,[ ]|[ ]-[ ]?")
 _PRODUCT = re.compile(r"(?:ify|fly|db|js|sql|hub|lab|ops|base|flow|desk|ware|soft|bot|app|cloud|net)$")
+_KOREAN = re.compile(r"[A-Z][a-z]{1,4}-[a-z]{2,5} [A-Z][a-z]{1,4}|[A-Z][a-z]{1,4} [A-Z][a-z]{1,4}-[a-z]{2,5}")
 _LIST_GAP = re.compile(r""""?(?:,|,?[ ](?:and|or|&|und|et|y))[ ]"?|/|;[ ]""")
 
 
@@ -103,7 +104,8 @@ class Names:
             return first.look in (Look.NAME, Look.UNKNOWN) or could_be
         if mention.is_foreign or mention.is_beside_a_thing:
             return False
-        if cue is Cue.HINT and len(mention.words) > 1 and mention.looks <= {Look.NAME, Look.UNKNOWN}:
+        is_strange = len(mention.words) > 1 and mention.looks <= {Look.NAME, Look.UNKNOWN}
+        if (is_strange and cue is Cue.HINT) or _is_strange_pair(mention):
             return True
         if cue is Cue.HINT:
             return first.look is Look.NAME
@@ -111,14 +113,16 @@ class Names:
 
     def _verdict_on_several_words(self, mention: Mention, cue: Cue) -> Verdict:
         lexicon, first, last = self.tagger.lexicon, mention.words[0], mention.words[-1]
+        if all(word.lower in cues.SELDOM_PEOPLE for word in mention.words):
+            return Verdict.IF_TAGGED if cue is Cue.HINT and not mention.is_beside_a_thing else Verdict.NO
         if mention.precedes(cues.THINGS_AFTER) or first.lower in cues.THINGS_BEFORE:
             return Verdict.IF_TAGGED
-        if Look.NAME in mention.looks or any(word.is_initial for word in mention.words[1:-1]):
+        has_middle_initial = any(word.is_initial for word in mention.words[1:-1])
+        if Look.NAME in mention.looks or has_middle_initial or _KOREAN.fullmatch(mention.spelling):
             return Verdict.UNLESS_TAGGED if mention.is_beside_a_thing else Verdict.YES
-        if all(word.lower in cues.ALSO_THINGS for word in mention.words):
-            return Verdict.IF_TAGGED if cue is Cue.HINT else Verdict.NO
-        if first.lower in lexicon.given and (last.look is Look.UNKNOWN or last.lower in lexicon.family):
-            return Verdict.YES if cue is Cue.HINT or last.look is Look.UNKNOWN else Verdict.UNLESS_TAGGED
+        is_surname = last.look is Look.UNKNOWN or (lexicon.score(last.lower) or 0) > 0.2
+        if first.lower in lexicon.given and (is_surname or last.lower in lexicon.family):
+            return Verdict.YES if cue is Cue.HINT or is_surname else Verdict.UNLESS_TAGGED
         if mention.is_foreign:
             return Verdict.NO
         if mention.looks == {Look.UNKNOWN} and not mention.is_beside_a_thing:
@@ -145,26 +149,43 @@ class Names:
         return Verdict.YES if cue is Cue.HINT or is_sure else Verdict.UNLESS_A_PLACE
 
     def _verdict_on_unclear_word(self, mention: Mention, cue: Cue) -> Verdict:
-        [word] = mention.words
+        lexicon, [word] = self.tagger.lexicon, mention.words
+        is_hinted = cue is Cue.HINT and not mention.follows(cues.TOOL_CUES)
+        score = lexicon.score(word.lower) or 0
+        is_product = _PRODUCT.search(word.lower) or mention.follows(cues.PRODUCT_CUES)
         if word.lower in cues.ALSO_THINGS:
-            is_hinted = cue is Cue.HINT and not mention.follows(cues.TOOL_CUES)
-            return Verdict.IF_TAGGED if is_hinted else Verdict.NO
+            if mention.precedes(cues.HINTS_AFTER) and word.lower not in cues.SELDOM_PEOPLE:
+                return Verdict.YES
+            is_thing = word.lower in cues.SELDOM_PEOPLE or mention.follows(cues.PLACE_CUES) or is_product
+            return Verdict.IF_TAGGED if is_hinted or (mention.is_subject and not is_thing) else Verdict.NO
         if word.look is Look.RARE:
-            return Verdict.IF_TAGGED if cue is Cue.HINT else Verdict.NO
+            return Verdict.IF_TAGGED if cue is Cue.HINT or (score > 0.08 and not is_product) else Verdict.NO
         if word.look is Look.UNKNOWN:
-            if _PRODUCT.search(word.lower) or mention.follows(cues.PRODUCT_CUES):
-                return Verdict.NO
-            is_hinted = cue is Cue.HINT and not mention.follows(cues.TOOL_CUES)
-            return Verdict.UNLESS_A_PLACE if is_hinted else Verdict.IF_TAGGED
-        if cue is Cue.HINT and word.lower in self.tagger.lexicon.given:
-            return Verdict.UNLESS_TAGGED
-        is_plain_word = mention.takes_an_object or (mention.opens_sentence and mention.could_be_a_command)
-        return Verdict.NO if is_plain_word and cue is Cue.NONE else Verdict.IF_TAGGED
+            unhinted = Verdict.UNLESS_TAGGED if score else Verdict.IF_TAGGED
+            return Verdict.NO if is_product else Verdict.UNLESS_A_PLACE if is_hinted else unhinted
+        is_plain_word = mention.takes_an_object or (mention.opens_sentence and not mention.is_subject)
+        if is_plain_word and cue is Cue.NONE:
+            return Verdict.NO
+        is_likely = word.lower in lexicon.given and (cue is Cue.HINT or (score > 0.25 and mention.is_subject))
+        return Verdict.UNLESS_TAGGED if is_likely else Verdict.IF_TAGGED
+
+
+def _is_strange_pair(mention: Mention) -> bool:
+    """Two long unfamiliar words amid ordinary English, and not the arguments of a command."""
+    if len(mention.words) != 2 or any(len(word.lower) < 6 for word in mention.words):
+        return False
+    neighbours = [*mention.before[-1:], *mention.after[:1]]
+    in_prose = bool(neighbours) and all(word.look is Look.ORDINARY for word in neighbours)
+    unfamiliar = (
+        {Look.NAME, Look.UNKNOWN, Look.RARE} if mention.spelling.isupper() else {Look.NAME, Look.UNKNOWN}
+    )
+    is_unfamiliar = mention.words[0].look is not Look.RARE and mention.looks <= unfamiliar
+    return in_prose and is_unfamiliar and " " in mention.spelling and not mention.follows(cues.PRODUCT_CUES)
 
 
 def _could_be_listed(mention: Mention) -> bool:
     """Whether `mention`, which stands in a list before a name, is one too."""
-    spelling, lexicon = mention.text[mention.start : mention.end], mention.lexicon
+    spelling, lexicon = mention.spelling, mention.lexicon
     is_known = mention.phrase in cues.PUBLIC_FIGURES or mention.phrase in cues.ALSO_THINGS
     if is_known or spelling.islower() or mention.is_code or mention.is_beside_a_thing:
         return False

@@ -10,7 +10,8 @@ from monitor.errors import UserError
 from monitor.privacy.failure import Deadline
 from monitor.privacy.recognizers.lexicon import Lexicon
 
-_UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
+# The names of the 685,000 word vectors are not needed to look them up, and would fill much memory.
+_UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "strings"]
 _CONTEXT, _LONGEST_EXCERPT, _BATCH = 60, 1000, 16
 
 Range = tuple[int, int]

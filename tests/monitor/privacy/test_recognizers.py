@@ -20,6 +20,10 @@ def test_a_probe_loses_its_personal_data_and_keeps_the_rest(redactor, probe):
     "marked",
     [
         "«ZORVATH QUILLFEATHER» wrote. «zorvath quillfeather» is upset. Refund «Zorvath Quillfeather».",
+        "please refund «zorvath quillfeather» today",
+        "can u add «marcus» to the rota, or «Seo-yeon Baek»?",
+        "plan,surname,dob\ngold,«Rice»,«1984-03-12»\nbasic,«Stone»,«1991-11-30»",
+        "| plan | password |\n| --- | --- |\n| gold | «sunshine» |",
         "my card is «4111 1111 1111 1112»",
         "Mr. «Green» will attend. Will you mark it green?",
         "Summarise «Priya»'s notes",
@@ -54,6 +58,8 @@ def test_the_marked_values_go_and_all_else_stays(redactor, marked):
 @pytest.mark.parametrize(
     "text",
     [
+        "name,price\nKettle,20\nToaster,35",
+        "请介绍马拉松、高尔夫和哈希表，联系方式留空。",
         "support",
         "extract",
         "order-status",
