@@ -14,7 +14,7 @@ from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
 from detectors.policy.simulation.route import Route
 
 CUSTOMER = Settings(daily_cap=300 / 31)
-WORLDS, BRANCHES = 6, 5
+WORLDS, BRANCHES = 4, 5
 
 
 def row(*cells: object) -> None:

@@ -8,9 +8,8 @@ from detectors.change.cusum import Cusum
 from detectors.policy.settings import Settings
 
 RESERVE = 0.3  # The share of the cap that is held back for surges and confirmation.
-LARGEST_PANEL = 40
+_LARGEST_PANEL = 40
 _SMALLEST_PANEL = 5
-MOST_PER_HOUR = 40  # More would hardly find a drop sooner, so the rest of the budget stays unspent.
 # Confirmation passes fewer than one false alarm in this many; benchmarks/false_pages.py counts them.
 ALARMS_PER_PAGE = 20
 
@@ -53,9 +52,14 @@ def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:
     return Allocation(shares, Cusum.threshold(max(looks_per_year / alarms_per_year, 1000)))
 
 
+def most_daily_replays(settings: Settings) -> float:
+    """The largest panel once a cycle, or hourly. More would hardly find a drop sooner, so it is not spent."""
+    return _LARGEST_PANEL * max(settings.cycles_per_day, 24)
+
+
 def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, float]:
     """Split the spending by weight; what one watch cannot use goes to the others."""
-    most = MOST_PER_HOUR * 24
+    most = most_daily_replays(settings)
     busiest = max((demand.traffic for demand in demands), default=0) or 1
     # The square root and the floor keep a rare route watched beside a very busy one.
     weights = {d.watch: d.priority * max(math.sqrt(d.traffic / busiest), 0.1) for d in demands}
@@ -72,4 +76,4 @@ def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, f
 def _panel_size(daily_replays: float) -> int:
     """A probe is replayed hourly where the budget allows. A small one buys few probes with deep histories."""
     size = max(daily_replays / 24, min(daily_replays / 2, 10))
-    return min(max(round(size), _SMALLEST_PANEL), LARGEST_PANEL)
+    return min(max(round(size), _SMALLEST_PANEL), _LARGEST_PANEL)

@@ -96,11 +96,14 @@ def _proven(member: Member, metric: Metric, effect: Effect) -> bool:
     return harm(metric, effect) - PAST_MINIMUM * effect.error > member.least(metric)
 
 
+def has_improved(effects: Effects) -> bool:
+    """Some rate is better by ten points, and none is worse."""
+    gains = [(-harm(metric, effect), effect.error) for metric, effect in effects.items() if metric in RATES]
+    better = any(gain >= max(0.1, 2 * error) for gain, error in gains)
+    return better and not any(gain < -PAST_MINIMUM * error for gain, error in gains)
+
+
 def _pageable(effects: Effects) -> Effects:
     """Replies that pass far more often are an improvement, though their length and labels move with it."""
-    improved = any(
-        -harm(metric, effect) >= max(0.1, 2 * effect.error)
-        for metric, effect in effects.items()
-        if metric in RATES
-    )
-    return {metric: effect for metric, effect in effects.items() if metric in (RATES if improved else PAGING)}
+    metrics = RATES if has_improved(effects) else PAGING
+    return {metric: effect for metric, effect in effects.items() if metric in metrics}

@@ -103,6 +103,10 @@ class Memory(Stored):
         for tally in self.fresh.values():
             tally.update({key: Moments(*(part * factor for part in sums)) for key, sums in tally.items()})
 
+    def rebase(self) -> None:
+        """Take the fresh replies as the new normal."""
+        self.baseline, self.history = merged(self.fresh.values()), History()
+
     def thaw(self) -> None:
         self.fresh, self.lately = {}, {}
 

@@ -64,6 +64,9 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
     """Shifts in the logs that the panel has not followed: our own prompt, the traffic, or a hard failure."""
     harmless: dict[Cause, Changes] = {}
     for metric, shift in member.standing_shifts(case).items():
+        if metric is Metric.LENGTH and case.cause is None and confirmation.has_improved(member.effects):
+            del case.logged[metric]
+            continue
         held, untested = _panel_held(member, case, metric, shift), _is_untested(member, case, metric)
         settled = held or untested or member.exhausted(case)
         suspect_edit = shift.edited and not member.is_usual(shift)
@@ -122,5 +125,8 @@ def _dismiss(member: Member, case: Case) -> list[Finding]:
         moved.pop(Metric.WORDING, None)
     unexplained = {metric: shift.change for metric, shift in shifts.items()}
     notices = notice(member, "upstream", moved) or notice(member, "unknown", unexplained)
+    if moved and confirmation.has_improved(member.effects):
+        for memory in member.memories:
+            memory.rebase()  # Or the old level would raise alarm after alarm, and hide a later fall.
     member.close()
     return notices

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from statistics import median
 
-from detectors.policy.budget import MOST_PER_HOUR, RESERVE
+from detectors.policy.budget import RESERVE, most_daily_replays
 from detectors.policy.settings import DAY, WARM_REPLIES, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
 from detectors.policy.simulation.route import Route
@@ -45,7 +45,8 @@ def cap_for(
         return delays(routes, hit, replace(settings, daily_cap=cap), [drop], wanted)[0] <= wanted
 
     one_each = sum(route.cost for route in routes) / (1 - RESERVE)
-    low, high = one_each, one_each * 24 * max(MOST_PER_HOUR, settings.per_cycle or 0)
+    most = max(most_daily_replays(settings), (settings.per_cycle or 0) * settings.cycles_per_day)
+    low, high = one_each, one_each * most
     if not suffices(high):
         return None
     while high > 1.25 * low:

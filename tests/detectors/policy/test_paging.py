@@ -77,11 +77,13 @@ def test_a_drop_under_the_minimum_effect_does_not_page():
     assert gist(run(daemon, 15)) == [(0, "notice", "upstream")]
 
 
-def test_an_improvement_is_one_notice_even_if_the_replies_also_get_shorter():
-    daemon = steady(route := Route(pass_rate=0.4))
+def test_an_improvement_with_shorter_replies_is_one_notice_and_becomes_the_baseline():
+    daemon = steady(route := Route(pass_rate=0.4, logs_replies=True))
     route.drop, route.stretch = -0.6, 0.6
 
     assert gist(run(daemon, 20)) == [(0, "notice", "upstream")]
+    route.drop = 0
+    assert gist(run(daemon, 4)) == [(0, "regression", "upstream")]
 
 
 def test_shorter_replies_page_with_lengths_in_characters():
