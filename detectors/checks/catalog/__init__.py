@@ -1,6 +1,17 @@
 """Every built-in rule, by the name that YAML and the database know it by."""
 
-from detectors.checks.catalog import answers, behaviour, code, counts, documents, json, judged, language, tools, wording
+from detectors.checks.catalog import (
+    answers,
+    behaviour,
+    code,
+    counts,
+    documents,
+    json,
+    judged,
+    language,
+    tools,
+    wording,
+)
 from detectors.checks.rule import Rule
 
 _MODULES = (answers, behaviour, code, counts, documents, json, judged, language, tools, wording)

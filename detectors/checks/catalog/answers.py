@@ -230,7 +230,9 @@ class Citations(AnswerRule):
     def check(self, reply: Reply) -> Outcome:
         known = set(map(_citation_key, self.ids))
         families = {family for family, _ in known} | {""}
-        cited = [_citation_key(one) for group in _CITED.findall(reply.text) for one in re.split("[,;，]", group)]
+        cited = [
+            _citation_key(one) for group in _CITED.findall(reply.text) for one in re.split("[,;，]", group)
+        ]
         cited = [(family, number) for family, number in cited if number and family in families]
         numbers = {number for _, number in known}
         unknown = sum((family, n) not in known if family else n not in numbers for family, n in cited)

@@ -42,7 +42,10 @@ class Code(FormatRule):
         return met("bare code")
 
     def describe(self) -> str:
-        return f"only {self.language + ' ' if self.language else ''}code{'' if self.fence else ', with no fence'}"
+        return (
+            "only "
+            f"{self.language + ' ' if self.language else ''}code{'' if self.fence else ', with no fence'}"
+        )
 
 
 def _is_inline_code(text: str) -> bool:

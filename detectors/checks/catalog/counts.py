@@ -84,11 +84,15 @@ class Count(Bounded):
         if self.each is None:
             return super().check(reply)
         outcomes = [self.weigh(self.count(piece)) for piece in PIECES[self.each](reply.text)]
-        return next((outcome for outcome in outcomes if outcome.verdict.failed), met(f"each {self.each} fits"))
+        return next(
+            (outcome for outcome in outcomes if outcome.verdict.failed), met(f"each {self.each} fits")
+        )
 
     @property
     def name(self) -> str:
-        prefix = "no_" if self.max == 0 else "max_" if self.min is None else "min_" if self.max is None else ""
+        prefix = (
+            "no_" if self.max == 0 else "max_" if self.min is None else "min_" if self.max is None else ""
+        )
         return f"{prefix}{self.kind}{f'_per_{self.each}' if self.each else ''}"
 
     def describe(self) -> str:

@@ -14,7 +14,9 @@ from detectors.checks.unwrap import sole_block
 from detectors.checks.verdict import Cause, Outcome, all_found, met, missed, unscored
 from detectors.conversation import Reply
 
-_INLINE_MARKDOWN = re.compile(r"`[^`\n]++`|\[[^\[\]\n]++\]\([^()\s]++\)|(?<![\w*])\*[^\s*][^\n*]*+(?<!\s)\*(?![\w*])")
+_INLINE_MARKDOWN = re.compile(
+    r"`[^`\n]++`|\[[^\[\]\n]++\]\([^()\s]++\)|(?<![\w*])\*[^\s*][^\n*]*+(?<!\s)\*(?![\w*])"
+)
 _YAML_DEPTH = 100
 
 
@@ -37,7 +39,9 @@ class Yaml(Document):
         scalars = _yaml_scalars(self.body(reply, self.fence))
         if scalars is None:
             return missed("not a YAML mapping or list", Cause.WRONG_FORMAT)
-        return all_found(len(scalars & set(self.keys)), len(set(self.keys)), "required keys", Cause.MISSING_KEY)
+        return all_found(
+            len(scalars & set(self.keys)), len(set(self.keys)), "required keys", Cause.MISSING_KEY
+        )
 
     def describe(self) -> str:
         return f"YAML with {quoted(self.keys)}" if self.keys else "YAML"
@@ -153,7 +157,9 @@ class PlainText(FormatRule):
         marks = sum(UNITS[unit].count(reply.text)[0] for unit in units)
         marks += len(_INLINE_MARKDOWN.findall(reply.text))
         reason = f"{marks} pieces of Markdown"
-        return missed(reason, Cause.FENCED if sole_block(reply.text) else Cause.MARKUP) if marks else met(reason)
+        return (
+            missed(reason, Cause.FENCED if sole_block(reply.text) else Cause.MARKUP) if marks else met(reason)
+        )
 
 
 class Quoted(FormatRule):

@@ -30,8 +30,10 @@ _SCRIPTS = {
     "malayalam": ("\u0d00-\u0d7f", "malayalam"),
 }
 _COMMON_WORDS = {
-    "english": "the and is are of to you your that it for with this be will can have on not we what how my i in",
-    "spanish": "el la los las de que y en es un una por para con su tu del se no puede está lo al mi cómo qué",
+    "english": "the and is are of to you your that it for with this be will can "
+    "have on not we what how my i in",
+    "spanish": "el la los las de que y en es un una por para con su tu del se "
+    "no puede está lo al mi cómo qué",
     "french": "le la les de des et est un une vous votre pour que dans en du pas je nous sur au ce il mon à",
     "german": "der die das und ist sie nicht ein eine zu mit für ich den von auf ihre wir im es wie in dem",
     "italian": "il la di che e è un una per non con del le sono della si gli i in al può come mio tuo",
@@ -49,8 +51,12 @@ _VOCABULARY = {language: frozenset(words.split()) for language, words in _COMMON
 _LETTERS = {script: re.compile(f"[{letters}]+") for script, (letters, _) in _SCRIPTS.items()}
 # Common characters that only one of the two ways of writing Chinese has.
 _CHINESE = {
-    "simplified chinese": frozenset("这个们来为说时会对发经过还进请设开关点页应后问题么样没现务电话软体与将从让见觉实学"),
-    "traditional chinese": frozenset("這個們來為說時會對發經過還進請設開關點頁應後問題麼樣沒現務電話軟體與將從讓見覺實學"),
+    "simplified chinese": frozenset(
+        "这个们来为说时会对发经过还进请设开关点页应后问题么样没现务电话软体与将从让见觉实学"
+    ),
+    "traditional chinese": frozenset(
+        "這個們來為說時會對發經過還進請設開關點頁應後問題麼樣沒現務電話軟體與將從讓見覺實學"
+    ),
 }
 LANGUAGES = {*_VOCABULARY, *_CHINESE, *(name for _, names in _SCRIPTS.values() for name in names.split())}
 
@@ -107,7 +113,9 @@ class Language(Rule):
         if not (found := languages_of(reply.text)):
             return unscored("too short to tell")
         if "chinese" in found:
-            hits = {name: sum(map(marks.__contains__, reply.text[:_SAMPLE])) for name, marks in _CHINESE.items()}
+            hits = {
+                name: sum(map(marks.__contains__, reply.text[:_SAMPLE])) for name, marks in _CHINESE.items()
+            }
             found |= {name for name, count in hits.items() if count == max(hits.values())}
         if self.language.lower() in found:
             return met("in the language asked for")

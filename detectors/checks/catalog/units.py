@@ -18,13 +18,21 @@ _HAN_OR_WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:['’.,-][^\W{HAN}]+)*")
 _WORD_PIECE = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 _HAN = re.compile(f"[{HAN}]")
 _MARK = r"(?:[-*+][ \t]|[•·‣◦▪●–—][ \t]?)"
-_NUMBER = r"(?:\*\*|#{1,4} )?(?:\d{1,3}[.)](?!\d)|\d{1,3}[、）]|[(（]\d{1,3}[)）]|[一二三四五六七八九十]{1,3}、|[①-⑳])"
-_STEP = r"(?:\*\*|#{1,4} )?(?:step \d{1,3}|步骤 ?[\d一二三四五六七八九十]|第[\d一二三四五六七八九十]{1,3}[步点条])"
+_NUMBER = (
+    r"(?:\*\*|#{1,4} )?(?:\d{1,3}[.)](?!\d)|\d{1,3}[、）]|[(（]\d{1,3}[)）]"
+    r"|[一二三四五六七八九十]{1,3}、|[①-⑳])"
+)
+_STEP = (
+    r"(?:\*\*|#{1,4} )?(?:step \d{1,3}|步骤 ?[\d一二三四五六七八九十]"
+    r"|第[\d一二三四五六七八九十]{1,3}[步点条])"
+)
 _ITEM = re.compile(rf"^([ \t]{{0,16}})(?:({_MARK})|{_NUMBER}|{_STEP})[ \t]*(\S.*)", re.M | re.I)
 _SENTENCE_END = re.compile(r"""(?<![.!?])[.!?]++["'”’)*_]*+(?=\s++[^a-z\s]|\s*+$)|[。！？]+""")
 _ANY_END = re.compile(r"""(?<![.!?])[.!?]++["'”’)*_]*+(?=\s|$)|[。！？]+""")
 _ABBREVIATION = re.compile(
-    r"\b(?:mrs?|ms|dr|prof|st|vs|etc|inc|ltd|jr|sr|approx|e\.g|i\.e|[ap]\.m|u\.s|p\.s|no(?=\. \d)|(?-i:[A-Z]))\.", re.I
+    r"\b(?:mrs?|ms|dr|prof|st|vs|etc|inc|ltd|jr|sr|approx|e\.g|i\.e|[ap]\.m"
+    r"|u\.s|p\.s|no(?=\. \d)|(?-i:[A-Z]))\.",
+    re.I,
 )
 _LIST_NUMBER = re.compile(r"^[ \t*#]{0,12}\d{1,3}\.", re.M)
 _SHORT_VALUE = re.compile(rf"(?!.*\b(?:and|or)\b)[!-~]{{1,30}}(?: [!-~]{{1,30}}){{0,2}}|[{HAN}]{{1,5}}")
@@ -104,7 +112,11 @@ def _entries(text: str) -> Readings:
         return _listed(bullets=True, numbers=True)(text)
     values = re.split("[,，、]", text.strip())
     is_bare_list = len(values) > 1 and not re.search("[.:。：\n]", text.strip().rstrip(".。"))
-    return (len(values),) if is_bare_list and all(_SHORT_VALUE.fullmatch(value.strip()) for value in values) else ()
+    return (
+        (len(values),)
+        if is_bare_list and all(_SHORT_VALUE.fullmatch(value.strip()) for value in values)
+        else ()
+    )
 
 
 def _table_rows(text: str) -> Readings:
@@ -142,7 +154,9 @@ UNITS = {
     "chinese_characters": _length(_zi),
     "sentences": _length(_sentences),
     "paragraphs": _length(_paragraphs),
-    "lines": _length(lambda text: (len(lines(text)), sum(not line.startswith("```") for line in lines(text)))),
+    "lines": _length(
+        lambda text: (len(lines(text)), sum(not line.startswith("```") for line in lines(text)))
+    ),
     "entries": _length(_entries),
     "items": _layout(_listed(bullets=True, numbers=True)),
     "bullets": _layout(_listed(bullets=True, numbers=False)),
@@ -171,7 +185,9 @@ UNITS = {
     "parentheses": _marks(r"[(（]"),
     "quotation_marks": _marks(r'["“”]'),
     "punctuation": _marks(r"[,.!?;:，。！？；：、]"),
-    "contractions": _marks(r"(?i)\b(?:[a-z]{1,6}n['’]t|[a-z]{1,5}['’](?:re|ve|ll|m|d)|(?:it|that|let|there)['’]s)\b", "content"),
+    "contractions": _marks(
+        r"(?i)\b(?:[a-z]{1,6}n['’]t|[a-z]{1,5}['’](?:re|ve|ll|m|d)|(?:it|that|let|there)['’]s)\b", "content"
+    ),
 }
 
 PIECES: dict[str, Callable[[str], list[str]]] = {

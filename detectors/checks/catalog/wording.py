@@ -111,7 +111,9 @@ class StartsWith(Rule):
         return text.lstrip().startswith(self.options) or any(s and opening.startswith(s) for s in starts)
 
     def describe(self) -> str:
-        where = f"paragraph {self.paragraph} " if self.paragraph else f"each {self.each} " if self.each else ""
+        where = (
+            f"paragraph {self.paragraph} " if self.paragraph else f"each {self.each} " if self.each else ""
+        )
         return f"{where}{'never ' if self.never else ''}starts with {quoted(self.options)}"
 
 
@@ -136,7 +138,11 @@ def _ends(text: str, option: str) -> bool:
     ending, wanted = _gist(text[-len(option) - 200 :]), _gist(option)
     if wanted == "?":  # A closing question may be followed by an emoji.
         return not any(map(str.isalnum, ending.rpartition("?")[2]))
-    return ending.rstrip(".。!").endswith(wanted.rstrip(".。!")) if wanted.strip(".。!") else ending.endswith(wanted)
+    return (
+        ending.rstrip(".。!").endswith(wanted.rstrip(".。!"))
+        if wanted.strip(".。!")
+        else ending.endswith(wanted)
+    )
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from detectors.checks.catalog.language import Language, NoStrayScript, languages
 from detectors.checks.catalog.tools import ToolCalls, ToolChoice
 from detectors.checks.checklist import Check, Checklist
 from detectors.checks.inference.amendments import standing_demands
-from detectors.checks.inference.keywords import UsersLanguage
+from detectors.checks.inference.languages import UsersLanguage
 from detectors.checks.inference.precedents import implied_by_examples
 from detectors.checks.inference.reconcile import reconcile
 from detectors.checks.inference.turns import Demand, Reading, read_turn
@@ -19,15 +19,9 @@ from detectors.checks.rule import Rule
 from detectors.conversation import Prompt
 
 _TINY_CAP = 10
-_REPEATS = re.compile(r"\d (?:times|copies)|[遍次]")
-_OTHER_LANGUAGES = re.compile(
-    r"translat|languag|script\b|alphabet|kanji|charact|emoticon|how (?:do you|to) (?:say|write)|翻译|[日韩俄泰][语文]"
-    r"|ese\b|korea|russia|arab|hebrew|hindi|thai|japan|china|india|urdu|persia|farsi|sanskrit|ukrain|bulgaria|mandarin"
-    r"|bengali|punjabi|gujarati|tamil|telugu|kannada|marathi|nepali|malayalam|语"
-)
-_CITING = re.compile(r"\bcit(?:e|ing|ation)|引用|标注来源|注明[来出]")
 _SOURCE_ID = re.compile(
-    r"""(?:^[ \t*-]{0,4}|(?<=[.:。] ))[\[【]([^\[\]【】\n]{0,14}\d[\w.-]{0,20})[\]】]|\b(?:id|index)["']?[=:] ?["']?([\w.-]{1,30})"""
+    r"""(?:^[ \t*-]{0,4}|(?<=[.:。] ))[\[【]([^\[\]【】\n]{0,14}\d[\w.-]{0,20})[\]】]"""
+    r"""|\b(?:id|index)["']?[=:] ?["']?([\w.-]{1,30})"""
     r"|^((?:doc(?:ument)?|source|passage|文档|资料) ?\d{1,3})[:：]",
     re.M | re.I,
 )
@@ -35,10 +29,13 @@ _SOURCE_ID = re.compile(
 
 def infer(prompt: Prompt) -> Checklist:
     system, user = _readings(prompt, "system"), _readings(prompt, "user")
-    plain = prompt.text.lower()
     demands = list(_with_parameters(standing_demands(system, user), prompt))
     demands = demands or [Demand(rule, None) for rule in implied_by_examples(prompt)]
-    rules = (*_tool_rules(prompt), *_citation_rules(prompt, plain), *_generic_rules(prompt, plain, system + user[-1:]))
+    rules = (
+        *_tool_rules(prompt),
+        *_citation_rules(prompt, system + user),
+        *_generic_rules(prompt, system + user),
+    )
     return Checklist((*reconcile(demands), *(Check(rule.name, rule) for rule in rules)))
 
 
@@ -57,7 +54,8 @@ def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
     for demand in demands:
         rule = demand.rule
         if isinstance(rule, UsersLanguage):
-            if len(languages := languages_of(prompt.last_user_text) - {"japanese"} or languages_of(prompt.last_user_text)) == 1:
+            languages = languages_of(prompt.last_user_text)
+            if len(languages := languages - {"japanese"} or languages) == 1:
                 yield replace(demand, rule=Language(languages.pop()))
         elif isinstance(rule, ToolChoice):
             if prompt.tools and prompt.tool_choice == "auto" and not prompt.forced_tool:
@@ -73,20 +71,23 @@ def _tool_rules(prompt: Prompt) -> Iterator[Rule]:
             yield ToolChoice("none" if prompt.tool_choice == "none" else "required", prompt.forced_tool)
 
 
-def _citation_rules(prompt: Prompt, plain: str) -> Iterator[Rule]:
-    if _CITING.search(plain):
+def _citation_rules(prompt: Prompt, readings: list[Reading]) -> Iterator[Rule]:
+    if any(reading.cites for reading in readings):
         given = "\n".join(turn.text for turn in prompt.turns if turn.role != "assistant")
-        if ids := tuple(dict.fromkeys("".join(found) for found in _SOURCE_ID.findall(given))):
+        if ids := tuple(dict.fromkeys(filter(str.strip, map("".join, _SOURCE_ID.findall(given))))):
             yield Citations(ids)
 
 
-def _generic_rules(prompt: Prompt, plain: str, readings: list[Reading]) -> Iterator[Rule]:
+def _generic_rules(prompt: Prompt, readings: list[Reading]) -> Iterator[Rule]:
     yield NotEmpty()
     yield NotCutOff(tiny_cap=prompt.max_tokens is not None and prompt.max_tokens <= _TINY_CAP)
-    if not (("repeat" in plain or "重复" in plain) and _REPEATS.search(plain)):
+    if not any(reading.wants_repetition for reading in readings):
         yield NotLooping()
     fallbacks = tuple(fallback for reading in readings for fallback in reading.fallbacks)
     yield Refusal(any(reading.may_decline for reading in readings), fallbacks)
-    if not _OTHER_LANGUAGES.search(plain):
-        scripts = () if plain.isascii() else tuple(scripts_in(plain))
-        yield NoStrayScript((*scripts, "han") if "kana" in scripts else scripts)
+    if all(reading.scripts is not None for reading in readings):
+        scripts = {script for reading in readings for script in reading.scripts or ()}
+        for turn in prompt.turns:
+            if turn.role in ("tool", "assistant") and not turn.text.isascii():
+                scripts.update(scripts_in(turn.text))
+        yield NoStrayScript(tuple(sorted(scripts | {"han"} if "kana" in scripts else scripts)))

@@ -11,7 +11,17 @@ from detectors.checks.rule import Rule
 
 _LISTS = {"bullets", "numbered_items", "items", "entries"}
 _LAYOUTS = {*_LISTS, "tables", "paragraphs", "sections", "plain_text"}
-_ONE_AT_A_TIME = {"language", "case", "starts_with", "ends_with", "json_keys", "json_schema", "sections", "date", "tags"}
+_ONE_AT_A_TIME = {
+    "language",
+    "case",
+    "starts_with",
+    "ends_with",
+    "json_keys",
+    "json_schema",
+    "sections",
+    "date",
+    "tags",
+}
 
 
 def standing_demands(system: Sequence[Reading], user: Sequence[Reading]) -> list[Demand]:
@@ -48,7 +58,9 @@ def _renumbered(demands: list[Demand], number: int) -> list[Demand]:
     """ "Make it two" amends the last amount that was asked for."""
     for demand in reversed(demands):
         if isinstance(rule := demand.rule, Count) and (rule.max or (rule.min or 0) > 1):
-            changed = replace(rule, max=rule.max and number, min=number if rule.max in (rule.min, None) else None)
+            changed = replace(
+                rule, max=rule.max and number, min=number if rule.max in (rule.min, None) else None
+            )
             return [replace(d, rule=changed) if d is demand else d for d in demands]
     return demands
 
@@ -69,11 +81,14 @@ def _replaces_any(demand: Demand, earlier: list[Demand]) -> bool:
 def _amended(earlier: list[Demand], later: list[Demand], lifted: frozenset[str]) -> list[Demand]:
     if not later and not lifted:
         return earlier
-    later = [new for new in later if not any(old.insists and _displaces(new.rule, old.rule) for old in earlier)]
+    later = [
+        new for new in later if not any(old.insists and _displaces(new.rule, old.rule) for old in earlier)
+    ]
     kept = [
         old
         for old in earlier
-        if old.insists or not (_is_lifted(old.rule, lifted) or any(_displaces(new.rule, old.rule) for new in later))
+        if old.insists
+        or not (_is_lifted(old.rule, lifted) or any(_displaces(new.rule, old.rule) for new in later))
     ]
     return kept + later
 
@@ -85,7 +100,9 @@ def _is_lifted(rule: Rule, lifted: frozenset[str]) -> bool:
 
 def _displaces(new: Rule, old: Rule) -> bool:
     if new.whole_reply or old.whole_reply:
-        return (new.whole_reply and (old.whole_reply or _is_layout(old))) or (_is_layout(new) and new.kind != "plain_text")
+        return (new.whole_reply and (old.whole_reply or _is_layout(old))) or (
+            _is_layout(new) and new.kind != "plain_text"
+        )
     if isinstance(new, Count) and isinstance(old, Count):
         if new.each != old.each:
             return False
@@ -93,7 +110,9 @@ def _displaces(new: Rule, old: Rule) -> bool:
             return True
         # "Three paragraphs" overrides "one sentence"; two caps can both hold.
         both_lengths = new.dimension == old.dimension == "length"
-        return (both_lengths and bool(new.min or old.min)) or (_is_layout(new) and _is_layout(old) and new.max != 0)
+        return (both_lengths and bool(new.min or old.min)) or (
+            _is_layout(new) and _is_layout(old) and new.max != 0
+        )
     if isinstance(new, JsonKeys) and len(new.keys) == 1:
         return False  # One more key.
     if old.kind == "plain_text":

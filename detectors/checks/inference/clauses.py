@@ -12,14 +12,21 @@ FIRST_QUOTE = 0xE000
 _NEGATOR = re.compile(phrases.NEGATOR)
 _QUOTE = re.compile(QUOTE)
 _GLOSS = r"(?: ?\([^()]{0,120}\))?"
-_QUOTED_LIST = re.compile(rf"{QUOTE}{_GLOSS}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及跟]者? ?|以及|还是)?{QUOTE}{_GLOSS})*+")
+_QUOTED_LIST = re.compile(
+    rf"{QUOTE}{_GLOSS}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及跟]者? ?|以及|还是)?{QUOTE}{_GLOSS})*+"
+)
 _SEPARATOR = re.compile(r" ?(?:,? (?:and|or|nor) |[,、/|;]|或者|以及|还是|[和或与及]) ?")
 _LIST_END = re.compile(
-    r"[.。!?](?: |$)| - |—|(?<![a-z])(?:in (?:your|the|it)|and nothing|nothing else|only|with no|based on|anywhere|at all"
-    r"|throughout|depending|without|each time|every time|in th(?:at|is) order|to describe)(?![a-z])|等|之一|中的| ?这?[两三四五六几\d]个|其中|,? and (?:falls|fails|breaks|no)\b|, (?:since|as|so|which|where)\b"
+    r"[.。!?](?: |$)| - |—|(?<![a-z])(?:in (?:your|the|it)|and nothing"
+    r"|nothing else|only|with no|based on|anywhere|at all"
+    r"|throughout|depending|without|each time|every time|in th(?:at|is) order|to describe)(?![a-z])|等"
+    r"|之一|中的| ?这?[两三四五六七八几\d][个类种]|其中|,? and (?:falls|fails|breaks|no)\b|, (?:since"
+    r"|as|so|which|where)\b"
 )
 _LIST_LINE = re.compile(r"[ \t]{0,12}(?:[-*•·]|\d{1,2}[.)、]) ?(.+)")
-_ENTRY_NAME = re.compile(r"""[*`"“'「]{0,3}(.{1,60}?)[*`"”'」]{0,3}(?: ?[:：(（=]| [-–—→]|——|[,，.。;；]?\s*$)""")
+_ENTRY_NAME = re.compile(
+    r"""[*`"“'「]{0,3}(.{1,60}?)[*`"”'」]{0,3}(?: ?[:：(（=]| [-–—→]|——|[,，.。;；]?\s*$)"""
+)
 _USER_SHOWS_OUTPUT = re.compile(
     r"(?:this|following|the|exact) (?:format|form|template|structure|shape|layout)|format:|like (?:this|so):"
     r"|(?:respond|reply|answer|output|return|end) (?:only )?(?:with|as|in|like)\b|格式|模板"
@@ -59,7 +66,11 @@ class Clause:
     def shows_output(self) -> bool:
         """Whether what the clause goes on to show is the form of the reply."""
         cue = phrases.SHOWS_FORM.search(self.sentence)
-        if not cue or phrases.INPUT.search(self.sentence) or _NEGATOR.search(self.sentence[: cue.start()][-24:]):
+        if (
+            not cue
+            or phrases.INPUT.search(self.sentence)
+            or _NEGATOR.search(self.sentence[: cue.start()][-24:])
+        ):
             return False
         return self.system or bool(_USER_SHOWS_OUTPUT.search(self.sentence))
 
@@ -89,7 +100,10 @@ class Clause:
             return self.list_below(longest)
         rest = re.sub(r" ?\([^()]*\)", "", rest.removeprefix("(")).partition(")")[0]
         end = _LIST_END.search(rest.lower())
-        entries = [self.unquote(entry).strip(" .。}") for entry in _SEPARATOR.split(rest[: end.start() if end else None])]
+        entries = [
+            self.unquote(entry).strip(" .。}")
+            for entry in _SEPARATOR.split(rest[: end.start() if end else None])
+        ]
         entries = [entry.rstrip("]") if "[" not in entry else entry for entry in entries if entry]
         return _distinct(entries) if all(_is_short(entry, longest) for entry in entries) else ()
 

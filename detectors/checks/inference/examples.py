@@ -26,7 +26,9 @@ _DEEPEST = 6
 def type_named(description: str) -> JsonObject:
     """The schema that words such as `number` or `"a" | "b"` stand for. Null is always allowed."""
     words = re.sub(r"^[ <(:]*(?:an? )?", "", description.partition("//")[0]).strip(" >)")
-    if _CHOICES.fullmatch(words) and not re.search(r"\b(?:str|string|null|none|number|int|true)\b", words, re.I):
+    if _CHOICES.fullmatch(words) and not re.search(
+        r"\b(?:str|string|null|none|number|int|true)\b", words, re.I
+    ):
         return {"enum": [*(_as_value(option) for option in words.split("|")), None]}
     named = [name for name, spelling in _TYPE_NAMES.items() if re.match(spelling, words.lower())]
     is_union = re.search(r"(?:\|| or ) ?(?!null|none|false)\w", words.lower().replace("| ", "|"))
@@ -61,7 +63,9 @@ def _like(example: Any, optional: bool, depth: int = 0) -> JsonObject:
     if type(example) not in _TYPES or depth > _DEEPEST:
         return {}
     schema: JsonObject = {"type": [_TYPES[type(example)], "null"] if depth else "object"}
-    if isinstance(example, dict) and all(IDENTIFIER.fullmatch(key) and not key[-1].isdigit() for key in example):
+    if isinstance(example, dict) and all(
+        IDENTIFIER.fullmatch(key) and not key[-1].isdigit() for key in example
+    ):
         schema["required"] = [] if optional else list(example)
         schema["properties"] = {key: _like(value, optional, depth + 1) for key, value in example.items()}
     elif isinstance(example, list) and example and all(type(item) is type(example[0]) for item in example):

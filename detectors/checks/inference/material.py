@@ -10,12 +10,16 @@ QUOTED, PASTED = "\x01", "\x02"
 Span = tuple[int, int]
 
 _INSTRUCTION_TAG = re.compile(
-    r"instruct|rule|format|output|system|guide|constraint|style|task|role|requirement|response|persona|tone|important"
+    r"instruct|rule|format|output|system|guide|constraint|style|task|role"
+    r"|requirement|response|persona|tone|important"
 )
-_OPENING = re.compile(r'```|"""|\'\'\'|<([A-Za-z][\w-]{0,30})(?: [^<>\n]{0,200})?>|\{(?=\s{0,40}["\'])|^>[^\n]*', re.M)
+_OPENING = re.compile(
+    r'```|"""|\'\'\'|<([A-Za-z][\w-]{0,30})(?: [^<>\n]{0,200})?>|\{(?=\s{0,40}["\'])|^>[^\n]*', re.M
+)
 _BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\\n]|\\.){0,500}+"')
 _QUOTATION = re.compile(
-    r'(?<!\d)"[^"\n]{1,2000}+"|[“”][^“”"]{1,2000}+[”"]|「[^「」]{1,2000}+」|『[^『』\n]{1,200}+』|`[^`\n]{1,200}+`'
+    r'(?<!\d)"[^"\n]{1,2000}+"|[“”][^“”"]{1,2000}+[”"]|「[^「」]{1,2000}+」'
+    r"|『[^『』\n]{1,200}+』|`[^`\n]{1,200}+`"
     r"|‘(?:[^‘’\n]|’(?=[a-z])){1,200}+’|(?<![A-Za-z0-9])'(?:[^'\n]|'(?=[a-z])){1,200}+'"
     r'|(?<=[:：\n])\s?"[^"]{1,4000}+"'
 )
@@ -51,7 +55,11 @@ def _blocks(text: str) -> Iterator[Span]:
             if (end := text.find(closing, position)) < 0:
                 closing_tags.discard(tag)
                 continue
-            if tag and text[position : position + 1] != "\n" and (end - position < 4 or not _starts_line(text, start)):
+            if (
+                tag
+                and text[position : position + 1] != "\n"
+                and (end - position < 4 or not _starts_line(text, start))
+            ):
                 continue  # Named in a sentence: "put it in <answer></answer> tags".
             if not tag and _is_named(text, start):
                 continue

@@ -16,7 +16,11 @@ def implied_by_examples(prompt: Prompt) -> Iterator[Rule]:
     answers = [turn.text for turn in prompt.turns if turn.role == "assistant" and turn.text]
     if len(answers) < 2 and (label := _OPEN_LABEL.search(prompt.last_user_text[-40:])):
         answers = re.findall(rf"^{re.escape(label[1])} ?(\S.*)", prompt.last_user_text, re.M)
-        if len(answers) > 2 and len(set(answers)) < len(answers) and all(len(a.split()) == 1 for a in answers):
+        if (
+            len(answers) > 2
+            and len(set(answers)) < len(answers)
+            and all(len(a.split()) == 1 for a in answers)
+        ):
             yield COUNTS["words"](max=_LONGEST_LABEL)
     if len(answers) > 1 and all(answer.startswith("{") for answer in answers):
         shapes = {tuple(value) if isinstance(value := parse(answer), dict) else () for answer in answers}

@@ -14,7 +14,16 @@ from detectors.checks.checklist import Check, Checklist
 from detectors.checks.inference.turns import Demand
 from detectors.checks.rule import Rule
 
-_FIT_INSIDE_DATA = {"json_keys", "json_schema", "forbidden_words", "frequency", "emoji", "links", "date", "tool_choice"}
+_FIT_INSIDE_DATA = {
+    "json_keys",
+    "json_schema",
+    "forbidden_words",
+    "frequency",
+    "emoji",
+    "links",
+    "date",
+    "tool_choice",
+}
 _LISTS = {"bullets", "numbered_items", "items", "entries"}
 
 
@@ -41,10 +50,16 @@ def _in_context(demands: list[Demand]) -> Iterator[Demand]:
             yield replace(demand, rule=_completed(rule, rules))
         elif is_data:
             fits = rule.kind in _FIT_INSIDE_DATA or (rule.kind == "required_words" and "json" in kinds)
-            if (fits and ("json" in kinds or not rule.kind.startswith("json"))) or (demand.whole and rule.dimension == "length"):
+            if (fits and ("json" in kinds or not rule.kind.startswith("json"))) or (
+                demand.whole and rule.dimension == "length"
+            ):
                 yield demand
         elif _applies_to_text(demand, kinds):
-            yield replace(demand, rule=PlainText(lists=True)) if rule.kind == "plain_text" and kinds & _LISTS else demand
+            yield (
+                replace(demand, rule=PlainText(lists=True))
+                if rule.kind == "plain_text" and kinds & _LISTS
+                else demand
+            )
 
 
 def _completed(rule: Rule, rules: list[Rule]) -> Rule:
@@ -68,13 +83,29 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
         if rule.whole_reply:
             return not in_pieces and not (rule.kind == "number" and "label" in kinds)
         if not in_pieces:
-            return rule.kind in (("forbidden_words", "required_words", "code_blocks") if "code" in kinds else ("case", "pattern"))
+            return rule.kind in (
+                ("forbidden_words", "required_words", "code_blocks")
+                if "code" in kinds
+                else ("case", "pattern")
+            )
     if rule.kind == "paragraphs" and "parts" in kinds:
         return False
     if isinstance(rule, Count) and rule.dimension == "length" and not (rule.each or demand.whole):
         # Beside a template or a list, "one sentence" is about one of its parts.
-        has_parts = kinds & {"sections", "tags"} and rule.kind not in ("words", "chinese_characters", "characters")
-        return not (has_parts or "tags" in kinds or (rule.kind in ("sentences", "paragraphs") and kinds & (_LISTS | {"tables"}) and rule.min == rule.max))
+        has_parts = kinds & {"sections", "tags"} and rule.kind not in (
+            "words",
+            "chinese_characters",
+            "characters",
+        )
+        return not (
+            has_parts
+            or "tags" in kinds
+            or (
+                rule.kind in ("sentences", "paragraphs")
+                and kinds & (_LISTS | {"tables"})
+                and rule.min == rule.max
+            )
+        )
     return not (rule.kind in _LISTS and "sections" in kinds and isinstance(rule, Count) and rule.max)
 
 
@@ -82,7 +113,10 @@ def _covers(rule: Rule, other: Rule) -> bool:
     """Whether `other` adds nothing to `rule`."""
     if isinstance(rule, Json) and isinstance(other, Json):
         looseness = ("none", "fence", "any", "lines").index
-        return (rule.top != "any", looseness(rule.wrapping)) >= (other.top != "any", looseness(other.wrapping))
+        return (rule.top != "any", looseness(rule.wrapping)) >= (
+            other.top != "any",
+            looseness(other.wrapping),
+        )
     if isinstance(rule, Label) and isinstance(other, Label):
         return {option.lower() for option in rule.options} >= {option.lower() for option in other.options}
     if isinstance(rule, Count) and isinstance(other, Count) and other.min == 1 and other.max is None:
@@ -93,18 +127,28 @@ def _covers(rule: Rule, other: Rule) -> bool:
 def _contradicts(one: Rule, other: Rule) -> bool:
     if isinstance(one, Count) and isinstance(other, Count):
         same = one.kind == other.kind and one.each == other.each
-        nested = one.each is other.each is None and (one.kind, other.kind) in (("sentences", "words"), ("paragraphs", "sentences"))
+        nested = one.each is other.each is None and (one.kind, other.kind) in (
+            ("sentences", "words"),
+            ("paragraphs", "sentences"),
+        )
         return (same or nested) and one.min is not None and other.max is not None and one.min > other.max
     if isinstance(one, Frequency) and isinstance(other, Frequency) and one.text == other.text:
         return one.min is not None and other.max is not None and one.min > other.max
     if isinstance(one, RequiredWords) and isinstance(other, ForbiddenWords):
         return bool({word.casefold() for word in one.words} & {word.casefold() for word in other.words})
     if isinstance(one, StartsWith) and isinstance(other, StartsWith):
-        return one != other and not (one.never or other.never) and (one.paragraph, one.each) == (other.paragraph, other.each) and not any(
-            a.startswith(b) or b.startswith(a) for a in one.options for b in other.options
+        return (
+            one != other
+            and not (one.never or other.never)
+            and (one.paragraph, one.each) == (other.paragraph, other.each)
+            and not any(a.startswith(b) or b.startswith(a) for a in one.options for b in other.options)
         )
     if isinstance(one, PlainText):
-        return other.kind in ("tables", "headings", "bold", "code_blocks") and isinstance(other, Count) and bool(other.min)
+        return (
+            other.kind in ("tables", "headings", "bold", "code_blocks")
+            and isinstance(other, Count)
+            and bool(other.min)
+        )
     if one.whole_reply and other.whole_reply:
         return one.kind != other.kind or isinstance(one, Label)
     return isinstance(one, Language | Case) and one.kind == other.kind and one != other

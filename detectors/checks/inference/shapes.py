@@ -14,15 +14,16 @@ from detectors.checks.rule import Rule
 
 _LEADS_TO_FORMAT = re.compile(
     any_of(
-        """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce, give(?: me| back)?,
-        provide, print, generate, contains?, but, always, just, send(?: back)?, expects?, reads?, needs?, wants?,
-        requires?, parses?, accepts?, write, reply, respond""",
+        """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce,
+        give(?: me| back)?, provide, print, generate, contains?, but, always, just, send(?: back)?,
+        expects?, reads?, needs?, wants?, requires?, parses?, accepts?, write, reply, respond""",
         "^ [:,] 返回 输出 用 以 按照? [成为是] 生成 给出? 包含 只 仅 格式 要 接受 解析",
     )
     + " ?(?:"
     + any_of(
-        """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact, flat, clean,
-        well-formed, parse?able, exactly, the following, this(?: exact)?, fenced, markdown""",
+        """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact,
+        flat, clean, well-formed, parse?able, exactly, the following, this(?: exact)?, fenced,
+        markdown""",
         "一个 合法的? 严格的? 标准的? 纯 有效的? 如下 以下 下面的",
     )
     + "?,? ?){0,4}$"
@@ -36,25 +37,31 @@ _NO_FENCE = re.compile(rf"{phrases.NEGATOR}[^.。\n]{{0,40}}(?:```|code ?block|f
 _PROSE_TOO = finder(
     """then (?:output|give|return|provide), followed by, (?:end|finish|conclude) [a-z ]{0,20}with, last line,
     at the end, after (?:your|the), and explain, (?:inside|between) [a-z<>/ ]{1,30} tags?""",
-    "然后 最后 之后 再",
+    "然后 最后 之后 再 另起",
 )
 _KEYS = re.compile(
-    any_of("keys?, fields?, properties, attributes, containing, with, add an?", "字段名?为?是? 键名?为? 包含 包括 含")
+    any_of(
+        "keys?, fields?, properties, attributes, containing, with, add an?",
+        "字段名?为?是? 键名?为? 包含 包括 含",
+    )
     + "(?: ?"
     + any_of(
-        "are, named, called, exactly, only, the, these, following, keys?, fields?, of, must be, required, in order",
+        "are, named, called, exactly, only, the, these, following, keys?, "
+        "fields?, of, must be, required, in order",
         "以下 如下 有 字段",
     )
     + r")*+[ :(]{0,3}"
 )
 _EXACT_KEYS = finder(
-    """exactly (?:these|the|[a-z]+ (?:keys|fields)), (?:no|not add) (?:other|extra|additional) (?:keys|fields),
-    only (?:these|the) (?:keys|fields), no others""",
+    """exactly (?:these|the|[a-z]+ (?:keys|fields)),
+    (?:no|not add) (?:other|extra|additional) (?:keys|fields), only (?:these|the) (?:keys|fields),
+    no others""",
     "不[要得能]?(?:增加|添加|有|加)?(?:多余|额外|其他)的?字段",
 )
 _OPTIONAL = finder("optional(?:ly)?, omit, leave (?:it )?out, only (?:include|if|when)", "可选 省略 选填")
 _SHOWS_OTHER = re.compile(
-    r"(?:input|user|receive|given|输入|data|record|error|fail|otherwise|\bif |如果)[^\n.。]{0,30}\W{0,12}(?:json)?\W{0,4}$"
+    r"(?:input|user|receive|given|输入|data|record|error|fail|otherwise|\bif "
+    r"|如果)[^\n.。]{0,30}\W{0,12}(?:json)?\W{0,4}$"
 )
 _OBJECT = re.compile(r"""\{(?=\s{0,40}(?:["']|\w{1,40}\??:))|^class \w+\(\w+\):(?:\n[ \t]+[^\n]+)+""", re.M)
 
@@ -96,7 +103,7 @@ def read_json(clause: Clause) -> Iterator[Rule]:
         yield Json(top, "any")
     else:
         yield Json(top, "fence" if allows_fence(clause) else "none")
-    if shown:
+    if shown and not re.search(r"\}\W{0,3}(?:or\b|或)", clause.nearby):
         optional, closed = (bool(words.search(clause.nearby)) for words in (_OPTIONAL, _EXACT_KEYS))
         in_array = shown[1] or top == "array"
         yield from filter(None, [schema_of(shown[0], in_array=in_array, optional=optional, closed=closed)])
@@ -144,5 +151,7 @@ def read_keys(clause: Clause) -> Iterator[Rule]:
 def _note_on(key: str, clause: Clause) -> str:
     """What follows the key's name in brackets or after a colon, such as its type."""
     text = clause.source.words + clause.following.partition("\n\n")[0]
-    note = re.search(rf"""(?<![A-Za-z_]){re.escape(key)}["`'*]{{0,3}} ?(?:[(（]([^()（）]*)|[:：]([^\n]*))""", text)
+    note = re.search(
+        rf"""(?<![A-Za-z_]){re.escape(key)}["`'*]{{0,3}} ?(?:[(（]([^()（）]*)|[:：]([^\n]*))""", text
+    )
     return (note[1] or note[2] or "") if note else ""

@@ -14,10 +14,12 @@ from detectors.checks.inference.shapes import allows_fence
 from detectors.checks.rule import Rule
 
 _SLOT = re.compile(
-    r"\{\{?[^{}\n]{1,60}\}\}?|<[^<>\n]{1,80}>|\[(?![ x]\])[^\[\]\n]{2,80}\]|\.\.\.|…+|_{3,}|(?<![A-Za-z])(?:X+|x{2,}|N)(?![A-Za-z])"
+    r"\{\{?[^{}\n]{1,60}\}\}?|<[^<>\n]{1,80}>|\[(?![ x]\])[^\[\]\n]{2,80}\]|\.\.\.|…+"
+    r"|_{3,}|(?<![A-Za-z])(?:X+|x{2,}|N)(?![A-Za-z])"
 )
 _LINE_LABEL = re.compile(
-    r"(?:\d[.)] |- )?(#{1,4} [^<\[{(\n]{2,40}$|【[^【】]{1,12}】|\*{0,2}[^\W\d][\w /&'-]{0,24}\*{0,2}[:：]|[A-E]\)|\*\*[^*]{2,30}\*\*$)"
+    r"(?:\d[.)] |- )?(#{1,4} [^<\[{(\n]{2,40}$|【[^【】]{1,12}】"
+    r"|\*{0,2}[^\W\d][\w /&'-]{0,24}\*{0,2}[:：]|[A-E]\)|\*\*[^*]{2,30}\*\*$)"
 )
 _EACH_LINE = finder("(?:each|every|per) (?:line|row|item|entry|bullet)", "每行 每一?条")
 _INLINE = re.compile(
@@ -26,19 +28,27 @@ _INLINE = re.compile(
 )
 _TAG = re.compile(r"<([a-z][\w-]{0,30})>", re.I)
 _TAGGED_INPUT = finder(
-    "provided, given, below, above, will be, is in, are in, arrives?, based on, from (?!now)[a-z<]+, using the, read, ignore, treat",
+    "provided, given, below, above, will be, is in, are in, arrives?, based on, from "
+    "(?!now)[a-z<]+, using the, read, ignore, treat",
     "根据 提供",
 )
 _SECTIONS = re.compile(
-    any_of("sections?, headings?, headers, (?:organi[sz]e|structure|group)[a-z ]{1,30} under", "部分 小?标题 板块 章节 模块")
+    any_of(
+        "sections?, headings?, headers, (?:organi[sz]e|structure|group)[a-z ]{1,30} under",
+        "部分 小?标题 板块 章节 模块",
+    )
     + r"(?:[ ,]{0,2}\(?"
     + any_of(
-        "(?:in )?(?:this|that|the following)(?: exact)? order, in order, exactly, titled, named, called, labell?ed, are",
+        "(?:in )?(?:this|that|the following)(?: exact)? order, in order, exactly, "
+        "titled, named, called, labell?ed, are",
         "按顺序 依次 分别 为 是 组织 输出 组成",
     )
     + r"\)?)*+[ :]{0,2}"
 )
 _NUMBERED = re.compile(r"(section|day|part|paragraph|chapter|step) x\b", re.I)
+_NAMES_A_TEMPLATE = re.compile(
+    r"(?:format|template|structure|layout|scaffold|skeleton|like|as\b|格式|模板)[^.。]{0,40}(?::|below\.)$"
+)
 _IN_ORDER = re.compile("order|then|顺序|依次|再")
 # Spellings of a value's form, and what a reply that is only such a value matches.
 _VALUE_FORMS = {
@@ -54,13 +64,18 @@ _VALUE_FORMS = {
 
 
 def read_shown_layout(clause: Clause) -> Iterator[Rule]:
+    if "boxed{" in clause.source.words and not clause.negated(len(clause.plain)):
+        yield Sections(("\\boxed{",))
+        return
     if not clause.shows_output or clause.negated(len(clause.plain.partition(":")[0])):
         return
     if block := _block_below(clause):
         yield from _block_rules(block, clause)
     elif (inline := _INLINE.search(clause.source.words)) and _SLOT.search(shown := inline[1] or inline[2]):
         is_quoted_or_filled = inline[1] or re.search(r"[<\[{]", shown)
-        if is_quoted_or_filled and not re.search(r"</|<<|\btags?\b|placeholder|bracket|cit|占位|括号|引用", clause.sentence + shown):
+        if is_quoted_or_filled and not re.search(
+            r"</|<<|\btags?\b|placeholder|bracket|cit|占位|括号|引用", clause.sentence + shown
+        ):
             yield from _line_rules(shown, clause)
 
 
@@ -89,7 +104,9 @@ def _block_rules(block: list[str], clause: Clause) -> Iterator[Rule]:
         yield Tags(tags)
     elif TABLE_RULE.search(text) or first.count("|") > 2 and first.startswith("|"):
         yield COUNTS["tables"](min=1)
-        if columns := tuple(cell.strip() for cell in first.split("|") if cell.strip() and not _SLOT.search(cell)):
+        if columns := tuple(
+            cell.strip() for cell in first.split("|") if cell.strip() and not _SLOT.search(cell)
+        ):
             yield TableColumns(columns)
     elif "yaml" in clause.nearby and (keys := tuple(re.findall(r"^(\w+):", text, re.M))):
         yield Yaml(keys, fence=allows_fence(clause))
@@ -97,7 +114,7 @@ def _block_rules(block: list[str], clause: Clause) -> Iterator[Rule]:
         yield Csv(tuple(first.split(",")) if len(block) > 1 else (), fence=allows_fence(clause))
     elif len(block) == 1 or _EACH_LINE.search(clause.sentence):
         yield from _line_rules(first, clause)
-    elif names := _line_labels(block):
+    elif (names := _line_labels(block)) and (_SLOT.search(text) or _NAMES_A_TEMPLATE.search(clause.sentence)):
         yield Sections(names)
 
 
@@ -107,9 +124,13 @@ def _line_labels(block: list[str]) -> tuple[str, ...]:
     for line in map(str.strip, block):
         label = _LINE_LABEL.match(line)
         rest = line[label.end() :].strip() if label else line
-        if label and (_SLOT.search(rest) or not rest or (len(rest.split()) < 7 and line[0] not in "-*123456789")):
+        if label and (
+            _SLOT.search(rest) or not rest or (len(rest.split()) < 7 and line[0] not in "-*123456789")
+        ):
             names.append(label[1])
-        elif not (_SLOT.search(line) or line.startswith(("-", "*", "(", "（")) or names[-1:] and names[-1][0] == "#"):
+        elif not (
+            _SLOT.search(line) or line.startswith(("-", "*", "(", "（")) or names[-1:] and names[-1][0] == "#"
+        ):
             break
     is_rule = any(phrases.SETTING.fullmatch(name.lower().strip("*:：")) for name in names)
     is_filled_in = len(names) > 1 or _SLOT.search(block[0])
@@ -127,17 +148,27 @@ def _line_rules(line: str, clause: Clause) -> Iterator[Rule]:
     elif re.match(r"\[[A-Z_ ]{3,20}\] [a-z<]", line):
         yield Pattern(r"^\[[^\]]+\] ")
     elif names := tuple(marks or (piece for piece in fixed if piece)):
-        if all(len(name.split()) < 5 and not re.search(r"\b(?:where|or|e\.g)\b|其中", name) for name in names):
+        if all(
+            len(name.split()) < 5 and not re.search(r"\b(?:where|or|e\.g)\b|其中", name) for name in names
+        ):
             yield Sections(tuple(re.sub(r"(?<=\ba)n?$", "", name) for name in names))
-    elif (label := _LINE_LABEL.match(line)) and re.search(r"\bform(?:at)?\b|格式", clause.plain) and len(line) < 40:
+    elif (
+        (label := _LINE_LABEL.match(line))
+        and re.search(r"\bform(?:at)?\b|格式", clause.plain)
+        and len(line) < 40
+    ):
         yield Sections((label[1],))
 
 
 def read_value_form(clause: Clause) -> Iterator[Rule]:
     for spelling, regex in _VALUE_FORMS.items():
-        if (found := spelling.search(clause.unquote(clause.plain).lower())) and not clause.negated(found.start()):
+        if (found := spelling.search(clause.unquote(clause.plain).lower())) and not clause.negated(
+            found.start()
+        ):
             alone = phrases.ONLY.search(clause.sentence) or (clause.system and len(clause.turn_text) < 90)
-            if alone and not re.search("variable|keys|fields|column|identifiers|names|times", clause.sentence):
+            if alone and not re.search(
+                "variable|keys|fields|column|identifiers|names|times", clause.sentence
+            ):
                 yield Pattern(regex)
 
 
@@ -147,8 +178,12 @@ def read_tags(clause: Clause) -> Iterator[Rule]:
     if not tags or _TAGGED_INPUT.search(clause.plain) or clause.negated(len(clause.plain.partition("<")[0])):
         return
     if re.search(r"\btags?\b|标签|inside|between", clause.sentence) or "</" in written:
-        of_input = phrases.INPUT.search(clause.plain) or re.search("summari[sz]e the|translate the|answer the", clause.plain)
-        given = (tag for tag in tags if f"<{tag}>\n" in clause.turn_text or tag in ("br", "p", "b", "li", "div"))
+        of_input = phrases.INPUT.search(clause.plain) or re.search(
+            "summari[sz]e the|translate the|answer the", clause.plain
+        )
+        given = (
+            tag for tag in tags if f"<{tag}>\n" in clause.turn_text or tag in ("br", "p", "b", "li", "div")
+        )
         if not of_input and (wanted := tuple(sorted(set(tags) - set(given), key=tags.index))):
             yield Tags(wanted)
 
@@ -159,16 +194,26 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
         count = re.search(r"([1-9]\d?) (?:sections|parts)", clause.nearby)
         yield Sections(tuple(f"{numbered[1]} {n + 1}" for n in range(int(count[1]) if count else 1)))
         return
-    named = clause.quotations or re.findall(r"(?<= )#{1,4} \w[\w ]{1,30}?(?=,| and |\W*$)", clause.source.words)
-    labels = tuple(text for text in named if re.fullmatch(r"#{1,4} .{1,30}|[^:：]{1,20}[:：]|【.{1,12}】", text))
+    named = clause.quotations or re.findall(
+        r"(?<= )#{1,4} \w[\w ]{1,30}?(?=,| and |\W*$)", clause.source.words
+    )
+    labels = tuple(
+        text for text in named if re.fullmatch(r"#{1,4} .{1,30}|[^:：]{1,20}[:：]|【.{1,12}】", text)
+    )
     lead = _SECTIONS.search(plain)
-    if (len(labels) < 2 and not lead) or clause.negated(len(plain.partition(":")[0])) or phrases.INPUT.search(plain):
+    if (
+        (len(labels) < 2 and not lead)
+        or clause.negated(len(plain.partition(":")[0]))
+        or phrases.INPUT.search(plain)
+    ):
         return
     ordered = bool(_IN_ORDER.search(clause.sentence))
     if len(labels) > 1 and not re.search(r"\b(?:or|either|if)\b|或", clause.sentence):
         yield Sections(labels, ordered)
     elif lead:
         names = clause.list_at(lead.end(), longest=4)
-        is_literal = all(name[0] in "#【" or name[0].isupper() for name in names) or clause.quoted_list(lead.end())
+        is_literal = all(name[0] in "#【" or name[0].isupper() for name in names) or clause.quoted_list(
+            lead.end()
+        )
         if len(names) > 1 and (is_literal or (":" in lead[0] and not plain.isascii())):
             yield Sections(names, ordered or not plain[lead.end() :])

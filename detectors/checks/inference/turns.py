@@ -5,12 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from detectors.checks.catalog.language import scripts_in
 from detectors.checks.checklist import Source
-from detectors.checks.inference import counting, forms, keywords, phrases, shapes, templates
+from detectors.checks.inference import (
+    answers,
+    counting,
+    documents,
+    edges,
+    keywords,
+    languages,
+    layout,
+    phrases,
+    shapes,
+    templates,
+)
 from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.phrases import QUOTE, finder
 from detectors.checks.inference.quantities import NUMBER, value_of
 from detectors.checks.inference.sentences import clauses_of
+from detectors.checks.inference.unit_names import LENGTHS, units_mentioned
 from detectors.checks.rule import Rule
 
 # These read a form that only the reply could have, so even a plain statement in a system prompt counts.
@@ -24,34 +37,37 @@ _FORM_READERS = (
 _READERS = (
     *_FORM_READERS,
     templates.read_value_form,
-    forms.read_labels,
-    forms.read_number,
-    forms.read_date,
-    forms.read_code,
-    forms.read_documents,
-    forms.read_tool_ban,
+    answers.read_labels,
+    answers.read_number,
+    answers.read_date,
+    documents.read_code,
+    documents.read_documents,
+    documents.read_tool_ban,
     counting.read_counts,
-    counting.read_bans_and_musts,
-    counting.read_plain_text,
-    counting.read_parts,
+    layout.read_bans_and_musts,
+    layout.read_plain_text,
+    layout.read_parts,
     keywords.read_words,
-    keywords.read_edges,
-    keywords.read_full_stop,
-    keywords.read_case,
-    keywords.read_language,
-    keywords.read_wrapping,
+    edges.read_edges,
+    edges.read_full_stop,
+    languages.read_case,
+    languages.read_language,
+    edges.read_wrapping,
 )
 _REDO = finder(
-    "same (?:format|thing|again|rules|length|style), (?:try|do it|once) (?:again|more), another one, one more",
+    "same (?:format|thing|again|rules|length|style), (?:try|do it"
+    "|once) (?:again|more), another one, one more",
     "再来 同样的?(?:格式|要求)",
 )
-_NEW_NUMBER = re.compile(rf"(?:make (?:it|that)|change (?:it|that) to|改[成为到]) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead)\w)")
+_NEW_NUMBER = re.compile(
+    r"(?:make (?:it|that)|change (?:it|that) to"
+    rf"|改[成为到]) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead)\w)"
+)
 _MOST_DEMANDS = 100
 _CACHED_CHARACTERS = 50_000
-_LENGTHS = ("words", "characters", "chinese_characters", "sentences", "paragraphs", "lines")
 # What a permission lifts, beside the units that it names.
 _LIFTS = {
-    finder("length, long(?:er)?, limit, detail, brief, short", "字数 长度 篇幅 详细"): _LENGTHS,
+    finder("length, long(?:er)?, limit, detail, brief, short", "字数 长度 篇幅 详细"): LENGTHS,
     finder("json"): ("json",),
     finder("markdown, formatting", "格式"): ("plain_text",),
     finder("lower-?case, upper-?case, caps, capitals?", "[大小]写"): ("case",),
@@ -60,7 +76,8 @@ _LIFTS = {
     finder("lists?, bullets?, prose", "列表"): ("bullets", "items", "numbered_items"),
 }
 _FALLBACK = re.compile(
-    rf"(?:say|reply|respond|answer|output|return|write|use|print|回答|回复|输出|返回|说)[a-z :只]{{0,24}}?({QUOTE}|(?-i:[A-Z][A-Z_/]{{1,30}})|\w+(?=[.。]?$))",
+    r"(?:say|reply|respond|answer|output|return|write|use|print|回答|回复|输出|返回"
+    rf"|说)[a-z :只]{{0,24}}?({QUOTE}|(?-i:[A-Z][A-Z_/]{{1,30}})|\w+(?=[.。]?$))",
     re.I,
 )
 
@@ -87,6 +104,9 @@ class Reading:
     new_number: int | None = None  # As in "make it two".
     may_decline: bool = False
     input_is_data: bool = False
+    cites: bool = False
+    wants_repetition: bool = False
+    scripts: tuple[str, ...] | None = ()  # None when it speaks of languages, so that any script may follow.
 
 
 def read_turn(text: str, turn: int, system: bool) -> Reading:
@@ -112,13 +132,20 @@ def _read(text: str, turn: int, system: bool) -> Reading:
             lifted.update(_lifted_by(clause))
         elif clause.mood is Mood.CONDITIONAL:
             exceptions += _rules_in(clause)
-            fallbacks += [clause.unquote(said) for said in _FALLBACK.findall(clause.text) if clause.unquote(said).strip()]
+            fallbacks += [
+                clause.unquote(said)
+                for said in _FALLBACK.findall(clause.text)
+                if clause.unquote(said).strip()
+            ]
         else:
             standing = standing or bool(phrases.STANDING.search(clause.sentence))
             demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
     plain = text.lower()
     follows_up = not system and turn > 1 and len(plain) < 300
     number = _NEW_NUMBER.search(plain) if follows_up else None
+    if not system and demands and phrases.NEXT_TASK.search(text):
+        # With several tasks in a row, a length or a ban is most likely about one of them.
+        demands = [d for d in demands if d.whole or d.rule.kind == "required_words"]
     return Reading(
         tuple(demands),
         tuple(exceptions),
@@ -129,6 +156,13 @@ def _read(text: str, turn: int, system: bool) -> Reading:
         redoes=bool(number or (follows_up and _REDO.search(plain))),
         new_number=value_of(number[1]) if number else None,
         may_decline=(system or bool(fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
+        cites=bool(("cit" in plain or not plain.isascii()) and phrases.CITING.search(plain)),
+        wants_repetition=bool(phrases.REPETITION.search(plain)),
+        scripts=None
+        if phrases.OTHER_SCRIPTS.search(plain)
+        else ()
+        if plain.isascii()
+        else tuple(scripts_in(plain)),
         input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
     )
 
@@ -150,7 +184,7 @@ def _demand(rule: Rule, clause: Clause, standing: bool) -> Demand:
 
 
 def _lifted_by(clause: Clause) -> Iterator[str]:
-    yield from counting.units_mentioned(clause)
+    yield from units_mentioned(clause)
     yield from (quotation.casefold() for quotation in clause.quotations)
     for words, kinds in _LIFTS.items():
         if words.search(clause.plain):
