@@ -2,15 +2,16 @@
 
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
-from pydantic import Field, PrivateAttr, ValidationError
+from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
 from monitor.config.base import EnvName, Section
 from monitor.config.compare import Compare
 from monitor.config.daemon import Daemon
 from monitor.config.endpoints import Endpoint, Endpoints
+from monitor.config.judge import Judge
 from monitor.config.privacy import Privacy
 from monitor.config.replay import Paging, Replay
 from monitor.config.reports import Grafana, Weekly
@@ -38,7 +39,14 @@ class Config(Section):
     alerts: Alerts = Field(default_factory=Alerts)
     daemon: Daemon = Field(default_factory=Daemon)
     compare: Compare = Field(default_factory=Compare)
+    judge: Judge | None = None
     _path: Path = PrivateAttr(Path("driftpanel.yaml"))
+
+    @model_validator(mode="after")
+    def _judge_has_an_endpoint(self) -> Self:
+        if self.judge and all(endpoint.name != self.judge.endpoint for endpoint in self.endpoints):
+            raise ValueError(f"the judge's endpoint `{self.judge.endpoint}` is not under `endpoints`; add it")
+        return self
 
     @property
     def path(self) -> Path:
@@ -51,6 +59,9 @@ class Config(Section):
         """The settings under the route's own name, else under the first pattern that it matches."""
         patterns = (pattern for pattern in self.routes if fnmatchcase(name, pattern))
         return self.routes.get(name if name in self.routes else next(patterns, name), _DEFAULT_ROUTE)
+
+    def is_judged(self, route: str) -> bool:
+        return bool(self.judge and self.judge.covers(route)) and not self.route(route).numbers_only
 
     def shares_examples(self, route: str) -> bool:
         return any(fnmatchcase(route, pattern) for pattern in self.privacy.share_examples)
@@ -77,9 +88,7 @@ def parse_config(settings: Any, path: Path) -> Config:
     try:
         config = Config.model_validate(settings, context={"folder": path.parent})
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "top level"
-        raise UserError(f"{path}: {where}: {first['msg'].removeprefix('Value error, ')}") from None
+        raise first_problem(path, error) from None
     config._path = path
     return config
 
@@ -88,14 +97,24 @@ def load_config(path: Path | None) -> Config:
     """The config in `path`; all defaults without one."""
     if path is None:
         return Config()
+    return parse_config(read_yaml(path, mend="`driftpanel init` writes a config"), path)
+
+
+def first_problem(path: Path, error: ValidationError) -> UserError:
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"])) or "top level"
+    return UserError(f"{path}: {where}: {first['msg'].removeprefix('Value error, ')}")
+
+
+def read_yaml(path: Path, mend: str) -> Any:
+    """`mend` is the advice for a file that cannot be opened."""
     try:
-        settings = yaml.load(path.read_bytes(), _StrictLoader)
+        return yaml.load(path.read_bytes(), _StrictLoader) or {}
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}; `driftpanel init` writes a config") from None
+        raise UserError(f"cannot read {path}: {error.strerror}; {mend}") from None
     except yaml.MarkedYAMLError as error:
         # Its own message quotes the line, which may hold a password.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(f"{path}: line {line} is not valid YAML: {error.problem}") from None
     except (yaml.YAMLError, RecursionError):
         raise UserError(f"{path} is not YAML in UTF-8; save it as that") from None
-    return parse_config(settings or {}, path)

@@ -1,0 +1,1 @@
+"""A model that answers what rules cannot decide."""

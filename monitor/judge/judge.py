@@ -1,0 +1,139 @@
+"""Writes questions for probes and answers them for replies, through any replayer."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import orjson
+
+from detectors.checks import Checklist, Judgement
+from detectors.conversation import JsonObject, Prompt, Reply
+from monitor.config import Config
+from monitor.judge import prompts, questions
+from monitor.judge.ballot import Ballot
+from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.replay.outcome import Failure, Outcome
+from monitor.replay.replayer import Replayer
+from monitor.replay.requests import ReplayRequest
+
+_OUTPUT_CAP = 4000  # Room for a model that reasons first, or that copies out a long part.
+
+
+@dataclass(frozen=True, repr=False)
+class Subject:
+    """A probe as the judge needs it. The prompt is redacted already."""
+
+    route: str
+    prompt: Prompt
+    checklist: Checklist
+
+
+@dataclass(frozen=True, repr=False)
+class Ruling:
+    judgement: Judgement | None = None  # None leaves the judged checks unscored.
+    cost: float = 0  # In the budget's unit.
+    asked: bool = False
+
+
+class Judge:
+    """For one thread. It is silent on routes that `config.is_judged` leaves out."""
+
+    def __init__(
+        self,
+        config: Config,
+        replayer: Replayer,
+        redactor: Redactor,
+        *,
+        in_dollars: bool = False,
+        stop: threading.Event | None = None,
+        on_outcome: Callable[[Outcome], object] | None = None,
+    ) -> None:
+        assert config.judge
+        self.settings = config.judge
+        self.last_failure: Failure | None = None
+        self._config = config
+        self._redactor = redactor
+        self._in_dollars = in_dollars
+        self._send_all = lambda requests: replayer.send_all(requests, stop, on_outcome)
+        self._refused: set[str] = set()
+
+    def with_questions(self, subjects: Sequence[Subject]) -> list[Checklist | None]:
+        """Each checklist with questions added at its end, unless it has some. None if no answer came."""
+        checklists: list[Checklist | None] = [subject.checklist for subject in subjects]
+        lacking = {
+            place: subject
+            for place, subject in enumerate(subjects)
+            if self._config.is_judged(subject.route) and not prompts.for_the_judge(subject.checklist)
+        }
+        schema = questions.schema()
+        asks = [prompts.ask_for_questions(each.prompt, each.checklist, schema) for each in lacking.values()]
+        for (place, subject), outcome in zip(lacking.items(), self._ask(asks), strict=True):
+            written = questions.checks_of(_object_in(outcome))
+            kept = (check for check in written if not self._config.route(subject.route).mutes(check.name))
+            checklists[place] = Checklist.of((*subject.checklist.checks, *kept)) if outcome.answer else None
+        return checklists
+
+    def rule_on(self, replies: Sequence[tuple[Subject, Reply]]) -> list[Ruling]:
+        """A ruling for each reply, which is redacted here. Equal replies to one probe are judged once."""
+        keys = [(id(subject), reply.content) for subject, reply in replies]
+        distinct = dict(zip(keys, replies, strict=True))
+        ballots = {key: ballot for key, pair in distinct.items() if (ballot := self._ballot(*pair))}
+        while asks := [(ballot, ask) for ballot in ballots.values() for ask in ballot.next_asks()]:
+            for (ballot, _), outcome in zip(asks, self._ask([ask for _, ask in asks]), strict=True):
+                ballot.count(_object_in(outcome))
+                ballot.cost += self._cost(outcome)
+        rulings = {
+            key: Ruling(ballot.judgement(), ballot.cost / keys.count(key), asked=True)
+            for key, ballot in ballots.items()
+        }
+        return [rulings.get(key, Ruling()) for key in keys]
+
+    def _ballot(self, subject: Subject, reply: Reply) -> Ballot | None:
+        if self._config.is_judged(subject.route) and prompts.for_the_judge(subject.checklist):
+            with suppress(RedactionFailed):
+                text = self._redactor.reply(reply.content, subject.prompt.text)
+                return Ballot(subject.prompt, subject.checklist, text, self.settings.votes)
+        return None
+
+    def _ask(self, asks: Sequence[prompts.Ask]) -> list[Outcome]:
+        """An optional parameter that the endpoint rejects by name is left out from then on."""
+        requests = [self._request(ask) for ask in asks]
+        outcomes = self._send_all(requests)
+        failures = {place: outcome.failure for place, outcome in enumerate(outcomes) if outcome.failure}
+        named = {failure.parameter for failure in failures.values()}
+        if refused := named & {"temperature", "max_tokens", "response_format"} - self._refused:
+            self._refused |= set(filter(None, refused))
+            for place, outcome in zip(failures, self._ask([asks[place] for place in failures]), strict=True):
+                outcomes[place] = outcome
+        elif failures:
+            self.last_failure = next(iter(failures.values()))
+        return outcomes
+
+    def _request(self, ask: prompts.Ask) -> ReplayRequest:
+        body = {
+            "messages": [
+                {"role": "system", "content": ask.instructions},
+                {"role": "user", "content": orjson.dumps(ask.document).decode()},
+            ],
+            "temperature": 0,
+            "max_tokens": _OUTPUT_CAP,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "schema": ask.schema},
+            },
+        }
+        allowed = {key: value for key, value in body.items() if key not in self._refused}
+        return ReplayRequest(self.settings.endpoint, self.settings.model, "openai-chat", allowed)
+
+    def _cost(self, outcome: Outcome) -> float:
+        return (outcome.cost if self._in_dollars else outcome.usage and outcome.usage.tokens) or 0
+
+
+def _object_in(outcome: Outcome) -> JsonObject:
+    """The answer's JSON object, fenced or not; an empty one if it has none."""
+    text = outcome.answer.reply.text if outcome.answer else ""
+    try:
+        return dict(orjson.loads(text[text.find("{") : text.rfind("}") + 1]))
+    except orjson.JSONDecodeError:
+        return {}

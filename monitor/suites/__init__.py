@@ -1,0 +1,1 @@
+"""Suites: written probes of behaviour, watched or compared like any route."""
