@@ -16,6 +16,7 @@ RUNS = 5
 _LONGEST_BASELINE = 14 * DAY
 _ENOUGH_BASELINE = 3000  # Replies. More would add little but simulation time.
 _LOG_BASELINE = 12  # Intakes.
+_LOGGED_PER_INTAKE = 500  # At most, over the routes that are simulated.
 _MOST_ROUNDS = 1000  # Cycles that one run may take; shorter ones are lengthened to fit.
 
 
@@ -64,6 +65,7 @@ def _warmed(routes: Sequence[Route], hit: Sequence[int], settings: Settings, see
     daemon.run(_LONGEST_BASELINE, until=lambda: daemon.replays >= max(needed, _ENOUGH_BASELINE))
     for copy, route in zip(copies, routes, strict=True):
         copy.logs_replies = route.logs_replies
+    daemon.most_per_watch = max(_LOGGED_PER_INTAKE // len(hit), daemon.most_per_watch)
     # The last part of an hour varies, so that the drop does not always come just before a cycle.
     daemon.intake_every = min(every, DAY / 24)
     daemon.run((_LOG_BASELINE + (seed + 0.5) / RUNS) * daemon.intake_every)
