@@ -3,6 +3,7 @@
 One watch is seeded through the real tallies, with 30 replays and 30 logged replies an hour, and copied.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -52,7 +53,7 @@ def seed(history: History, now: datetime) -> None:
             connection.execute(text("VACUUM ANALYZE"))
 
 
-def time_command(folder: Path, database: str, shared: str) -> float:
+def time_command(folder: Path, database: str, shared: str) -> str:
     config = folder / "driftpanel.yaml"
     config.write_text(f"database: {database}\nprivacy: {{share_examples: [{shared}]}}")
     command = [
@@ -63,7 +64,13 @@ def time_command(folder: Path, database: str, shared: str) -> float:
         "--out",
         folder / "r.html",
     ]
-    return min(_seconds(subprocess.run, command, check=True, capture_output=True) for _ in range(3))
+    runs = []
+    for _ in range(3):
+        before = os.times()
+        subprocess.run(command, check=True, capture_output=True)
+        _, _, user, system, wall = (end - start for start, end in zip(before, os.times(), strict=True))
+        runs.append((user + system, wall))
+    return "{:.1f} ({:.1f})".format(*map(min, zip(*runs, strict=True)))
 
 
 def time_tallies(history: History) -> float:
@@ -71,7 +78,11 @@ def time_tallies(history: History) -> float:
     with history.store.write() as session:
         replays = session.exec(select(Replay).order_by(text("id DESC")).limit(20 * PROBES)).all()
         cards = [scorecard(GOOD)] * len(replays)
-        return min(_seconds(tally_replays, session, replays, cards) for _ in range(3)) * 1000 / len(replays)
+        return (
+            min(_seconds(time.process_time, tally_replays, session, replays, cards) for _ in range(3))
+            * 1000
+            / len(replays)
+        )
 
 
 def print_panel_times(history: History, url: str, now: datetime) -> None:
@@ -86,29 +97,29 @@ def print_panel_times(history: History, url: str, now: datetime) -> None:
                     query = grafana.expand(
                         sql, now - days * DAY, now, 3600, route="route-7", model="gpt-4o", watch=8
                     )
-                    times[title] = min(_seconds(connection.execute, query) for _ in range(3))
+                    times[title] = min(
+                        _seconds(time.perf_counter, connection.execute, query) for _ in range(3)
+                    )
             slowest = max(times, key=times.__getitem__)
             print(f"| {board} | {days} days | {slowest} | {times[slowest]:.2f} |")
 
 
-def _seconds(function, *arguments, **options) -> float:
-    began = time.perf_counter()
-    function(*arguments, **options)
-    return time.perf_counter() - began
+def _seconds(clock, function, *arguments) -> float:
+    began = clock()
+    function(*arguments)
+    return clock() - began
 
 
 def main() -> None:
     now = utc_now()
-    print(
-        "| Database | `report`, seconds | With examples | Tallies, ms a replay |\n| --- | --- | --- | --- |"
-    )
+    print("| Database | CPU (wall) seconds | With examples | Tallies, CPU ms |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch, PostgresServer() as postgres:
         folder = Path(scratch)
         for name, url in (("SQLite", "sqlite:///driftpanel.db"), ("PostgreSQL", postgres.new_database())):
             with History(folder, database=url) as history:
                 seed(history, now)
                 plain, shared = (time_command(folder, url, routes) for routes in ("", "'*'"))
-                print(f"| {name} | {plain:.1f} | {shared:.1f} | {time_tallies(history):.2f} |", flush=True)
+                print(f"| {name} | {plain} | {shared} | {time_tallies(history):.2f} |", flush=True)
                 if name == "PostgreSQL":
                     print_panel_times(history, url, now)
 

@@ -42,7 +42,7 @@ def _saved(config: Config, report: Report) -> str:
             log.warning("the weekly report was not saved", extra={"problem": str(error)})
             return f"The HTML report was not saved: {error}."
         return f"The full report is in {out}."
-    return "For the full report, run: driftpanel report"
+    return "For the full report, run: driftpanel report -c CONFIG"
 
 
 def _link(config: Config, week: Week) -> str | None:

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Index, and_, func
+from sqlalchemy import Index, Insert, and_, func
 from sqlmodel import Field, Session, SQLModel, col, delete, select
 
 from detectors.observation import RATES
@@ -24,6 +24,8 @@ _LEAST_KEPT = timedelta(days=22)
 
 Amounts = dict[str, float]
 Rows = defaultdict[tuple[Any, ...], Counter[str]]
+
+_statements: dict[tuple[str, type[SQLModel]], Insert] = {}
 
 
 class Scores(SQLModel):
@@ -53,23 +55,24 @@ class Usage(Scores):
     unpriced: int = 0  # Replies whose cost is missing from `usd`.
 
 
-class RoundTally(Usage, table=True):
+class LaneTally(Usage):
+    watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
+    lane: str = Field(primary_key=True)
+
+
+class RoundTally(LaneTally, table=True):
     """One round of replays, or one hour of logs."""
 
     __tablename__ = "round_tally"
 
-    watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
-    lane: str = Field(primary_key=True)
     at: datetime = Field(primary_key=True, index=True)
 
 
-class DayTally(Usage, table=True):
+class DayTally(LaneTally, table=True):
     """One UTC day. These alone are kept for good."""
 
     __tablename__ = "day_tally"
 
-    watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
-    lane: str = Field(primary_key=True)
     day: datetime = Field(primary_key=True, index=True)
 
 
@@ -176,14 +179,22 @@ class _Batch:
             _add(session, table, rows)
 
 
-def _add(session: Session, table: type[SQLModel], rows: Mapping[tuple[Any, ...], Counter[str]]) -> None:
-    statement = upsert(session, table)
+def _add(session: Session, table: type[SQLModel], rows: Rows) -> None:
+    statement = _adding(session, table)
     keys = [column.name for column in statement.table.primary_key]
-    sums = {c.name: c + statement.excluded[c.name] for c in statement.table.columns if not c.primary_key}
-    session.connection().execute(
-        statement.on_conflict_do_update(index_elements=keys, set_=sums),
-        [dict.fromkeys(sums, 0) | dict(zip(keys, key, strict=True)) | dict(row) for key, row in rows.items()],
-    )
+    zeros = dict.fromkeys(statement.table.columns.keys(), 0)
+    values = [zeros | dict(zip(keys, key, strict=True)) | dict(row) for key, row in rows.items()]
+    session.connection().execute(statement, values)
+
+
+def _adding(session: Session, table: type[SQLModel]) -> Insert:
+    """Made once, since making it takes longer than running it."""
+    key = (session.get_bind().dialect.name, table)
+    if key not in _statements:
+        insert = upsert(session, table)
+        sums = {c.name: c + insert.excluded[c.name] for c in insert.table.columns if not c.primary_key}
+        _statements[key] = insert.on_conflict_do_update(index_elements=insert.table.primary_key, set_=sums)
+    return _statements[key]
 
 
 def _baselines(session: Session, probes: set[int]) -> tuple[dict[int, str], dict[int, int]]:
