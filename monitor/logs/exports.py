@@ -11,8 +11,8 @@ from pathlib import Path
 
 from detectors.conversation import JsonObject
 from monitor.config.source import Source
-from monitor.logs.exchange import Exchange
-from monitor.logs.files import read_log
+from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.files import items_in
 from monitor.logs.formats import documents, tables
 from monitor.logs.formats.wrappers import Layouts
 from monitor.logs.sampling import Record, Sample
@@ -35,15 +35,18 @@ def sample_export(path: Path, settings: Source, position: JsonObject) -> Sample:
     size, seen = settings.sample_size, position.get("count", 0)
     latest: deque[Record] = deque(maxlen=size)
     drawn: list[Record] = []
-    continues, count = False, 0
-    for count, exchange in enumerate(read_log(path, settings, quiet=True), start=1):
-        record = Record(exchange.id, None, place=(0, count), parsed=exchange)
+    continues, count, mark = False, 0, None
+    for count, item in enumerate(items_in(path, settings, quiet=True), start=1):
+        if item == Skip("damaged_file"):  # Still being written: what follows will come next time.
+            count -= 1
+            break
+        record, mark = Record(str(count), None, place=(0, count), parsed=item), _mark(item)
         latest.append(record)
         if count == seen:
-            continues = _mark(exchange) == position["mark"]
+            continues = mark == position["mark"]
         elif continues:
             _draw_from_stream(drawn, record, count - seen, size)
-    reached = {"version": version, "count": count, "mark": _mark(exchange)}
+    reached = {"version": version, "count": count, "mark": mark}
     if continues:
         return Sample(sorted(drawn, key=lambda record: record.place), reached, count - seen)
     return Sample(list(latest), reached, len(latest))
@@ -57,5 +60,5 @@ def _draw_from_stream(drawn: list[Record], record: Record, number: int, size: in
         drawn[slot] = record
 
 
-def _mark(exchange: Exchange) -> int:
-    return zlib.crc32(ascii((exchange.id, exchange.prompt.text)).encode())
+def _mark(item: Exchange | Skip) -> int:
+    return zlib.crc32(ascii(item if isinstance(item, Skip) else (item.id, item.prompt.text)).encode())

@@ -29,7 +29,7 @@ class Record:
     value: bytes | None
     time: datetime | None = None
     place: tuple[int, int] = (0, 0)  # Its span's part, and its offset.
-    parsed: Exchange | None = None  # In place of `value`, from a file that had to be read whole.
+    parsed: Exchange | Skip | None = None  # In place of `value`, from a file that had to be read whole.
 
 
 @dataclass(frozen=True, slots=True)
