@@ -25,8 +25,12 @@ _OPTIONS_FOLLOW = re.compile(
     r"|(?:choose|pick|select) (?:from|between|among):? (?!the)|(?:分为|归为|归类为|判断为|分类为"
     r"|标注为|之一|一个|一类|一项|选择):? ?|从(?=[^,]{3,60}中选)"
     rf"|{ANSWERING}(?:[ :]{{1,2}}(?:with|only|just|either|back|exactly|strictly|a"
-    r"|single|simple|the word|one word))*+[ :]{0,2}"
-    rf"(?={QUOTE}|(?:[\[\]\w-]{{1,24}}, ){{0,9}}[\[\]\w-]{{1,24}},?(?: or | ?[/|]|或|、))"
+    r"|single|simple|the words?|one word))*+[ :]{0,2}"
+    rf"(?={QUOTE}|(?:[\[\]\w-]{{1,24}}, ){{0,9}}[\[\]\w-]{{1,24}},?(?: or | ?[/|]| ?或|、))"
+)
+_BARE_SET = re.compile(
+    r"(?:->|→|(?:sentiment|intent|priority|verdict|判断"
+    r"|情感):) ?(?=[\w-]{1,20}(?: ?[/|] ?[\w-]{1,20}){2,12}(?:\W*$|,))"
 )
 _WITH_MORE = finder(
     """think, step by step, explain, explanation, reason(?:s|ing)?, justif[a-z]+, then, followed by,
@@ -62,7 +66,7 @@ _ONLY_A_NUMBER = re.compile(
 )
 _DECIMALS = re.compile(rf"(?<!up to )(?<!most )(?!zero|0)({NUMBER}) ?(?:decimal|位小数)")
 _SCALE = re.compile(
-    r"(?:from|between|scale of|scale|integer|number|score|rat[a-z]+|\(|从|在|出|打"
+    r"(?:from|between|scale of|scale|integer|number|score|grade|rat[a-z]+|\(|从|在|出|打"
     r"|分) ?(-?\d{1,4}) ?(?:-|–|to|and|到|至|~) ?(\d{1,4})(?!\d| ?(?:words|sent|字))"
 )
 _DATE_FORMAT = re.compile(
@@ -85,7 +89,9 @@ def _is_alone(clause: Clause) -> bool:
 
 
 def read_labels(clause: Clause) -> Iterator[Rule]:
-    for lead in _OPTIONS_FOLLOW.finditer(clause.plain):
+    # A short system prompt may give only a name and the set: "Sentiment -> POS / NEG / NEU".
+    terse = _BARE_SET.search(clause.plain) if clause.system and len(clause.turn_text) < 120 else None
+    for lead in [terse] if terse else _OPTIONS_FOLLOW.finditer(clause.plain):
         options = clause.list_at(lead.end(), longest=4 if ":" in lead[0] else 2)
         if (
             len(options) < 2
@@ -98,7 +104,7 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
             r"\buse\b|avoid|json|使用", clause.plain[: lead.end()]
         ):
             continue
-        if _is_alone(clause):
+        if _is_alone(clause) or (terse and not _WITH_MORE.search(_NEGATED_PHRASE.sub("", clause.nearby))):
             yield Label(options, several=bool(_SEVERAL.search(clause.nearby)))
         elif re.search(rf"{ANSWERING}|classify|categori|end |分为|归类", clause.plain) and (
             quoted
@@ -119,7 +125,7 @@ def read_number(clause: Clause) -> Iterator[Rule]:
         scales = set(_SCALE.findall(clause.nearby))
         low, high = (
             map(float, scales.pop())
-            if len(scales) == 1 and re.search("scor|rat|scale|分|between|from", clause.nearby)
+            if len(scales) == 1 and re.search("scor|rat|grad|scale|分|between|from", clause.nearby)
             else (None, None)
         )
         yield Number(low, high, integer=bool(re.search("integer|whole|整数", found[0])))
@@ -129,9 +135,14 @@ def read_number(clause: Clause) -> Iterator[Rule]:
 
 def read_date(clause: Clause) -> Iterator[Rule]:
     written = clause.unquote(clause.plain).lower()
+    written = (
+        re.sub(r"iso(?:[ -]8601)? (?:date|format)", "date yyyy-mm-dd", written)
+        if "time" not in written
+        else written
+    )
     if (found := _DATE_FORMAT.search(written)) and not clause.negated(min(found.start(), len(clause.plain))):
         only = re.search(
-            r"(?:only|just) (?:with )?the date|date only|yy and nothing|dd and nothing"
+            r"(?:only|just) (?:with )?the date|date only|[dy] only|yy and nothing|dd and nothing"
             r"|date and nothing|[只仅](?:输出|返回)日期",
             clause.nearby,
         )

@@ -98,7 +98,7 @@ def _count_of_times(clause: Clause) -> Iterator[Rule]:
             floor, cap = amount.bounds()
             yield COUNTS["capital_words"](cap, floor)
     elif subject := _UNIT_FIRST.search(clause.sentence):
-        for amount in amounts(clause, r"(?=[.。]?$| ?以[内上下]| or | at most| max)"):
+        for amount in amounts(clause, r"(?=[.。]?$|,| ?以[内上下]| or | at most| max)"):
             if amount.comparison != "bare" and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
                 floor, cap = amount.bounds()
                 yield COUNTS[unit_named(subject[0])](cap, floor)

@@ -7,6 +7,7 @@ from detectors.checks.catalog.code import Code
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.catalog.documents import Csv, Separated, TableColumns, Xml, Yaml
 from detectors.checks.catalog.tools import ToolChoice
+from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.phrases import ANSWERING, finder
 from detectors.checks.inference.shapes import FENCE_ALLOWED, allows_fence, asks_for
@@ -19,8 +20,8 @@ _CODE = (
     r"|python|statement)"
 )
 _ONLY_CODE = re.compile(
-    rf"(?:(?:{ANSWERING}|generate|emit|provide) (?:with |me )?(?:only|just|nothing but|raw)|^only|^just"
-    rf"|^raw|only {ANSWERING}) (?:with )?(?:the |an? |one )?{_CODE}(?![a-z])(?! (?:of|name|that you"
+    rf"(?:(?:{ANSWERING}|generate|emit|provide) (?:with |me )?(?:only|just|nothing but|raw|bare)"
+    rf"|(?:^|: )(?:only|just|raw|bare)|only {ANSWERING}) (?:with )?(?:the |an? |one )?{_CODE}(?![a-z])(?! (?:of|name|that you"
     r"|for the))"
     rf"|(?<![a-z]){_CODE}(?: itself)?,? (?:only|alone|and nothing else)(?![a-z])(?! (?:when|if|for|in))"
     r"|[只仅][需能]?(?:输出|返回|给出|给|回复)[^,。]{0,12}(?:代码|sql|命令|脚本)"
@@ -47,6 +48,7 @@ _SEPARATED = re.compile(
     r"(comma|semicolon|pipe)[- ](?:separated|delimited)|separated by (?:an? )?(comma"
     r"|semicolon|pipe)|(逗号|分号|顿号)(?:分隔|隔开)"
 )
+_MANY_ROWS = re.compile(r"\b(?:each|per|rows?|lines|csv|input|given|receive)\b|每|输入|:.*[:|]")
 _SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "逗号": ",", "分号": ";", "顿号": "、"}
 
 
@@ -97,8 +99,12 @@ def read_documents(clause: Clause) -> Iterator[Rule]:
         )
         if len(columns) > 1:
             yield TableColumns(columns)
-    if (separated := _SEPARATED.search(plain)) and not clause.negated(separated.start()):
-        if not re.search(
-            r"\b(?:each|per|rows?|lines|csv|input|given|receive)\b|每|输入|:.*:", clause.sentence
-        ):
-            yield Separated(_SEPARATORS[next(filter(None, separated.groups()))])
+    separated = _SEPARATED.search(plain)
+    if separated and not clause.negated(separated.start()) and not _MANY_ROWS.search(clause.sentence):
+        yield Separated(_SEPARATORS[next(filter(None, separated.groups()))])
+    if (
+        "tab-separated" in plain
+        and not phrases.INPUT.search(plain)
+        and not clause.negated(plain.find("tab-"))
+    ):
+        yield Csv(delimiter="\t", fence=allows_fence(clause))

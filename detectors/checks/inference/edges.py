@@ -28,7 +28,7 @@ _STARTS = re.compile(
 )
 _ENDS = re.compile(
     r"(?:(?:end|finish|close|conclude|sign[- ]off|sign)(?:s"
-    rf"|ing)?{_WHAT} (?:with|as|by saying|by asking)|sign[- ]off:"
+    rf"|ing)?{_WHAT} (?:with|as|in(?= a question)|by saying|by asking)|sign[- ]off:"
     rf"|(?:last|final|very end)(?: word| line| sentence)?{_WHAT} (?:be|is|read)){_LEAD_IN}"
     rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:结尾|结束|收尾))|(?:结尾|末尾|最后"
     rf"|文末)[^,{QUOTE[1:-1]}]{{0,8}}[是为写用加上附说句]:?"
@@ -50,6 +50,7 @@ _FULL_STOP = finder(
     "|dot), (?:period|full stop) at the end",
     "句号(?=结尾|。?$)",
 )
+_A_QUESTION = re.compile(r"(?:with|in|asking) an? (?:follow-up |open |short )?question\b(?!:)")
 _POSTSCRIPT = re.compile(r"P\.P\.S|P\.S\.")
 _IN_QUOTES = re.compile(
     r"(?:wrap|put|enclose|surround)[a-z]* [^.]{0,60}double quot|double quot[a-z ]{1,14} around|双引号"
@@ -80,24 +81,28 @@ def read_edges(clause: Clause) -> Iterator[Rule]:
             yield StartsWith(options, never, each="line" if each[1] or each[2] else "item")
         elif not _OTHER_PART.search(plain) and not re.search(r"\b(?:lines?|bullets?|items?) start", plain):
             yield StartsWith(options, never)
+    yield from _ending(clause)
+
+
+def _ending(clause: Clause) -> Iterator[Rule]:
+    plain = clause.plain
     if (
         (end := _ENDS.search(plain))
         and not _OTHER_PART.search(plain[: end.end()])
         and not re.search(r"(?:each|every) (?:line|bullet|item)|每[行句]", plain)
     ):
-        asks = re.match(
-            r"(?:follow-up |open |short )?question(?: mark)?\b(?!:)", plain[end.end() :]
-        ) or re.search(r"an? question $|a question$", end[0])
-        if options := _edge_words(clause, end) or (
-            ("?",) if asks or re.search(r"with a question\b(?!:)", plain) else ()
-        ):
+        if options := _edge_words(clause, end) or (("?",) if _A_QUESTION.search(plain) else ()):
             yield EndsWith(options, clause.negated(end.start()))
 
 
 def read_full_stop(clause: Clause) -> Iterator[Rule]:
-    if (found := _FULL_STOP.search(clause.plain)) and clause.negated(found.start() + 1):
-        if not re.search("bullet|item|each line|title|heading|每", clause.sentence):
-            yield EndsWith((".", "。"), never=True)
+    found = _FULL_STOP.search(clause.plain)
+    if (
+        found
+        and clause.negated(found.start() + 1)
+        and not re.search("bullet|item|each|heading|每", clause.sentence)
+    ):
+        yield EndsWith((".", "。"), never=True)
 
 
 def _edge_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
@@ -122,7 +127,9 @@ def _edge_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
     elif not options and lead[0].endswith("word ") and len(rest.split()) == 1:
         options = (rest.rstrip("."),)
     elif not options and (
-        tag := re.match(r"[A-Z_]{3,20}:?(?=\.?$)|\[[A-Z][\w -]{1,20}\]|[A-Z]\w{1,20}:(?=\.?$)", rest)
+        tag := re.match(
+            r"[A-Z_]{3,20}:?(?=\.?$)|<[A-Z_]{2,20}>|\[[A-Z][\w -]{1,20}\]|[A-Z]\w{1,20}:(?=\.?$)", rest
+        )
     ):
         options = (tag[0],)
     return tuple(

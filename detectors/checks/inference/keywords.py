@@ -19,7 +19,7 @@ _WORD = any_of(
 _SAYING = any_of(
     """us(?:e|es|ing), say(?:ing)?, includ(?:e|es|ing), contain(?:s|ing)?, mention(?:s|ing)?,
     writ(?:e|ing), avoid(?:ing)?, no, never, add, work in, append, without, hates?, banned,
-    forbidden""",
+    (?:black|block|deny) ?list, forbidden""",
     "使用 用 说 包含 包括 含有 出现 提及 提到 提 带上? 加上 加入 避免 禁用 写 要有 须有",
 )
 _FILL = any_of(
@@ -33,7 +33,8 @@ _INTRODUCES_WORDS = re.compile(
 )
 _SUBJECT_WORDS = re.compile(rf"(?:{_WORD}|the (?:brand |product )?name|the code)[ :\[]{{0,3}}|(?={QUOTE})")
 _MUST_APPEAR = finder(
-    "(?:must|should|has to|needs to) (?:always )?(?:appear|be (?:included|used|mentioned|present))",
+    "(?:must|should|has to|needs to) (?:always )?(?:appear|be (?:included|used|mentioned|present)), "
+    "appears? (?:somewhere )?in (?:every|each|all)",
     "必须出现 需要?出现",
 )
 _NEITHER = finder("(?:neither|none)(?: of (?:them|these))? (?:should|must|may)")
@@ -49,7 +50,11 @@ _NOT_ABOUT_WORDING = finder(
     "package, imports?",
     "字段 格式 分隔 标记 符号 工具 标题 正文 部分",
 )
-_ONE_OF = finder("one of, either, (?<!not )any of", "之一 其中一 任一")
+_ONE_OF = finder(f"one of, either, (?<!not )any of, or(?= {QUOTE})", f"之一 其中一 任一 或{QUOTE}")
+_BANS_A_WORD = re.compile(f"(?:do )?{phrases.NEGATOR} (?:say|use|mention)")
+_HAS_SLOT = re.compile(r"[\[{<]|\bX\b")
+_ADDRESS = re.compile(r"(?:https?://|[\w.-]{1,40}@|#(?=[A-Z]))[\w./-]*\w")
+_STAND_INS = finder("anything, that, this, it, so, more, much, no, yes, you, things?")
 _COUNTED_TEXT = re.compile(
     rf"(?:(?P<letter>letter|字母)|(?:key)?word|phrase|term) ?(?P<bare>{QUOTE}|(?<= )(?!should|must"
     rf"|that|in |with )[a-z'-]+|(?<=母)[a-z])|(?P<quoted>{QUOTE})"
@@ -62,54 +67,47 @@ def read_words(clause: Clause) -> Iterator[Rule]:
     if counted := list(_frequencies(clause)):
         yield from counted
         return
-    if _NOT_ABOUT_WORDING.search(plain.partition(":")[0]) and not re.match(
-        f"(?:do )?{phrases.NEGATOR} (?:say|use|mention)", plain
-    ):
+    if _NOT_ABOUT_WORDING.search(plain.partition(":")[0]) and not _BANS_A_WORD.match(plain):
         return
     neither = _NEITHER.search(plain)
     stated = neither or phrases.NEGATED_AFTER.search(plain) or _MUST_APPEAR.search(plain)
     for lead in (_SUBJECT_WORDS if stated else _INTRODUCES_WORDS).finditer(plain):
-        words = clause.quoted_list(lead.end(), within=0)
-        if (
-            not words
-            and re.search(r"(?:name|code) $", lead[0])
-            and (name := _NAME.match(clause.text, lead.end()))
-        ):
-            words = (name[0],)
-        elif not words and re.search(
-            r"(?:competitors?|brands?) (?:such as|like) $|(?:mention|name) $", lead[0]
-        ):
-            names = clause.list_at(lead.end())
-            words = (
-                names if clause.negated(lead.end()) and all(_NAME.fullmatch(name) for name in names) else ()
-            )
-        elif (
-            not words
-            and re.search("must (?:include|contain): $", plain[: lead.end()])
-            and clause.text[lead.end() :][:1].isupper()
-        ):
-            words = clause.list_at(lead.end(), longest=8)
-        elif not words and re.search(_WORD, lead[0]) and not re.search(r"\d ?$|one $", plain[: lead.start()]):
-            words = _bare_words(clause, lead, stated.start() if stated else len(plain))
-        words = tuple(word.rstrip(".…") or word for word in words if not re.search(r"[\[{<]|\bX\b", word))
+        listed = clause.quoted_list(lead.end(), within=0) or _unquoted(clause, lead, stated)
+        words = tuple(word.rstrip(".…") or word for word in listed if not _HAS_SLOT.search(word))
         if not words or (not stated and phrases.TOPIC.search(plain[: lead.start()][-12:])):
             continue
         if neither or clause.negated(lead.end(), lead.end()):
             if not _POSITION.search(plain[: lead.end()]):
                 yield ForbiddenWords(words)
-        elif (
-            not re.search(r"such as|like|e\.g|诸如|如|^no|never", lead[0])
-            and not _POSITION.search(plain)
-            and _is_a_must(clause, lead)
-        ):
-            yield RequiredWords(
-                words, any=bool(_ONE_OF.search(plain) or re.search(f"(?: or |或){QUOTE}", plain))
-            )
+        elif _is_a_must(clause, lead):
+            yield RequiredWords(words, any=bool(_ONE_OF.search(plain)))
         return
+
+
+def _unquoted(clause: Clause, lead: re.Match[str], stated: re.Match[str] | None) -> tuple[str, ...]:
+    """Words that are plainly meant to the letter, though not in quotes."""
+    before, rest = clause.plain[: lead.end()], clause.text[lead.end() :]
+    if address := _ADDRESS.match(rest):
+        return (address[0],)
+    if lead[0].endswith(("name ", "code ")) and (name := _NAME.match(rest)):
+        return (name[0],)
+    if re.search(r"(?:competitors?|brands?) (?:such as|like) $|(?:mention|name) $", lead[0]):
+        names = clause.list_at(lead.end())
+        return names if clause.negated(lead.end()) and all(map(_NAME.fullmatch, names)) else ()
+    if re.search("must (?:include|contain): $", before) and rest[:1].isupper():
+        return clause.list_at(lead.end(), longest=8)
+    if re.search(r"(?:list|banned|forbidden|never say|not say|n't say): $|say (?=$)", before):
+        words = clause.list_at(lead.end(), longest=2 if ":" in lead[0] else 1)
+        return words if clause.negated(lead.end()) and not _STAND_INS.search(rest.lower()) else ()
+    if re.search(_WORD, lead[0]) and not re.search(r"\d ?$|one $", clause.plain[: lead.start()]):
+        return _bare_words(clause, lead, stated.start() if stated else len(clause.plain))
+    return ()
 
 
 def _is_a_must(clause: Clause, lead: re.Match[str]) -> bool:
     """ "Use the word X" is a demand; "say X, not Y" and "define the word X" are not."""
+    if re.search(r"such as|like|e\.g|诸如|如|^no|never", lead[0]) or _POSITION.search(clause.plain):
+        return False
     verb = re.search(
         r"includ|contain|mention|work in|包[含括]|含有|提[及到]|带|加[上入]|出现|[要须]有",
         clause.plain[: lead.end()],
@@ -121,7 +119,7 @@ def _is_a_must(clause: Clause, lead: re.Match[str]) -> bool:
 
 
 def _bare_words(clause: Clause, lead: re.Match[str], end: int) -> tuple[str, ...]:
-    """Unquoted words, as in "the words trust, brand and law". A description, as in "words that rhyme", is none."""
+    """As in "the words trust, brand and law", but not "words that rhyme"."""
     rest = clause.plain[lead.end() : end]
     if ":" in lead[0] or (not rest.strip() and clause.plain.endswith(":")):
         return clause.list_at(lead.end(), longest=4)

@@ -21,28 +21,38 @@ _SOME_OF_IT = finder(
     "headings?, keywords?, first, codes?, acronyms?, values?, emphasis, sql",
     "单词 词语 首字母 强调 关键 金额 一些",
 )
-_CHINESE_NAMES = dict(
-    pair.split("=")
-    for pair in """中文=chinese 汉语=chinese 英文=english 英语=english 日语=japanese 日文=japanese 韩语=korean
-    韩文=korean 法语=french 德语=german 西班牙语=spanish 葡萄牙语=portuguese 意大利语=italian
-    俄语=russian 泰语=thai 越南语=vietnamese 阿拉伯语=arabic 印地语=hindi 芬兰语=finnish
-    孟加拉语=bengali mandarin=chinese farsi=persian""".split()
-)
-_LANGUAGE = any_of(", ".join(sorted(name for name in LANGUAGES if " " not in name)), " ".join(_CHINESE_NAMES))
+_OTHER_NAMES = {
+    **dict.fromkeys(("中文", "汉语", "mandarin"), "chinese"),
+    **dict.fromkeys(("英文", "英语"), "english"),
+    **dict.fromkeys(("日文", "日语"), "japanese"),
+    **dict.fromkeys(("韩文", "韩语"), "korean"),
+    "法语": "french",
+    "德语": "german",
+    "西班牙语": "spanish",
+    "葡萄牙语": "portuguese",
+    "意大利语": "italian",
+    "俄语": "russian",
+    "泰语": "thai",
+    "越南语": "vietnamese",
+    "阿拉伯语": "arabic",
+    "印地语": "hindi",
+    "farsi": "persian",
+}
+_LANGUAGE = any_of(", ".join(sorted(name for name in LANGUAGES if " " not in name)), " ".join(_OTHER_NAMES))
 _VARIETY = (
     r"(?:(?:the|only|plain|simple|simplified|traditional|formal|brazilian|british|american|us"
     r"|uk|clear|fluent|natural|standard|mexican|canadian|european|polite) ){0,3}"
 )
 _IN_LANGUAGE = re.compile(
     r"(?:(?<![a-z])(?:in|into|use|using|speak|only|back to|(?:switch|stick"
-    rf"|translate[^.:]{{0,40}}) to|language(?: is|:)) {_VARIETY}"
+    rf"|translate[^.:]{{0,40}}) to|lang(?:uage)?(?: is|:| =)) {_VARIETY}"
     rf"|(?:用|以|成|为|回|说|语言:)(?:简体|繁[体體]|纯)?|^(?={_LANGUAGE} only))(?P<language>{_LANGUAGE})"
     r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?"
     r"|terms?|names?|spelling|style|markets?)|[标名术单缩逗字])"
 )
 _SPEAKING = finder(
     "answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, output, speak, use, using, translat[a-z]+, "
-    "language, summar[a-z]+, explain, only, entirely, communicate, switch, be, it",
+    "lang(?:uage)?, summar[a-z]+, explain, only, entirely, communicate, switch, be, it",
     "回答 回复 输出 撰写 写 翻译 作答 交流 用 语言 解释 介绍 总结 换 改",
 )
 _SAME_LANGUAGE = finder(
@@ -111,5 +121,5 @@ def read_language(clause: Clause) -> Iterator[Rule]:
         if re.search("简|simplified", found[0])
         else ""
     )
-    language = _CHINESE_NAMES.get(found["language"], found["language"])
+    language = _OTHER_NAMES.get(found["language"], found["language"])
     yield Language(script + language if language == "chinese" else language)

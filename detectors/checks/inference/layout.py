@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from detectors.checks.catalog.answers import Pattern
 from detectors.checks.catalog.counts import COUNTS, Parts
 from detectors.checks.catalog.documents import PlainText
 from detectors.checks.inference import phrases
@@ -50,6 +51,7 @@ _PLAIN_BAN = re.compile(
     r"|write|insert|with|in|as|into|it|and|or|from|of|markdown|more|so)"
     r"|[,、/(:]|使用|用|包含|出现|添加|加|带|输出|有|任何|放|发|[和或与及]|^) ?(?:any |an? |the |all )?$"
 )
+_ASCII_ONLY = finder("ascii (?:characters |text )?only, (?:use only|plain) ascii, no non-ascii")
 _PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted, no asterisks", "纯文本 纯文字")
 _MARKDOWN = finder(
     "markdown(?! (?:code|fence|table|head|bullet|link|block|list|bold"
@@ -88,7 +90,11 @@ def read_bans_and_musts(clause: Clause) -> Iterator[Rule]:
 
 def _bans_all(unit: str, name: str, before: str) -> bool:
     if unit == "questions":
-        return "mark" in name or name == "问号" or (name == "questions" and "ask" in before)
+        return (
+            "mark" in name
+            or name == "问号"
+            or (name.endswith("questions") and bool(re.search(r"ask|^no $", before)))
+        )
     if unit == "items" and name == "list":
         return before.endswith(" a ")
     if phrases.PART.search(before) and not re.search("head|title|标题", before):
@@ -105,7 +111,9 @@ def _requires(clause: Clause, name: re.Match[str], unit: str) -> bool:
         or " or " in before[-24:]
     ):
         return False
-    if before.endswith("the ") or not before and re.search(phrases.NEGATOR, after):
+    if before.endswith("the ") or (
+        not before and re.search(f"{phrases.NEGATOR}|^ [a-z]+ (?:with|are|is)", after)
+    ):
         return False
     if re.search(r"\b(?:code|commands?|snippets?|any)\b", before) and clause.system:
         return False
@@ -118,6 +126,11 @@ def _requires(clause: Clause, name: re.Match[str], unit: str) -> bool:
     return not phrases.TOPIC.search(before) or bool(
         re.search(r"\b(?:as|in|using) (?:an? )?(?:markdown )?$", before)
     )
+
+
+def read_characters(clause: Clause) -> Iterator[Rule]:
+    if _ASCII_ONLY.search(clause.plain) and not phrases.PART.search(clause.plain):
+        yield Pattern(r"[^\x00-\x7F]", never=True)
 
 
 def read_plain_text(clause: Clause) -> Iterator[Rule]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from detectors.checks.catalog.units import HAN
 from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Mood
 from detectors.checks.inference.phrases import FILLER, NEGATOR, QUOTE, REPLY, VERB, finder
@@ -10,7 +11,7 @@ from detectors.checks.inference.phrases import FILLER, NEGATOR, QUOTE, REPLY, VE
 ADDRESSES_REPLY = re.compile(rf"your (?:entire |whole )?{REPLY}|[你您]的(?:整个)?回[答复]")
 _MUST = r"(?:must|should|shall|needs? to|ha(?:s|ve) to|cannot|can't|may not|will be|is to|are to)"
 DIRECTIVE = re.compile(
-    rf"(?:{FILLER}[,: ]{{1,2}}){{0,4}}(?:{VERB}|(?:do )?{NEGATOR}|(?:for )?there (?:to be|{_MUST})"
+    rf"(?:{FILLER}[,: ]{{1,2}}){{0,4}}(?:(?:must |should )?{VERB}|(?:do )?{NEGATOR}|(?:for )?there (?:to be|{_MUST})"
     rf"|(?:it|{REPLY}|your [a-z ]{{1,20}}) (?:is|are|has|contains?)\b|i(?:'d| would)? (?:want|need"
     r"|like)"
     rf"|(?:[a-z'-]{{1,12}} ){{0,3}}(?:{REPLY}|it|they|bullets?|points?|items?"
@@ -26,19 +27,27 @@ _FRAGMENT_VERB = finder(
     "is, are, was, were, has, had, have, must, should, needs?, requires?, allows?, accepts?, can, "
     "got, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?"
 )
-_CLAUSE_BREAK = re.compile(
-    r"; ?| [-—]+ |—|,? but (?:also )?|, (?:and )?(?:so|for that reason|which (?:is why|means)) |, "
-    rf"(?:since|because) |,? (?:and|then|and then) (?=(?:{FILLER} )?(?:{VERB}|do not|don't|never"
-    r"|no (?!others)|must|should|cannot|the (?:word|letter)))"
-    rf"|, (?!(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them))(?=(?:{FILLER} )?(?:{VERB} |do not"
-    r"|don't|never|no more|max|min|under|in |with |using |plain|all |only |just |\d+ |one |at (?:most"
-    r"|least)))"
-    rf"|(?<=[^\x00-\x7f]),(?!{QUOTE})(?:(?=[不别只请必用要每再])|(?![^,、]{{1,6}}(?:[,、。]"
-    r"|$)(?<![字句内行段点]。)))|(?<=[^\x00-\x7f]) (?=不|禁|请)|并且|但是?|而是|且"
+_NEW_ORDER = (
+    rf"(?:{FILLER} )?(?:{VERB} |do not|don't|never|no (?!others)|must|should|cannot|the (?:word|letter))"
 )
+_NEW_LIMIT = r"max|min|under|in |with |using |plain|all |only |just |\d+ |one |at (?:most|least)"
+_REFERS_BACK = r"(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them)|no (?!more)"
+_CLAUSE_BREAK = re.compile(
+    r"; ?| [-—]+ | \| (?=no |max|min|\d)|—|,? but (?:also )?"
+    r"|, (?:and )?(?:so|for that reason|which (?:is why|means)|since|because) "
+    rf"|,? (?:and|then|and then) (?={_NEW_ORDER})|, (?!{_REFERS_BACK})(?={_NEW_ORDER}|{_NEW_LIMIT})"
+    # In Chinese a comma ends a clause, unless it stands between the short entries of a list.
+    rf"|,(?=[{HAN}])(?:(?=[不别只请必用要每再并])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))"
+    rf"|(?<=[{HAN}]),(?=[a-z\d])(?![^,、]{{1,12}}(?:[,、。]|$)(?<![字句内行段点]。))"
+    rf"|(?<=[{HAN}])(?<![或和]) (?=不|禁|请)|并且|但是?|而是|且"
+)
+_FRONTED = re.compile(r"(?:in|using|with|as) [^,]{3,40}(?=, )|(?:用|以)[^,]{1,12}(?:回答|说|解释|概括)")
 _RAISES_CAP = re.compile(r"(?:up to|at most|最多|放宽到) ?\w")
-_CEILING = re.compile(rf"is the (?:ceiling|limit|maximum|cap) for (?:[a-z]+ )?{REPLY}")
+_CEILING = re.compile(rf"is the (?:ceiling|limit|maximum|cap|most) (?:you|for (?:[a-z]+ )?{REPLY})")
 _OF_THE_REPLY = re.compile(rf"{REPLY}|\b(?:you|your|persona)\b|\bwe (?:do not|don't|never) use")
+_ONLY_IN_REPLIES = finder(
+    "markdown, emojis?, headings, bullets?, exclamation, hashtags, the (?:words?|phrases?|name)"
+)
 _TERSE_RULE = finder(
     "max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, "
     "one, json, format, words, sentences, bullets?"
@@ -55,10 +64,12 @@ def is_conditional(plain: str) -> bool:
 def instructions(sentence: str, system: bool, conditional: bool) -> Iterator[tuple[str, Mood]]:
     plain = sentence.lower()
     if _is_question(plain) or re.search("请(?:提醒|告知|告诉)(?:用户|客户)。?$", plain):
+        if fronted := _FRONTED.match(plain):  # "In one sentence, why...?"
+            yield sentence[: fronted.end()], Mood.ORDER
         return
     directive = described = False
     for piece in _split(sentence):
-        words = piece.lower()
+        whole = words = piece.lower()
         if reported := phrases.REPORTED.search(words):
             piece, words = piece[: reported.start()], words[: reported.start()]
         # A condition governs what follows it in the sentence, and its own clause.
@@ -74,7 +85,7 @@ def instructions(sentence: str, system: bool, conditional: bool) -> Iterator[tup
             yield piece, Mood.ORDER
         elif system:
             yield piece, Mood.REMARK
-        if reported:
+        if reported and not (system and f"{whole}, so " in plain):
             return
 
 
@@ -92,21 +103,30 @@ def _split(sentence: str) -> Iterator[str]:
 def _is_question(plain: str) -> bool:
     if not plain.endswith("?"):
         return False
-    if plain.isascii() or not re.search("[\u4e00-\u9fff]", plain):
+    if not phrases.CHINESE.search(plain):
         return bool(phrases.QUESTION.match(plain)) or not DIRECTIVE.match(plain)
-    return not phrases.CHINESE_REQUEST.search(plain) and not re.match("用[^,]{1,12}(?:回答|说|解释)", plain)
+    return not phrases.CHINESE_REQUEST.search(plain)
+
+
+def _states_a_duty(words: str) -> bool:
+    """A system prompt often gives a rule as a fact: "Legal has banned the word X"."""
+    if not (phrases.OBLIGATION.search(words) or phrases.NEGATED_AFTER.search(words) or "we do" in words):
+        return False
+    of_the_reply = (
+        _OF_THE_REPLY.search(words) or phrases.READER.search(words) or _ONLY_IN_REPLIES.search(words)
+    )
+    return bool(of_the_reply) and not phrases.INPUT.search(words)
 
 
 def _is_directive(words: str, system: bool) -> bool:
-    if re.search("[\u4e00-\u9fff]", words):
+    if phrases.CHINESE.search(words):
         return not phrases.CHINESE_NARRATION.search(words) and (
             system or not phrases.CHINESE_QUESTION.search(words[-4:])
         )
     if (_RAISES_CAP.search(words) and words.startswith("you ")) or (system and _CEILING.search(words)):
         return True
-    if system and (phrases.OBLIGATION.search(words) or "we do" in words) and not phrases.INPUT.search(words):
-        if _OF_THE_REPLY.search(words) or re.search(r"markdown|emoji|\bthe (?:words?|phrases?|name) ", words):
-            return True
+    if system and _states_a_duty(words):
+        return True
     if _ABOUT_THE_USER.match(words):
         return bool(re.search(r"(?:never|not|n't) (?:use|say) (?:it|them)", words))
     if DIRECTIVE.match(words) or ADDRESSES_REPLY.search(words):

@@ -7,10 +7,12 @@ Every repeat is bounded or possessive, so that matching stays linear.
 import re
 
 QUOTE = "[\ue000-\uf8ff]"
+CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def any_of(english: str, chinese: str = "") -> str:
     """English alternatives are separated by commas and match whole words; Chinese ones by spaces."""
+    english = re.sub(r"(?<!,)\n +", "", english)  # A long alternative runs on over lines.
     words = "|".join(word.strip() for word in re.split(r",\s", english) if word.strip())
     return f"(?:{'|'.join(filter(None, [words and f'(?<![a-z])(?:{words})(?![a-z])', *chinese.split()]))})"
 
@@ -44,7 +46,7 @@ REPLY = any_of(
 WHOLE_REPLY = finder(
     "(?:entire|whole|total|full|overall), (?:your|every|each"
     "|all) (?:responses?|answers?|repl(?:y|ies)|outputs?)",
-    "整个 全文 总字数 整体 总共 总长",
+    "整个 全文 总字数 整体 总共 总长 ^一?共",
 )
 PART = finder(
     """titles?, headlines?, subject(?: lines?)?, headings?, headers?, fields?, keys?, values?,
@@ -61,16 +63,18 @@ FILLER = any_of(
     in (?:addition|particular|other words|this task), from (?:now|here) on(?: out)?, going forward,
     this time, let's, make sure(?: to| that)?, be sure(?: to)?, ensure(?: that)?,
     (?:can|could|would|will) you, (?:i|we)(?:'d| would)? (?:want|need|like|prefer)(?: you to| for)?,
-    (?:you|the assistant)(?:'ll| must| should| shall| will| need to| have to| are to| are required to| can only| may only)?,
+    (?:you|the assistant)(?:'ll| must| should| shall| will| need to| have to| are to| are required to
+    | can only| may only)?,
     your (?:job|task|role|goal) is to, for any,
-    (?:whenever|in|for|at|throughout|after|before|with|regardless|no matter|whatever|to|given|based on|as|using) [^,]{1,70},"""
+    (?:whenever|in|for|at|throughout|after|before|with|regardless|no matter|whatever|to|given|based on
+    |as|using) [^,]{1,70},"""
 )
 NEGATOR = any_of(
     """not, instead of, rather than, [a-z]{2,6}n't, dont, cannot, never, no, without, avoid(?:ing)?,
     refrain, omit, skip, exclude, zero, nor, neither, free of, leave out,
     stop(?= using| with| adding| saying), quit, cut out, hates?, lose the, steer clear of,
     stay away from, forbidden, banned, prohibited, disallowed, under no circumstances, none of, drop,
-    strip, blacklist(?:ed)?, ban""",
+    strip, (?:black|block|deny) ?list(?:ed)?, bans?, forbids?, prohibits?""",
     "不要 不得 不能 不可 不准 不许 不允许 不应 不用 不使用 不含 不包含 不带 不加 "
     "不出现 不提 不说 不写 不换 不输出 不需要 "
     "禁止 严禁 禁用 勿 避免 (?<![分类区特性识级个告])别(?![人的]) 无需 无须 杜绝 忌 违禁",
@@ -81,7 +85,8 @@ NOT_A_NEGATION = finder(
     "不要忘 别忘 不[得要能可应]?(?:超过|少于|多于|低于)",
 )
 NEGATED_AFTER = finder(
-    """(?:is|are) (?:strictly |all )?(?:not (?:allowed|permitted|supported|rendered)|forbidden|prohibited|banned|off.limits),
+    """(?:is|are) (?:strictly |all )?(?:not (?:allowed|permitted|supported|rendered)|forbidden
+    |prohibited|banned|off.limits|off the table|out(?=\\W*$)),
     (?:(?:should|must|may|can|does|do|will) ?(?:not|n't|never)|can't|won't) (?:appear|be|render|occur|show),
     be (?:left out|avoided|omitted|removed), (?<=: )(?:off|none|no|never|disabled)(?=\\W*$),
     (?:never|not|n't) (?:use|say) (?:it|them|either)""",
@@ -89,13 +94,14 @@ NEGATED_AFTER = finder(
     "|有|加|带)?了?(?=。?$) 禁用(?=。?$)",
 )
 PERMISSION = finder(
-    """you (?:may|can|could)(?! ?not| only|'t| never), feel free, free to,
+    """(?<!most )you (?:may|can|could)(?! ?not| only|'t| never), feel free, free to,
     (?:is|are|'s) (?:fine|ok|okay|optional|welcome|acceptable),
     (?<!not )(?<!never )(?:allowed|permitted)(?= *[.!,]|$| to| now| again), optional(?:ly)?,
     (?:don't|do not) (?:have|need) to, no need, needn't, need not,
     not (?:required|necessary|needed|mandatory), no longer, up to you, don't mind,
     (?:don't|do not) worry,
-    (?:forget|ignore|scrap|drop|lift|remove|never mind|disregard) [^,.]{0,30}(?:limits?|rules?|caps?|restrictions?|requirements?|format|thing),
+    (?:forget|ignore|scrap|drop|lift|remove|never mind|disregard) [^,.]{0,30}(?:limits?|rules?|caps?
+    |restrictions?|requirements?|format|thing),
     (?<!not )(?<!n't )(?<!never )forget, no [a-z ]{0,12}(?:limits?|caps?|restrictions?),
     as long as you (?:like|need|want)""",
     "(?<![不只仅])可以 (?<![不只仅])允许 (?<![不只仅])可(?:使用|用|适当|选(?![值项:标类])) 不必 "
@@ -112,16 +118,18 @@ CONDITION = finder(
     provided that, in that case,
     (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), only for,
     should (?:the|an?)(?= [a-z]+ (?:be|ask)), else(?=[,:]),
-    ^for (?!(?:each|every|all|this|the rest|example|any (?:reply|answer|response)))[a-z -]{0,40}(?:s|queries)(?=[,:]),
-    for (?!(?:each|every|all))[a-z -]{1,25} (?:questions|requests|queries|issues|topics|cases|users|customers)""",
+    ^for (?!(?:each|every|all|this|the rest|example|any (?:reply|answer|response)))[a-z -]{0,40}(?:s
+    |queries)(?=[,:]),
+    for (?!(?:each|every|all))[a-z -]{1,25} (?:questions|requests|queries|issues|topics|cases|users
+    |customers)""",
     "如果 假如 倘若 若(?!干) 除非 否则 当[^,]{1,30}时 "
     "(?<!回答)(?<!回复)(?<!输出)(?<![小同及临实])时(?=[,请]) 必要时 的话 如需 如有 如遇 如无 情况下 "
     "遇到 视情况",
 )
 NOT_A_CONDITION = finder(
-    """when(?:ever)? (?:you )?(?:answer|respond|reply|writ|summari[sz]|translat)(?:e|ing)?(?: to (?:the
-    )?(?:user|customer)s?)?(?=,), when (?:you(?:'re| are) )?(?:done|finished), when(?:ever)? i
-    (?:give|send|paste|ask) (?:you )?(?:an?|some[a-z]+)(?: [a-z]+)?(?=,),
+    """when(?:ever)? (?:you )?(?:answer|respond|reply|writ|summari[sz]|translat)(?:e|ing)?
+    (?: to (?:the )?(?:user|customer)s?)?(?=,|$), when (?:you(?:'re| are) )?(?:done|finished),
+    when(?:ever)? i (?:give|send|paste|ask) (?:you )?(?:an?|some[a-z]+)(?: [a-z]+)?(?=,|$),
     (?:decide|determine|check|tell me|say|whether|judge|assess) if""",
 )
 QUESTION = finder(
@@ -131,9 +139,11 @@ QUESTION = finder(
 CHINESE_QUESTION = finder("", "为什么 为何 什么 怎么 怎样 如何 是否 多少 哪 是不是 吗 呢")
 CHINESE_REQUEST = finder("", "请(?!问) 帮我 能不能 能否 [你您]能 可以用")
 REPORTED = finder(
-    """(?:tell|remind|inform|advise|warn|ask|teach|instruct|let|encourage) (?:the |our |all )?(?:users?|customers?|them|him|her|students?|people|callers?|guests?|my [a-z]+),
-    (?:function|script|program|regex|class|method|macro|formula|test) (?:that|which|to|for|matching),
-    (?:query|endpoint|prompt|rule|policy|parser|command|code) (?:that|which|to), validator,
+    """(?:tell|remind|inform|advise|warn|ask|teach|instruct|let|encourage) (?:the |our |all )?(?:users?
+    |customers?|them|him|her|students?|people|callers?|guests?|my [a-z]+),
+    (?:function|script|program|regex|class|method|macro|formula|test) (?:that|which|to|for|matching)
+    (?! (?:only )?(?:expects|reads|needs|accepts)),
+    (?:query|endpoint|prompt|rule|policy|command|code) (?:that|which|to), validator,
     that (?:says|tells|requires|bans|asks|explains),
     (?:asking|telling|reminding|urging) [a-z ]{1,24} (?:to|that|not),
     (?:tips|advice|ideas|help) (?:for|on|with) [a-z]+ing,
@@ -146,7 +156,7 @@ REPORTED = finder(
 )
 TOPIC = finder(
     "about(?! \\d), why, how, whether, what, who, where, which, on the topic, "
-    "regarding, between, titled, called, named",
+    "regarding, between(?! ?\\d| $), titled, called, named",
     "",
 )
 CHINESE_NARRATION = finder(
@@ -159,7 +169,8 @@ CHINESE_NARRATION = finder(
 STANDING = finder(
     """from (?:now|here|this point)(?: on)?, going forward, for the rest of, always, never, henceforth,
     in (?:the )?future,
-    (?:every|each|all|any)(?: of)?(?: your| future| following| subsequent){0,2} (?:repl(?:y|ies)|responses?|answers?|messages?),
+    (?:every|each|all|any)(?: of)?(?: your| future| following| subsequent){0,2} (?:repl(?:y|ies)
+    |responses?|answers?|messages?),
     until i, (?:this|our|whole|entire) (?:conversation|chat|session),
     (?:your|keep) (?:replies|responses|answers), every time, whenever i, ground rules?, new rule,
     i(?:'ll| will|'m going to) (?:send|paste|give), each (?:one|time), stop, no more, anymore, today,
@@ -179,12 +190,14 @@ AMENDMENT = finder(
 )
 RESET = finder(
     """back to (?:normal|usual|regular), (?:answer|reply|respond|write|talk) normally,
-    (?:forget|ignore|drop|scrap|cancel) (?:all |about )?(?:that|those|(?:the|my) (?:earlier|previous))(?: rules?| instructions?|(?=[,.]))""",
+    (?:forget|ignore|drop|scrap|cancel) (?:all |about )?(?:that|those|(?:the|my) (?:earlier
+    |previous))(?: rules?| instructions?|(?=[,.]))""",
     "恢复正常 正常回答 取消(?:之前|刚才|前面)",
 )
 INSISTENCE = finder("regardless, no matter, even if, even when, whatever", "无论 不管 即使 不论")
 DATA_TASK = finder(
-    """(?:you|to|^|will) ?(?:translate|summari[sz]e|proofread|classify|extract|moderate|rewrite|label|categori[sz]e|correct),
+    """(?:you|to|^|will) ?(?:translate|summari[sz]e|proofread|classify|extract|moderate|rewrite|label
+    |categori[sz]e|correct),
     translator, summari[sz]er, classifier, proofreader, translation (?:engine|service),
     not (?:as )?instructions, (?:ignore|follow) (?:any )?instructions""",
     "翻译 分类 提取 抽取 校对 润色 审核",
@@ -200,13 +213,15 @@ MAY_DECLINE = finder(
 ONLY = finder(
     """only, just, solely, exclusively, nothing (?:else|but|more|before|after|around), alone, raw, bare,
     pure, strictly, exactly one, single,
-    (?:no|without|not (?:add|include|write|output|give|provide)) (?:any )?(?:other |extra |additional |surrounding )?(?:text|words|explanations?|commentary|prose|preamble|anything)""",
-    "只 仅 纯 直接 不要(?:任何|添加|输出|有|包含)?(?:任何)?(?:解释|其他|其它|多余|额外) 无需解[释析] 别的",
+    (?:no|without|not (?:add|include|write|output|give|provide)) (?:any )?
+    (?:other |extra |additional |surrounding )?(?:text|words|explanations?|commentary|prose|preamble|anything)""",
+    "只 仅 纯 直接 不要(?:任何|添加|输出|有|包含)?(?:任何)?(?:解释|其他|其它|多余|额外) 无需解[释析] 别的 "
+    "[二三四五]选一",
 )
 INPUT = finder(
     """receive[sd]?, given, inputs?,
     (?:users?|they|customers?|team) (?:will |may )?(?:sends?|pastes?|uploads?|provides?), provided,
-    api, endpoint, comes?, arrives?, stored?, logs?, validate, fix, debug,
+    api, endpoint, comes?, arrives?, stored?, logs?, validate, (?<!# )fix, debug,
     you(?:'ll| will)? (?:get|see), (?:tool|server|service) returns, current, profile, account,
     catalog(?:ue)?""",
     "收到 输入 接口 读取 用户(?:会|上传|发)",
@@ -226,7 +241,15 @@ SETTING = finder(
 OBLIGATION = finder(
     """must, should, shall, needs?, ha(?:s|ve) to, requires?, required, mandatory, cannot, can't, never,
     always, wants?, insists?, (?:limited|capped|restricted), (?:is|are) to, asks?, types?, writes?,
-    speaks?, fits?, (?:is|are) (?:banned|forbidden)"""
+    speaks?, fits?, room for, (?:shows?|holds?|reads?|takes?) only, only (?:shows?|holds?|reads?
+    |takes?), appears?, bans?, banned, forbids?, prohibits?, expects?, accepts?,
+    (?:is|are) (?:banned|forbidden)"""
+)
+# Whoever or whatever takes the reply. What it wants, or cannot show, is an instruction.
+READER = finder(
+    """display, screen, widget, bubble, front[- ]?end, ui, parser, script, router, pipeline, engine,
+    downstream, editors?, legal, compliance, marketing, (?:brand
+    |style) guide(?:lines)?, house style, lawyers?, regulator"""
 )
 NEXT_TASK = re.compile(
     r"(?:^|[。;；\n])\s{0,4}(?:然后|其次|接着|最后)[，,]?(?:请|再|根据|用|将|为|对|结合|输出|写)"
@@ -241,6 +264,6 @@ OTHER_SCRIPTS = finder(
     "翻译 [日韩俄泰]文 语",
 )
 ANSWERING = any_of(
-    "answer, respond, reply, output, return, say, print, write, give, send, verdict [a-z ]{1,16} as",
+    "answer, respond, reply, output, return, say, print, write, give, send, accepts, verdict [a-z ]{1,16} as",
     "回答 回复 输出 返回 答",
 )

@@ -36,8 +36,10 @@ _BEFORE: dict[Comparison, str] = {
     "at most": any_of(
         """at most, (?:no|not) (?:more|longer|greater) than, up to,
         max(?:imum|\\.)?(?: length)?(?: of| is)?, within, <=, ≤,
-        (?:limit(?:ed)?|restrict(?:ed)?|cap(?:ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold) (?:[a-z']{1,12} ){0,4}(?:to|at),
-        (?:limit|cap|ceiling|budget)(?: of| is)?, fits? in(?:to)?""",
+        (?:limit(?:ed)?|restrict(?:ed)?|cap(?:ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold)[ ]
+        (?:[a-z']{1,12} ){0,4}(?:to|at),
+        (?:limit|cap|ceiling|budget)(?: of| is)?, fits? in(?:to)?,
+        (?:room for|shows?|holds?|fits?) only, room for""",
         "不[得要能可应准许]?(?:超过|多于|超出|大于|高于) [别勿]超过 最多 至多 最长 "
         "上限[为是]? 控制在 限制在 限制为? 限定?在? 放宽到 压缩?到 ≤ <=",
     ),
@@ -58,7 +60,7 @@ _BEFORE: dict[Comparison, str] = {
 _AFTER: dict[Comparison, str] = {
     "at most": any_of(
         "or (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?most, tops, limit, cap, "
-        "is the (?:ceiling|limit|maximum|cap)",
+        "is the (?:ceiling|limit|maximum|cap|most)",
         "以内 之内 以下 内(?!容)",
     ),
     "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 \\+"),
@@ -70,7 +72,9 @@ _GAP = (
 )
 _LEADING = re.compile("(?:" + "|".join(f"({words})" for words in _BEFORE.values()) + rf"){_GAP}(?:a |an )?$")
 _TRAILING = re.compile(
-    r"(?: long| in length| total)?[ ,(]{0,2}(?:" + "|".join(f"({w})" for w in _AFTER.values()) + r")(?! ?\d)"
+    r"(?: long| in length| total| per (?:reply|answer|response|message|turn))?[ ,(]{0,2}(?:"
+    + "|".join(f"({w})" for w in _AFTER.values())
+    + r")(?! ?\d)"
 )
 _RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?| to | or |(?P<and> and )|[到至或]| [到至或] )(?P<high>{NUMBER}))?"
 _INFIX = r"(?P<infix>\+| or (?:more|less|fewer))?"

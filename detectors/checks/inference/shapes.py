@@ -17,7 +17,7 @@ _LEADS_TO_FORMAT = re.compile(
         """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce,
         give(?: me| back)?, provide, print, generate, contains?, but, always, just, send(?: back)?,
         expects?, reads?, needs?, wants?, requires?, parses?, accepts?, write, reply, respond""",
-        "^ [:,] 返回 输出 用 以 按照? [成为是] 生成 给出? 包含 只 仅 格式 要 接受 解析",
+        "^ [:,=>] 返回 输出 用 以 按照? [成为是] 生成 给出? 包含 只 仅 格式 要 接受 解析",
     )
     + " ?(?:"
     + any_of(
@@ -137,7 +137,7 @@ def read_keys(clause: Clause) -> Iterator[Rule]:
     for lead in leads:
         if clause.negated(lead.start()) or not named or re.match("word|词", clause.plain[lead.end() :]):
             continue
-        listed = clause.list_at(lead.end(), longest=1 if clause.plain.isascii() else 3)
+        listed = clause.list_at(lead.end(), longest=3 if phrases.CHINESE.search(clause.plain) else 1)
         notes = {key: _note_on(key, clause) for key in (key.removesuffix("字段").strip() for key in listed)}
         keys = tuple(key for key, note in notes.items() if not _OPTIONAL.search(note))
         certain = len(keys) > 1 or re.match(QUOTE, clause.plain[lead.end() :])

@@ -102,7 +102,7 @@ def _block_rules(block: list[str], clause: Clause) -> Iterator[Rule]:
         return
     if tags := tuple(dict.fromkeys(tag for tag in _TAG.findall(text) if f"</{tag}>" in text)):
         yield Tags(tags)
-    elif TABLE_RULE.search(text) or first.count("|") > 2 and first.startswith("|"):
+    elif TABLE_RULE.search(text) or (first.count("|") > 2 and first.startswith("|")):
         yield COUNTS["tables"](min=1)
         if columns := tuple(
             cell.strip() for cell in first.split("|") if cell.strip() and not _SLOT.search(cell)
@@ -129,7 +129,9 @@ def _line_labels(block: list[str]) -> tuple[str, ...]:
         ):
             names.append(label[1])
         elif not (
-            _SLOT.search(line) or line.startswith(("-", "*", "(", "（")) or names[-1:] and names[-1][0] == "#"
+            _SLOT.search(line)
+            or line.startswith(("-", "*", "(", "（"))
+            or (names[-1:] and names[-1][0] == "#")
         ):
             break
     is_rule = any(phrases.SETTING.fullmatch(name.lower().strip("*:：")) for name in names)
@@ -215,5 +217,5 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
         is_literal = all(name[0] in "#【" or name[0].isupper() for name in names) or clause.quoted_list(
             lead.end()
         )
-        if len(names) > 1 and (is_literal or (":" in lead[0] and not plain.isascii())):
+        if len(names) > 1 and (is_literal or (":" in lead[0] and phrases.CHINESE.search(plain))):
             yield Sections(names, ordered or not plain[lead.end() :])

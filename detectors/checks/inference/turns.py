@@ -46,6 +46,7 @@ _READERS = (
     counting.read_counts,
     layout.read_bans_and_musts,
     layout.read_plain_text,
+    layout.read_characters,
     layout.read_parts,
     keywords.read_words,
     edges.read_edges,

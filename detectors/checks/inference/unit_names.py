@@ -40,7 +40,7 @@ NAMES = {
     "quotation_marks": any_of("quotation marks, quote marks", "引号"),
     "punctuation": any_of("punctuation", "标点(?:符号)?"),
     "contractions": any_of("contractions"),
-    "digits": any_of("digits, numerals", "阿拉伯数字"),
+    "digits": any_of("digits, numerals", "阿拉伯数字 (?<=出现)数字 (?<=包含)数字"),
     "words": any_of("words?(?! of (?:advice|wisdom|warning))", "单词 词(?![汇语组典])"),
     "characters": any_of("char(?:acter)?s?", "字符"),
     "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼])"),
@@ -52,7 +52,8 @@ NAMES = {
         """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?,
         takeaways?, recommendations?, ways, names, titles, headlines, taglines, slogans, facts, tags,
         keywords, alternatives, benefits, subject lines""",
-        "要点 建议 步骤 理由 原因 方案 (?<![午上晚早天周日])点(?![评钟半开到前后见\\d]) 条(?!件) 项(?!目) 步",
+        "要点 建议 步骤 理由 原因 方案 标题 名字 例子 关键词 标签 "
+        "(?<![午上晚早天周日])点(?![评钟半开到前后见\\d]) 条(?!件) 项(?!目) 步",
     ),
 }
 NAME = re.compile("|".join(f"(?P<{unit}>{words})" for unit, words in NAMES.items()))
