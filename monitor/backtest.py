@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from detectors.change.ranks import Floats
 from detectors.change.recorded import Declared, Series, Traffic
-from detectors.checks import score
+from detectors.checks import Checklist, score
 from detectors.observation import RATES, Metric, Observation
 from monitor.config import Config
 from monitor.config.replay import Paging
@@ -27,6 +27,7 @@ _RECORDS_PER_FALSE_ALARM = 1_000_000
 _MIN_CHOICE_SHIFT = 0.15
 _LABELS_TESTED = 6
 _ROUTED_AT_ONCE = 1000
+_CHECKLISTS_KEPT = 10_000
 
 Why = Literal["worse", "better", "small", "traffic", "recovered"]
 
@@ -90,13 +91,19 @@ def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, 
     """A ledger for each route and requested model."""
     scorer, router = Scorer(config), Router()
     ledgers: defaultdict[tuple[str, str], Ledger] = defaultdict(Ledger)
+    checklists: dict[tuple[str, int], Checklist] = {}  # Inferring them is most of the work.
     remaining = iter(exchanges)
     while batch := list(islice(remaining, _ROUTED_AT_ONCE)):
         router.learn(batch, revisions=False)
+        if len(checklists) > _CHECKLISTS_KEPT:
+            checklists.clear()
         for exchange in batch:
             if exchange.answer:
                 route = router.route_of(exchange)
-                card = score(scorer.checklist(route, exchange.prompt), exchange.answer.reply)
+                key = route, hash(repr(exchange.prompt))
+                if key not in checklists:
+                    checklists[key] = scorer.checklist(route, exchange.prompt)
+                card = score(checklists[key], exchange.answer.reply)
                 ledgers[route, exchange.model].add(exchange, card.observation)
     return ledgers
 
