@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 import rjieba
 
@@ -34,6 +35,10 @@ _GIVEN = f"(?:(?![{_GRAMMAR}])[{HAN}])"
 _COMMON_GIVEN = (
     "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超霞平刚华飞鹏辉玲婷宇浩凯健俊帆旭宁林欣颖慧莉倩雪琳晶燕红梅波斌峰鑫"
     "博亮丹萍薇悦璐瑶昊晨阳三四五"
+)
+_LAST_IN_A_GIVEN_NAME = (
+    "伟芳娜敏磊军勇艳杰娟涛霞刚华鹏辉玲婷宇浩凯健俊旭欣颖慧莉倩琳燕梅斌峰鑫博丹萍薇悦璐瑶昊晨建兴咏"
+    "荣志豪宏德忠龙英兰珍秀玉琴轩涵怡琪瑜彤妍铭哲睿航诚仪雯岚媛蕾恒"
 )
 _ORDINARY_WORDS = phrases("""
     高尔夫, 肯德基, 斯诺克, 比基尼, 萨克斯, 马赛克, 夏威夷, 莫斯科, 连衣裙, 马铃薯, 金字塔, 马拉松, 麦克风,
@@ -69,6 +74,7 @@ _TRANSLITERATED = re.compile(f"{_SOUND}{{2,9}}(?:[一二三四五六七八九十
 _PART_OF_FOREIGN_NAME = re.compile(f"{_GIVEN}?{_SOUND}+(?:{_GIVEN}{_SOUND}+)?|{_GIVEN}{{2}}")
 _PLACE_ENDING = re.compile("[市省县州区镇村河江湖山岛港国族语人街路站]|公司|大学|地区|王国|帝国")
 _FULL_NAME = re.compile(f"{_SURNAME}{_GIVEN}{{1,2}}")
+_THREE_CHARACTER_NAME = re.compile(f"{_SURNAME}{_GIVEN}[{_LAST_IN_A_GIVEN_NAME}]")
 _CUED = re.compile(
     f"""(?:(?P<label>{_LABEL})["']?[ :=是为]{{0,3}}["']?|{_ROLE}[ :]?)(?={_SURNAME}{_GIVEN})"""
 )
@@ -154,7 +160,13 @@ def find(text: str) -> Iterator[Span]:
     if is_japanese:
         return
     words = _Words(text)
-    for start, end in (*_tagged(words), *_cued(words), *_titled(words), *_transliterated(words)):
+    for start, end in (
+        *_tagged(words),
+        *_stranded(words),
+        *_cued(words),
+        *_titled(words),
+        *_transliterated(words),
+    ):
         if end > start and text[start:end] not in PUBLIC_FIGURES:
             yield Span(Kind.NAME, start, end)
 
@@ -180,6 +192,14 @@ def _tagged(words: _Words) -> Iterator[tuple[int, int]]:
             end = words.name_from(start)
             if not _PLACE_ENDING.fullmatch(next_word):
                 yield start, start + len(word) if is_whole else end if is_cut else min(end, start + len(word))
+
+
+def _stranded(words: _Words) -> Iterator[tuple[int, int]]:
+    """Names that the tagger misses because they open with a word, as 黎国 opens 黎国辉."""
+    starts = set(accumulate(map(len, rjieba.cut(words.text, hmm=False)), initial=0))
+    for name in _THREE_CHARACTER_NAME.finditer(words.text):
+        if {name.start(), name.end() - 1, name.end()} <= starts:
+            yield name.span()
 
 
 def _cued(words: _Words) -> Iterator[tuple[int, int]]:
@@ -221,7 +241,7 @@ def _transliterated(words: _Words) -> Iterator[tuple[int, int]]:
             is_name = len(name[0]) > 2 and any(tag.startswith("nr") for tag in tags)
         if is_name and not _PLACE_ENDING.match(words.text, end):
             yield start, end
-    for dot in re.finditer(f"(?<=[{HAN}])[·・•](?=[{HAN}])", words.text):
+    for dot in re.finditer(f"(?<=[{HAN}])[·・•‧](?=[{HAN}])", words.text):
         start, end = words.edge_of_name(dot.start(), -1), words.edge_of_name(dot.end(), 1)
         if start < dot.start() and dot.end() < end:
             yield start, end

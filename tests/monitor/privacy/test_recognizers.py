@@ -24,6 +24,7 @@ def test_a_probe_loses_its_personal_data_and_keeps_the_rest(redactor, probe):
         "can u add «marcus» to the rota, or «Seo-yeon Baek»?",
         "plan,surname,dob\ngold,«Rice»,«1984-03-12»\nbasic,«Stone»,«1991-11-30»",
         "| plan | password |\n| --- | --- |\n| gold | «sunshine» |",
+        "这份报告由«黎国辉»等负责。",
         "my card is «4111 1111 1111 1112»",
         "Mr. «Green» will attend. Will you mark it green?",
         "Summarise «Priya»'s notes",
