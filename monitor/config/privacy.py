@@ -4,11 +4,10 @@ import re
 from datetime import timedelta
 from typing import Annotated
 
-import jmespath
-from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from monitor.config.base import Duration, LocalPath, Names, Section
+from monitor.config.formats import Expression
 
 
 def _valid_pattern(pattern: str) -> str:
@@ -21,16 +20,6 @@ def _valid_pattern(pattern: str) -> str:
     return pattern
 
 
-def _valid_field(path: str) -> str:
-    try:
-        jmespath.compile(path)
-    except JMESPathError:
-        raise ValueError(
-            f'`{path}` is not a JMESPath; put a name with a dash or dot in double quotes: headers."x-tenant"'
-        ) from None
-    return path
-
-
 def _as_texts(given: object) -> tuple[str, ...]:
     values = given if isinstance(given, list | tuple) else [given]
     if not values or any(value is None or isinstance(value, dict | list) for value in values):
@@ -39,9 +28,7 @@ def _as_texts(given: object) -> tuple[str, ...]:
 
 
 Patterns = Annotated[Names, AfterValidator(lambda patterns: tuple(map(_valid_pattern, patterns)))]
-FieldRules = dict[
-    Annotated[str, AfterValidator(_valid_field)], Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
-]
+FieldRules = dict[Expression, Annotated[tuple[str, ...], BeforeValidator(_as_texts)]]
 
 
 class Privacy(Section):
