@@ -26,7 +26,9 @@ def command(
     config: OptionalConfigPath = None,
     as_json: AsJson = False,
     records: Annotated[bool, typer.Option("--records", help="Show every record's checks.")] = False,
-    failed: Annotated[bool, typer.Option("--failed", help="Show the checks of each record that fails.")] = False,
+    failed: Annotated[
+        bool, typer.Option("--failed", help="Show the checks of each record that fails.")
+    ] = False,
     route: Annotated[str | None, typer.Option(help="Only this route.")] = None,
 ) -> None:
     """Prints the log's own words, unredacted. Stores nothing and calls no model."""

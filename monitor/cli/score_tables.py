@@ -74,14 +74,18 @@ def print_routes(tallies: Mapping[str, RouteTally]) -> None:
     if not tallies:
         results.print("No record is on that route. Run without --route to see the routes.")
     for route, tally in sorted(tallies.items(), key=lambda item: -item[1].records):
-        results.print(f"{_printable(route)}: {tally.records:,} record{'s' * (tally.records != 1)}", style="bold")
+        results.print(
+            f"{_printable(route)}: {tally.records:,} record{'s' * (tally.records != 1)}", style="bold"
+        )
         results.print(_summary(tally))
         table = _table("check", "asks for", "scored", "strict", "lenient", "main cause")
         for name, check in sorted(tally.checks.items(), key=lambda item: _order(item[1])):
             if check.example and (check.causes or not check.example.rule.generic):
                 cause = "".join(f"{cause} ({count:,})" for cause, count in check.causes.most_common(1))
                 asks = _asks(check.example, check.varies)
-                table.add_row(name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause)
+                table.add_row(
+                    name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause
+                )
         results.print(table if table.rows else "")
 
 

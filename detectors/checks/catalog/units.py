@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from detectors.checks.catalog.json import parse
 from detectors.checks.rule import Group
 from detectors.checks.unwrap import outside_fences
 
@@ -110,8 +111,10 @@ def _entries(text: str) -> Readings:
     """Things asked for by number. Where the reply is no list, there is nothing certain to count."""
     if len(items(text)) > 1:
         return _listed(bullets=True, numbers=True)(text)
-    values = re.split("[,，、]", text.strip())
-    is_bare_list = len(values) > 1 and not re.search("[.:。：\n]", text.strip().rstrip(".。"))
+    if isinstance(array := parse(text), list):
+        return (len(array),)
+    values = re.split("[,，、\n]", text.strip())
+    is_bare_list = len(values) > 1 and not re.search("[.:。：]", text.strip().rstrip(".。"))
     return (
         (len(values),)
         if is_bare_list and all(_SHORT_VALUE.fullmatch(value.strip()) for value in values)
@@ -179,6 +182,7 @@ UNITS = {
     "questions": _marks(r"\?+(?!\w+=)|？+"),
     "exclamations": _marks(r"!+(?![=\[])|！+"),
     "commas": _marks(r"[,，]"),
+    "asterisks": _marks(r"\*"),
     "semicolons": _marks(r"[;；]"),
     "colons": _marks(r":(?![/\d])|："),
     "dashes": _marks(r"—+"),

@@ -20,10 +20,10 @@ _OPTIONS_FOLLOW = re.compile(
     r"(?:one|any|more) of\b(?: (?:the|these|following|exact|\d+|two|three|four|five|six"
     rf"|seven))*+(?: [a-z]+(?=:))?(?: {_LABEL_NOUN})?(?: [a-z ]{{0,30}}(?=:))?[ :({{]*+"
     rf"|{_LABEL_NOUN}(?: only| are| below| \([^()]{{0,40}}\))?(?:: ?| ?\(|[为有是]:?|包括:?)"
-    r"|(?:classify|categori[sz]e|label|tag|mark|rate)[a-z ',]{0,50}? (?:as"
+    r"|label each (?:one )?(?!as)|(?:classify|categori[sz]e|label|tag|mark|rate)[a-z ',]{0,50}? (?:as"
     r"|into):? (?!one|exactly|a |an )(?:either )?"
     r"|(?:choose|pick|select) (?:from|between|among):? (?!the)|(?:分为|归为|归类为|判断为|分类为"
-    r"|标注为|之一|一个|一类|一项|选择):? ?|从(?=[^,]{3,60}中选)"
+    r"|标注为|之一|(?<=选)一个|一类|一项|选择):? ?|从(?=[^,]{1,60}[中里]选)"
     rf"|{ANSWERING}(?:[ :]{{1,2}}(?:with|only|just|either|back|exactly|strictly|a"
     r"|single|simple|the words?|one word))*+[ :]{0,2}"
     rf"(?={QUOTE}|(?:[\[\]\w-]{{1,24}}, ){{0,9}}[\[\]\w-]{{1,24}},?(?: or | ?[/|]| ?或|、))"
@@ -41,7 +41,8 @@ _NEGATED_PHRASE = re.compile(rf"{phrases.NEGATOR}[^.。;\n]{{0,60}}")
 _ONLY_THE_LABEL = re.compile(
     r"(?:only|just|exactly|nothing but) (?:with )?(?:the |a |one "
     rf"|that )?(?:single |[a-z]+ )?(?:{_LABEL_NOUN}|name|one of)"
-    rf"|(?:{_LABEL_NOUN}|name) (?:only|alone)|nothing else|(?:one|single)[- ]word"
+    rf"|(?:{_LABEL_NOUN}|name) (?:only|alone)|nothing (?:else|more)|whole (?:response"
+    r"|reply|answer|output) is|(?:one|single)[- ]word"
     r"|no (?:other text|explanations?)|(?:not|n't) explain"
     rf"|(?:output|return|reply with|respond with|answer with) the {_LABEL_NOUN}|[只仅][需能]?(?:输出"
     r"|返回|回答|回复)|不要(?:任何)?解释|直接[输给回]|无需解[释析]"
@@ -58,11 +59,11 @@ _NUMERIC = (
 _ONLY_A_NUMBER = re.compile(
     r"(?:only|just|nothing but) (?:with )?(?:the |an? "
     rf"|one )?{_NUMERIC}(?! of)(?![a-z])|{_NUMERIC} (?:only|alone|and nothing else)"
-    rf"|{ANSWERING} (?:with |must be |should be |is |as )?(?:an?|one) {_NUMERIC}(?![a-z])(?! of)"
+    rf"|{ANSWERING} (?:with |w/ |must be |should be |is |as )?(?:an?|one) {_NUMERIC}(?![a-z])(?! of)"
     r"|(?:bare|single) (?:number|integer)|(?:digits"
     r"|number)[a-z ]{0,20} and nothing (?:else|more)|^(?:numbers?|digits"
     r"|integers?) only"
-    r"|[只仅][需能]?(?:输出|返回|回答|回复|给出?|要|写)[^,。]{0,14}(?:数字|整数|数值|分数)"
+    r"|[只仅][需能]?(?:输出|返回|回[答复]?|给出?|要|写)[^,。]{0,14}(?:数字|整数|数值|分数)"
 )
 _DECIMALS = re.compile(rf"(?<!up to )(?<!most )(?!zero|0)({NUMBER}) ?(?:decimal|位小数)")
 _SCALE = re.compile(
@@ -143,7 +144,7 @@ def read_date(clause: Clause) -> Iterator[Rule]:
     if (found := _DATE_FORMAT.search(written)) and not clause.negated(min(found.start(), len(clause.plain))):
         only = re.search(
             r"(?:only|just) (?:with )?the date|date only|[dy] only|yy and nothing|dd and nothing"
-            r"|date and nothing|[只仅](?:输出|返回)日期",
+            r"|date and nothing|by itself|[只仅](?:输出|返回)日期",
             clause.nearby,
         )
         yield Date(found[0].upper(), only=bool(only))

@@ -20,8 +20,9 @@ _LIST_END = re.compile(
     r"[.。!?](?: |$)| - |—|(?<![a-z])(?:in (?:your|the|it)|and nothing"
     r"|nothing else|only|with no|based on|anywhere|at all"
     r"|throughout|depending|without|each time|every time|in th(?:at|is) order|to describe)(?![a-z])|等"
-    r"|之一|中的| ?这?[两三四五六七八几\d][个类种]|其中|,? and (?:falls|fails|breaks|no)\b|, (?:since"
-    r"|as|so|which|where)\b"
+    r"|之一|[里中]选|中的| ?这?[两三四五六七八几\d][个类种]|其中"
+    r"|,? and (?:falls|fails|breaks|no)\b|, (?:since"
+    r"|as|so|which|where|the [a-z]+ of|[a-z]+ only)\b"
 )
 _LIST_LINE = re.compile(r"[ \t]{0,12}(?:[-*•·]|\d{1,2}[.)、]) ?(.+)")
 _ENTRY_NAME = re.compile(
@@ -93,7 +94,7 @@ class Clause:
     def list_at(self, start: int, longest: int = 3) -> tuple[str, ...]:
         """The list at this place, quoted, bare or on the lines below. Bare entries have few words."""
         if quoted := self.quoted_list(start):
-            return quoted
+            return _distinct(quoted[0].split("、")) if len(quoted) == 1 else quoted
         rest = self.text[start:].strip(" :{")
         rest = rest.removeprefix("[") if rest.count("[") == 1 else rest
         if not rest.strip(".。"):

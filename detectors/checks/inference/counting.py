@@ -53,7 +53,7 @@ _WHOLE_AFTER_TOPIC = re.compile(
     r"|contains?|includes?)|[,(:]) ?(?:a |between )?$"
 )
 _UNIT_FIRST = re.compile(
-    r"number of words|word count|字数|(?:numbered steps|bullets|bullet points"
+    r"number of words|word count|字数|(?:关键词|要点|建议|标签)(?=,)|(?:numbered steps|bullets|bullet points"
     r"|hashtags|emojis?|sentences)(?=[,:] | \()"
 )
 _LABELLED_LIMIT = re.compile(
@@ -98,7 +98,7 @@ def _count_of_times(clause: Clause) -> Iterator[Rule]:
             floor, cap = amount.bounds()
             yield COUNTS["capital_words"](cap, floor)
     elif subject := _UNIT_FIRST.search(clause.sentence):
-        for amount in amounts(clause, r"(?=[.。]?$|,| ?以[内上下]| or | at most| max)"):
+        for amount in amounts(clause, r"[个条]?(?=[.。]?$|,| ?以[内上下]| or | at most| max)"):
             if amount.comparison != "bare" and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
                 floor, cap = amount.bounds()
                 yield COUNTS[unit_named(subject[0])](cap, floor)
@@ -106,7 +106,10 @@ def _count_of_times(clause: Clause) -> Iterator[Rule]:
 
 def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
     before = clause.plain[: amount.start]
-    if re.search(f"{phrases.QUOTE}(?:中的|等)?$|[午晚早上天]$", before) and not amount.unit.isascii():
+    if (
+        re.search(f"{phrases.QUOTE}(?:中的|等)?$|[午晚早上天]$|点[到至]$", before)
+        and not amount.unit.isascii()
+    ):
         return False  # “牛肉”二字 names the word before it; 下午3点 is a time.
     if _POINTS_AT_MATERIAL.search(before) and not (
         before.endswith("of ") and _is_of_the_reply(before, amount)
@@ -135,6 +138,8 @@ def _count(clause: Clause, amount: Amount) -> Rule | None:
     if not (settled := _settle_bare(clause, amount, unit) if amount.comparison == "bare" else amount):
         return None
     floor, cap = settled.bounds()
+    if settled.high == 0:
+        floor, cap = None, 0
     if cap == 0 and unit in LENGTHS:
         return None
     if unit == "words" and not amount.unit.isascii() and cap == 1:
@@ -158,7 +163,9 @@ def _each(around: str, clause: Clause) -> Any:
 
 def _is_about_a_part(clause: Clause, around: str, unit: str) -> bool:
     before, _, after = around.partition("§")
-    if re.match(r"[^,]{0,12}?\b(?:each|per|apiece|for (?:each|every))\b(?! separated)", after):
+    if re.match(
+        r"[^,]{0,12}?\b(?:each|per|apiece|for (?:each|every))\b(?! separated)", after
+    ) and not re.search(r"\bone [a-z]+ only", clause.nearby):
         return True
     if unit not in LENGTHS:
         return bool(

@@ -21,7 +21,8 @@ _CODE = (
 )
 _ONLY_CODE = re.compile(
     rf"(?:(?:{ANSWERING}|generate|emit|provide) (?:with |me )?(?:only|just|nothing but|raw|bare)"
-    rf"|(?:^|: )(?:only|just|raw|bare)|only {ANSWERING}) (?:with )?(?:the |an? |one )?{_CODE}(?![a-z])(?! (?:of|name|that you"
+    rf"|(?:^|: )(?:only|just|raw|bare)|only {ANSWERING})"
+    rf" (?:with )?(?:the |an? |one )?{_CODE}(?![a-z])(?! (?:of|name|that you"
     r"|for the))"
     rf"|(?<![a-z]){_CODE}(?: itself)?,? (?:only|alone|and nothing else)(?![a-z])(?! (?:when|if|for|in))"
     r"|[只仅][需能]?(?:输出|返回|给出|给|回复)[^,。]{0,12}(?:代码|sql|命令|脚本)"
@@ -41,7 +42,7 @@ _OTHER_CODES = finder(
     "国家代码 语言代码",
 )
 _COLUMNS = re.compile(
-    r"(?:columns?|headers?(?: row| line)?|表头|列名?)(?: ?(?:are|is|named|exactly|must be|should be|of"
+    r"(?:columns?|headers?(?: row| line)?|表头|首行|列名?)(?: ?(?:are|is|named|exactly|must be|should be|of"
     r"|in this order|,|为|是|依次|包括|分别|固定|必须))*+[ :(]{0,3}"
 )
 _SEPARATED = re.compile(

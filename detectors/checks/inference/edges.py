@@ -14,7 +14,7 @@ from detectors.checks.rule import Rule
 _LEAD_IN = (
     r"(?:[ :]{0,2}"
     + any_of(
-        "the, this, a, an, exact(?:ly)?, following, words?, phrases?, line, sentence, question, "
+        "the, this, a, an, literal, exact(?:ly)?, following, words?, phrases?, line, sentence, question, "
         "text, of, like, greeting, sign-off, disclaimer, tag, prefix, string, verbatim, signature, "
         "token, marker, closing, either"
     )
@@ -24,12 +24,13 @@ _WHAT = r"(?: [a-z'\d-]{1,12}){0,5}?"
 _STARTS = re.compile(
     rf"(?:(?:start|begin|open|prefix|preface|lead)(?:s|ing)?{_WHAT} (?:with|by saying)|prefix to"
     rf"|first (?:word|line|sentence){_WHAT} (?:be|is)){_LEAD_IN}"
-    rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:开头|开始|开场))|开头[^,{QUOTE[1:-1]}]{{0,6}}[是为写用加上说]:?"
+    rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:开头|开始|开场))|(?:开头"
+    rf"|第一句)[^,{QUOTE[1:-1]}]{{0,6}}[是为写用加上说]:?"
 )
 _ENDS = re.compile(
     r"(?:(?:end|finish|close|conclude|sign[- ]off|sign)(?:s"
     rf"|ing)?{_WHAT} (?:with|as|in(?= a question)|by saying|by asking)|sign[- ]off:"
-    rf"|(?:last|final|very end)(?: word| line| sentence)?{_WHAT} (?:be|is|read)){_LEAD_IN}"
+    rf"|(?:last|final|very end)(?: word| line| sentence| character)?{_WHAT} (?:be|is|read)){_LEAD_IN}"
     rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:结尾|结束|收尾))|(?:结尾|末尾|最后"
     rf"|文末)[^,{QUOTE[1:-1]}]{{0,8}}[是为写用加上附说句]:?"
 )
@@ -50,7 +51,8 @@ _FULL_STOP = finder(
     "|dot), (?:period|full stop) at the end",
     "句号(?=结尾|。?$)",
 )
-_A_QUESTION = re.compile(r"(?:with|in|asking) an? (?:follow-up |open |short )?question\b(?!:)")
+_EACH_PIECE = re.compile(r"(?:each|every) (?:line|bullet|item)|每[行句]")
+_A_QUESTION = re.compile(r"(?:with|in|asking|be) an? (?:follow-up |open |short )?question\b(?!:)")
 _POSTSCRIPT = re.compile(r"P\.P\.S|P\.S\.")
 _IN_QUOTES = re.compile(
     r"(?:wrap|put|enclose|surround)[a-z]* [^.]{0,60}double quot|double quot[a-z ]{1,14} around|双引号"
@@ -85,14 +87,11 @@ def read_edges(clause: Clause) -> Iterator[Rule]:
 
 
 def _ending(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
-    if (
-        (end := _ENDS.search(plain))
-        and not _OTHER_PART.search(plain[: end.end()])
-        and not re.search(r"(?:each|every) (?:line|bullet|item)|每[行句]", plain)
-    ):
-        if options := _edge_words(clause, end) or (("?",) if _A_QUESTION.search(plain) else ()):
-            yield EndsWith(options, clause.negated(end.start()))
+    end = _ENDS.search(clause.plain)
+    if not end or _OTHER_PART.search(clause.plain[: end.end()]) or _EACH_PIECE.search(clause.plain):
+        return
+    if options := _edge_words(clause, end) or (("?",) if _A_QUESTION.search(clause.plain) else ()):
+        yield EndsWith(options, clause.negated(end.start()))
 
 
 def read_full_stop(clause: Clause) -> Iterator[Rule]:

@@ -89,6 +89,8 @@ def read_language(clause: Clause) -> Iterator[Rule]:
     if _SAME_LANGUAGE.search(plain) and not clause.negated(len(plain)):
         yield UsersLanguage("english")
         return
+    # In "Although X is in English, answer in Spanish", the order comes after the comma.
+    plain = plain.rpartition(", ")[2] if plain.startswith(("although", "though", "while", "even")) else plain
     found = _IN_LANGUAGE.search(plain)
     if not found or clause.negated(found.start(), len(plain)) or not _SPEAKING.search(plain):
         return

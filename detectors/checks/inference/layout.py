@@ -36,7 +36,7 @@ _CAN_BE_REQUIRED = (
 )
 _ASKS_FOR = re.compile(
     r"(?:(?<![a-z])(?:use|using|as|in|into|with|include|be|give(?: me)?|return|output"
-    r"|create|make|add|provide|inside|produce|write)"
+    r"|create|make|add|provide|always|inside|produce|write)"
     r"|^(?:[\w -]{1,20}:)?|使用|用|以|采用|按|包含|加上?|带上?|放在|成|输出) ?(?:only |an? |the |one |some )?"
     r"(?:(?:single|short|simple|markdown|concise|brief|comparison|fenced|python"
     r"|sql|bash|json|relevant|clear) ?){0,3}$"
@@ -51,6 +51,7 @@ _PLAIN_BAN = re.compile(
     r"|write|insert|with|in|as|into|it|and|or|from|of|markdown|more|so)"
     r"|[,、/(:]|使用|用|包含|出现|添加|加|带|输出|有|任何|放|发|[和或与及]|^) ?(?:any |an? |the |all )?$"
 )
+_MUST_CITE = finder("cite, citations?", "标[明注](?:出处|来源|引用) 注明(?:出处|来源)")
 _ASCII_ONLY = finder("ascii (?:characters |text )?only, (?:use only|plain) ascii, no non-ascii")
 _PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted, no asterisks", "纯文本 纯文字")
 _MARKDOWN = finder(
@@ -112,7 +113,7 @@ def _requires(clause: Clause, name: re.Match[str], unit: str) -> bool:
     ):
         return False
     if before.endswith("the ") or (
-        not before and re.search(f"{phrases.NEGATOR}|^ [a-z]+ (?:with|are|is)", after)
+        not before and re.search(f"{phrases.NEGATOR}|^ [a-z]+ (?:with|are|is|our|the|your)", after)
     ):
         return False
     if re.search(r"\b(?:code|commands?|snippets?|any)\b", before) and clause.system:
@@ -126,6 +127,17 @@ def _requires(clause: Clause, name: re.Match[str], unit: str) -> bool:
     return not phrases.TOPIC.search(before) or bool(
         re.search(r"\b(?:as|in|using) (?:an? )?(?:markdown )?$", before)
     )
+
+
+def read_citing(clause: Clause) -> Iterator[Rule]:
+    """Only where the prompt shows citations in brackets can they be told from other text."""
+    found = _MUST_CITE.search(clause.plain)
+    if (
+        found
+        and re.search(r"\[|square brackets|方括号", clause.source.words)
+        and not (clause.negated(found.start()) or phrases.MAY_DECLINE.search(clause.nearby))
+    ):
+        yield COUNTS["citations"](min=1)
 
 
 def read_characters(clause: Clause) -> Iterator[Rule]:

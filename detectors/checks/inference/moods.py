@@ -11,13 +11,14 @@ from detectors.checks.inference.phrases import FILLER, NEGATOR, QUOTE, REPLY, VE
 ADDRESSES_REPLY = re.compile(rf"your (?:entire |whole )?{REPLY}|[你您]的(?:整个)?回[答复]")
 _MUST = r"(?:must|should|shall|needs? to|ha(?:s|ve) to|cannot|can't|may not|will be|is to|are to)"
 DIRECTIVE = re.compile(
-    rf"(?:{FILLER}[,: ]{{1,2}}){{0,4}}(?:(?:must |should )?{VERB}|(?:do )?{NEGATOR}|(?:for )?there (?:to be|{_MUST})"
+    rf"(?:{FILLER}[,: ]{{1,2}}){{0,4}}"
+    rf"(?:(?:must |should )?{VERB}|(?:do )?{NEGATOR}|(?:for )?there (?:to be|{_MUST})"
     rf"|(?:it|{REPLY}|your [a-z ]{{1,20}}) (?:is|are|has|contains?)\b|i(?:'d| would)? (?:want|need"
     r"|like)"
     rf"|(?:[a-z'-]{{1,12}} ){{0,3}}(?:{REPLY}|it|they|bullets?|points?|items?"
     r"|sentences?|lines?|paragraphs?|steps?|length|json"
     rf"|words?|letters?|keywords?|keys?|sections?|tone|language|dates?|labels?|{QUOTE})[^.]{{0,60}}?"
-    rf" (?:{_MUST}|appears?|(?:is|are) (?:not allowed|allowed|used|forbidden"
+    rf" (?:{_MUST}|appears?|opens|starts|begins|ends|closes|(?:is|are) (?:not allowed|allowed|used|forbidden"
     r"|banned|limited|capped|lowercase|required))\b)"
 )
 _ABOUT_THE_USER = re.compile(
@@ -28,10 +29,11 @@ _FRAGMENT_VERB = finder(
     "got, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?"
 )
 _NEW_ORDER = (
-    rf"(?:{FILLER} )?(?:{VERB} |do not|don't|never|no (?!others)|must|should|cannot|the (?:word|letter))"
+    rf"(?:{FILLER} )?(?:{VERB} (?!\()|do not|don't|never|no (?!others)|must"
+    r"|should|cannot|the (?:word|letter))"
 )
 _NEW_LIMIT = r"max|min|under|in |with |using |plain|all |only |just |\d+ |one |at (?:most|least)"
-_REFERS_BACK = r"(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them)|no (?!more)"
+_REFERS_BACK = r"(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them)|no (?!more)|use that"
 _CLAUSE_BREAK = re.compile(
     r"; ?| [-—]+ | \| (?=no |max|min|\d)|—|,? but (?:also )?"
     r"|, (?:and )?(?:so|for that reason|which (?:is why|means)|since|because) "
@@ -44,12 +46,15 @@ _CLAUSE_BREAK = re.compile(
 _FRONTED = re.compile(r"(?:in|using|with|as) [^,]{3,40}(?=, )|(?:用|以)[^,]{1,12}(?:回答|说|解释|概括)")
 _RAISES_CAP = re.compile(r"(?:up to|at most|最多|放宽到) ?\w")
 _CEILING = re.compile(rf"is the (?:ceiling|limit|maximum|cap|most) (?:you|for (?:[a-z]+ )?{REPLY})")
-_OF_THE_REPLY = re.compile(rf"{REPLY}|\b(?:you|your|persona)\b|\bwe (?:do not|don't|never) use")
+_OF_THE_REPLY = re.compile(
+    rf"{REPLY}|\b(?:you|your|persona)\b|\bwe (?:do not use|don't use|never use|type|write)|\bus to "
+)
 _ONLY_IN_REPLIES = finder(
-    "markdown, emojis?, headings, bullets?, exclamation, hashtags, the (?:words?|phrases?|name)"
+    "markdown, asterisks, yaml, emojis?, headings, bullets?, exclamation, "
+    "hashtags, the (?:words?|phrases?|name)"
 )
 _TERSE_RULE = finder(
-    "max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, "
+    "all, max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, "
     "one, json, format, words, sentences, bullets?"
 )
 _SHARED_NEGATION = re.compile(rf"{NEGATOR}.*, (?:or|nor) {VERB}")
@@ -73,10 +78,12 @@ def instructions(sentence: str, system: bool, conditional: bool) -> Iterator[tup
         if reported := phrases.REPORTED.search(words):
             piece, words = piece[: reported.start()], words[: reported.start()]
         # A condition governs what follows it in the sentence, and its own clause.
-        conditional = conditional or is_conditional(words)
+        conditional = conditional or is_conditional(words.partition(" with: ")[0])
         # "Passwords must be long and contain no commas": the second verb has the first one's subject.
         directive = directive or (not described and _is_directive(words, system))
         described = not directive and bool(_FRAGMENT_VERB.search(words)) and f"{words} and " in plain
+        if f"but {words}" in plain and not plain.startswith(("if", "when", "unless", "for")):
+            conditional = is_conditional(words)  # "Reason first if that helps, but always..."
         if phrases.PERMISSION.search(words) and not (conditional or _RAISES_CAP.search(words)):
             yield piece, Mood.PERMISSION
         elif conditional or phrases.HEDGE.search(words) or re.search(r", (?:unless|except)|除非", plain):
@@ -129,7 +136,9 @@ def _is_directive(words: str, system: bool) -> bool:
         return True
     if _ABOUT_THE_USER.match(words):
         return bool(re.search(r"(?:never|not|n't) (?:use|say) (?:it|them)", words))
-    if DIRECTIVE.match(words) or ADDRESSES_REPLY.search(words):
+    if any(
+        DIRECTIVE.match(part.strip()) for part in re.split(": |legal says ", words)[:2]
+    ) or ADDRESSES_REPLY.search(words):
         return True
     # A terse rule has no verb: "Max 50 words", "Format: JSON".
     head = words.partition(":")[0]

@@ -32,7 +32,8 @@ VERB = any_of(
     outline, compare, speak, talk, communicate, avoid, refrain, omit, skip, exclude, aim, have,
     break, split, divide, append, prefix, refer, address, brainstorm, come up, expand, shorten,
     condense, tag, assign, route, send, switch, plan, define, think, reason, ask, greet, leave, drop,
-    cut, turn, express, deliver, lay, boil, trim, work, spell, mirror, match, try, change, swap, sum,
+    cut, turn, express, deliver, lay, boil, trim, work, spell, hand, carry, log, normali[sz]e, lead,
+    quote, stick, mirror, match, try, change, swap, sum,
     identify, detect, evaluate, judge, parse, fill, call, stop, go"""
 )
 REPLY = any_of(
@@ -40,7 +41,7 @@ REPLY = any_of(
     everything, essay, poem, story, article, post, e-?mail, letter, description, explanation,
     translation, tweet, song, copy, yours, what you (?:write|say|send), each one, body, snippets?,
     caption, report, review, joke, riddle, template, itinerary, list, draft, rewrite, note, bio,
-    completion""",
+    completion, letters, notifications?, posts, captions, descriptions, write-ups?, your lines""",
     "回答 回复 答案 答复 输出 全文 内容 文章 摘要 总结 结果 文案 响应",
 )
 WHOLE_REPLY = finder(
@@ -73,7 +74,8 @@ NEGATOR = any_of(
     """not, instead of, rather than, [a-z]{2,6}n't, dont, cannot, never, no, without, avoid(?:ing)?,
     refrain, omit, skip, exclude, zero, nor, neither, free of, leave out,
     stop(?= using| with| adding| saying), quit, cut out, hates?, lose the, steer clear of,
-    stay away from, forbidden, banned, prohibited, disallowed, under no circumstances, none of, drop,
+    stay away from, chokes on, don'ts, forbidden, banned, prohibited, disallowed,
+    under no circumstances, none of, drop,
     strip, (?:black|block|deny) ?list(?:ed)?, bans?, forbids?, prohibits?""",
     "不要 不得 不能 不可 不准 不许 不允许 不应 不用 不使用 不含 不包含 不带 不加 "
     "不出现 不提 不说 不写 不换 不输出 不需要 "
@@ -88,7 +90,8 @@ NEGATED_AFTER = finder(
     """(?:is|are) (?:strictly |all )?(?:not (?:allowed|permitted|supported|rendered)|forbidden
     |prohibited|banned|off.limits|off the table|out(?=\\W*$)),
     (?:(?:should|must|may|can|does|do|will) ?(?:not|n't|never)|can't|won't) (?:appear|be|render|occur|show),
-    be (?:left out|avoided|omitted|removed), (?<=: )(?:off|none|no|never|disabled)(?=\\W*$),
+    stay out of, breaks? (?:our|the), chokes?, be (?:left out|avoided|omitted|removed),
+    (?<=: )(?:off|none|no|never|disabled)(?=\\W*$),
     (?:never|not|n't) (?:use|say) (?:it|them|either)""",
     "(?:不得|不能|不应|不要|不许|不准|禁止|不允许|不可|别)再?(?:出现|使用|用"
     "|有|加|带)?了?(?=。?$) 禁用(?=。?$)",
@@ -114,7 +117,8 @@ HEDGE = finder(
     "通常 一般 适当 酌情 过多 过度 太多 滥用 默认 偶尔 最好 优先",
 )
 CONDITION = finder(
-    """(?<!even )(?<!as )if, unless, (?<!even )when(?:ever)?, except, in case, otherwise, depending,
+    """(?<!even )(?<!as )if, unless, (?<!even )when(?:ever)?, (?<!nothing )except, in case, otherwise,
+    depending,
     provided that, in that case,
     (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), only for,
     should (?:the|an?)(?= [a-z]+ (?:be|ask)), else(?=[,:]),
@@ -174,7 +178,8 @@ STANDING = finder(
     until i, (?:this|our|whole|entire) (?:conversation|chat|session),
     (?:your|keep) (?:replies|responses|answers), every time, whenever i, ground rules?, new rule,
     i(?:'ll| will|'m going to) (?:send|paste|give), each (?:one|time), stop, no more, anymore, today,
-    for each, (?:in )?anything (?:we|you), keep (?:it|them) (?:that way|up)""",
+    for each, from here, every [a-z]+ i, whatever [a-z]+ i, one at a time,
+    all [a-z]+s (?:in|as), log each, (?:in )?anything (?:we|you), keep (?:it|them) (?:that way|up)""",
     "从现在 以后 今后 之后 接下来 往后 后面 后续 每次 始终 一直 一律 所有回[答复] "
     "每[条个]回[答复] 整个对话 全程 每[条个句] 别再 不要再",
 )
@@ -184,7 +189,7 @@ ONE_OFF = finder(
     "这次 这一次 本次 这一?[条题] 这个问题",
 )
 AMENDMENT = finder(
-    "actually, instead, change, switch, scratch that, correction, on second thought, update, "
+    "actually, instead, moved to, change, switch, scratch that, correction, on second thought, update, "
     "raise, lower, now, too (?:tight|short|long), make (?:it|that)",
     "改成 改为 改用 换成 换回 改回 算了 还是 放宽 调整",
 )
@@ -214,12 +219,13 @@ ONLY = finder(
     """only, just, solely, exclusively, nothing (?:else|but|more|before|after|around), alone, raw, bare,
     pure, strictly, exactly one, single,
     (?:no|without|not (?:add|include|write|output|give|provide)) (?:any )?
-    (?:other |extra |additional |surrounding )?(?:text|words|explanations?|commentary|prose|preamble|anything)""",
+    (?:other |extra |additional |surrounding )?
+    (?:text|words|explanations?|commentary|prose|preamble|anything)""",
     "只 仅 纯 直接 不要(?:任何|添加|输出|有|包含)?(?:任何)?(?:解释|其他|其它|多余|额外) 无需解[释析] 别的 "
     "[二三四五]选一",
 )
 INPUT = finder(
-    """receive[sd]?, given, inputs?,
+    """receive[sd]?, given, inputs?, retrieved, incoming,
     (?:users?|they|customers?|team) (?:will |may )?(?:sends?|pastes?|uploads?|provides?), provided,
     api, endpoint, comes?, arrives?, stored?, logs?, validate, (?<!# )fix, debug,
     you(?:'ll| will)? (?:get|see), (?:tool|server|service) returns, current, profile, account,
@@ -228,7 +234,8 @@ INPUT = finder(
 )
 SHOWS_FORM = finder(
     """format(?:ted)?, shaped?, schema, structured?, templates?, layout, lay, form, skeleton, scaffold,
-    pattern, like, expects?, match(?:es|ing)?, mirror, fill in, outputs?, returns?, respon(?:d|se),
+    pattern, like, thus, keys, hand back, rendered from, (?:typed|written) as, send,
+    expects?, match(?:es|ing)?, mirror, fill in, outputs?, returns?, respon(?:d|se),
     repl(?:y|ies), answer(?! questions), emit, as(?=:), must read, follows?, write [a-z ]{1,30} as,
     (?:end|finish|conclude|start|begin)[a-z ]{0,40} with""",
     "格式 模板 结构 输出 返回 样式 形如 照着 按照?(?:下面|以下|如下)",
@@ -241,20 +248,22 @@ SETTING = finder(
 OBLIGATION = finder(
     """must, should, shall, needs?, ha(?:s|ve) to, requires?, required, mandatory, cannot, can't, never,
     always, wants?, insists?, (?:limited|capped|restricted), (?:is|are) to, asks?, types?, writes?,
-    speaks?, fits?, room for, (?:shows?|holds?|reads?|takes?) only, only (?:shows?|holds?|reads?
+    speaks?, fits?, obliges?, likes, asked, the limit is, gets? cut, looks for, reads,
+    room for, (?:shows?|holds?|reads?|takes?) only, only (?:shows?|holds?|reads?
     |takes?), appears?, bans?, banned, forbids?, prohibits?, expects?, accepts?,
     (?:is|are) (?:banned|forbidden)"""
 )
 # Whoever or whatever takes the reply. What it wants, or cannot show, is an instruction.
 READER = finder(
-    """display, screen, widget, bubble, front[- ]?end, ui, parser, script, router, pipeline, engine,
+    """loader, harness, wiki, ledger, kiosks?, regulation, the limit is, anything (?:past|over|longer),
+    display, screen, widget, bubble, front[- ]?end, ui, parser, script, router, pipeline, engine,
     downstream, editors?, legal, compliance, marketing, (?:brand
     |style) guide(?:lines)?, house style, lawyers?, regulator"""
 )
 NEXT_TASK = re.compile(
     r"(?:^|[。;；\n])\s{0,4}(?:然后|其次|接着|最后)[，,]?(?:请|再|根据|用|将|为|对|结合|输出|写)"
 )
-CITING = finder("cit(?:e|es|ed|ing|ations?)", "引用 标注来源 注明[来出]")
+CITING = finder("cit(?:e|es|ed|ing|ations?)", "引用 [标注][注明](?:来源|出处)")
 REPETITION = re.compile(r"(?:repeat|write|print|重复)[^.。\n]{0,60}(?:times|copies|[遍次])")
 OTHER_SCRIPTS = finder(
     """translat[a-z]+, languages?, alphabet, kanji, emoticons?, how (?:do (?:you|i)|to) (?:say|write),
@@ -265,5 +274,5 @@ OTHER_SCRIPTS = finder(
 )
 ANSWERING = any_of(
     "answer, respond, reply, output, return, say, print, write, give, send, accepts, verdict [a-z ]{1,16} as",
-    "回答 回复 输出 返回 答",
+    "回答 回复 输出 返回 答 (?<=只)回",
 )

@@ -23,6 +23,7 @@ _FIT_INSIDE_DATA = {
     "links",
     "date",
     "tool_choice",
+    "entries",
 }
 _LISTS = {"bullets", "numbered_items", "items", "entries"}
 
@@ -50,6 +51,9 @@ def _in_context(demands: list[Demand]) -> Iterator[Demand]:
             yield replace(demand, rule=_completed(rule, rules))
         elif is_data:
             fits = rule.kind in _FIT_INSIDE_DATA or (rule.kind == "required_words" and "json" in kinds)
+            fits = fits and (
+                rule.kind != "entries" or any(isinstance(r, Json) and r.top == "array" for r in rules)
+            )
             if (fits and ("json" in kinds or not rule.kind.startswith("json"))) or (
                 demand.whole and rule.dimension == "length"
             ):

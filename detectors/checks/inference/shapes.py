@@ -16,7 +16,7 @@ _LEADS_TO_FORMAT = re.compile(
     any_of(
         """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce,
         give(?: me| back)?, provide, print, generate, contains?, but, always, just, send(?: back)?,
-        expects?, reads?, needs?, wants?, requires?, parses?, accepts?, write, reply, respond""",
+        expects?, reads?, needs?, wants?, requires?, moved to, parses?, accepts?, write, reply, respond""",
         "^ [:,=>] 返回 输出 用 以 按照? [成为是] 生成 给出? 包含 只 仅 格式 要 接受 解析",
     )
     + " ?(?:"
@@ -42,7 +42,7 @@ _PROSE_TOO = finder(
 _KEYS = re.compile(
     any_of(
         "keys?, fields?, properties, attributes, containing, with, add an?",
-        "字段名?为?是? 键名?为? 包含 包括 含",
+        "字段名?为?是? 键名?为? 包含 包括 含 [须要]有",
     )
     + "(?: ?"
     + any_of(
@@ -138,9 +138,14 @@ def read_keys(clause: Clause) -> Iterator[Rule]:
         if clause.negated(lead.start()) or not named or re.match("word|词", clause.plain[lead.end() :]):
             continue
         listed = clause.list_at(lead.end(), longest=3 if phrases.CHINESE.search(clause.plain) else 1)
+        listed = listed or tuple(re.findall(r"^(\w+) (?:key|field)\b", clause.text[lead.end() :]))
         notes = {key: _note_on(key, clause) for key in (key.removesuffix("字段").strip() for key in listed)}
         keys = tuple(key for key, note in notes.items() if not _OPTIONAL.search(note))
-        certain = len(keys) > 1 or re.match(QUOTE, clause.plain[lead.end() :])
+        certain = (
+            len(keys) > 1
+            or re.match(r"\w+ (?:key|field)\b", clause.plain[lead.end() :])
+            or re.match(QUOTE, clause.plain[lead.end() :])
+        )
         if keys and certain and all(map(IDENTIFIER.fullmatch, keys)):
             yield JsonKeys(keys, only=len(keys) == len(notes) and bool(_EXACT_KEYS.search(clause.nearby)))
             if types := {key: schema for key in keys if (schema := type_named(notes[key].partition(",")[0]))}:

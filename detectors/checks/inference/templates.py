@@ -15,15 +15,16 @@ from detectors.checks.rule import Rule
 
 _SLOT = re.compile(
     r"\{\{?[^{}\n]{1,60}\}\}?|<[^<>\n]{1,80}>|\[(?![ x]\])[^\[\]\n]{2,80}\]|\.\.\.|…+"
-    r"|_{3,}|(?<![A-Za-z])(?:X+|x{2,}|N)(?![A-Za-z])"
+    r"|_{3,}|(?<![A-Za-z])(?:X+|x{2,}|N|n(?=/))(?![A-Za-z])|^\([^()]{3,60}\)$"
 )
 _LINE_LABEL = re.compile(
     r"(?:\d[.)] |- )?(#{1,4} [^<\[{(\n]{2,40}$|【[^【】]{1,12}】"
-    r"|\*{0,2}[^\W\d][\w /&'-]{0,24}\*{0,2}[:：]|[A-E]\)|\*\*[^*]{2,30}\*\*$)"
+    r"|\*{0,2}[^\W\d][\w /&'-]{0,24}\*{0,2}[:：]|[A-E]\)|\[[A-Z_ ]{2,20}\](?= [a-z])|\*\*[^*]{2,30}\*\*$)"
 )
-_EACH_LINE = finder("(?:each|every|per) (?:line|row|item|entry|bullet)", "每行 每一?条")
+_EACH_LINE = finder("(?:each|every|per) (?:line|row|item|entry|bullet), each written", "每行 每一?条")
 _INLINE = re.compile(
-    r"(?:form(?:at)?(?: of| is)?|template|pattern|read|like|as|with|line|格式[为是]?|形如|写成|按照?)[:：]? ?"
+    r"(?:form(?:at)?(?: of| is)?|template|pattern|read|like|as|with|line"
+    r"|message|格式[为是]?|形如|写成|按照?)[:：]? ?"
     r"(?:[\"“`']([^\"”`\n]{3,160})[\"”`']|(?<=[:： ])([^\"“`'\n]{3,160}?)(?:, e\.g\..*|[.。]?$))"
 )
 _TAG = re.compile(r"<([a-z][\w-]{0,30})>", re.I)
@@ -35,25 +36,27 @@ _TAGGED_INPUT = finder(
 _SECTIONS = re.compile(
     any_of(
         "sections?, headings?, headers, (?:organi[sz]e|structure|group)[a-z ]{1,30} under",
-        "部分 小?标题 板块 章节 模块",
+        "部分 小?标题 依次 板块 章节 模块",
     )
     + r"(?:[ ,]{0,2}\(?"
     + any_of(
         "(?:in )?(?:this|that|the following)(?: exact)? order, in order, exactly, "
         "titled, named, called, labell?ed, are",
-        "按顺序 依次 分别 为 是 组织 输出 组成",
+        "分[二两三四五六\\d][块个] 按顺序 依次 分别 为 是 组织 输出 组成",
     )
     + r"\)?)*+[ :]{0,2}"
 )
 _NUMBERED = re.compile(r"(section|day|part|paragraph|chapter|step) x\b", re.I)
 _NAMES_A_TEMPLATE = re.compile(
-    r"(?:format|template|structure|layout|scaffold|skeleton|like|as\b|格式|模板)[^.。]{0,40}(?::|below\.)$"
+    r"(?:format|template|structure|layout|scaffold|skeleton|like|as\b|格式"
+    r"|模板)[^.。]{0,40}(?::|below\.|$(?<=form))$"
 )
 _IN_ORDER = re.compile("order|then|顺序|依次|再")
 # Spellings of a value's form, and what a reply that is only such a value matches.
 _VALUE_FORMS = {
     finder("#?rrggbb, hex (?:colou?r|code)"): r"^#?[0-9A-Fa-f]{6}$",
     finder("hh:mm(?!:), 24-hour"): r"^(?:[01]\d|2[0-3]):[0-5]\d$",
+    finder("hh:mm:ss"): r"^\d\d:[0-5]\d:[0-5]\d$",
     finder("kebab-case, url slug"): r"^[a-z0-9]+(?:-[a-z0-9]+)*$",
     finder("snake_case"): r"^[a-z0-9]+(?:_[a-z0-9]+)*$",
     finder("camelcase"): r"^[a-z][A-Za-z0-9]*$",
@@ -88,12 +91,16 @@ def _block_below(clause: Clause) -> list[str]:
         return below.split("```")[1].partition("\n")[2].strip("\n").splitlines()
     first, *rest = below.strip().split("\n\n")
     for paragraph in rest:
-        if not (_SLOT.search(paragraph) or paragraph.startswith(("#", "**", "【"))) or len(paragraph) > 300:
+        if not (_has_slot(paragraph) or paragraph.startswith(("#", "**", "【"))) or len(paragraph) > 300:
             break
-        if paragraph.startswith("#") and not (first.startswith("#") and _SLOT.search(paragraph)):
+        if paragraph.startswith("#") and not (first.startswith("#") and _has_slot(paragraph)):
             break
         first += f"\n{paragraph}"
     return first.splitlines()
+
+
+def _has_slot(text: str) -> bool:
+    return any(map(_SLOT.search, text.splitlines()))
 
 
 def _block_rules(block: list[str], clause: Clause) -> Iterator[Rule]:
@@ -112,9 +119,9 @@ def _block_rules(block: list[str], clause: Clause) -> Iterator[Rule]:
         yield Yaml(keys, fence=allows_fence(clause))
     elif re.fullmatch(r"\w+(?:,\w+)+", first) and (len(block) > 1 or "csv" in clause.nearby):
         yield Csv(tuple(first.split(",")) if len(block) > 1 else (), fence=allows_fence(clause))
-    elif len(block) == 1 or _EACH_LINE.search(clause.sentence):
+    elif len(block) == 1 or "::" in first or _EACH_LINE.search(clause.sentence):
         yield from _line_rules(first, clause)
-    elif (names := _line_labels(block)) and (_SLOT.search(text) or _NAMES_A_TEMPLATE.search(clause.sentence)):
+    elif (names := _line_labels(block)) and (_has_slot(text) or _NAMES_A_TEMPLATE.search(clause.sentence)):
         yield Sections(names)
 
 
@@ -151,12 +158,12 @@ def _line_rules(line: str, clause: Clause) -> Iterator[Rule]:
         yield Pattern(r"^\[[^\]]+\] ")
     elif names := tuple(marks or (piece for piece in fixed if piece)):
         if all(
-            len(name.split()) < 5 and not re.search(r"\b(?:where|or|e\.g)\b|其中", name) for name in names
+            len(name.split()) < 7 and not re.search(r"\b(?:where|or|e\.g)\b|其中", name) for name in names
         ):
             yield Sections(tuple(re.sub(r"(?<=\ba)n?$", "", name) for name in names))
     elif (
         (label := _LINE_LABEL.match(line))
-        and re.search(r"\bform(?:at)?\b|格式", clause.plain)
+        and re.search(r"\bform(?:at)?\b|line like|格式", clause.sentence)
         and len(line) < 40
     ):
         yield Sections((label[1],))
@@ -181,7 +188,7 @@ def read_tags(clause: Clause) -> Iterator[Rule]:
         return
     if re.search(r"\btags?\b|标签|inside|between", clause.sentence) or "</" in written:
         of_input = phrases.INPUT.search(clause.plain) or re.search(
-            "summari[sz]e the|translate the|answer the", clause.plain
+            "summari[sz]e the|translate the|answer the|(?:are|is) [^.]{0,40}wrapped", clause.plain
         )
         given = (
             tag for tag in tags if f"<{tag}>\n" in clause.turn_text or tag in ("br", "p", "b", "li", "div")

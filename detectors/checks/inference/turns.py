@@ -47,6 +47,7 @@ _READERS = (
     layout.read_bans_and_musts,
     layout.read_plain_text,
     layout.read_characters,
+    layout.read_citing,
     layout.read_parts,
     keywords.read_words,
     edges.read_edges,
@@ -62,7 +63,8 @@ _REDO = finder(
 )
 _NEW_NUMBER = re.compile(
     r"(?:make (?:it|that)|change (?:it|that) to"
-    rf"|改[成为到]) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead)\w)"
+    r"|改[成为到]|(?:^|\. )(?=[a-z\d]+ (?:from now"
+    rf"|instead))) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead|from now)\w)"
 )
 _MOST_DEMANDS = 100
 _CACHED_CHARACTERS = 50_000
@@ -75,6 +77,11 @@ _LIFTS = {
     finder("language, english, spanish, french, german, chinese", "语言 英文 中文"): ("language",),
     finder("sign[- ]?off, signature, ending", "结尾"): ("ends_with",),
     finder("lists?, bullets?, prose", "列表"): ("bullets", "items", "numbered_items"),
+}
+_RIVALS = {
+    finder("json, yaml, xml, csv, prose"): ("json", "yaml", "xml", "csv"),
+    finder("words?, sentences?, longer, shorter", "字 句"): LENGTHS,
+    finder("prefix, opening, greeting", "开头"): ("starts_with",),
 }
 _FALLBACK = re.compile(
     r"(?:say|reply|respond|answer|output|return|write|use|print|回答|回复|输出|返回"
@@ -139,9 +146,12 @@ def _read(text: str, turn: int, system: bool) -> Reading:
                 if clause.unquote(said).strip()
             ]
         else:
-            standing = standing or bool(phrases.STANDING.search(clause.sentence))
+            standing = standing or bool(phrases.STANDING.search(text[: clause.source.end][-400:].lower()))
             demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
     plain = text.lower()
+    if not system and turn > 1 and phrases.AMENDMENT.search(plain):
+        # A change that could not be read still ends the rule that it seems to be about.
+        lifted.update(kind for words, kinds in _RIVALS.items() if words.search(plain) for kind in kinds)
     follows_up = not system and turn > 1 and len(plain) < 300
     number = _NEW_NUMBER.search(plain) if follows_up else None
     if not system and demands and phrases.NEXT_TASK.search(text):

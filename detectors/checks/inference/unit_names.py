@@ -27,12 +27,13 @@ NAMES = {
     "placeholders": any_of("placeholders?", "占位符"),
     "html_tags": any_of("html(?: tags)?"),
     "emoji": any_of("emojis?, emoticons?", "表情符号 表情"),
-    "links": any_of("(?:hyper)?links?, urls?", "链接 网址"),
+    "links": any_of("(?:hyper)?links?, urls?, web address(?:es)?", "链接 网址"),
     "hashtags": any_of("hash ?tags?", "话题标签"),
     "citations": any_of("citations?"),
     "exclamations": any_of("exclamation(?: (?:marks?|points?)|s)", "感叹号 叹号"),
     "questions": any_of("question marks?, (?:follow-up |clarifying )?questions?", "问号"),
     "commas": any_of("commas?(?![- ](?:separat|delimit|splice))", "逗号"),
+    "asterisks": any_of("asterisks", "星号"),
     "semicolons": any_of("semi-?colons?", "分号"),
     "colons": any_of("colons?", "冒号"),
     "dashes": any_of("em[- ]?dash(?:es)?", "破折号"),
@@ -50,7 +51,7 @@ NAMES = {
     "items": any_of("lists?", "列表 分点(?!明确) 分条"),
     "entries": any_of(
         """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?,
-        takeaways?, recommendations?, ways, names, titles, headlines, taglines, slogans, facts, tags,
+        takeaways?, recommendations?, ways, names, titles, headlines, taglines, slogans, facts, strings, tags,
         keywords, alternatives, benefits, subject lines""",
         "要点 建议 步骤 理由 原因 方案 标题 名字 例子 关键词 标签 "
         "(?<![午上晚早天周日])点(?![评钟半开到前后见\\d]) 条(?!件) 项(?!目) 步",
