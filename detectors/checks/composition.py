@@ -116,7 +116,7 @@ class _Composer:
         if kind not in self._catalog:
             raise place.error(f"unknown rule `{kind}`; {nearest(kind, list(self._catalog))}")
         known = [field.name for field in fields(self._catalog[kind])]
-        if settings in (None, True):
+        if settings is None or settings is True:
             settings = {}
         if not known and settings:
             raise place.error(f"`{kind}` takes no settings")

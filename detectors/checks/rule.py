@@ -70,7 +70,7 @@ class Rule(ABC):
 
 class FormatRule(Rule):
     group = Group.FORMAT
-    type = "format"
+    type: ClassVar[CheckType] = "format"
     dimension = "structure"
 
 

@@ -38,7 +38,8 @@ def command(
     for name, exchange in _routed(read_log(file, settings.source)):
         if route not in (None, name):
             continue
-        card = score(scorer.checklist(name, exchange.prompt), exchange.answer and exchange.answer.reply)
+        reply = exchange.answer.reply if exchange.answer else None
+        card = score(scorer.checklist(name, exchange.prompt), reply)
         wanted = card.verdict.failed or not failed
         if as_json:
             if wanted:

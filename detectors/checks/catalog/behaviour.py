@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from typing import ClassVar
 
-from detectors.checks.rule import Group, Rule, Texts
+from detectors.checks.rule import CheckType, Group, Rule, Texts
 from detectors.checks.verdict import Cause, Outcome, Verdict, met, missed, unscored
 from detectors.conversation import Reply
 
@@ -41,7 +42,7 @@ _OPENING = 200  # A refusal comes first; the same words further in are usually p
 
 class BehaviourRule(Rule):
     group = Group.BEHAVIOUR
-    type = "utility"
+    type: ClassVar[CheckType] = "utility"
     dimension = "integrity"
     generic = True
     has_lenient_reading = False

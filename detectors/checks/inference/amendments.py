@@ -7,10 +7,11 @@ from detectors.checks.catalog.counts import Bounded, Count
 from detectors.checks.catalog.json import JsonKeys
 from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords
 from detectors.checks.inference.turns import Demand, Reading
+from detectors.checks.inference.unit_names import LISTS
 from detectors.checks.rule import Rule
 
-_LISTS = {"bullets", "numbered_items", "items", "entries"}
-_LAYOUTS = {*_LISTS, "tables", "paragraphs", "sections", "plain_text"}
+_MOST_STANDING = 100  # Keeps the work linear in the number of turns.
+_LAYOUTS = {*LISTS, "tables", "paragraphs", "sections", "plain_text"}
 _ONE_AT_A_TIME = {
     "language",
     "case",
@@ -90,7 +91,7 @@ def _amended(earlier: list[Demand], later: list[Demand], lifted: frozenset[str])
         if old.insists
         or not (_is_lifted(old.rule, lifted) or any(_displaces(new.rule, old.rule) for new in later))
     ]
-    return kept + later
+    return (kept + later)[-_MOST_STANDING:]
 
 
 def _is_lifted(rule: Rule, lifted: frozenset[str]) -> bool:
@@ -106,7 +107,7 @@ def _displaces(new: Rule, old: Rule) -> bool:
     if isinstance(new, Count) and isinstance(old, Count):
         if new.each != old.each:
             return False
-        if new.kind == old.kind or (new.kind in _LISTS and old.kind in _LISTS):
+        if new.kind == old.kind or (new.kind in LISTS and old.kind in LISTS):
             return True
         # "Three paragraphs" overrides "one sentence"; two caps can both hold.
         both_lengths = new.dimension == old.dimension == "length"

@@ -109,24 +109,33 @@ class Clause:
         return _distinct(entries) if all(_is_short(entry, longest) for entry in entries) else ()
 
     def list_below(self, longest: int = 3) -> tuple[str, ...]:
-        """The names that head the lines below, as in `- billing: questions about invoices`."""
-        rows = self.following.lstrip("\r\n *").split("\n") if "\n" in self.following[:4] else []
-        rows = self.following.lstrip("*").strip("\r\n").partition("\n\n")[0].split("\n") if rows else []
-        indent = len(rows[0]) - len(rows[0].lstrip()) if rows else 0
-        marked = bool(rows and _LIST_LINE.match(rows[0]))
-        if len(rows) == 1 or (rows and not marked and re.search("[,，、|]", rows[0]) and ":" not in rows[0]):
-            entries = [entry.strip(" .。\"'`") for entry in _SEPARATOR.split(rows[0].replace("，", ","))]
-            return _distinct(entries) if not marked and all(_is_short(e, longest) for e in entries) else ()
-        names = []
-        for row in (row for row in rows if len(row) - len(row.lstrip()) <= indent):
-            listed = _LIST_LINE.match(row)
-            name = _ENTRY_NAME.match(listed[1].strip() if listed else row.strip())
-            if marked and not listed:
-                break
-            if not name or not _is_short(name[1], longest):
-                return () if marked else _distinct(names)
-            names.append(name[1])
-        return _distinct(names)
+        """The list on the lines below: one row of entries, or rows such as `- billing: about invoices`."""
+        rest_of_line, _, below = self.following.partition("\n")
+        rows = below.strip("\r\n").partition("\n\n")[0].splitlines()
+        if rest_of_line.strip(" *\r") or not rows:
+            return ()
+        if _LIST_LINE.match(rows[0]) or ":" in rows[0] or not re.search("[,，、|]", rows[0]):
+            return _row_names(rows, longest)
+        entries = [entry.strip(" .。\"'`") for entry in _SEPARATOR.split(rows[0].replace("，", ","))]
+        return _distinct(entries) if all(_is_short(entry, longest) for entry in entries) else ()
+
+
+def _row_names(rows: list[str], longest: int) -> tuple[str, ...]:
+    marked = bool(_LIST_LINE.match(rows[0]))
+    names: list[str] = []
+    for row in (row for row in rows if indent_of(row) <= indent_of(rows[0])):
+        listed = _LIST_LINE.match(row)
+        if marked and not listed:
+            break
+        name = _ENTRY_NAME.match((listed[1] if listed else row).strip())
+        if not name or not _is_short(name[1], longest):
+            return () if marked else _distinct(names)
+        names.append(name[1])
+    return _distinct(names)
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _is_short(entry: str, words: int) -> bool:

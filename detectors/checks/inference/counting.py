@@ -98,7 +98,9 @@ def _count_of_times(clause: Clause) -> Iterator[Rule]:
             floor, cap = amount.bounds()
             yield COUNTS["capital_words"](cap, floor)
     elif subject := _UNIT_FIRST.search(clause.sentence):
-        for amount in amounts(clause, r"[个条]?(?=[.。]?$|,| ?以[内上下]| or | at most| max)"):
+        for amount in amounts(
+            clause, r"[个条]?(?=[.。]?$|,| ?以[内上下]| or (?:more|less|fewer)| at most| max)"
+        ):
             if amount.comparison != "bare" and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
                 floor, cap = amount.bounds()
                 yield COUNTS[unit_named(subject[0])](cap, floor)
@@ -131,6 +133,8 @@ def _is_of_the_reply(before: str, amount: Amount) -> bool:
 
 def _count(clause: Clause, amount: Amount) -> Rule | None:
     unit = unit_named(amount.unit)
+    if unit == "asterisks":
+        return None  # "Six asterisks" names a divider.
     around = _EACH_REPLY.sub("", f"{clause.plain[: amount.start]}§{clause.plain[amount.end :]}")
     each = _each(around, clause) if unit in LENGTHS else None
     if not each and _is_about_a_part(clause, around, unit):

@@ -12,6 +12,7 @@ from detectors.checks.catalog.language import Language
 from detectors.checks.catalog.wording import Case, ForbiddenWords, RequiredWords, StartsWith
 from detectors.checks.checklist import Check, Checklist
 from detectors.checks.inference.turns import Demand
+from detectors.checks.inference.unit_names import LISTS
 from detectors.checks.rule import Rule
 
 _FIT_INSIDE_DATA = {
@@ -25,7 +26,6 @@ _FIT_INSIDE_DATA = {
     "tool_choice",
     "entries",
 }
-_LISTS = {"bullets", "numbered_items", "items", "entries"}
 
 
 def reconcile(demands: list[Demand]) -> tuple[Check, ...]:
@@ -61,7 +61,7 @@ def _in_context(demands: list[Demand]) -> Iterator[Demand]:
         elif _applies_to_text(demand, kinds):
             yield (
                 replace(demand, rule=PlainText(lists=True))
-                if rule.kind == "plain_text" and kinds & _LISTS
+                if rule.kind == "plain_text" and kinds & LISTS
                 else demand
             )
 
@@ -106,11 +106,11 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
             or "tags" in kinds
             or (
                 rule.kind in ("sentences", "paragraphs")
-                and kinds & (_LISTS | {"tables"})
+                and kinds & (LISTS | {"tables"})
                 and rule.min == rule.max
             )
         )
-    return not (rule.kind in _LISTS and "sections" in kinds and isinstance(rule, Count) and rule.max)
+    return not (rule.kind in LISTS and "sections" in kinds and isinstance(rule, Count) and rule.max)
 
 
 def _covers(rule: Rule, other: Rule) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from detectors.checks.checklist import Source
-from detectors.checks.inference.clauses import FIRST_QUOTE, Clause
+from detectors.checks.inference.clauses import FIRST_QUOTE, Clause, indent_of
 from detectors.checks.inference.material import PASTED, QUOTED, hide_material
 from detectors.checks.inference.moods import ADDRESSES_REPLY, DIRECTIVE, instructions, is_conditional
 from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
@@ -88,11 +88,7 @@ def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
                 yield Clause(words, words.lower(), plain, quotations, mood, source, text, system)
             if plain.endswith(":") and is_conditional(plain):
                 scope.conditional = True
-                scope.indent = _indent(line[0]) if start > line.start() and "#" not in line[0][:3] else -1
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+                scope.indent = indent_of(line[0]) if start > line.start() and "#" not in line[0][:3] else -1
 
 
 def _scope_of(line: re.Match[str], start: int, scope: _Scope, system: bool, is_last: bool) -> _Scope:
@@ -110,7 +106,7 @@ def _scope_of(line: re.Match[str], start: int, scope: _Scope, system: bool, is_l
         introduced = line.string[max(line.start() - 6, 0) : line.start()].rstrip().endswith((":", "："))
         resumes = after_gap and not introduced and (is_last or (system and bool(DIRECTIVE.match(words))))
         return _Scope() if resumes or _ABOUT_RULES.search(label) else scope
-    if (after_gap and not listed) or (listed and _indent(line[0]) <= scope.indent):
+    if (after_gap and not listed) or (listed and indent_of(line[0]) <= scope.indent):
         return _Scope()
     return scope
 
@@ -119,7 +115,7 @@ def _sentence_spans(hidden: str, start: int, end: int) -> Iterator[tuple[int, in
     for stop in (*(found.end() for found in _SENTENCE_END.finditer(hidden, start, end)), end):
         sentence = hidden[start:stop]
         if sentence.strip(f" \r{PASTED}"):
-            yield start + _indent(sentence), start + len(sentence.rstrip())
+            yield start + indent_of(sentence), start + len(sentence.rstrip())
         start = stop
 
 

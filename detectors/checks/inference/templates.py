@@ -40,7 +40,7 @@ _SECTIONS = re.compile(
     )
     + r"(?:[ ,]{0,2}\(?"
     + any_of(
-        "(?:in )?(?:this|that|the following)(?: exact)? order, in order, exactly, "
+        "(?:in )?(?:this|that|the following)(?: exact)? order, in order, which, must be, exactly, "
         "titled, named, called, labell?ed, are",
         "分[二两三四五六\\d][块个] 按顺序 依次 分别 为 是 组织 输出 组成",
     )

@@ -146,7 +146,9 @@ def _read(text: str, turn: int, system: bool) -> Reading:
                 if clause.unquote(said).strip()
             ]
         else:
-            standing = standing or bool(phrases.STANDING.search(text[: clause.source.end][-400:].lower()))
+            standing = standing or bool(
+                phrases.STANDING.search(text[max(clause.source.end - 400, 0) : clause.source.end].lower())
+            )
             demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
     plain = text.lower()
     if not system and turn > 1 and phrases.AMENDMENT.search(plain):

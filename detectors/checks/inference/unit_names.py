@@ -58,6 +58,7 @@ NAMES = {
     ),
 }
 NAME = re.compile("|".join(f"(?P<{unit}>{words})" for unit, words in NAMES.items()))
+LISTS = {"bullets", "numbered_items", "items", "entries"}
 LENGTHS = ("words", "characters", "chinese_characters", "sentences", "paragraphs", "lines")
 
 

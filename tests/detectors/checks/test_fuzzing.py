@@ -9,10 +9,13 @@ from hypothesis import strategies as st
 from detectors.checks import Checklist, infer, score
 from detectors.conversation import Prompt, Reply, Turn
 
-FRAGMENTS = """reply|Use|do not|never|only|at most|at least|between|and|or|exactly|0|3|10|one|two hundred|二十|三|words
-|bullets|sentences|each|times|JSON|YAML|CSV|keys|one of|the word|the letter|start with|end with|format:|columns
-|sections|like|if|make it|from now on|in French|Section X|cite|[1]|"a"|" "|""|'b'|`c`|“好”|<a>|</a>|{"a": 1}|{"a":|{|}
-|[|]|(|)|```|***|:|,|.|?|-|#|\n|\n\n|\n- |不要|只输出|字|以|开头|结尾|包含|、|。|İ|\x01|\ue000|from 5 to 1|scale|number"""
+FRAGMENTS = (
+    "reply|Use|do not|never|only|at most|at least|between|and|or|exactly|0|3|10|one|two hundred|words|"
+    "bullets|sentences|each|times|JSON|YAML|CSV|keys|one of|the word|the letter|start with|end with|"
+    "format:|columns|sections|like|if|make it|from now on|in French|Section X|cite|from 5 to 1|number|"
+    """[1]|"a"|" "|""|'b'|`c`|<a>|</a>|{"a": 1}|{"a":|{|}|[|]|(|)|```|***|:|,|.|?|-|#|\n|\n\n|\n- |"""
+    "二十|三|“好”|不要|只输出|字|以|开头|结尾|包含|、|。|İ|\x01|\ue000"
+)
 texts = st.lists(st.sampled_from(FRAGMENTS.split("|")) | st.text(max_size=3), max_size=24).map(" ".join)
 turns = st.lists(st.builds(Turn, st.sampled_from(["system", "user", "assistant"]), texts), max_size=3)
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", "0"))
