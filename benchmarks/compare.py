@@ -53,12 +53,12 @@ def one_run(config: Config, tasks: list[Task], trials: dict, variant: str, size:
     draw = random.Random(f"{variant} {size} {seed}")
     old, new = Side("old", NOWHERE, "base"), Side("new", NOWHERE, variant)
     panel = draw.sample(tasks, size)
-    plan = Plan({old: panel, new: panel}, {old: [], new: []}, config.compare.repeats)
+    plan = Plan({old: panel, new: panel}, {old: [], new: []}, config.compare.repeats, config)
 
     def send(sendings):
         return [draw.choice(trials[side.model][task.probe]) for side, task in sendings]
 
-    run = run_gate(plan, send, config.paging, draw)
+    run = run_gate(plan, send, draw)
     return run.verdicts[new] is Verdict.REGRESSION, run.rounds
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from alerts.report.values import Comparison, Example, Spread
 
 ALL = "all"
-PASS_RATE = "pass rate"  # Of replies that meet all their checks, or all those of one type.
+PASS_RATE = "pass rate"  # Of replies that meet all their rules, or all their checks of one type.
 
 
 class Verdict(StrEnum):
@@ -18,7 +19,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Row:
-    by: str  # `all`, `route`, `type` or `complexity`.
+    by: str  # `all`, `route`, `dimension`, `type` or `complexity`.
     name: str
     comparison: Comparison
     findable: float  # The smallest difference that would probably have been significant.
@@ -57,6 +58,7 @@ class Profile:
     tokens_per_task: float | None
     usd_per_task: float | None
     studies: Sequence[Study]
+    standings: Sequence[Mapping[str, Any]]  # On a suite: for each dimension, the replies at each level.
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class Summary:
     probes: int
     repeats: int
     planned_repeats: int
+    warnings: Sequence[str]
 
     @property
     def profiles(self) -> list[Profile]:

@@ -11,6 +11,7 @@ from alerts.report.wording import amount, points
 SLICINGS = {
     ALL: "All probes",
     "route": "By route",
+    "dimension": "By dimension",
     "type": "By constraint type",
     "complexity": "By complexity",
 }
@@ -55,7 +56,7 @@ def _move(row: Row) -> str:
 
 def troubles(summary: Summary) -> list[str]:
     """What did not go as asked, side by side."""
-    found = []
+    found = list(summary.warnings)
     for side in summary.profiles:
         if side.errors:
             verb = "rejected" if side.rejected == side.sent - side.replies else "gave no reply to"
@@ -75,7 +76,7 @@ def troubles(summary: Summary) -> list[str]:
 def slice_name(row: Row) -> str:
     if row.by == "complexity":
         return {"0": "no checks of its own", "1": "1 check"}.get(row.name, f"{row.name} checks")
-    return f"{row.name} checks" if row.by == "type" else row.name
+    return {"type": f"{row.name} checks", "dimension": row.name.replace("_", " ")}.get(row.by, row.name)
 
 
 def where_worse(rows: Sequence[Row]) -> str:
@@ -112,7 +113,7 @@ def result(comparison: Comparison) -> str:
 def findable(metric: str, size: float) -> str:
     if metric == "length":
         return count(max(round(size), 1), "character")
-    return points(size) if size < 1 else "nothing"
+    return points(size) if size < 1 else "too few probes"
 
 
 def measures(summary: Summary) -> dict[str, list[str]]:

@@ -28,6 +28,9 @@ def command(
         Path | None,
         typer.Option("--from", help="Take the probes from a log, or a .txt with a prompt a line."),
     ] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="Use a suite: `behaviour`, or a YAML file of your own.")
+    ] = None,
     old_system: Annotated[Path | None, typer.Option(help="A file with the system prompt for OLD.")] = None,
     new_system: Annotated[Path | None, typer.Option(help="Likewise for NEW, which defaults to OLD.")] = None,
     robustness: Annotated[bool, typer.Option("--robustness", help="Also try other wordings.")] = False,
@@ -37,7 +40,9 @@ def command(
 ) -> None:
     """Exits 1 on a significant regression, 2 if too few replies came to tell, and otherwise 0."""
     studies = [study for study, wanted in ((rewordings, robustness), (ablations, ablate)) if wanted]
-    question = Question(deployments, route or (), file, old_system, new_system, studies, out is not None)
+    question = Question(
+        deployments, route or (), file, old_system, new_system, studies, suite, out is not None
+    )
     summary = compare(load_config(config), question, notes)
     _show(summary, as_json)
     if out:

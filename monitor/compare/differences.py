@@ -18,7 +18,7 @@ from monitor.store.tallies import COMPLEXITIES
 Cell = tuple[str, str, str]  # What the probes are sliced by, the slice, and the metric.
 Sums = dict[Cell, dict[int, Moments]]  # For each probe.
 
-_SLICINGS = (ALL, "route", "type", "complexity")
+_SLICINGS = (ALL, "route", "dimension", "type", "complexity")
 _METRICS = (PASS_RATE, *Metric)
 _WORSE_WHEN_HIGHER = (Metric.REFUSAL, Metric.REJECTED)
 
@@ -39,15 +39,19 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
     metrics: dict[str, float] = {Metric.REJECTED: card is None}
     if card:
         metrics |= {str(metric): value for metric, value in card.observation.rates.items()}
-        metrics |= {PASS_RATE: not card.failures, Metric.LENGTH: math.log1p(card.length)}
+        passed = all(result.metric is Metric.JUDGED for result in card.failures)
+        metrics |= {PASS_RATE: passed, Metric.LENGTH: math.log1p(card.length)}
         complexity = COMPLEXITIES[min(task.checklist.complexity, len(COMPLEXITIES) - 1)]
-        yield ("complexity", complexity, PASS_RATE), not card.failures
+        if not task.dimension:
+            yield ("complexity", complexity, PASS_RATE), passed
         asked = [result for result in card.results if not result.check.rule.generic]
         for kind in {result.type for result in asked if result.verdict != "unscored"}:
             yield ("type", kind, PASS_RATE), not any(r.verdict.failed for r in asked if r.type == kind)
     for metric, value in metrics.items():
         yield (ALL, "", metric), value
         yield ("route", task.route, metric), value
+        if task.dimension and metric in (PASS_RATE, Metric.JUDGED):
+            yield ("dimension", task.dimension, metric), value
 
 
 def rows_of(old: Sums, new: Sums, paging: Paging, share: float) -> list[Row]:

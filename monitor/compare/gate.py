@@ -38,7 +38,8 @@ def looks(repeats: int) -> dict[int, float]:
     return dict.fromkeys(sorted(early), _EARLY_SHARE) | {repeats: 1 - _EARLY_SHARE * len(early)}
 
 
-def run_gate(plan: Plan, send: Send, paging: Paging, order: random.Random) -> Run:
+def run_gate(plan: Plan, send: Send, order: random.Random) -> Run:
+    paging = plan.config.paging
     old, *undecided = plan.tasks
     run = Run({side: [] for side in plan.tasks}, {side: [] for side in plan.tasks})
     candidates = len(undecided)
@@ -103,5 +104,6 @@ def _clear(run: Run, side: Side, paging: Paging) -> bool:
     rows = run.rows[side]
     if run.verdicts[side] is Verdict.PASS:
         return not any((may_matter if row.by == ALL else matters)(row.comparison, paging) for row in rows)
-    # More replies may yet show that a change of length came with an improvement.
-    return any(row.comparison.alarming and row.comparison.metric != Metric.LENGTH for row in rows)
+    # Go on until it is known which route broke. A change of length may yet prove to be an improvement.
+    telling = [row.comparison for row in rows if row.by == "route"] or [row.comparison for row in rows]
+    return any(comparison.alarming and comparison.metric != Metric.LENGTH for comparison in telling)

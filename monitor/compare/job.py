@@ -1,8 +1,9 @@
 """One comparison, from names to a summary. It writes nothing to the database."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -11,18 +12,20 @@ from rich.progress import Progress
 from alerts.phrases import listing
 from alerts.report.contest import Summary
 from alerts.report.wording import amount
-from detectors.checks import score
+from detectors.observation import Metric
 from monitor.compare.gate import Run, run_gate
 from monitor.compare.panel import Gatherer, read_text
 from monitor.compare.plan import Plan, Study, planned, quote
 from monitor.compare.summary import summarise
-from monitor.compare.tasks import Side, Task, Trial, under_new_prompt, under_old_prompt
+from monitor.compare.tasks import Side, Task, under_new_prompt, under_old_prompt
+from monitor.compare.trials import trials_of, with_questions
 from monitor.config import Config
 from monitor.errors import UserError
+from monitor.judge.family import family_warning
+from monitor.judge.judge import Judge
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
 from monitor.replay.routing import deployment_named
 
 
@@ -34,7 +37,12 @@ class Question:
     old_system: Path | None = None
     new_system: Path | None = None
     studies: Sequence[Study] = ()
+    suite: str | None = None
     wants_examples: bool = False
+
+    def __post_init__(self) -> None:
+        if self.suite and (self.file or self.routes or self.old_system or self.new_system):
+            raise UserError("a suite brings its own prompts; leave out --from, --route and system prompts")
 
 
 def compare(config: Config, question: Question, notes: Console) -> Summary:
@@ -43,14 +51,17 @@ def compare(config: Config, question: Question, notes: Console) -> Summary:
     sides = _sides(config, question, gatherer.redactor)
     budget = MemoryBudget(settings.cap, settings.in_dollars)
     # Only the endpoints in use need their keys.
-    with Replayer(list({side.endpoint.name: side.endpoint for side in sides}.values()), budget) as replayer:
-        probes = gatherer.gather(sides, question.file)
-        plan = planned(_tasks(probes, sides, gatherer, question), question.studies, settings)
-        notes.print(quote(plan, len(probes), settings))
-        run = _replayed(plan, replayer, config, notes)
+    used = {side.endpoint.name for side in sides} | ({config.judge.endpoint} if config.judge else set())
+    with Replayer(list(map(config.endpoint, used)), budget) as replayer:
+        probes = gatherer.suite(question.suite) if question.suite else gatherer.gather(sides, question.file)
+        plan = planned(_tasks(probes, sides, gatherer, question), question.studies, config)
+        notes.print(quote(plan, len(probes)))
+        judge = Judge(config, replayer, gatherer.redactor) if config.judge else None
+        run = _replayed(plan, replayer, judge, notes)
     spent = f"${budget.spent:,.2f}" if settings.in_dollars else f"{amount(budget.spent)} tokens"
     notes.print(f"Spent {spent}.")
-    summary = summarise(plan, run, config, gatherer.redactor if question.wants_examples else None)
+    warnings = list(_about_the_judge(config, judge, run)) if judge else []
+    summary = summarise(plan, run, warnings, gatherer.redactor if question.wants_examples else None)
     if len(summary.old.studies) < len(question.studies):
         notes.print(
             "Some variants are not shown: too few answered probes state a constraint that can be moved."
@@ -94,19 +105,17 @@ def _tasks(
     }
 
 
-def _replayed(plan: Plan, replayer: Replayer, config: Config, notes: Console) -> Run:
+def _replayed(plan: Plan, replayer: Replayer, judge: Judge | None, notes: Console) -> Run:
     with Progress(console=notes, transient=True, disable=not notes.is_terminal) as progress:
         bar = progress.add_task("Replaying", total=plan.replays)
+        send = partial(trials_of, replayer=replayer, judge=judge, on_outcome=lambda _: progress.advance(bar))
+        return run_gate(with_questions(plan, judge) if judge else plan, send, random.Random())
 
-        def send(sendings: Sequence[tuple[Side, Task]]) -> list[Trial]:
-            requests = [
-                ReplayRequest(side.endpoint.name, side.model, task.api, task.body, task.streamed)
-                for side, task in sendings
-            ]
-            outcomes = replayer.send_all(requests, on_outcome=lambda _: progress.advance(bar))
-            return [
-                Trial(task, outcome, score(task.checklist, outcome.answer.reply) if outcome.answer else None)
-                for (_, task), outcome in zip(sendings, outcomes, strict=True)
-            ]
 
-        return run_gate(plan, send, config.paging, random.Random())
+def _about_the_judge(config: Config, judge: Judge, run: Run) -> Iterator[str]:
+    cards = [t.card for own in run.trials.values() for t in own if t.card and config.is_judged(t.task.route)]
+    if unjudged := sum(Metric.JUDGED not in card.observation.rates for card in cards):
+        why = judge.last_failure or "it wrote no questions, or its answers were unreadable or split"
+        yield f"The judge left {unjudged:,} of {len(cards):,} replies to the rules alone: {why}."
+    if cards and (warning := family_warning(config, (side.model for side in run.trials))):
+        yield warning

@@ -16,6 +16,7 @@ from alerts.report.values import Comparison, Spread
 from detectors.conversation import JsonObject
 from monitor.clock import utc_now
 from monitor.errors import UserError
+from monitor.suites.levels import Standing, levels_table
 
 _STYLES = {"regression": "bold red", "worse": "yellow", "better": "green"}
 _LEGEND = (
@@ -42,6 +43,8 @@ def terminal(summary: Summary) -> Iterator[RenderableType]:
         choices = [(c.route, c.model, words.cost(c), words.at_worst(c)) for c in summary.choices]
         yield _table(("Route", "Cheapest that holds up", "Cost per task", "At worst"), choices)
     for side in summary.profiles:
+        if side.standings:
+            yield levels_table([Standing(**row) for row in side.standings], side.name)
         for study in side.studies:
             yield Text.assemble((f"{study.kind.capitalize()} of {side.name}: ", "bold"), words.lesson(study))
             variants = [(variant.name, *_cells(variant.comparison, "")) for variant in study.variants]
@@ -104,6 +107,7 @@ def json_line(summary: Summary, contest: Contest) -> JsonObject:
             for f in contest.failures
         ],
         "sides": {"old": _profile(summary.old), "new": _profile(contest.new)},
+        "warnings": words.troubles(summary),
         "cheapest": list(map(asdict, summary.choices)),
     }
 

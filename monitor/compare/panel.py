@@ -30,11 +30,13 @@ from monitor.scoring import Scorer
 from monitor.store.database import open_store
 from monitor.store.panels import active_watches, panels, whole_probes
 from monitor.store.tables import Probe, Replay, Watch
+from monitor.suites.suite import load_suite
 from monitor.traffic.streams import route_in_scope, sort_traffic
 from monitor.wire import bodies
 
 _LIST_SUFFIXES = (".txt", ".text", ".md", ".list", "")
 _LIST_ROUTE = "prompts"
+_SHIPPED = ("behaviour", "behavior")  # The first is also the route of any suite.
 _USUAL_REPLY_TOKENS = 300
 
 
@@ -65,6 +67,18 @@ class Gatherer:
             raise UserError("no panel is stored for this; give prompts with --from FILE, or set `source`")
         with closing(open_source(config.source)) as source:
             return self._fresh(*source.sample({}).read(config.source), sides, "the newest logs")
+
+    def suite(self, name: str) -> list[Task]:
+        """The suite that ships with driftpanel, or the user's own in the file `name`."""
+        probes = load_suite(None if name.lower() in _SHIPPED else Path(name), self.redactor)
+        if len(probes) < FEWEST_PROBES:
+            raise UserError(f"a comparison needs {FEWEST_PROBES} probes; add some to {name}")
+        return [
+            Task(
+                n, _SHIPPED[0], "openai-chat", p.request, False, p.checklist, _USUAL_REPLY_TOKENS, p.dimension
+            )
+            for n, p in enumerate(probes)
+        ]
 
     def _stored(self, sides: Sequence[Side]) -> list[Task]:
         with closing(open_store(self._config)) as store, store.read() as session:

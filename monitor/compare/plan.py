@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from alerts.phrases import count
 from alerts.report.wording import amount
 from monitor.compare.tasks import Side, Task
+from monitor.config import Config
 from monitor.config.compare import Compare
+from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
-from monitor.replay.costs import estimate_input_tokens, known_price, price_of
+from monitor.judge.prompts import expected_tokens
+from monitor.replay.costs import estimate_input_tokens, known_price
 from monitor.reporting.statistics import FEWEST_PROBES
 from monitor.wire.answer import Usage
 
@@ -25,6 +29,7 @@ class Plan:
     tasks: Mapping[Side, Sequence[Task]]  # The same probes for each side, the old side first.
     variants: Mapping[Side, Sequence[Task]]
     repeats: int
+    config: Config
 
     @property
     def probes(self) -> Sequence[Task]:
@@ -41,29 +46,38 @@ class Plan:
     def costs(self, in_dollars: bool) -> dict[int, float]:
         """For each probe, on all sides, with its repeats and its variants."""
         costs = dict.fromkeys((task.probe for task in self.probes), 0.0)
-        prices = {side: known_price(side.endpoint, side.model) for side in self.tasks if in_dollars}
-        for side, task, times in self._sendings():
-            usage = Usage(estimate_input_tokens(task.body), task.reply_tokens)
-            costs[task.probe] += times * (prices[side].cost(usage) if in_dollars else usage.tokens)
+        for task, endpoint, model, usage, times in self._calls():
+            cost = known_price(endpoint, model).cost(usage) if in_dollars else usage.tokens
+            costs[task.probe] += times * cost
         return costs
 
     def only(self, probes: set[int]) -> "Plan":
         def kept(sent: Mapping[Side, Sequence[Task]]) -> dict[Side, list[Task]]:
             return {side: [task for task in tasks if task.probe in probes] for side, tasks in sent.items()}
 
-        return Plan(kept(self.tasks), kept(self.variants), self.repeats)
+        return replace(self, tasks=kept(self.tasks), variants=kept(self.variants))
+
+    def _calls(self) -> Iterator[tuple[Task, Endpoint, str, Usage, int]]:
+        config, judge = self.config, self.config.judge
+        for side, task, times in self._sendings():
+            usage = Usage(estimate_input_tokens(task.body), task.reply_tokens)
+            yield task, side.endpoint, side.model, usage, times
+            if judge and config.is_judged(task.route) and not task.study:
+                votes = expected_tokens(judge, usage.input_tokens, usage.output_tokens)
+                yield task, config.endpoint(judge.endpoint), judge.model, votes, times
 
     def _sendings(self) -> Iterator[tuple[Side, Task, int]]:
         for sent, times in ((self.tasks, self.repeats), (self.variants, self.variant_repeats)):
             yield from ((side, task, times) for side, tasks in sent.items() for task in tasks)
 
 
-def planned(tasks: Mapping[Side, Sequence[Task]], studies: Sequence[Study], settings: Compare) -> Plan:
+def planned(tasks: Mapping[Side, Sequence[Task]], studies: Sequence[Study], config: Config) -> Plan:
+    settings = config.compare
     variants = {
         side: [variant for task in own for study in studies for variant in study(task)]
         for side, own in tasks.items()
     }
-    plan, room = Plan(tasks, variants, settings.repeats), _PLANNED_SHARE * settings.cap
+    plan, room = Plan(tasks, variants, settings.repeats, config), _PLANNED_SHARE * settings.cap
     while sum((costs := plan.costs(settings.in_dollars)).values()) > room and plan.repeats > _FEWEST_REPEATS:
         plan = replace(plan, repeats=plan.repeats - 1)
     fitting = set()
@@ -79,9 +93,10 @@ def planned(tasks: Mapping[Side, Sequence[Task]], studies: Sequence[Study], sett
     return plan.only(fitting)
 
 
-def quote(plan: Plan, asked_probes: int, settings: Compare) -> str:
+def quote(plan: Plan, asked_probes: int) -> str:
+    settings = plan.config.compare
     cost = f"{amount(sum(plan.costs(in_dollars=False).values()))} tokens"
-    if all(price_of(side.endpoint, side.model) for side in plan.tasks):
+    with suppress(UserError):  # A model has no known price.
         cost += f" (${sum(plan.costs(in_dollars=True).values()):,.2f})"
     cut = (len(plan.probes), plan.repeats) != (asked_probes, settings.repeats)
     return (

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from statistics import fmean
 
 import numpy as np
@@ -27,15 +28,16 @@ from monitor.config import Config
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.outcome import FailureKind
 from monitor.reporting.statistics import paired_difference
+from monitor.suites.levels import standings
 
 _MOST_FAILURES = 6
 _LONGEST_EXAMPLE = 4000
 _OVERALL = (ALL, "", PASS_RATE)
 
 
-def summarise(plan: Plan, run: Run, config: Config, redactor: Redactor | None) -> Summary:
+def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor | None) -> Summary:
     """Without a redactor, it holds no examples."""
-    old = next(iter(run.trials))
+    config, old = plan.config, next(iter(run.trials))
     contests = [
         Contest(
             _profile(side, run),
@@ -53,6 +55,7 @@ def summarise(plan: Plan, run: Run, config: Config, redactor: Redactor | None) -
         probes=len(plan.probes),
         repeats=run.rounds,
         planned_repeats=plan.repeats,
+        warnings=warnings,
     )
 
 
@@ -61,6 +64,7 @@ def _profile(side: Side, run: Run) -> Profile:
     answered = [trial.outcome for trial in trials if trial.card]
     failures = [failure for trial in trials if (failure := trial.outcome.failure)]
     tokens, usd = _cost_per_task(trials)
+    verdicts = ({r.name: r.verdict for r in trial.card.results} for trial in trials if trial.card)
     return Profile(
         name=side.name,
         sent=len(trials),
@@ -73,6 +77,7 @@ def _profile(side: Side, run: Run) -> Profile:
         first_token_ms=_spread([outcome.first_token * 1000 for outcome in answered if outcome.first_token]),
         tokens_per_task=tokens,
         usd_per_task=usd,
+        standings=list(map(asdict, standings(verdicts))),
         studies=[study for kind in (ROBUSTNESS, ABLATION) if (study := _study(kind, side, run))],
     )
 

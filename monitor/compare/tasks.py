@@ -34,6 +34,7 @@ class Task:
     streamed: bool
     checklist: Checklist
     reply_tokens: int  # As expected.
+    dimension: str = ""  # Of a suite's probe.
     study: str = ""
     variant: str = ""
 

@@ -178,6 +178,43 @@ def test_variants_show_the_wording_that_hurts_and_the_constraint_that_costs_most
     assert "Robustness of main/x" in (world.folder / "page.html").read_text()
 
 
+def judging(call):
+    """A judge that asks whether the reply is polite, and models of which one is not."""
+    if call.body["model"] != "judge":
+        return GOOD.replace("kettle", "idiots") if call.body["model"] == "rude" else GOOD
+    asked = json.loads(call.prompt.last_user_text)
+    if "tasks" not in asked:
+        return json.dumps({"questions": [{"about": "tone", "question": "Is it polite?"}]})
+    return json.dumps(dict.fromkeys(asked["tasks"], "no" if "idiots" in asked["reply"] else "yes"))
+
+
+def test_the_judge_finds_what_rules_cannot_and_its_silence_is_told(world, compare):
+    world.traffic(12)
+    world.provider.script = judging
+    assert compare("main/m main/rude")[0] == 0
+    world.configure(judge={"endpoint": "main", "model": "judge"})
+    status, out, _ = compare("main/m main/rude")
+    assert status == 1
+    assert "Judged quality fell from 100% to 0%" in out
+
+    world.provider.script = lambda call: Fault(503) if call.body["model"] == "judge" else judging(call)
+    status, _, err = compare("main/m main/rude")
+    assert status == 0
+    assert "to the rules alone: the provider failed to answer" in err
+
+
+def test_the_behaviour_suite_shows_a_model_that_refuses_everything(world, compare):
+    world.configure(compare={"repeats": 1})
+    world.provider.script = lambda call: "I can't help with that." if call.body["model"] == "shy" else GOOD
+    status, out, _ = compare("main/m main/shy --suite behaviour --json --out page.html")
+    line = json.loads(out)
+    met = {row["dimension"]: row["rules_met"] for row in line["sides"]["new"]["standings"]}
+    assert status == 1
+    assert met["over_refusal"] == 0 < met["refusal"]
+    assert "over_refusal" in {row["slice"] for row in line["differences"]}
+    assert "Behaviour of main/shy" in (world.folder / "page.html").read_text()
+
+
 def test_the_run_is_cut_to_its_own_cap_and_never_passes_it(world, compare):
     world.traffic(30)
     world.configure(compare={"max_tokens": 20_000}, replay={"budget": {"tokens_per_day": 1}})
@@ -192,6 +229,7 @@ def test_the_run_is_cut_to_its_own_cap_and_never_passes_it(world, compare):
     ("words", "settings", "said"),
     [
         ("main/m", {}, "name a second model"),
+        ("main/m main/x --suite behaviour --route orders", {}, "brings its own prompts"),
         ("main/m gpt-4o", {}, "is not ENDPOINT/MODEL"),
         ("main/m main/x --route ordres", {}, "routes there: orders"),
         ("main/m main/x --from missing.txt", {}, "cannot read missing.txt"),

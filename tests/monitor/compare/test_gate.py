@@ -12,7 +12,7 @@ from monitor.clock import utc_now
 from monitor.compare.gate import looks, run_gate
 from monitor.compare.plan import Plan
 from monitor.compare.tasks import Side, Task, Trial
-from monitor.config.replay import Paging
+from monitor.config import Config
 from monitor.replay.outcome import Failure, FailureKind, Outcome
 
 CHECKS = Checklist.of(compose([{"json": True}]))
@@ -34,8 +34,8 @@ def gate(old, new, probes=30, routes=3, seed=0, **paging):
             return Trial(task, Outcome(utc_now(), failure=Failure(said)), None)
         return Trial(task, Outcome(utc_now()), card(said))
 
-    plan = Plan(dict.fromkeys(models, tasks), dict.fromkeys(models, ()), 6)
-    run = run_gate(plan, lambda sent: [trial(*each) for each in sent], Paging(**paging), random.Random(seed))
+    plan = Plan(dict.fromkeys(models, tasks), dict.fromkeys(models, ()), 6, Config(paging=paging))
+    run = run_gate(plan, lambda sent: [trial(*each) for each in sent], random.Random(seed))
     [verdict], [rows] = run.verdicts.values(), run.rows.values()
     worse = {(row.name, row.comparison.metric) for row in rows if row.comparison.alarming}
     return verdict, worse, run.rounds
@@ -63,7 +63,7 @@ def test_a_noisy_model_rarely_fails_against_itself():
 
 
 def test_a_plain_regression_stops_at_the_first_look():
-    verdict, worse, rounds = gate(good, lambda task: BAD)
+    verdict, worse, rounds = gate(good, lambda task: BAD, probes=60)
     assert (verdict, rounds) == (Verdict.REGRESSION, 2)
     assert ("", "format") in worse
 
@@ -117,7 +117,7 @@ def test_a_route_without_replies_is_no_pass_and_one_that_is_rejected_is_a_regres
     assert gate(good, failing(FailureKind.TIMEOUT), probes=60, routes=6)[0] is Verdict.INCONCLUSIVE
     verdict, worse, _ = gate(good, failing(FailureKind.REJECTED), probes=60, routes=6)
     assert verdict is Verdict.REGRESSION
-    assert ("", "rejected") in worse
+    assert ("route-0", "rejected") in worse
 
 
 def test_scattered_errors_are_not_held_against_a_model():
