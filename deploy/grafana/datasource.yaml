@@ -8,6 +8,6 @@ datasources:
     user: driftpanel_grafana
     jsonData:
       database: driftpanel
-      sslmode: require
+      sslmode: $DRIFTPANEL_DATABASE_SSLMODE  # require, unless both run on one machine
     secureJsonData:
       password: $DRIFTPANEL_GRAFANA_PASSWORD

@@ -127,6 +127,7 @@ class World:
         self._stack.callback(process.wait)
         self._stack.callback(process.kill)
         process.lines = []
+        self._stack.callback(lambda: print(*process.lines[-30:], sep=""))  # Shown if the test fails.
         threading.Thread(target=process.lines.extend, args=(process.stderr,), daemon=True).start()
         return process
 

@@ -31,8 +31,7 @@ resources:
   requests: {cpu: 200m, memory: 1Gi}
   limits: {memory: 2Gi}
 
-# Long enough for replays in flight to finish and be saved.
-terminationGracePeriodSeconds: 150
+terminationGracePeriodSeconds: 60
 
 podAnnotations: {}
 nodeSelector: {}

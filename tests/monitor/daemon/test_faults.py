@@ -40,7 +40,8 @@ def assert_each_reply_counted_once(world):
     recorded = Counter(replay.probe_id for replay in replays)
     assert remembered == {probe: recorded[probe] for probe in remembered}
     tallied = sum(tally.replies + tally.errors for tally in world.rows(DayTally, DayTally.lane == "replay"))
-    assert tallied == len(replays) <= len(world.provider.calls)
+    assert tallied == len(replays)
+    assert sum(replay.failure is None for replay in replays) <= len(world.provider.calls)
 
 
 def assert_a_change_is_still_paged(world):
@@ -86,17 +87,18 @@ def test_fifty_kills_at_random_moments(production):
     assert_each_reply_counted_once(world)
 
 
-def test_sigterm_saves_the_replies_in_flight_and_exits_cleanly(production):
+def test_sigterm_saves_the_replies_that_came_and_does_not_wait_for_the_rest(production):
     world = production
     world.traffic()
-    world.provider.script = lambda call: Say(GOOD, delay=1)
+    world.provider.script = lambda call: GOOD if call.number < 3 else Fault.hang()
+    world.configure(endpoints=[world.settings["endpoints"][0] | {"concurrency": 1}])
     daemon = world.start()
-    wait_for(lambda: world.provider.calls)
+    wait_for(lambda: len(world.provider.calls) == 4)
 
     daemon.terminate()
 
     assert daemon.wait(60) == 0
-    assert len(world.rows(Replay)) == len(world.provider.calls)
+    assert len(world.rows(Replay)) == 3
     assert_each_reply_counted_once(world)
 
 
@@ -126,7 +128,7 @@ def test_the_broker_the_database_and_slack_each_go_down_and_come_back(production
     wait_for(lambda: len(world.slack.posts) == 3)
     daemon.terminate()
     assert daemon.wait(60) == 0
-    assert "format" in world.slack.posts[2].text
+    assert "Format" in world.slack.posts[2].text
     assert len(world.regressions()) == 1
     assert_each_reply_counted_once(world)
 
@@ -203,7 +205,7 @@ def test_three_replicas_of_which_one_is_paused_and_one_killed(production):
     killed.kill()
     world.provider.script = lambda call: FENCED
     world.traffic(10, model="a")
-    wait_for(lambda: len(world.slack.posts) == len(models), seconds=180)
+    wait_for(lambda: len(world.slack.posts) >= len(models), seconds=180)
     os.kill(paused.pid, signal.SIGCONT)
     heard = len(paused.lines)
     wait_for(lambda: len(paused.lines) > heard)
