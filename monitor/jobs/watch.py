@@ -13,9 +13,10 @@ from detectors.policy.memory import Memory
 from detectors.policy.round import Result
 from detectors.policy.signal import Signal
 from monitor.health.troubles import note_budget, note_endpoint
+from monitor.judge.rounds import JudgedRound
 from monitor.oncall.findings import drop_incidents, record_findings
 from monitor.panel.keeper import as_view
-from monitor.panel.replays import Replayed, replay_probes
+from monitor.panel.replays import Replayed, outcomes_of, replay_probes
 from monitor.runtime import Runtime
 from monitor.store.incidents import open_upstream_pools
 from monitor.store.leases import Lease
@@ -47,9 +48,12 @@ def watch_pool(runtime: Runtime, pool_id: int, lease: Lease) -> None:
         left=left,
         incident_elsewhere=incident_elsewhere,
     )
-    outcomes, replayed = replay_probes(runtime, row, [probe.id for probe in round_.probes])
+    ids = [probe.id for probe in round_.probes]
+    replayed = replay_probes(runtime, row, ids)
+    if runtime.config.judge:
+        JudgedRound(runtime, lease, row, watches).add_verdicts(replayed, watch_views)
     now = runtime.clock()
-    result = round_.finish(outcomes, now.timestamp())
+    result = round_.finish(outcomes_of(ids, replayed), now.timestamp())
     eventful = {id for id, status in result.statuses.items() if status.stage in ("suspect", "incident")}
     for replay in replayed:
         replay.keep_text_if_telling(runtime.redactor, eventful)

@@ -59,7 +59,7 @@ class Judge:
         self._refused: set[str] = set()
 
     def with_questions(self, subjects: Sequence[Subject]) -> list[Checklist | None]:
-        """Each checklist with questions added at its end, unless it has some. None if no answer came."""
+        """Each checklist with questions added at its end, unless it has some. None if that failed."""
         checklists: list[Checklist | None] = [subject.checklist for subject in subjects]
         lacking = {
             place: subject
@@ -70,8 +70,10 @@ class Judge:
         asks = [prompts.ask_for_questions(each.prompt, each.checklist, schema) for each in lacking.values()]
         for (place, subject), outcome in zip(lacking.items(), self._ask(asks), strict=True):
             written = questions.checks_of(_object_in(outcome))
-            kept = (check for check in written if not self._config.route(subject.route).mutes(check.name))
-            checklists[place] = Checklist.of((*subject.checklist.checks, *kept)) if outcome.answer else None
+            kept = (
+                check for check in written or () if not self._config.route(subject.route).mutes(check.name)
+            )
+            checklists[place] = None if written is None else Checklist.of((*subject.checklist.checks, *kept))
         return checklists
 
     def rule_on(self, replies: Sequence[tuple[Subject, Reply]]) -> list[Ruling]:

@@ -95,8 +95,12 @@ def is_question(check: Check) -> bool:
     return isinstance(check.rule, Question)
 
 
+def needs_judge(check: Check) -> bool:
+    return is_question(check) or bool(check.part)
+
+
 def for_the_judge(checklist: Checklist) -> list[Check]:
-    return [check for check in checklist.checks if is_question(check) or check.part]
+    return list(filter(needs_judge, checklist.checks))
 
 
 def _conversation(prompt: Prompt) -> JsonObject:

@@ -35,8 +35,8 @@ def schema() -> JsonObject:
     return _Questions.model_json_schema()
 
 
-def checks_of(written: JsonObject) -> tuple[Check, ...]:
-    """None at all if the list is misshapen. Names are fixed words, since they are shown unredacted."""
+def checks_of(written: JsonObject) -> tuple[Check, ...] | None:
+    """None if the list is misshapen. Names are fixed words, since they are shown unredacted."""
     try:
         questions = _Questions.model_validate(written).questions[:MOST_QUESTIONS]
         names = [_name(question, questions[:place]) for place, question in enumerate(questions)]
@@ -48,7 +48,7 @@ def checks_of(written: JsonObject) -> tuple[Check, ...]:
             ]
         )
     except (ValidationError, BadRuleError):
-        return ()
+        return None
 
 
 def _name(question: _Question, earlier: list[_Question]) -> str:

@@ -11,7 +11,7 @@ from detectors.policy import views
 from detectors.policy.renewal import probes_wanted
 from detectors.policy.signal import Signal
 from monitor.logs.routes import Router
-from monitor.panel.probes import expected_cost
+from monitor.panel.probes import expected_cost, expected_judging_cost
 from monitor.panel.selection import best_first
 from monitor.runtime import Runtime
 from monitor.store.panels import panels, whole_probes
@@ -56,9 +56,10 @@ class PanelKeeper:
 
     def _estimate_cost(self, watch: Watch, stream: Stream) -> None:
         # The panel's own costs follow what the provider really bills.
-        costs = [probe.cost for probe in self._panels[watch.id]]
+        config, costs = self._runtime.config, [probe.cost for probe in self._panels[watch.id]]
         sampled = (
-            expected_cost(self._runtime.config, watch.endpoint, entry.exchange)
+            expected_cost(config, watch.endpoint, entry.exchange)
+            + expected_judging_cost(config, watch.route, entry.exchange)
             for entry in stream.replayable[:_COSTED]
         )
         watch.cost_per_replay = fmean(costs or sampled)

@@ -7,8 +7,10 @@ from typing import Any
 
 import orjson
 
+from detectors.checks import Checklist
 from detectors.conversation import JsonObject
 from monitor.config import Config
+from monitor.judge import prompts
 from monitor.logs.exchange import Exchange, Skip
 from monitor.privacy.key import keyed_hash
 from monitor.privacy.redactor import RedactionFailed, Redactor
@@ -20,6 +22,7 @@ from monitor.traffic.streams import Entry
 from monitor.wire import bodies
 from monitor.wire.answer import ApiName, Usage
 
+SUITE_REVISION = "suite"  # Its probes bring their own checks, and are redacted as the suite is loaded.
 _UNKNOWN_REPLY_TOKENS = 300
 
 
@@ -32,10 +35,15 @@ class ProbeMaker:
 
     def epoch(self, route: str) -> str:
         """Replies are comparable only while this stays the same."""
-        return f"{self._scorer.version(route)}/{self._redactor.version}"
+        judge = self._config.judge
+        judged = f"/{prompts.version(judge)}" if judge and self._config.is_judged(route) else ""
+        return f"{self._scorer.version(route)}/{self._redactor.version}{judged}"
 
     def request_hash(self, entry: Entry) -> str:
-        return keyed_hash(self._key, orjson.dumps(entry.request, option=orjson.OPT_SORT_KEYS).decode())
+        own = (
+            (entry.request, entry.checklist.to_json()) if entry.revision == SUITE_REVISION else entry.request
+        )
+        return keyed_hash(self._key, orjson.dumps(own, option=orjson.OPT_SORT_KEYS).decode())
 
     def make(
         self, watch: Watch, entries: Iterable[Entry], now: datetime, skipped: Counter[str]
@@ -46,7 +54,10 @@ class ProbeMaker:
             if isinstance(entry.request, Skip):
                 continue
             try:
-                content = self._content(watch.route, exchange.api, entry.request)
+                if entry.revision == SUITE_REVISION:
+                    content = self._fields(watch.route, entry.request, entry.checklist)
+                else:
+                    content = self._content(watch.route, exchange.api, entry.request)
             except RedactionFailed:
                 skipped["redaction_failed"] += 1
                 continue
@@ -68,8 +79,10 @@ class ProbeMaker:
         kept: JsonObject = probe.model_dump(exclude={"id", "retired_at", "memory", "examples_kept"}) | {
             "watch_id": watch.id
         }
+        stale = probe.epoch != self.epoch(watch.route)
+        if stale and probe.revision == SUITE_REVISION:
+            return None  # It is made anew from its file.
         try:
-            stale = probe.epoch != self.epoch(watch.route)
             content = self._content(watch.route, probe.api, probe.request) if stale else {}
         except RedactionFailed:
             return None
@@ -79,6 +92,9 @@ class ProbeMaker:
         redacted = self._redactor.body(request)
         # Inferred from the redacted text, so that a check which names a replaced value follows it.
         checklist = self._scorer.checklist(route, bodies.prompt_of(api, redacted))
+        return self._fields(route, redacted, checklist)
+
+    def _fields(self, route: str, redacted: JsonObject, checklist: Checklist) -> JsonObject:
         return {
             "request": redacted,
             "checks": checklist.to_json(),
@@ -101,6 +117,17 @@ def expected_cost(config: Config, endpoint: str, exchange: Exchange) -> float:
     if not config.replay.budget.in_dollars:
         return usage.tokens
     return known_price(config.endpoint(endpoint), exchange.model).cost(usage)
+
+
+def expected_judging_cost(config: Config, route: str, exchange: Exchange) -> float:
+    """What the judge should add to that."""
+    if not (config.judge and config.is_judged(route)):
+        return 0
+    replay = expected_usage(exchange)
+    usage = prompts.expected_tokens(config.judge, replay.input_tokens, replay.output_tokens)
+    if not config.replay.budget.in_dollars:
+        return usage.tokens
+    return known_price(config.endpoint(config.judge.endpoint), config.judge.model).cost(usage)
 
 
 def replay_request(probe: Probe, endpoint: str, model: str) -> ReplayRequest:

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from detectors.checks import Scorecard, score
-from detectors.observation import RATES
+from detectors.conversation import Reply
+from detectors.observation import RATES, Observation
 from detectors.policy import views
 from monitor.panel.probes import replay_request
 from monitor.privacy.redactor import RedactionFailed, Redactor
@@ -18,26 +19,43 @@ from monitor.wire import bodies
 
 _NEVER_SENT = (FailureKind.OVER_BUDGET, FailureKind.STOPPED)
 _EXAMPLE_EVERY = timedelta(days=7)
-_LONGEST_EXAMPLE = 4000
+LONGEST_EXAMPLE = 4000
 _COST_SMOOTHING = 0.2
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Replayed:
     probe: Probe
     sent: Outcome
-    card: Scorecard | None  # None when no reply came.
     row: Replay
+    card: Scorecard | None = None  # None when no reply came.
+    observation: Observation | None = None
+
+    @property
+    def reply(self) -> Reply:
+        assert self.sent.answer
+        return self.sent.answer.reply
 
     @property
     def was_sent(self) -> bool:
         return self.row.failure not in _NEVER_SENT
 
+    def set_score(self, card: Scorecard, observation: Observation) -> None:
+        self.card, self.observation = card, observation
+        for metric in RATES:
+            setattr(self.row, metric, observation.rates.get(metric))
+        self.row.length, self.row.cause = card.length, card.cause
+        self.row.verdicts = [result.verdict for result in card.results]
+
+    def add_cost(self, spent: float) -> None:
+        """What else this replay cost joins its probe's usual cost, by which the budget is paced."""
+        self.probe.cost += _COST_SMOOTHING * spent
+
     def for_policy(self) -> views.Outcome:
         row, answer, failure = self.row, self.sent.answer, self.sent.failure
-        if answer and self.card:
+        if answer and self.observation:
             text = answer.reply.content
-            return views.Reply(self.card.observation, text, row.served_model, row.fingerprint, row.host)
+            return views.Reply(self.observation, text, row.served_model, row.fingerprint, row.host)
         if failure and failure.kind is FailureKind.REJECTED:
             return views.Rejection(failure.parameter)
         if row.failure == FailureKind.CACHED:
@@ -59,48 +77,41 @@ class Replayed:
             text = self.sent.answer.reply.content
             prompt = bodies.prompt_of(probe.api, probe.request).text
             # Cut after redaction as well as before, so that no value is left half hidden at the cut.
-            row.text = redactor.reply(text[: 2 * _LONGEST_EXAMPLE], prompt)[:_LONGEST_EXAMPLE]
+            row.text = redactor.reply(text[: 2 * LONGEST_EXAMPLE], prompt)[:LONGEST_EXAMPLE]
         except RedactionFailed:
             return
         probe.examples_kept = probe.examples_kept | {kind: row.sent_at.isoformat()}
 
 
-def replay_probes(
-    runtime: Runtime, pool: Pool, ids: Sequence[int]
-) -> tuple[list[views.Outcome], list[Replayed]]:
-    """An outcome for each of `ids`, in send order, and the replays behind them."""
+def replay_probes(runtime: Runtime, pool: Pool, ids: Sequence[int]) -> list[Replayed]:
+    """In send order."""
     with runtime.store.read() as session:
         probes = whole_probes(session, set(ids))
     # A probe that was erased a moment ago is not sent.
-    present = {place: probes[id] for place, id in enumerate(ids) if id in probes}
+    present = [probes[id] for id in ids if id in probes]
     started = runtime.clock()
-    requests = [replay_request(probe, pool.endpoint, pool.model) for probe in present.values()]
+    requests = [replay_request(probe, pool.endpoint, pool.model) for probe in present]
     sent = runtime.replayer.send_all(
         requests, runtime.stopping, on_outcome=lambda _: runtime.pulse.beat(pool.lease)
     )
     # Times are on the daemon's clock, which the demo and the tests run fast.
     shift = started - min((outcome.sent_at for outcome in sent), default=started)
-    replayed = {
-        place: _scored(runtime, pool, probe, outcome, outcome.sent_at + shift)
-        for (place, probe), outcome in zip(present.items(), sent, strict=True)
-    }
-    outcomes = [
-        replayed[place].for_policy() if place in replayed else views.Miss("unsent")
-        for place in range(len(ids))
+    return [
+        _scored(runtime, pool, probe, outcome, outcome.sent_at + shift)
+        for probe, outcome in zip(present, sent, strict=True)
     ]
-    return outcomes, list(replayed.values())
+
+
+def outcomes_of(ids: Sequence[int], replayed: Sequence[Replayed]) -> list[views.Outcome]:
+    """One for each of `ids`, as the policy wants them."""
+    present, replays = {replay.probe.id for replay in replayed}, iter(replayed)
+    return [next(replays).for_policy() if id in present else views.Miss("unsent") for id in ids]
 
 
 def _scored(runtime: Runtime, pool: Pool, probe: Probe, sent: Outcome, sent_at: datetime) -> Replayed:
     facts: dict[str, Any] = {}
-    card = None
     if answer := sent.answer:
-        card = score(runtime.scorer.load(probe.checks), answer.reply)
-        facts |= {metric.value: card.observation.rates.get(metric) for metric in RATES}
         facts |= {
-            "length": card.observation.length,
-            "cause": card.cause,
-            "verdicts": [result.verdict for result in card.results],
             "served_model": runtime.safe_name(answer.served_model),
             "fingerprint": runtime.safe_name(answer.fingerprint),
             "host": runtime.safe_name(answer.host),
@@ -122,4 +133,8 @@ def _scored(runtime: Runtime, pool: Pool, probe: Probe, sent: Outcome, sent_at: 
         first_token_ms=sent.first_token and sent.first_token * 1000,
         **facts,
     )
-    return Replayed(probe, sent, card, row)
+    replayed = Replayed(probe, sent, row)
+    if answer:
+        card = score(runtime.scorer.load(probe.checks), answer.reply)
+        replayed.set_score(card, card.observation)
+    return replayed

@@ -351,5 +351,35 @@ def upgrade() -> None:
     op.create_index("ix_replay_history", "replay", ["watch_id", "sent_at"], unique=False)
     op.create_index(op.f("ix_replay_probe_id"), "replay", ["probe_id"], unique=False)
     op.create_index(op.f("ix_replay_sent_at"), "replay", ["sent_at"], unique=False)
+    op.create_table(
+        "frozen_reply",
+        sa.Column("replay_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("verdicts", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["replay_id"], ["replay.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("replay_id"),
+    )
+    op.create_table(
+        "review_item",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("replay_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("route", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("stratum", sa.String(), nullable=False),
+        sa.Column("reach", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["replay_id"], ["replay.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_review_item_replay_id"), "review_item", ["replay_id"], unique=False)
+    op.create_table(
+        "review_mark",
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("wrong", sa.Boolean(), nullable=False),
+        sa.Column("tag", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["review_item.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item_id", "reviewer"),
+    )
     if op.get_bind().dialect.name == "postgresql":
         op.execute(Path(__file__).with_name("0001_views.sql").read_text())

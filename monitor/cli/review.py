@@ -1,0 +1,121 @@
+"""`driftpanel review`."""
+
+import os
+import random
+from collections import defaultdict
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alerts.phrases import count
+from monitor.cli.options import AsJson, ConfigPath
+from monitor.cli.output import notes, print_json, results
+from monitor.clock import utc_now
+from monitor.config import Config, load_config
+from monitor.errors import UserError
+from monitor.review.desk import TAGS, Desk
+from monitor.review.history import patterns
+from monitor.review.sheet import read_sheet, write_sheet
+from monitor.review.terminal import ask_about, show_figures
+from monitor.scoring import Scorer
+from monitor.store.database import Store, open_store
+from monitor.suites.levels import Verdicts, levels_table, standings
+
+Export = Annotated[Path | None, typer.Option("--export", help="Write the sample as CSV, to mark there.")]
+Import = Annotated[Path | None, typer.Option("--import", help="Read the marks from such a file.")]
+Reviewer = Annotated[str | None, typer.Option(help="By default your login, or the imported file's name.")]
+New = Annotated[bool, typer.Option("--new", help="Drop the sample and its marks, and draw another.")]
+Size = Annotated[int, typer.Option(min=10, max=500, help="How many verdicts a new sample has.")]
+OnlyResults = Annotated[bool, typer.Option("--results", help="Only show the figures so far.")]
+Levels = Annotated[bool, typer.Option("--levels", help="Show the watched suites' last week by dimension.")]
+
+
+def command(
+    config_path: ConfigPath,
+    export: Export = None,
+    import_: Import = None,
+    reviewer: Reviewer = None,
+    new: New = False,
+    size: Size = 60,
+    only_results: OnlyResults = False,
+    levels: Levels = False,
+    as_json: AsJson = False,
+) -> None:
+    """Every reviewer sees the same sample, and can stop and go on later."""
+    if sum(map(bool, (export or new, import_, only_results, levels))) > 1:
+        raise UserError("give only one of --export or --new, --import, --results and --levels")
+    config = load_config(config_path)
+    store = open_store(config)
+    if levels:
+        return _show_levels(config, store, as_json)
+    desk = Desk(config, store, utc_now())
+    if import_:
+        _import(desk, import_, reviewer or import_.stem)
+    elif not only_results:
+        if new or not desk.cards():
+            desk.draw(size, random.Random())
+        if export:
+            return _export(desk, export)
+        _ask(desk, reviewer or os.environ.get("USER", "someone"))
+    return _show(config, desk, as_json)
+
+
+def _ask(desk: Desk, reviewer: str) -> None:
+    done = desk.marked_by(reviewer)
+    cards = [card for card in desk.cards() if card.id not in done]
+    if not cards:
+        notes.print(f"{reviewer} has marked the whole sample. --new draws another.")
+    for mark in ask_about(cards, reviewer, notes):
+        desk.save([mark])
+
+
+def _export(desk: Desk, file: Path) -> None:
+    cards = desk.cards()
+    write_sheet(file, cards)
+    notes.print(
+        f"Wrote {count(len(cards), 'verdict')} to {file}. Under `mark`, say whether the verdict is right or "
+        f"wrong; under `tag`, why it is wrong ({', '.join(TAGS)}). Then use --import. The file holds "
+        "redacted text, which `erase` cannot reach there."
+    )
+
+
+def _import(desk: Desk, file: Path, reviewer: str) -> None:
+    if not (marks := read_sheet(file, reviewer)):
+        raise UserError(f"{file} has no marks; write right or wrong under `mark`")
+    if not (saved := desk.save(marks)):
+        raise UserError(f"{file} is not of the present sample; --export it again")
+    gone = f"; {len(marks) - saved} more are for replies that are no longer stored" * (saved < len(marks))
+    notes.print(f"Read {count(saved, 'mark')} by {reviewer}{gone}.")
+
+
+def _show(config: Config, desk: Desk, as_json: bool) -> None:
+    rates, agreements = desk.figures()
+    if not rates:
+        notes.print("Nothing is marked yet.")
+    elif as_json:
+        for row in (*rates, *agreements):
+            print_json(row)
+    else:
+        show_figures(config, rates, agreements, results)
+
+
+def _show_levels(config: Config, store: Store, as_json: bool) -> None:
+    replies: dict[tuple[str, str], list[Verdicts]] = defaultdict(list)
+    with store.read() as session:
+        for pattern in patterns(session, Scorer(config), utc_now() - timedelta(days=7)):
+            verdicts = {check.name: verdict for check, verdict in pattern.verdicts}
+            replies[pattern.watch.route, pattern.watch.model] += [verdicts] * pattern.replays
+    suites = {watch: rows for watch, verdicts in replies.items() if (rows := standings(verdicts))}
+    if not suites:
+        raise UserError("no suite was replayed in the last week; give a route a `suite`, and run the daemon")
+    for (route, model), rows in suites.items():
+        if as_json:
+            for row in rows:
+                print_json({"route": route, "model": model, **asdict(row)})
+        else:
+            results.print(levels_table(rows, f"{route} on {model}, last 7 days"), "")
+    if not config.judge:
+        notes.print("Levels need a `judge`; the rules work without one.")
