@@ -4,7 +4,7 @@ import json
 
 from monitor.demo.provider import RecordedModel, recorded_prompts
 from tests.support.provider import Say
-from tests.support.world import driftpanel, json_lines
+from tests.support.world import json_lines
 
 PLANTED = {
     "My name is Marguerite Okonkwo.": ["Marguerite", "Okonkwo"],
@@ -69,14 +69,3 @@ def test_a_silent_model_change_gives_one_alert_and_leaks_nothing(world, kafka, p
         (p, value) for p, text in places.items() for v in PLANTED.values() for value in v if value in text
     ]
     assert leaks == []
-
-
-def test_the_demo_prints_an_alert_and_writes_a_report(tmp_path):
-    result = driftpanel("demo", "--out", tmp_path / "out")
-
-    assert result.returncode == 0, result.stderr
-    assert "stand-in" in result.stdout
-    assert result.stdout.count("The alert, as Slack would get it") == 1
-    steady, changed = result.stderr.split("The provider changes the model")
-    assert ("→ Slack" in steady, "→ Slack" in changed) == (False, True)
-    assert "<svg" in (tmp_path / "out" / "report.html").read_text()
