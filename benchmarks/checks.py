@@ -20,6 +20,9 @@ from monitor.wire import bodies
 
 OWN_DATA = Path(__file__).parent / "data"
 DEMO = Path(__file__).parents[1] / "monitor" / "demo" / "replies"
+HUNDRED_WORDS = Reply(
+    "Your parcel left the depot today and will arrive tomorrow. " * 4 + " ".join(map(str, range(60)))
+)
 UNSEEN_KEYS = range(1860, 2200)  # The IFEval prompts that were not read while the grammar was written.
 
 
@@ -143,6 +146,10 @@ def main(data: Path | None) -> None:
         covered = (coverage(name, map(asked, prompts)) for name, prompts in texts.items())
         print_table(("set", "prompts with a check of their own", "checks a prompt"), covered)
     workloads = {"demo replies": list(demo_pairs())}
+    long_prompts = [case.prompt for case in products["prompts-a"] if case.slice == "long"]
+    workloads["long system prompts, 100-word replies"] = [
+        (prompt, HUNDRED_WORDS) for prompt in long_prompts
+    ] * 40
     workloads |= {name: [(case.prompt, case.reply) for case in cases] for name, cases in sets.items()}
     print_table(
         ("workload", "replies a CPU-second"), (speed(name, pairs) for name, pairs in workloads.items())

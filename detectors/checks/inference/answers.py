@@ -19,6 +19,8 @@ _LABEL_NOUN = any_of(
 _OPTIONS_FOLLOW = re.compile(
     r"(?:one|any|more) of\b(?: (?:the|these|following|exact|\d+|two|three|four|five|six"
     rf"|seven))*+(?: [a-z]+(?=:))?(?: {_LABEL_NOUN})?(?: [a-z ]{{0,30}}(?=:))?[ :({{]*+"
+    r"|(?:acceptable|valid|allowed|permitted|possible) (?:outputs|answers|responses|labels) are "
+    r"|^allowed: |one word,? either |single label: "
     rf"|{_LABEL_NOUN}(?: only| are| below| \([^()]{{0,40}}\))?(?:: ?| ?\(|[为有是]:?|包括:?)"
     r"|label each (?:one )?(?!as)|(?:classify|categori[sz]e|label|tag|mark|rate)[a-z ',]{0,50}? (?:as"
     r"|into):? (?!one|exactly|a |an )(?:either )?"
@@ -50,7 +52,7 @@ _ONLY_THE_LABEL = re.compile(
 _SEVERAL = finder(
     "all that apply, one or more, comma[- ]separated, multiple, up to (?:two|three|\\d)", "多个 多选"
 )
-_NOT_A_LABEL = finder("you, your, it, them, the, etc, questions?, please, i, we", "的问题 用户")
+_NOT_A_LABEL = finder("you, your, it, them, the, etc, questions, please, i, we", "的问题 用户")
 
 _NUMERIC = (
     r"(?:(?:final|single|whole|numeric(?:al)?|decimal|plain|bare|resulting) ){0,2}(?:number"
@@ -93,6 +95,8 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
     # A short system prompt may give only a name and the set: "Sentiment -> POS / NEG / NEU".
     terse = _BARE_SET.search(clause.plain) if clause.system and len(clause.turn_text) < 120 else None
     for lead in [terse] if terse else _OPTIONS_FOLLOW.finditer(clause.plain):
+        if clause.plain.endswith(("your ", "the "), 0, lead.start()) and re.fullmatch(r"[a-z]+ ", lead[0]):
+            continue  # A noun: "make your answer weird or funny".
         options = clause.list_at(lead.end(), longest=4 if ":" in lead[0] else 2)
         if (
             len(options) < 2

@@ -54,7 +54,7 @@ _WHOLE_AFTER_TOPIC = re.compile(
 )
 _UNIT_FIRST = re.compile(
     r"number of words|word count|字数|(?:关键词|要点|建议|标签)(?=,)|(?:numbered steps|bullets|bullet points"
-    r"|hashtags|emojis?|sentences)(?=[,:] | \()"
+    r"|hashtags|emojis?|sentences)(?=(?: only)?[,:] | \()"
 )
 _LABELLED_LIMIT = re.compile(
     r"(?:(?P<max>max(?:imum)?)"
@@ -99,9 +99,10 @@ def _count_of_times(clause: Clause) -> Iterator[Rule]:
             yield COUNTS["capital_words"](cap, floor)
     elif subject := _UNIT_FIRST.search(clause.sentence):
         for amount in amounts(
-            clause, r"[个条]?(?=[.。]?$|,| ?以[内上下]| or (?:more|less|fewer)| at most| max)"
+            clause, r"[个条]?(?=[.。]?$|,|之间| ?以[内上下]| or (?:more|less|fewer)| at most| max)"
         ):
-            if amount.comparison != "bare" and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
+            is_bound = amount.comparison != "bare" or amount.low < amount.high
+            if is_bound and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
                 floor, cap = amount.bounds()
                 yield COUNTS[unit_named(subject[0])](cap, floor)
 
@@ -113,6 +114,8 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
         and not amount.unit.isascii()
     ):
         return False  # “牛肉”二字 names the word before it; 下午3点 is a time.
+    if clause.plain.startswith(("limit", "max", "cap", "min"), amount.start):
+        before = before.removesuffix("the ")
     if _POINTS_AT_MATERIAL.search(before) and not (
         before.endswith("of ") and _is_of_the_reply(before, amount)
     ):

@@ -18,7 +18,7 @@ _WORD = any_of(
 )
 _SAYING = any_of(
     """us(?:e|es|ing), say(?:ing)?, includ(?:e|es|ing), contain(?:s|ing)?, mention(?:s|ing)?,
-    writ(?:e|ing), avoid(?:ing)?, no, never, add, carry, work in, append, without, hates?, banned,
+    writ(?:e|ing), avoid(?:ing)?, no, never, add, requires?, carry, work in, append, without, hates?, banned,
     (?:black|block|deny) ?list, forbidden""",
     "使用 用 说 包含 包括 含有 出现 提及 提到 提 带上? 加上 加入 避免 禁用 写 要有 须有",
 )
@@ -109,7 +109,8 @@ def _is_a_must(clause: Clause, lead: re.Match[str]) -> bool:
     if re.search(r"such as|like|e\.g|诸如|如|^no|never", lead[0]) or _POSITION.search(clause.plain):
         return False
     verb = re.search(
-        r"includ|contain|carry|mention|work in|包[含括]|含有|提[及到]|带|加[上入]|出现|[要须]有",
+        r"includ|contain|carry|requires|must say|mention|work in|包[含括]|含有"
+        r"|提[及到]|带|加[上入]|出现|[要须]有",
         clause.plain[: lead.end()],
     )
     named = re.search(_WORD, clause.plain) and re.search(

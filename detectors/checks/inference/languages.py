@@ -11,7 +11,10 @@ from detectors.checks.inference.phrases import REPLY, any_of, finder
 from detectors.checks.rule import Rule
 
 _LOWER = finder("lower[- ]?cases?", "小写")
-_UPPER = finder("upper[- ]?case, all[- ]caps, capital letters?, (?:block )?capitals, capitali[sz]ed", "大写")
+_UPPER = finder(
+    "upper[- ]?case, all[- ]caps, ^caps(?= only), capital letters?, (?:block )?capitals, capitali[sz]ed",
+    "大写",
+)
 _ALL_OF_IT = re.compile(
     rf"{REPLY}|\b(?:all|only|entire(?:ly)?|everything|respond|write|type|always|letters)\b"
     r"|(?:^|use |, )lower|全部|所有|全文|一律|只|仅|用"
@@ -53,7 +56,7 @@ _IN_LANGUAGE = re.compile(
 _SPEAKING = finder(
     "answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, output, speak, use, using, translat[a-z]+, "
     "lang(?:uage)?, summar[a-z]+, explain, only, entirely, communicate, switch, be, it",
-    "回答 回复 输出 撰写 写 翻译 作答 交流 用 语言 解释 介绍 总结 换 改",
+    "说 回答 回复 输出 撰写 写 翻译 作答 交流 用 语言 解释 介绍 总结 换 改",
 )
 _SAME_LANGUAGE = finder(
     "same language, (?:user|customer)'s language, language (?:that "

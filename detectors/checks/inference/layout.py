@@ -90,6 +90,8 @@ def read_bans_and_musts(clause: Clause) -> Iterator[Rule]:
 
 
 def _bans_all(unit: str, name: str, before: str) -> bool:
+    if before.endswith("instead of "):
+        return False
     if unit == "questions":
         return (
             "mark" in name

@@ -29,14 +29,20 @@ _FRAGMENT_VERB = finder(
     "got, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?"
 )
 _NEW_ORDER = (
-    rf"(?:{FILLER} )?(?:{VERB} (?!\()|do not|don't|never|no (?!others)|must"
+    rf"(?:{FILLER} )?(?:{VERB} (?![(a-z]*\W*$)|do not|don't|never|no (?!others)|must"
     r"|should|cannot|the (?:word|letter))"
 )
-_NEW_LIMIT = r"max|min|under|in |with |using |plain|all |only |just |\d+ |one |at (?:most|least)"
-_REFERS_BACK = r"(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them)|no (?!more)|use that"
+_NEW_LIMIT = (
+    r"max|min|under|in (?!th(?:at|is) order)|with |using |plain|all |only |just |\d+ |one |at (?:most|least)"
+)
+_REFERS_BACK = (
+    r"(?:so )?(?:never|don't|do not) (?:use|say) (?:it|them)|no (?!more)"
+    r"|use that|so (?:leave (?:it|them)|avoid th)"
+)
 _CLAUSE_BREAK = re.compile(
     r"; ?| [-—]+ | \| (?=no |max|min|\d)|—|,? but (?:also )?"
-    r"|, (?:and )?(?:so|for that reason|which (?:is why|means)|since|because) "
+    r"|, (?:and )?(?:so(?! leave (?:it|them)| avoid th)|for that reason"
+    r"|which (?:is why|means)|since|because) "
     rf"|,? (?:and|then|and then) (?={_NEW_ORDER})|, (?!{_REFERS_BACK})(?={_NEW_ORDER}|{_NEW_LIMIT})"
     # In Chinese a comma ends a clause, unless it stands between the short entries of a list.
     rf"|,(?=[{HAN}])(?:(?=[不别只请必用要每再并])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))"
@@ -48,6 +54,9 @@ _RAISES_CAP = re.compile(r"(?:up to|at most|最多|放宽到) ?\w")
 _CEILING = re.compile(rf"is the (?:ceiling|limit|maximum|cap|most) (?:you|for (?:[a-z]+ )?{REPLY})")
 _OF_THE_REPLY = re.compile(
     rf"{REPLY}|\b(?:you|your|persona)\b|\bwe (?:do not use|don't use|never use|type|write)|\bus to "
+)
+_NAMES_THE_OUTPUT = re.compile(
+    r"what you send back|the only (?:\w+ )?(?:outputs?|answers?|responses?|labels?)"
 )
 _ONLY_IN_REPLIES = finder(
     "markdown, asterisks, yaml, emojis?, headings, bullets?, exclamation, "
@@ -117,7 +126,11 @@ def _is_question(plain: str) -> bool:
 
 def _states_a_duty(words: str) -> bool:
     """A system prompt often gives a rule as a fact: "Legal has banned the word X"."""
-    if not (phrases.OBLIGATION.search(words) or phrases.NEGATED_AFTER.search(words) or "we do" in words):
+    if not (
+        phrases.OBLIGATION.search(words)
+        or phrases.NEGATED_AFTER.search(words)
+        or re.search("we (?:do|never)|dislike", words)
+    ):
         return False
     of_the_reply = (
         _OF_THE_REPLY.search(words) or phrases.READER.search(words) or _ONLY_IN_REPLIES.search(words)
@@ -132,7 +145,7 @@ def _is_directive(words: str, system: bool) -> bool:
         )
     if (_RAISES_CAP.search(words) and words.startswith("you ")) or (system and _CEILING.search(words)):
         return True
-    if system and _states_a_duty(words):
+    if system and (_states_a_duty(words) or _NAMES_THE_OUTPUT.match(words)):
         return True
     if _ABOUT_THE_USER.match(words):
         return bool(re.search(r"(?:never|not|n't) (?:use|say) (?:it|them)", words))

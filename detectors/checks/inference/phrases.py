@@ -39,7 +39,7 @@ VERB = any_of(
 REPLY = any_of(
     """responses?, answers?, repl(?:y|ies), outputs?, messages?, summar(?:y|ies), results?, text,
     everything, essay, poem, story, article, post, e-?mail, letter, description, explanation,
-    translation, tweet, song, copy, yours, what you (?:write|say|send), each one, body, snippets?,
+    translation, tweet, song, copy, feedback, yours, what you (?:write|say|send), each one, body, snippets?,
     caption, report, review, joke, riddle, template, itinerary, list, draft, rewrite, note, bio,
     completion, letters, notifications?, posts, captions, descriptions, write-ups?, your lines""",
     "回答 回复 答案 答复 输出 全文 内容 文章 摘要 总结 结果 文案 响应",
@@ -71,9 +71,10 @@ FILLER = any_of(
     |as|using) [^,]{1,70},"""
 )
 NEGATOR = any_of(
-    """not, instead of, rather than, [a-z]{2,6}n't, dont, cannot, never, no, without, avoid(?:ing)?,
+    """dislikes?, hates?,
+    not, instead of, rather than, [a-z]{2,6}n't, dont, cannot, never, no, without, avoid(?:ing)?,
     refrain, omit, skip, exclude, zero, nor, neither, free of, leave out,
-    stop(?= using| with| adding| saying), quit, cut out, hates?, lose the, steer clear of,
+    stop(?= using| with| adding| saying), quit, cut out, lose the, steer clear of,
     stay away from, chokes on, don'ts, forbidden, banned, prohibited, disallowed,
     under no circumstances, none of, drop,
     strip, (?:black|block|deny) ?list(?:ed)?, bans?, forbids?, prohibits?""",
@@ -90,6 +91,7 @@ NEGATED_AFTER = finder(
     """(?:is|are) (?:strictly |all )?(?:not (?:allowed|permitted|supported|rendered)|forbidden
     |prohibited|banned|off.limits|off the table|out(?=\\W*$)),
     (?:(?:should|must|may|can|does|do|will) ?(?:not|n't|never)|can't|won't) (?:appear|be|render|occur|show),
+    (?:one|words?|terms?) we (?:avoid|never use), leave (?:it|them) out, avoid (?:that|those) words?,
     stay out of, breaks? (?:our|the), chokes?, be (?:left out|avoided|omitted|removed),
     (?<=: )(?:off|none|no|never|disabled)(?=\\W*$),
     (?:never|not|n't) (?:use|say) (?:it|them|either)""",
@@ -159,7 +161,7 @@ REPORTED = finder(
     "(?:写|实现|编写)[^,]{0,12}(?:函数|脚本|程序|正则) 是否(?:包含|含有|出现|超过)",
 )
 TOPIC = finder(
-    "about(?! \\d), why, how, whether, what, who, where, which, on the topic, "
+    "about(?! \\d), why, how, whether, what(?! (?:you send|comes) back), who, where, which, on the topic, "
     "regarding, between(?! ?\\d| $), titled, called, named",
     "",
 )
@@ -227,7 +229,7 @@ ONLY = finder(
 INPUT = finder(
     """receive[sd]?, given, inputs?, retrieved, incoming,
     (?:users?|they|customers?|team) (?:will |may )?(?:sends?|pastes?|uploads?|provides?), provided,
-    api, endpoint, comes?, arrives?, stored?, logs?, validate, (?<!# )fix, debug,
+    api, endpoint, comes?(?! back), arrives?, stored?, logs?, validate, (?<!# )fix, debug,
     you(?:'ll| will)? (?:get|see), (?:tool|server|service) returns, current, profile, account,
     catalog(?:ue)?""",
     "收到 输入 接口 读取 用户(?:会|上传|发)",
@@ -248,6 +250,7 @@ SETTING = finder(
 OBLIGATION = finder(
     """must, should, shall, needs?, ha(?:s|ve) to, requires?, required, mandatory, cannot, can't, never,
     always, wants?, insists?, (?:limited|capped|restricted), (?:is|are) to, asks?, types?, writes?,
+    expected, space for, style is, rule is, policy is,
     speaks?, fits?, obliges?, likes, asked, the limit is, gets? cut, looks for, reads,
     room for, (?:shows?|holds?|reads?|takes?) only, only (?:shows?|holds?|reads?
     |takes?), appears?, bans?, banned, forbids?, prohibits?, expects?, accepts?,
@@ -256,6 +259,7 @@ OBLIGATION = finder(
 # Whoever or whatever takes the reply. What it wants, or cannot show, is an instruction.
 READER = finder(
     """loader, harness, wiki, ledger, kiosks?, regulation, the limit is, anything (?:past|over|longer),
+    clients?, teachers?, owner, manager, our style, what (?:comes|you send) back,
     display, screen, widget, bubble, front[- ]?end, ui, parser, script, router, pipeline, engine,
     downstream, editors?, legal, compliance, marketing, (?:brand
     |style) guide(?:lines)?, house style, lawyers?, regulator"""

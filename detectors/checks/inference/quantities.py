@@ -39,7 +39,7 @@ _BEFORE: dict[Comparison, str] = {
         (?:limit(?:ed)?|restrict(?:ed)?|cap(?:ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold)[ ]
         (?:[a-z']{1,12} ){0,4}(?:to|at),
         (?:limit|cap|ceiling|budget)(?: of| is)?, fits? in(?:to)?,
-        (?:room for|shows?|holds?|fits?) only, room for""",
+        (?:room for|shows?|holds?|fits?) only, (?:room|space) for""",
         "不[得要能可应准许]?(?:超过|多于|超出|大于|高于) [别勿]超过 最多 至多 最长 "
         "上限[为是]? 控制在 限制在 限制为? 限定?在? 放宽到 压缩?到 ≤ <=",
     ),
@@ -79,7 +79,7 @@ _TRAILING = re.compile(
 _RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?| to | or |(?P<and> and )|[到至或]| [到至或] )(?P<high>{NUMBER}))?"
 _INFIX = r"(?P<infix>\+| or (?:more|less|fewer))?"
 _OPPOSITE: dict[Comparison, Comparison] = {"over": "at most", "under": "at least"}
-_TOO_MUCH = re.compile(r"anything (?:longer|over|more|beyond|past)|truncat|cut off|cuts|rejected|截断")
+_TOO_MUCH = re.compile(r"truncat|cut off|cuts|rejected|截断")
 _ROUGHLY = 0.4
 
 
@@ -154,11 +154,18 @@ def amounts(clause: Clause, unit: str) -> Iterator[Amount]:
             comparison = "at least" if found["infix"] in ("+", " or more") else "at most"
         elif trailing and comparison in ("bare", "exactly", "at most"):
             comparison, end = list(_AFTER)[(trailing.lastindex or 1) - 1], trailing.end()
-        if _negates_amount(clause, start) or (comparison == "over" and _TOO_MUCH.search(plain)):
+        if _negates_amount(clause, start) or _is_ruled_out(comparison, plain, start):
             if comparison not in _OPPOSITE:
                 continue
             comparison = _OPPOSITE[comparison]
         yield Amount(low, high, comparison, found["unit"], start, end)
+
+
+def _is_ruled_out(comparison: Comparison, plain: str, start: int) -> bool:
+    """As in "nothing shorter than 9 words" and "text over 9 words is cut off"."""
+    if comparison in _OPPOSITE and plain.endswith(("nothing ", "anything "), 0, start):
+        return True
+    return comparison == "over" and bool(_TOO_MUCH.search(plain))
 
 
 def _negates_amount(clause: Clause, start: int) -> bool:

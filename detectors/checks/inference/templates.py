@@ -75,6 +75,7 @@ def read_shown_layout(clause: Clause) -> Iterator[Rule]:
     if block := _block_below(clause):
         yield from _block_rules(block, clause)
     elif (inline := _INLINE.search(clause.source.words)) and _SLOT.search(shown := inline[1] or inline[2]):
+        shown = re.sub(r"^(?:for|in|of|to) [a-z ]{1,30}: ", "", shown)
         is_quoted_or_filled = inline[1] or re.search(r"[<\[{]", shown)
         if is_quoted_or_filled and not re.search(
             r"</|<<|\btags?\b|placeholder|bracket|cit|占位|括号|引用", clause.sentence + shown
