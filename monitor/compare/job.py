@@ -13,8 +13,9 @@ from alerts.phrases import listing
 from alerts.report.contest import Summary
 from alerts.report.wording import amount
 from detectors.observation import Metric
+from monitor.compare.files import read_text
 from monitor.compare.gate import Run, run_gate
-from monitor.compare.panel import Gatherer, read_text
+from monitor.compare.panel import Gatherer
 from monitor.compare.plan import Plan, Study, planned, quote
 from monitor.compare.summary import summarise
 from monitor.compare.tasks import Side, Task, under_new_prompt, under_old_prompt

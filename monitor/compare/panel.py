@@ -1,9 +1,8 @@
 """Finds the probes to compare on: the daemon's panels, else fresh ones from the logs or a file."""
 
-import json
 import secrets
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from fnmatch import fnmatchcase
 from itertools import count, islice
@@ -13,12 +12,12 @@ from sqlmodel import col, func, select
 
 from alerts.phrases import listing
 from monitor.clock import utc_now
+from monitor.compare.files import read_requests
 from monitor.compare.tasks import Side, Task
 from monitor.config import Config
 from monitor.config.replay import Replay as ReplaySettings
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.files import read_log
 from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
 from monitor.panel.probes import ProbeMaker
@@ -34,7 +33,6 @@ from monitor.suites.suite import load_suite
 from monitor.traffic.streams import route_in_scope, sort_traffic
 from monitor.wire import bodies
 
-_LIST_SUFFIXES = (".txt", ".text", ".md", ".list", "")
 _LIST_ROUTE = "prompts"
 _SHIPPED = ("behaviour", "behavior")  # The first is also the route of any suite.
 _USUAL_REPLY_TOKENS = 300
@@ -58,7 +56,10 @@ class Gatherer:
     def gather(self, sides: Sequence[Side], file: Path | None) -> list[Task]:
         config = self._config
         if file:
-            exchanges = deque(self._read(file, sides[0].model), config.source.sample_size)
+            route = self._routes[0] if self._routes else _LIST_ROUTE
+            exchanges = deque(
+                read_requests(file, config.source, sides[0].model, route), config.source.sample_size
+            )
             return self._fresh(list(exchanges), Counter(), sides, str(file))
         if len(stored := self._stored(sides)) >= FEWEST_PROBES:
             self._say(f"Probes: {len(stored):,} from the daemon's panels.")
@@ -147,31 +148,8 @@ class Gatherer:
         most = bodies.prompt_of(probe.api, probe.request).max_tokens or reply_tokens
         expected = max(round(min(reply_tokens, most)), 1)
         checklist = self.scorer.load(probe.checks)
-        return Task(next(self._numbers), route, probe.api, probe.request, probe.streamed, checklist, expected)
-
-    def _read(self, file: Path, model: str) -> Iterable[Exchange]:
-        if file.suffix.lower() in _LIST_SUFFIXES and file.is_file():
-            lines = [line.strip() for line in read_text(file).splitlines() if line.strip()]
-            if lines and not lines[0].startswith(("{", "[{")):
-                return _listed(lines, model, self._routes[0] if self._routes else _LIST_ROUTE)
-        return read_log(file, self._config.source)
-
-
-def read_text(file: Path) -> str:
-    try:
-        content = file.read_bytes()
-        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
-    except OSError as error:
-        raise UserError(f"cannot read {file}: {error.strerror}; check the name") from None
-    except UnicodeError:
-        raise UserError(f"{file} is not text in UTF-8; save it as that") from None
-
-
-def _listed(prompts: Sequence[str], model: str, route: str) -> Iterator[Exchange]:
-    for number, text in enumerate(prompts, 1):
-        request = {"model": model, "messages": [{"role": "user", "content": text}]}
-        prompt = bodies.prompt_of("openai-chat", request)
-        yield Exchange(str(number), "openai-chat", request, None, prompt, None, model, route=route)
+        label = "".join(filter(str.isprintable, route))  # A log's label must not steer the terminal.
+        return Task(next(self._numbers), label, probe.api, probe.request, probe.streamed, checklist, expected)
 
 
 def _serves(side: Side, watch: Watch) -> bool:

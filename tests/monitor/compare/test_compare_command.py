@@ -58,6 +58,11 @@ def test_before_any_daemon_has_run_a_worse_model_fails_and_an_equal_one_passes(w
     assert "No significant difference. It could have seen a fall of" in out
 
 
+def test_a_routes_label_stays_text_in_the_terminal(world, compare):
+    world.traffic(8, route="[bold]a\x1b[2Jb")
+    assert "[bold]a[2Jb: fenced" in compare("main/m main/worse")[1]
+
+
 def test_json_has_a_line_for_each_new_model_and_the_cheapest_that_holds_up(world, compare):
     prices = {name: {"input": usd, "output": usd} for name, usd in (("m", 9), ("cheap", 2), ("worse", 1))}
     world.configure(endpoints=[world.settings["endpoints"][0] | {"prices": prices}])
@@ -141,6 +146,17 @@ def test_a_plain_list_of_prompts_will_do(world, compare, encoding):
     (world.folder / "prompts.txt").write_text("\r\n\r\n".join(prompts), encoding)
     assert compare("main/m main/worse --from prompts.txt")[0] == 1
     assert set(sent(world).splitlines()) == set(prompts)
+
+
+def test_a_json_array_of_prompts_or_a_log_under_any_name_will_do_too(world, compare):
+    prompts = [f"Reply only with JSON.\nThe count is {n}." for n in range(10)]
+    (world.folder / "prompts.json").write_text(json.dumps(prompts, indent=2))
+    assert compare("main/m main/worse --from prompts.json")[0] == 1
+    assert {call.prompt.text for call in world.provider.calls} == set(prompts)
+
+    world.traffic(10)
+    world.log.rename(world.folder / "log.txt")
+    assert "orders: fenced" in compare("main/m main/worse --from log.txt")[1]
 
 
 def test_a_system_prompt_that_loses_an_instruction_fails_the_gate(world, compare):
