@@ -18,16 +18,16 @@ class WatchedSuite(Section):
 class Route(Section):
     priority: PositiveFloat = 1  # Multiplies the route's share of the budget.
     checks: dict[str, Any] = Field(default_factory=dict)  # Checks to add, override or mute.
-    pinned: LocalPath | None = None  # A log file whose requests stay in the panel for good.
+    pinned_log: LocalPath | None = Field(None, alias="pinned")  # Its requests stay in the panel for good.
     suite: WatchedSuite | None = None  # Written probes, which stay likewise.
     numbers_only: bool = False  # Score the logs, but store and send no text.
     channel: str | None = None
     mention: Mentions = ()
 
     @property
-    def is_pinned(self) -> bool:
+    def pinned(self) -> bool:
         """Whether it is watched even with no traffic."""
-        return bool(self.pinned or self.suite)
+        return bool(self.pinned_log or self.suite)
 
     @property
     def muted(self) -> list[str]:

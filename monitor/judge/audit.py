@@ -29,7 +29,7 @@ _CANDIDATES = 300
 class _Example:
     replay: Replay
     subject: Subject
-    frozen: list[str] | None
+    frozen: Sequence[str] | None
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,10 @@ def unjudged(seen: Observation, memory: Memory, chance: random.Random) -> Observ
 
 def forget_verdicts(memory: Memory, since: float) -> None:
     """Strike out what a judge said while it may have been drifting."""
-    doubtful = (values for at, values in memory.pending if at > since)
-    for numbers in (*doubtful, *memory.fresh.values(), memory.lately):
-        numbers.pop(Metric.JUDGED, None)
+    for values in (values for at, values in memory.pending if at > since):
+        values.pop(Metric.JUDGED, None)
+    for tally in (*memory.fresh.values(), memory.lately):
+        tally.pop(Metric.JUDGED, None)
 
 
 def _scored(card: Scorecard) -> int:

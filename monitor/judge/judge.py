@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import orjson
 
@@ -55,7 +56,7 @@ class Judge:
         self._config = config
         self._redactor = redactor
         self._in_dollars = in_dollars
-        self._send_all = lambda requests: replayer.send_all(requests, stop, on_outcome)
+        self._send_all = partial(replayer.send_all, stop=stop, on_outcome=on_outcome)
         self._refused: set[str] = set()
 
     def with_questions(self, subjects: Sequence[Subject]) -> list[Checklist | None]:
@@ -92,9 +93,10 @@ class Judge:
         return [rulings.get(key, Ruling()) for key in keys]
 
     def _ballot(self, subject: Subject, reply: Reply) -> Ballot | None:
-        if self._config.is_judged(subject.route) and prompts.for_the_judge(subject.checklist):
+        has_tasks = prompts.for_the_judge(subject.checklist) and not reply.tool_calls  # Rules check those.
+        if has_tasks and self._config.is_judged(subject.route):
             with suppress(RedactionFailed):
-                text = self._redactor.reply(reply.content, subject.prompt.text)
+                text = self._redactor.reply(reply.text, subject.prompt.text)
                 return Ballot(subject.prompt, subject.checklist, text, self.settings.votes)
         return None
 

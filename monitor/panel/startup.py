@@ -91,14 +91,14 @@ def _pinned_streams(runtime: Runtime) -> list[Stream]:
             model = entry.exchange.model
             key = WatchKey.of(config, route, model, entry.exchange.alias)
             if not key.endpoint:
-                where = f"routes.{route}.suite" if entry.revision == SUITE_REVISION else settings.pinned
+                where = f"routes.{route}.suite" if entry.revision == SUITE_REVISION else settings.pinned_log
                 raise UserError(f"{where}: no endpoint serves the model `{model}`; add one")
             streams.setdefault(key, Stream(key)).entries.append(entry)
     return list(streams.values())
 
 
 def _pinned_entries(runtime: Runtime, route: str) -> Iterator[Entry]:
-    file = runtime.config.routes[route].pinned
+    file = runtime.config.routes[route].pinned_log
     for exchange in read_log(file, runtime.config.source, quiet=True) if file else ():
         yield Entry(
             replace(exchange, route=route), "pinned", runtime.scorer.checklist(route, exchange.prompt)

@@ -23,6 +23,7 @@ from monitor.store.tables import Probe, Replay
 from monitor.wire import bodies
 
 TAGS = ("format error", "extraction failure", "wrong answer", "ambiguous check")
+_VERDICTS = {"full": "met", "partial": "partly met", "none": "not met"}
 _RECENT = timedelta(days=30)
 
 
@@ -93,7 +94,14 @@ class Desk:
         if len(text) >= LONGEST_EXAMPLE:
             text += f"\n[Only the start of {replay.length:,} characters was kept.]"
         return Card(
-            item.id, item.route, item.name, result.check.describe(), item.verdict, reason, prompt, text
+            item.id,
+            item.route,
+            item.name,
+            result.check.describe(),
+            _VERDICTS[item.verdict],
+            reason,
+            prompt,
+            text,
         )
 
 

@@ -29,7 +29,7 @@ class Pattern:
 def patterns(session: Session, scorer: Scorer, since: datetime) -> Iterator[Pattern]:
     @cache
     def scored_checks(probe: int) -> list[Check]:
-        stored = session.exec(select(Probe.checks).where(Probe.id == probe)).one()
+        stored = session.get_one(Probe, probe).checks
         return [check for check in scorer.load(stored).checks if not check.condition] if stored else []
 
     watches = {watch.id: watch for watch in active_watches(session)}

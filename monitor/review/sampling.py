@@ -29,8 +29,15 @@ def draw(history: Iterable[Pattern], size: int, chance: random.Random) -> list[R
         items = []
         for cell in chance.sample(cells, min(size, len(cells))):
             replay, verdict = chance.choice(cell.examples)
-            facts = {"route": cell.route, "name": cell.name, "verdict": verdict, "stratum": stratum}
-            items.append(ReviewItem(replay_id=replay, reach=cell.replays * len(cells), **facts))
+            item = ReviewItem(
+                replay_id=replay,
+                route=cell.route,
+                name=cell.name,
+                verdict=verdict,
+                stratum=stratum,
+                reach=cell.replays * len(cells),
+            )
+            items.append(item)
         drawn.append(items)
     return list(filter(None, chain.from_iterable(zip_longest(*drawn))))[:size]
 

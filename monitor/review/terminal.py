@@ -1,6 +1,5 @@
 """The review in a terminal: its questions and its results."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import yaml
@@ -16,7 +15,6 @@ from monitor.review.desk import TAGS, Card
 from monitor.review.figures import Agreement, Rate
 from monitor.store.opinions import ReviewMark
 
-_VERDICTS = {"full": "met", "partial": "partly met", "none": "not met"}
 _LONGEST_PROMPT = 3000
 
 
@@ -57,12 +55,15 @@ def show_figures(config: Config, rates: Sequence[Rate], pairs: Sequence[Agreemen
 
 
 def _mute_lines(config: Config, rates: Sequence[Rate]) -> str:
-    mutes: dict[str, list[str]] = defaultdict(list)
+    mutes: dict[str, list[str]] = {}
     for rate in (rate for rate in rates if rate.worth_muting):
         for route in rate.routes:
-            if rate.check and not config.route(route).mutes(rate.check):
-                mutes[route].append(rate.check)
-    routes = {name: {"checks": {"mute": config.route(name).muted + checks}} for name, checks in mutes.items()}
+            settings = config.route(route)
+            # An entry under the route's own name would hide the settings of a pattern that it matches.
+            entry = next((name for name, each in config.routes.items() if each is settings), route)
+            if rate.check and not settings.mutes(rate.check):
+                mutes.setdefault(entry, settings.muted).append(rate.check)
+    routes = {name: {"checks": {"mute": sorted(set(checks))}} for name, checks in mutes.items()}
     return yaml.safe_dump({"routes": routes}, default_flow_style=None, allow_unicode=True) if routes else ""
 
 
@@ -71,10 +72,10 @@ def _show(card: Card, place: str, console: Console) -> None:
     if len(prompt) > _LONGEST_PROMPT:
         prompt = f"{prompt[:half]}\n[... --export has more ...]\n{prompt[-half:]}"
     console.print(printable(f"\n{place}: {card.route}"), style="bold")
-    console.print(Panel(printable(prompt), title="Prompt", title_align="left"))
-    console.print(Panel(printable(card.reply), title="Reply", title_align="left"))
+    for title, text in (("Prompt", prompt), ("Reply", card.reply)):
+        console.print(Panel(printable(text), title=title, title_align="left"), soft_wrap=False)
     console.print(printable(f"Check:  {card.check}: {card.asks}"))
-    console.print(f"Scorer: {_VERDICTS[card.verdict]}{card.reason and f' ({card.reason})'}", style="bold")
+    console.print(f"Scorer: {card.verdict}{card.reason and f' ({card.reason})'}", style="bold")
 
 
 def _choose(question: str, keys: str, console: Console) -> str:
