@@ -25,7 +25,7 @@ def as_text(payload: Payload) -> str:
 
 def printable(text: str) -> str:
     """Without control characters, by which a model's reply could command the terminal."""
-    return _CONTROL.sub("�", text.replace("\r\n", "\n"))
+    return _CONTROL.sub("", text.replace("\r\n", "\n"))
 
 
 def _words(text: Payload) -> str:

@@ -49,8 +49,8 @@ def _print_tables(rows: list[Row]) -> None:
             metric = f"choice of {row.label}" if row.label else row.metric.value
             cells = (_VERDICTS[row.why], metric), _figures(row), (row.onset, row.record)
             style = "bold red" if row.severity == "regression" else None
-            table.add_row(*("\n".join(map(_printable, lines)) for lines in cells), style=style)
-        results.print(_printable(f"{route} on {model}"), style="bold")
+            table.add_row(*("\n".join(lines) for lines in cells), style=style)
+        results.print(f"{route} on {model}", style="bold")
         results.print(table)
         results.print()
 
@@ -60,11 +60,6 @@ def _figures(row: Row) -> tuple[str, str]:
     if row.metric is Metric.LENGTH:
         return f"{row.before:,.0f} → {row.after:,.0f} chars", f"{low:+,.0f} to {high:+,.0f}"
     return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f} points"
-
-
-def _printable(text: str) -> str:
-    """A log's own names must not move the cursor or recolour the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
 
 
 def _summary(rows: list[Row], sizes: list[int]) -> str:

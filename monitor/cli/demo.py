@@ -9,8 +9,7 @@ from rich.text import Text
 
 from alerts.slack.terminal import as_text
 from monitor.cli.output import notes, results
-from monitor.demo.story import STAND_IN_NOTE, STEADY_HOURS, play
-from monitor.errors import UserError
+from monitor.demo.story import INSTALLATION, STAND_IN_NOTE, STEADY_HOURS, play
 
 _BAR_WIDTH = 30
 
@@ -18,16 +17,10 @@ _BAR_WIDTH = 30
 def command(
     out: Annotated[Path, typer.Option(help="The folder for report.html.")] = Path("demo-output"),
 ) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(
-            f"cannot make the folder {out}: {error.strerror}; choose another with --out"
-        ) from None
     results.print(f"{STAND_IN_NOTE}\n")
     notes.print("Sampling the log, redacting the prompts, inferring their checks and replaying them.")
     messages = []
-    for hour in play(out / "report.html"):
+    for hour in play(out):
         if hour.number == STEADY_HOURS + 1:
             notes.print("The provider changes the model, and keeps its name.", style="bold")
         bar = ("█" * round(hour.passing * _BAR_WIDTH)).ljust(_BAR_WIDTH)
@@ -39,3 +32,5 @@ def command(
             Panel(Text(as_text(message)), title="The alert, as Slack would get it", title_align="left")
         )
     results.print(f"The report is in {out / 'report.html'}", soft_wrap=True)
+    config = out / INSTALLATION / "driftpanel.yaml"
+    results.print(f"Look around with `driftpanel status`, or `incidents`, and -c {config}", soft_wrap=True)

@@ -10,7 +10,6 @@ import typer
 from rich.table import Column, Table
 
 from alerts import phrases
-from alerts.slack.terminal import printable
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
@@ -73,8 +72,8 @@ def show(
         print_json(_as_json(incident, watch, now) | more)
         return
     for heading, text in account(story, examples, others):
-        results.print(printable(heading), style="bold", soft_wrap=True)
-        results.print(f"{printable(text)}\n", soft_wrap=True)
+        results.print(heading, style="bold", soft_wrap=True)
+        results.print(f"{text}\n", soft_wrap=True)
 
 
 @command.command("acknowledge")
@@ -177,9 +176,7 @@ def _print_table(rows: list[Json]) -> None:
         what = "\n".join(map(_change, row["changes"])) or " ".join(row["evidence"])
         cells = (row["id"], state, f"{row['route']}\n{row['model']}", what, row["cause"])
         since = f"{row['onset']:%d %b %H:%M}"
-        table.add_row(
-            *(printable(str(cell)) for cell in cells), since, style="red" if state == "open" else None
-        )
+        table.add_row(*map(str, cells), since, style="red" if state == "open" else None)
     results.print(table)
     if len(shown) < len(rows):
         notes.print(f"{len(rows) - len(shown)} older ones are left out; --json lists them all.")

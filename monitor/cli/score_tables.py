@@ -75,7 +75,7 @@ def print_routes(tallies: Mapping[str, RouteTally]) -> None:
         results.print("No record is on that route. Run without --route to see the routes.")
     for route, tally in sorted(tallies.items(), key=lambda item: -item[1].records):
         results.print(
-            f"{_printable(route)}: {tally.records:,} record{'s' * (tally.records != 1)}", style="bold"
+            f"{_one_line(route)}: {tally.records:,} record{'s' * (tally.records != 1)}", style="bold"
         )
         results.print(_summary(tally))
         table = _table("check", "asks for", "scored", "strict", "lenient", "main cause")
@@ -114,7 +114,7 @@ def _summary(tally: RouteTally) -> str:
 
 def print_record(record: str, route: str, card: Scorecard) -> None:
     cause = f", {card.cause}" if card.cause else ""
-    results.print(f"{_printable(record)} ({_printable(route)}): {card.verdict}{cause}", style="bold")
+    results.print(f"{_one_line(record)} ({_one_line(route)}): {card.verdict}{cause}", style="bold")
     table = _table("check", "asks for", "strict", "lenient", "why")
     for result in card.results:
         if result.verdict.failed or not result.check.rule.generic:
@@ -133,11 +133,10 @@ def _table(*headers: str) -> Table:
 def _asks(check: Check, varies: bool = False) -> str:
     if check.rule.generic:
         return "(on every reply)"
-    asks = _printable(f"{'e.g. ' * varies}{check.describe()}")
-    return f"{asks}\n← {_printable(check.source.words)}" if check.source else asks
+    asks = _one_line(f"{'e.g. ' * varies}{check.describe()}")
+    return f"{asks}\n← {_one_line(check.source.words)}" if check.source else asks
 
 
-def _printable(text: str) -> str:
-    """Log text must not steer the terminal."""
-    spaced = "".join(character if character.isprintable() else " " for character in text[:400])
+def _one_line(text: str) -> str:
+    spaced = " ".join(text[:400].split())
     return shorten(spaced, 120, placeholder="…") if " " in spaced[:100] else spaced[:120]

@@ -148,8 +148,7 @@ class Gatherer:
         most = bodies.prompt_of(probe.api, probe.request).max_tokens or reply_tokens
         expected = max(round(min(reply_tokens, most)), 1)
         checklist = self.scorer.load(probe.checks)
-        label = "".join(filter(str.isprintable, route))  # A log's label must not steer the terminal.
-        return Task(next(self._numbers), label, probe.api, probe.request, probe.streamed, checklist, expected)
+        return Task(next(self._numbers), route, probe.api, probe.request, probe.streamed, checklist, expected)
 
 
 def _serves(side: Side, watch: Watch) -> bool:

@@ -1,20 +1,22 @@
 """The demo's plot: steady hours, a silent change, and the hours after it, on a fast clock."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import orjson
+import yaml
 from sqlmodel import col, func, select
 
 from detectors.conversation import JsonObject
 from monitor.clock import utc_now
-from monitor.config import Config, parse_config
+from monitor.config import Config, load_config
 from monitor.daemon import Daemon
 from monitor.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
+from monitor.errors import UserError
 from monitor.reporting.report import write_report
 from monitor.runtime import Runtime
 from monitor.store.database import Store, open_store
@@ -25,6 +27,7 @@ STAND_IN_NOTE = (
     "This is a demo. The provider is a stand-in that answers with recorded replies of SmolLM2-360M-Instruct, "
     "first as it is and then with a hidden system prompt. The hours are simulated."
 )
+INSTALLATION = "demo-installation"
 _WEBHOOK_VARIABLE = "DRIFTPANEL_DEMO_WEBHOOK"
 
 
@@ -37,26 +40,38 @@ class Hour:
     slack_messages: list[JsonObject]
 
 
-def play(report: Path) -> Iterator[Hour]:
-    """Run the daemon's own cycles against the stand-in, and write the report at the end."""
+def play(out: Path) -> Iterator[Hour]:
+    """Run the daemon's own cycles against the stand-in. The report and the installation stay in `out`."""
     hours = STEADY_HOURS + CHANGED_HOURS
     now = utc_now().replace(minute=0, second=0, microsecond=0) - timedelta(hours=hours)
     model = RecordedModel()
-    with TemporaryDirectory() as folder, StandIn(model) as stand_in:
+    folder = _emptied(out / INSTALLATION)
+    with StandIn(model) as stand_in:
         os.environ[_WEBHOOK_VARIABLE] = f"{stand_in.url}/slack"
-        config = _config(Path(folder), stand_in)
+        config = _config(folder, stand_in)
         store = open_store(config)
         with Daemon(Runtime(config, store, paced=False, clock=lambda: now)) as daemon:
             for hour in range(1, hours + 1):
                 now += timedelta(hours=1)
                 if hour == STEADY_HOURS + 1:
                     model.serve("hidden")
-                _log_traffic(Path(folder, "logs.jsonl"), model, now)
+                _log_traffic(folder / "logs.jsonl", model, now)
                 daemon.cycle()
                 messages, stand_in.slack_messages = stand_in.slack_messages, []
                 yield Hour(hour, hour > STEADY_HOURS, *_replays_since(store, now), messages)
-        write_report(config, store, report, max(utc_now(), now + timedelta(minutes=1)), note=STAND_IN_NOTE)
+        write_report(
+            config, store, out / "report.html", max(utc_now(), now + timedelta(minutes=1)), note=STAND_IN_NOTE
+        )
         store.close()
+
+
+def _emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise UserError(f"cannot make the folder {folder}: {error.strerror}; choose another --out") from None
+    return folder
 
 
 def _config(folder: Path, stand_in: StandIn) -> Config:
@@ -67,7 +82,8 @@ def _config(folder: Path, stand_in: StandIn) -> Config:
         "privacy": {"share_examples": ["*"]},
         "alerts": {"slack": {"webhook_url_env": _WEBHOOK_VARIABLE}},
     }
-    return parse_config(settings, folder / "driftpanel.yaml")
+    (path := folder / "driftpanel.yaml").write_text(yaml.safe_dump(settings))
+    return load_config(path)
 
 
 def _log_traffic(log: Path, model: RecordedModel, now: datetime) -> None:

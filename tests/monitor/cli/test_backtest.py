@@ -153,7 +153,7 @@ def test_a_shift_between_tools_is_one_change_of_choice(backtest):
 
 def test_the_table_shows_names_as_plain_text(backtest):
     table = backtest(failing([0] * 200 + [1] * 200, route="[red]\x1b[2Jorders"), as_json=False)
-    assert "[red]?[2Jorders on m" in table
+    assert "[red][2Jorders on m" in table
     assert "100.0% → 0.0%" in table
 
 
