@@ -59,14 +59,14 @@ class Case:
 CASES = [
     Case("no change", 20, watches=100, daily=4, every=DAY),
     Case("a wobble of 2 points", 4, wobble),
-    Case("the same at 960 replays a day", 0.5, wobble, watches=2, daily=960),
+    Case("the same at 960 replays a day", 4, wobble, watches=1, daily=960),
     Case("a bad cycle every four days", 4, bad_cycles),
     Case("1% of replies 50 times as long", 4, route={"huge": 0.01}),
     Case("deterministic replies", 4, route={"deterministic": True}),
     Case("five distinct prompts", 4, route={"distinct": 5}),
     Case("probes renewed every 14 days", 4, probe_life=14 * DAY),
     Case("8% errors, and 60% for half a day in five", 4, outages),
-    Case("shifting traffic, two edits a week", 2, shifting_mix, {"logs_replies": True}),
+    Case("shifting traffic, two edits a week", 4, shifting_mix, {"logs_replies": True}),
 ]
 
 

@@ -60,9 +60,9 @@ class Revisions:
 def _accounts_for(life: Moments, change: Change) -> bool:
     """A revision is clear if it did well at first, or if the change began without it."""
     move, own = change.after - change.before, life.mean - change.before
-    if life.size < 5 or not move or own / move < 0.7:
+    if life.size < 5 or not move or own / move < 0.6:
         return False
     middle = (change.before + change.after) / 2
     variance = life.scatter / life.size if change.metric is Metric.LENGTH else middle * (1 - middle)
     # Log likelihood ratios, times 2 variances. The test chose the onset that fits best, hence the allowance.
-    return life.size * own**2 >= 0.75 * change.count_after * move**2 - 3 * variance
+    return life.size * own**2 >= 0.65 * change.count_after * move**2 - 3 * variance

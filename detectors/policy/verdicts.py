@@ -68,7 +68,7 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
             del case.logged[metric]
             continue
         held, untested = _panel_held(member, case, metric, shift), _is_untested(member, case, metric)
-        settled = held or untested or member.exhausted(case)
+        settled = held or untested or member.exhausted(case) or (shift.edited and _is_overdue(member, case))
         suspect_edit = shift.edited and not member.is_usual(shift)
         cause: Cause = "traffic" if held and not shift.edited else "unknown"
         if suspect_edit and (held or untested):
@@ -98,13 +98,20 @@ def _panel_held(member: Member, case: Case, metric: Metric, shift: Shift) -> boo
     odds = drop * (drop / 2 - followed) / own.error**2  # Logarithmic.
     if member.exhausted(case):
         return odds > (0 if shift.edited else 1)  # An edit at that very time is evidence too.
+    may_wait = not shift.hard and not _is_overdue(member, case)
+    if shift.edited and may_wait and followed + 2 * own.error > drop / 3:
+        return False  # The edit may be only a part of it.
     return odds > 5 and followed < max(2 * own.error, member.least(metric))
 
 
 def _is_untested(member: Member, case: Case, metric: Metric) -> bool:
     """There is no panel to ask, or the budget has not let it be asked."""
-    overdue = member.cycle >= case.ready + _WAITS_FOR_REPLAYS * member.settings.hold
-    return not member.witnesses or (overdue and (case.replies < 10 or metric not in member.effects))
+    unasked = case.replies < 10 or metric not in member.effects
+    return not member.witnesses or (unasked and _is_overdue(member, case))
+
+
+def _is_overdue(member: Member, case: Case) -> bool:
+    return member.cycle >= case.ready + _WAITS_FOR_REPLAYS * member.settings.hold
 
 
 def _dismiss(member: Member, case: Case) -> list[Finding]:
