@@ -6,7 +6,7 @@ python -m benchmarks.judge [DATA_FOLDER]    (needs micromamba; downloads SmolLM2
 import json
 import random
 import sys
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 from benchmarks.llama import ALIAS, llama_server
@@ -20,25 +20,26 @@ from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
 from monitor.wire import bodies
 
-EACH_VERDICT, WRITTEN_FOR = 10, 3
+PROMPTS, WRITTEN_FOR = 10, 3
 LONGEST_REPLY = 300
 
 
-def cases():
-    """Recorded replies, each with a rule put as a question, and whether the rule passes it."""
+def pairs():
+    """For a prompt, a rule put as a question, with a recorded reply that passes it and one that fails."""
     replies = recorded_replies("base")
     for request in random.Random(0).sample(recorded_prompts(), len(replies)):
         prompt = bodies.prompt_of("openai-chat", request)
-        short = [text for text, finish in replies[request["id"]] if len(text) < LONGEST_REPLY]
-        if short and (checks := infer(prompt).specific):
-            question = f"Does the reply meet this requirement: {checks[0].describe()}?"
+        short = [Reply(text) for text, _ in replies[request["id"]] if len(text) < LONGEST_REPLY]
+        for check in infer(prompt).specific[:1]:
+            by_verdict = {not check.rule.check(reply).verdict.failed: reply for reply in short}
+            question = f"Does the reply meet this requirement: {check.describe()}?"
             subject = Subject("any", prompt, Checklist(compose([{"question": question}])))
-            yield subject, Reply(short[0]), not checks[0].rule.check(Reply(short[0])).verdict.failed
+            if len(by_verdict) == 2:
+                yield [(subject, reply, passed) for passed, reply in by_verdict.items()]
 
 
 def on_llama():
-    known = list(cases())
-    chosen = [c for passed in (True, False) for c in [c for c in known if c[2] == passed][:EACH_VERDICT]]
+    chosen = [case for pair in islice(pairs(), PROMPTS) for case in pair]
     with llama_server("360M", "Q8_0") as url:
         endpoint = {"name": "llama", "base_url": url, "concurrency": 1, "retries": 0}
         settings = {"endpoints": [endpoint], "judge": {"endpoint": "llama", "model": ALIAS}}
@@ -46,7 +47,7 @@ def on_llama():
         with Replayer(config.endpoints, MemoryBudget(10**6)) as replayer:
             judge = Judge(config, replayer, Redactor(config.privacy, bytes(32)))
             rulings = judge.rule_on([(subject, reply) for subject, reply, _ in chosen])
-            bare = [Subject("any", subject.prompt, infer(subject.prompt)) for subject, *_ in chosen]
+            bare = [Subject("any", subject.prompt, infer(subject.prompt)) for subject, *_ in chosen[::2]]
             written = judge.with_questions(bare[:WRITTEN_FOR])
     said = [ruling.judgement and ruling.judgement.answers["question"] for ruling in rulings]
     print("| SmolLM2-360M as the judge | |\n| --- | --- |")

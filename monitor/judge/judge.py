@@ -19,6 +19,12 @@ from monitor.replay.replayer import Replayer
 from monitor.replay.requests import ReplayRequest
 
 _OUTPUT_CAP = 4000  # Room for a model that reasons first, or that copies out a long part.
+# Parameters that the judge can do without, under each name that an API may reject them by.
+_OPTIONAL: dict[str | None, str] = {
+    "temperature": "temperature",
+    "max_tokens": "max_tokens",
+    **dict.fromkeys(("response_format", "output_config", "text"), "response_format"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,9 +111,9 @@ class Judge:
         requests = [self._request(ask) for ask in asks]
         outcomes = self._send_all(requests)
         failures = {place: outcome.failure for place, outcome in enumerate(outcomes) if outcome.failure}
-        named = {failure.parameter for failure in failures.values()}
-        if refused := named & {"temperature", "max_tokens", "response_format"} - self._refused:
-            self._refused |= set(filter(None, refused))
+        named = {_OPTIONAL[each.parameter] for each in failures.values() if each.parameter in _OPTIONAL}
+        if named - self._refused:
+            self._refused |= named
             for place, outcome in zip(failures, self._ask([asks[place] for place in failures]), strict=True):
                 outcomes[place] = outcome
         elif failures:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from detectors.checks import Checklist, compose, score
-from detectors.conversation import Prompt, Reply, Turn
+from detectors.conversation import Prompt, Reply, ToolCall, Turn
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.judge.family import family_warning
@@ -21,8 +21,8 @@ PROMPT = Prompt((Turn("user", "Decline the invitation kindly."),))
 TWO_QUESTIONS = [{"name": "kind", "question": "Is it kind?"}, {"name": "no", "question": "Does it decline?"}]
 
 
-def config_for(url="http://127.0.0.1:1/v1", routes=None, judged="*", **judge):
-    endpoints = [{"name": "grader", "base_url": url, "retries": 0, "concurrency": 1}]
+def config_for(url="http://127.0.0.1:1/v1", routes=None, judged="*", api="openai-chat", **judge):
+    endpoints = [{"name": "grader", "api": api, "base_url": url, "retries": 0, "concurrency": 1}]
     judge = {"endpoint": "grader", "model": "arbiter", "routes": judged, **judge}
     return parse_config({"endpoints": endpoints, "judge": judge, "routes": routes}, Path("driftpanel.yaml"))
 
@@ -98,6 +98,19 @@ def test_a_model_that_refuses_a_temperature_is_asked_without_one_from_then_on(gr
     assert judgement(judge)
     assert judgement(judge)
     assert ["temperature" in call.body for call in grader.calls] == [True, False, False]
+
+
+@pytest.mark.parametrize(("api", "field"), [("anthropic", "output_config"), ("openai-responses", "text")])
+def test_a_judge_on_another_api_is_asked_without_a_schema_if_it_takes_none(grader, judge_with, api, field):
+    refusal = Fault(400, {"error": {"message": "Not supported", "param": field}})
+    grader.script = lambda call: refusal if field in call.body else scripted()(call)
+    assert judgement(judge_with(api=api, votes=1))
+    assert len(grader.calls) == 2
+
+
+def test_a_tool_call_is_left_to_the_rules(grader, judge_with):
+    [ruling] = judge_with().rule_on([(subject(), Reply("", (ToolCall("send", "{}"),)))])
+    assert (ruling.asked, grader.calls) == (False, [])
 
 
 def test_the_judge_sees_the_reply_only_redacted(grader, judge_with):
