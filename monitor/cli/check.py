@@ -51,12 +51,17 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], str]]]:
     yield "source", partial(_try_source, config, models)
     yield "database", partial(_try_database, config)
     for endpoint in config.endpoints:
-        logged = [model for model, server in models.items() if server is endpoint]
-        named = [pattern for pattern in endpoint.models if not set(pattern) & set("*?[")]
-        yield f"endpoint {endpoint.name}", partial(_try_endpoint, endpoint, (logged or named)[:_MODELS_TRIED])
+        yield f"endpoint {endpoint.name}", partial(_try_endpoint, endpoint, _models(config, endpoint, models))
     yield "slack", partial(check_slack, config)
     if config.alerts.grafana:
         yield "grafana", partial(check_grafana, config)
+
+
+def _models(config: Config, endpoint: Endpoint, logged: dict[str, Endpoint | None]) -> list[str]:
+    served = [model for model, server in logged.items() if server is endpoint]
+    named = [pattern for pattern in endpoint.models if not set(pattern) & set("*?[")]
+    judging = [config.judge.model] if config.judge and config.judge.endpoint == endpoint.name else []
+    return list(dict.fromkeys([*judging, *(served or named)]))[:_MODELS_TRIED]
 
 
 def _try_source(config: Config, models: dict[str, Endpoint | None]) -> str:
@@ -64,7 +69,7 @@ def _try_source(config: Config, models: dict[str, Endpoint | None]) -> str:
     exchanges, skipped = sample.read(config.source)
     reasons = ", ".join(f"{n} {reason}" for reason, n in skipped.items())
     if sample.records and not exchanges:
-        raise UserError(f"none of the newest records can be read ({reasons}); map them with `source.fields`")
+        raise UserError(f"none of the newest records can be read ({reasons}); map them with `source.mapping`")
     models |= {e.model: endpoint_for(config.endpoints, e.model, e.alias) for e in exchanges}
     unserved = ", ".join(sorted(model for model, server in models.items() if server is None))
     return "; ".join(
@@ -88,7 +93,7 @@ def _try_database(config: Config) -> str:
 
 def _try_endpoint(endpoint: Endpoint, models: list[str]) -> str:
     with Replayer([endpoint.model_copy(update={"retries": 0})], MemoryBudget(float("inf"))) as replayer:
-        if not models:
+        if not models and endpoint.models:
             raise UserError("no logged model matches its `models`, so there is nothing to try it with")
         outcomes = replayer.send_all(
             [ReplayRequest(endpoint.name, m, "openai-chat", _GREETING) for m in models]
@@ -96,4 +101,4 @@ def _try_endpoint(endpoint: Endpoint, models: list[str]) -> str:
     for model, outcome in zip(models, outcomes, strict=True):
         if outcome.failure:
             raise UserError(f"{model}: {outcome.failure}. {mend_for(outcome.failure.kind)}")
-    return f"{', '.join(models)} answered"
+    return f"{', '.join(models)} answered" if models else "not tried, since it serves no logged model"

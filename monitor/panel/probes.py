@@ -76,9 +76,7 @@ class ProbeMaker:
 
     def reissue(self, probe: Probe, watch: Watch, **changed: Any) -> Probe | None:
         """A copy with no history, under today's redactor and checks. It keeps its age, for retention."""
-        kept: JsonObject = probe.model_dump(exclude={"id", "retired_at", "memory", "examples_kept"}) | {
-            "watch_id": watch.id
-        }
+        kept = probe.model_dump(exclude={"id", "watch_id", "retired_at", "memory", "examples_kept"})
         stale = probe.epoch != self.epoch(watch.route)
         if stale and probe.revision == SUITE_REVISION:
             return None  # It is made anew from its file.
@@ -86,7 +84,7 @@ class ProbeMaker:
             content = self._content(watch.route, probe.api, probe.request) if stale else {}
         except RedactionFailed:
             return None
-        return Probe(**{**kept, **content, **changed})
+        return Probe(watch_id=watch.id, **{**kept, **content, **changed})
 
     def _content(self, route: str, api: ApiName, request: JsonObject) -> JsonObject:
         redacted = self._redactor.body(request)

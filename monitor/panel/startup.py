@@ -72,9 +72,8 @@ def _pin(runtime: Runtime, lease: Lease, watch: Watch, stream: Stream | None) ->
     for probe in probes:
         probe.pinned = True
         probe.cost += expected_judging_cost(runtime.config, watch.route, listed[probe.request_hash].exchange)
-    if probes and not (
-        watch.cost_per_replay and watch.requests_per_day
-    ):  # With traffic, intake keeps this up to date.
+    costed_by_intake = watch.cost_per_replay and watch.requests_per_day
+    if probes and not costed_by_intake:
         watch.cost_per_replay = fmean(probe.cost for probe in probes)
     with lease.write() as session:
         session.add_all([watch, *probes])
