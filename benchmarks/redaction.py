@@ -147,11 +147,13 @@ def print_speed(folder: Path, theirs: Find) -> None:
     redactor.text("Warm up for Corwin Aldersey on 415-555-0132, 周雅岚.")
     personal = list(dict.fromkeys(record["text"] for record in records(folder / "pii" / "synth.jsonl")))
     replies = "\n".join(record["reply"] or "" for record in records(folder / "ifeval" / "replies.jsonl.gz"))
+    chinese = [record["text"] for record in records(folder / "pii" / "uner-zh-gsdsimp.jsonl")]
     workloads = {
         "short instructions": [record["prompt"] for record in records(folder / "ifeval" / "prompts.jsonl")],
         "short, full of personal data": personal,
         "24 KB of prose": pieces(replies, 8),
         "24 KB, full of personal data": pieces("\n".join(personal), 2),
+        "short, in Chinese": chinese,
     }
     print("\n| requests per CPU-second | stock Presidio | driftpanel | ratio |\n" + "| --- " * 4 + "|")
     for name, texts in workloads.items():

@@ -70,7 +70,7 @@ class Finder:
             yield addresses.find(text)
             yield self._checksums.find(text, deadline)
         if _CJK.search(text):
-            yield cjk_names.find(text)
+            yield cjk_names.find(text, deadline)
 
     def _own(self, text: str, deadline: Deadline) -> Iterator[Span]:
         for pattern in self._own_patterns:

@@ -8,11 +8,18 @@ from pathlib import Path
 
 import faker.providers.person
 import numpy as np
+from numpy.typing import NDArray
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import Lookups
 from spacy.vocab import Vocab
 
-from monitor.privacy.recognizers.name_words import ALSO_THINGS, NEVER_NAMES
+from monitor.privacy.recognizers.name_words import (
+    ALSO_THINGS,
+    NEVER_NAMES,
+    SELDOM_PEOPLE,
+    SOFTWARE_TALK,
+    TOOLS,
+)
 from monitor.privacy.recognizers.rule import HAN, phrases
 
 CJK = f"{HAN}\u3040-\u30fa\u30fc\uac00-\ud7af"
@@ -24,7 +31,8 @@ PARTICLES = phrases(
     "van, von, der, den, de, del, della, di, da, dos, das, du, la, le, ten, ter, bin, binti, al, el"
 )
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
-_CERTAIN, _LIKELY, _POSSIBLE = 0.28, 0.22, 0.12
+_CERTAIN, _LIKELY, _POSSIBLE, _FAINT = 0.28, 0.22, 0.12, 0.03
+_TECHNICAL = 0.5  # The cosine to a word of software talk.
 
 
 class Look(Enum):
@@ -45,7 +53,11 @@ class Lexicon:
         lists = (import_module(f"spacy.lang.{code}.stop_words").STOP_WORDS for code in languages)
         self.foreign = frozenset[str]().union(*lists) - STOP_WORDS - self._verbs_and_adjectives
         self._rows, self._keys = vocab.vectors.key2row, vocab.strings
-        self._scores = _name_scores(vocab, (self.given | self.family) - self._dictionary)
+        data = np.asarray(vocab.vectors.data)
+        directions = data / np.linalg.norm(data, axis=1, keepdims=True).clip(1e-6)
+        self._scores = _name_scores(vocab, directions, (self.given | self.family) - self._dictionary)
+        software = directions[[self._rows[self._keys[word]] for word in SOFTWARE_TALK]]
+        self._technical_rows = frozenset(np.flatnonzero((directions @ software.T).max(1) > _TECHNICAL))
 
     def look(self, word: str) -> Look:
         """`word` is in lower case."""
@@ -63,13 +75,18 @@ class Lexicon:
             return Look.ORDINARY
         if score is None:
             return Look.UNKNOWN
-        return (
-            Look.NAME
-            if score >= _LIKELY and len(word) > 3
-            else Look.UNKNOWN
-            if score >= _POSSIBLE
-            else Look.RARE
-        )
+        if score >= _LIKELY and len(word) > 3:
+            return Look.NAME
+        return Look.UNKNOWN if score >= _POSSIBLE else Look.RARE
+
+    def may_be_a_proper_noun(self, word: str) -> bool:
+        """Of an ordinary word with a capital: the dictionary lists people too."""
+        is_plain = word in STOP_WORDS or word in NEVER_NAMES or word in self._verbs_and_adjectives
+        score = self.score(word)
+        return not is_plain and (score is None or score >= _FAINT)
+
+    def is_technical(self, word: str) -> bool:
+        return word in TOOLS or self._rows.get(self._keys[word]) in self._technical_rows
 
     def score(self, word: str) -> float | None:
         """Roughly, the share of names among the words that are used like this one."""
@@ -84,6 +101,9 @@ class Lexicon:
 
     def is_everyday(self, word: str) -> bool:
         return word in STOP_WORDS or word in NEVER_NAMES or word in self.foreign or self.in_dictionary(word)
+
+    def is_usually_given(self, word: str) -> bool:
+        return word in self.given and word not in SELDOM_PEOPLE and (self.score(word) or 0) >= _CERTAIN
 
     def is_clearly_a_name(self, word: str) -> bool:
         """Enough by itself, even in lower case."""
@@ -110,14 +130,13 @@ def _faker_names(part: str) -> frozenset[str]:
     return frozenset(names)
 
 
-def _name_scores(vocab: Vocab, names: frozenset[str]) -> list[float]:
+def _name_scores(vocab: Vocab, directions: NDArray[np.float32], names: frozenset[str]) -> list[float]:
     """A score for each vector: a ridge regression of how many of its words are listed names."""
     vectors, keys = vocab.vectors, (vocab.strings[name] for name in names)
     rows, size = vectors.key2row, vectors.shape[0]
     words = np.bincount(np.fromiter(rows.values(), int), minlength=size) / 3  # Each is there in three cases.
     listed = np.bincount([rows[key] for key in keys if key in rows], minlength=size)
-    data = np.asarray(vectors.data)
-    features = np.c_[data / np.linalg.norm(data, axis=1, keepdims=True).clip(1e-6), np.ones(size, "f4")]
+    features = np.c_[directions, np.ones(size, "f4")]
     weighted = features.T * np.sqrt(3 * words, dtype="f4")
     shares = (listed / (words + 1)).astype("f4")
     slopes = np.linalg.solve(weighted @ features + np.eye(len(weighted), dtype="f4"), weighted @ shares)

@@ -3,9 +3,12 @@
 from monitor.privacy.recognizers.rule import phrases
 
 # What follows one of these is a name, whatever it looks like.
-TITLES = phrases("""
-    mr, mrs, ms, miss, mx, dr, prof, professor, herr, frau, monsieur, madame, mme, mlle, señor, señora, sr,
-    sra, signor, signora, dott, shri, smt, rev, sgt, capt, lt
+TITLES_IF_CAPITALISED = phrases("""
+    ms, miss, mx, sr, rev, lt, professor, president, senator, governor, mayor, sheikh, imam, rabbi, pastor
+""")
+TITLES = TITLES_IF_CAPITALISED | phrases("""
+    mr, mrs, dr, drs, prof, herr, frau, monsieur, madame, mme, mlle, señor, señora, sra, signor, signora,
+    dott, shri, smt, sgt, capt
 """)
 INTRODUCTIONS = phrases("""
     my name is, my name s, his name is, her name is, their name is, first name is, last name is,
@@ -42,19 +45,22 @@ SIGN_OFFS = phrases("""
 # After or before these, a word is a name if it could be one.
 HINTS = phrases("""
     tell, told, ask, asked, thank, thanks, thx, ping, cc, remind, invite, invited, email, emailed, call,
-    called, text, texted, message, contact, meet, met, says, said, prophet, president, senator, coach, with,
-    w, by, welcome, named, this is, i am, i m, im, it s, its, customer, client, tenant, employee, manager,
-    student, guest, passenger, applicant, candidate, agent, rep, driver, assigned to, assign to, spoke to,
-    talk to, talked to, speak to, reply to, letter to, email to, note to, forward to, it to, this to,
-    congratulate, sorry, wish, let, per
+    called, text, texted, message, contact, meet, met, says, said, prophet, president, senator, coach,
+    minister, secretary, judge, chairman, spokesman, sir, chef, congrats, congratulations, morning,
+    according to, with, w, by, welcome, named, this is, i am, i m, im, it s, its, customer, client, tenant,
+    employee, manager, student, guest, passenger, applicant, candidate, agent, rep, driver, assigned to,
+    assign to, spoke to, talk to, talked to, speak to, reply to, letter to, email to, note to, forward to,
+    it to, this to, congratulate, sorry, wish, let, per
 """)
 HINTS_AFTER = phrases("""
     said, says, wrote, writes, asked, asks, told, called, replied, emailed, texted, mentioned, wants, thinks,
-    complained, lives, joined, phoned, explained, was born, agreed, reported, here, who, and i, and me,
-    from accounting, from hr, from billing,
-    from support, from accounts, is my, from sales
+    complained, lives, joined, phoned, explained, was born, agreed, reported, here, who, stated, added, noted,
+    argued, claimed, announced, suggested, spoke, likes, loves, hates, knows, died, married, himself, herself,
+    and i, and me, from accounting, from hr, from billing, from support, from accounts, is my, from sales
 """)
-PLACE_CUES = phrases("to, from, of, visit, visiting, around, via")
+BEFORE_A_VERB = phrases("then, and, or, please, to")
+PRONOUNS = phrases("he, she, him, his, her")
+PLACE_CUES = phrases("to, from, of, visit, visiting, around, via, destination, origin, city, town")
 PRODUCT_CUES = phrases("on, via, into, install, run, running, uses, our, your, my, this")
 TOOL_CUES = phrases("with, w, by, per, call, client, agent, driver")
 # A persona that the prompt gives the model is nobody's personal data.
@@ -64,7 +70,7 @@ PERSONA_CUES = phrases("""
 # Beside these, a lone name belongs to a place, a firm or an idea.
 THINGS_BEFORE = phrases("""
     the, a, an, in, at, near, san, santa, são, st, saint, los, las, new, fort, lake, mount, port, hurricane,
-    import, using, use
+    import, using, use, downtown
 """)
 THINGS_AFTER = phrases("""
     inc, ltd, orchestra, motors, industries, systems, labs, capital, partners, associates, holdings, agency,
@@ -74,9 +80,20 @@ THINGS_AFTER = phrases("""
     equation, equations, sequence, series, transform, distribution, test, method, model, principle, effect,
     paradox, disease, syndrome, prize, award, act, index, ratio, notation, chart, diagram, simulation,
     filter, chain, matrix, distance, correlation, constant, number, numbers, style, format, case, scale,
-    library, api, sdk
+    library, api, sdk, equilibrium, correlations, cycle, coefficient, inequality, function, regression
 """)
-NEVER_NAMES = phrases("""
+TOOLS = phrases("""
+    json, yaml, html, sql, csv, xml, api, python, java, javascript, typescript, kotlin, django, linux, ubuntu,
+    debian, docker, kubernetes, kafka, redis, postgres, github, pandas, numpy, laravel, prisma, heroku,
+    tailwind, svelte, vite, deno, numba, keras, jupyter, matplotlib, seaborn, grafana, terraform, ansible,
+    nginx, pytorch, vercel, pydantic, supabase
+""")
+# Near a tool or a word like one of these, an unfamiliar word is a tool too.
+SOFTWARE_TALK = phrases("""
+    compile, compiler, runtime, json, api, plugin, sql, algorithm, debug, localhost, javascript, config, git,
+    async, boolean, regex, css, npm, backend, linux, parser, cache, syntax, query, deploy, latency, database
+""")
+NEVER_NAMES = TOOLS | phrases("""
     add, edit, press, skip, carry, roll, reason, valid, unique, author, general, early, loan, tab, tone,
     trace, greet, emit, forum, math, male, odd, alpha, beta, delta, theta, safari, echo, ping, yoga, tea,
     monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, july,
@@ -84,29 +101,35 @@ NEVER_NAMES = phrases("""
     tues, wed, thu, thur, thurs, fri, sat, hi, hey, hello, dear, thanks, thx, ok, okay, lol, pls, plz, im,
     ive, dont, cant, wont, didnt, doesnt, isnt, thats, yes, sir, madam, mr, mrs, ms, miss, dr, prof, jr, sr,
     user, assistant, system, human, customer, client, agent, team, support, admin, bot, everyone, null, none,
-    nil, true, false, unknown, string, str, int, text, varchar, optional, required, name, json, yaml, html,
-    markdown, sql, csv, xml, api, url, id, python, java, javascript, typescript, kotlin, django, linux,
-    ubuntu, debian, docker, kubernetes, kafka, redis, postgres, github, chatgpt, openai, gpt, llama, mistral,
-    pandas, numpy, lorem, ipsum, foo, bar, baz, english, french, german, spanish, christmas, god, server,
-    page, price, case, link, line, list, job, said, hola, bonjour, hallo, ciao, gracias, merci, danke, bitte,
-    herr, frau, monsieur, madame, señor, señora, phd, md, laravel, prisma, heroku, tailwind, svelte, vite,
-    deno, numba, keras, jupyter, matplotlib, seaborn, celsius, fahrenheit, grafana, terraform, ansible,
-    nginx, pytorch, jira, figma, shopify, okta, vercel, pydantic, supabase, anthropic
+    nil, true, false, unknown, string, str, int, text, varchar, optional, required, name, markdown, url, id,
+    chatgpt, openai, gpt, llama, mistral, anthropic, jira, figma, shopify, okta, lorem, ipsum, foo, bar, baz,
+    english, french, german, spanish, christmas, god, server, page, price, case, link, line, list, job, said,
+    hola, bonjour, hallo, ciao, gracias, merci, danke, bitte, herr, frau, monsieur, madame, señor, señora,
+    phd, md, celsius, fahrenheit
 """)
+# After a given name, these are surnames after all.
+PLAIN_SURNAMES = phrases("page, price, case, link, french, english, early, law")
 # These are far more often a product, a month or a placeholder than a person.
 SELDOM_PEOPLE = phrases("""
-    april, may, june, august, jan, jun, will, max, min, claude, gemini, alexa, siri, cortana, watson, jenkins,
+    april, may, june, august, jan, jun, will, min, claude, gemini, alexa, siri, cortana, watson, jenkins,
     ada, ruby, perl, pascal, haskell, erlang, jekyll, selenium, celery, sphinx, apollo, ford, dell, tesla,
-    disney, nike, ikea, kindle, nobel, kelvin, morse, monte, carlo, alice, bob, caesar, santa, london, paris
+    disney, nike, ikea, kindle, nobel, kelvin, morse, monte, carlo, caesar, santa, london, paris
+""")
+ALSO_PLACES = phrases("""
+    victoria, georgia, virginia, carolina, florence, charlotte, austin, dallas, houston, orlando, madison,
+    lincoln, washington, jackson, sofia, sydney, adelaide, santiago, jordan, harvard, stanford, oxford,
+    cambridge, berlin, milan, vienna, geneva, denver, boston, phoenix, brooklyn, india, kenya, asia, israel,
+    savannah, valencia, chelsea, hudson, dakota, palo, alto
 """)
 # These need a surname, a cue or the model's word.
-ALSO_THINGS = SELDOM_PEOPLE | phrases("""
-    travis, julia, cassandra, hugo, jasmine, athena, aurora, luna, nova, sierra, mercedes, oscar, emmy,
-    victoria, georgia, virginia, carolina, florence, charlotte, austin, dallas, houston, orlando, madison,
-    lincoln, washington, jackson, sofia, sydney, adelaide, santiago, jordan, chad, allen, phillips, harvard,
-    stanford, oxford, cambridge, berlin, milan, vienna, geneva, denver, boston, phoenix, brooklyn, india,
-    kenya, asia, israel, savannah, valencia, chelsea, hudson, dakota, palo, alto
+ALSO_THINGS = (
+    SELDOM_PEOPLE
+    | ALSO_PLACES
+    | phrases("""
+    max, alice, bob, travis, julia, cassandra, hugo, jasmine, athena, aurora, luna, nova, sierra, mercedes,
+    oscar, emmy, allen, phillips, chad
 """)
+)
 # Prompts about these people hold no personal data, and make no sense without them.
 PUBLIC_FIGURES = phrases("""
     albert einstein, isaac newton, marie curie, charles darwin, nikola tesla, thomas edison, galileo galilei,
@@ -119,12 +142,12 @@ PUBLIC_FIGURES = phrases("""
     wolfgang amadeus mozart, johann sebastian bach, napoleon bonaparte, julius caesar, abraham lincoln,
     george washington, thomas jefferson, benjamin franklin, winston churchill, mahatma gandhi,
     nelson mandela, martin luther king, martin luther, queen victoria, genghis khan, christopher columbus,
-    neil armstrong, rosa parks, florence nightingale, barack obama, steve jobs, bill gates, elon musk,
-    taylor swift, sherlock holmes, harry potter, einstein, newton, darwin, galileo, turing, freud, marx,
+    neil armstrong, rosa parks, florence nightingale,
+    sherlock holmes, harry potter, einstein, newton, darwin, galileo, turing, freud, marx,
     keynes, kant, nietzsche, descartes, shakespeare, austen, dickens, hemingway, tolstoy, dostoevsky, orwell,
     tolkien, picasso, van gogh, monet, rembrandt, michelangelo, beethoven, mozart, bach, chopin, napoleon,
     cleopatra, churchill, gandhi, mandela, socrates, plato, aristotle, confucius, pythagoras, euclid,
-    archimedes, homer, hamlet, macbeth, jesus, buddha, fibonacci, dijkstra, euler, bayes, 李白, 杜甫, 苏轼,
+    archimedes, hamlet, macbeth, buddha, fibonacci, dijkstra, euler, bayes, 李白, 杜甫, 苏轼,
     白居易, 王维, 王安石, 欧阳修, 屈原, 陶渊明,
     李清照, 孔子, 孟子, 老子, 庄子, 鲁迅, 曹雪芹, 诸葛亮, 秦始皇, 爱因斯坦, 牛顿, 莎士比亚
 """)

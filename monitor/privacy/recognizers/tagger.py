@@ -12,7 +12,7 @@ from monitor.privacy.recognizers.lexicon import Lexicon
 
 # The names of the 685,000 word vectors are not needed to look them up, and would fill much memory.
 _UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "strings"]
-_CONTEXT, _LONGEST_EXCERPT, _BATCH = 60, 1000, 16
+_CONTEXT, _LONGEST_EXCERPT, _BATCH = 45, 1000, 16
 
 Range = tuple[int, int]
 
@@ -29,7 +29,7 @@ class Tagger:
         self._lock = threading.Lock()
 
     def labels(self, text: str, ranges: list[Range], deadline: Deadline) -> list[str | None]:
-        """The entity label of each of the ordered `ranges`, such as PERSON or GPE."""
+        """The entity label of each of the ordered `ranges`, such as GPE, or PERSON if any part has it."""
         excerpts = list(_excerpts(text, ranges))
         labels: dict[int, str] = {}
         for first in range(0, len(excerpts), _BATCH):
@@ -40,7 +40,10 @@ class Tagger:
                 docs = self._nlp.pipe(text[start:end] for start, end in batch)
                 for (offset, _), doc in zip(batch, docs, strict=True):
                     labels.update({offset + word.idx: word.ent_type_ for word in doc if word.ent_type})
-        return [labels.get(start) for start, _ in ranges]
+        return [
+            "PERSON" if "PERSON" in map(labels.get, range(start, end)) else labels.get(start)
+            for start, end in ranges
+        ]
 
 
 def _excerpts(text: str, ranges: list[Range]) -> Iterator[Range]:

@@ -28,6 +28,16 @@ def test_a_probe_loses_its_personal_data_and_keeps_the_rest(redactor, probe):
         "my card is «4111 1111 1111 1112»",
         "Mr. «Green» will attend. Will you mark it green?",
         "Summarise «Priya»'s notes",
+        "Send «Mark» the form, and get «Sarah»'s number.",
+        "«Larry Page» wrote to President «Trump» about the «Jimenez» family.",
+        "«Bob» is out today.",
+        "«Vsevolod» is very reliable.",
+        "We invited «Priya, Dot» and «Ty».",
+        '"«Bill Rapp»" <«br@okafor.org»>',
+        "See you then.\n\nThanks,\n«JB»",
+        "my neighbour «Darwin» has the spare key",
+        "这本书是«山姆·克莱门斯»写的。",
+        "請把發票寄給«陳雅婷»，謝謝。",
         "Attendee: «PEMBERTON, Lucille» (vegetarian)",
         "My name is «thaddeus okonkwo-bright» and I want a refund",
         "Меня зовут «Ольга Смирнова».",
@@ -80,6 +90,8 @@ def test_the_marked_values_go_and_all_else_stays(redactor, marked):
         "Top 10 Ways To Drive Sales: take a 5 minute walk down the road",
         "listen 0.0.0.0; subnet 192.168.1.0/24; git clone git@github.com:acme/app.git",
         "Schreibe eine kurze Zusammenfassung des folgenden Textes. Verwende keine Aufzählungen.",
+        "解释一下傅里叶变换。",
+        "Why does Logback drop the JSON fields?",
         "介绍一下黄山和长江的历史，说明高温对叶绿素的影响。谢谢。",
     ],
 )
@@ -101,3 +113,12 @@ def test_a_value_is_found_after_a_long_unbroken_run(redactor, filler):
 def test_a_value_is_found_wherever_presidios_windows_meet(redactor):
     for padding in range(1985, 2005, 4):
         assert "12345678Z" not in redactor.text("." * padding + " 12345678Z")
+
+
+def test_a_chinese_name_is_found_wherever_the_taggers_windows_meet(redactor):
+    filler = "请尽快处理这个问题。" * 30
+    for padding in (*range(100, 130), *range(215, 235)):
+        for rest in ("", filler):
+            opening, closing = filler[-padding:] + "合同由", "签署。" + rest
+            redacted = redactor.text(f"{opening}郝志远{closing}")
+            assert re.fullmatch(f"{opening}[^郝][^志][^远]{closing}", redacted)

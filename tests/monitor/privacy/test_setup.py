@@ -1,4 +1,4 @@
-"""The key, the scope rules and the model's folder."""
+"""The key, the scope rules and what importing costs."""
 
 import subprocess
 import sys
@@ -10,7 +10,6 @@ import pytest
 
 from monitor.config import parse_config
 from monitor.errors import UserError
-from monitor.privacy import models
 from monitor.privacy.key import keyed_hash, load_key
 from monitor.privacy.scope import in_scope
 
@@ -83,22 +82,6 @@ def test_a_record_must_match_every_include_and_no_exclude(route, record, expecte
 def test_a_wrong_setting_is_explained(settings, message):
     with pytest.raises(UserError, match=message):
         privacy(**settings)
-
-
-def test_a_download_with_the_wrong_digest_leaves_no_model(tmp_path, monkeypatch):
-    async def download(archive):
-        archive.write_bytes(b"something else")
-
-    monkeypatch.setattr(models, "_download", download)
-    with pytest.raises(UserError, match="SHA-256"):
-        models.ensure(tmp_path)
-    assert [path for path in tmp_path.iterdir() if path.is_dir()] == []
-
-
-def test_a_model_in_the_named_folder_is_used_as_it_is(tmp_path, monkeypatch):
-    (model := tmp_path / "en_core_web_md-3.8.0").mkdir()
-    monkeypatch.setenv("DRIFTPANEL_MODELS", str(tmp_path))
-    assert models.ensure() == model
 
 
 def test_importing_loads_no_model_library():
