@@ -4,7 +4,7 @@ import heapq
 import logging
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from kafka.errors import UnsupportedCodecError
 from kafka.record import MemoryRecords
@@ -25,7 +25,6 @@ from monitor.logs.sampling import Record, Sample, Span, draw, newest
 
 log = logging.getLogger(__name__)
 
-_Result = TypeVar("_Result")
 _RETRY_SECONDS = (0.5, 1, 2)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MAX_FETCH_BYTES = 4_000_000
@@ -38,27 +37,14 @@ class KafkaSource:
         self._settings = settings
         self.bytes_fetched = 0
 
-    def check(self) -> str:
-        return self._connected(self._check)
-
     def sample(self, position: JsonObject) -> Sample:
-        return self._connected(lambda cluster: self._sample(cluster, position))
-
-    def _connected(self, use: Callable[[Cluster], _Result]) -> _Result:
+        """Connects afresh each time, so a restarted or moved broker needs no care."""
         for pause in _RETRY_SECONDS:
             with suppress(Unsettled), closing(Cluster(self._kafka)) as cluster:
-                return use(cluster)
+                return self._sample(cluster, position)
             time.sleep(pause)
         with closing(Cluster(self._kafka)) as cluster:
-            return use(cluster)
-
-    def _check(self, cluster: Cluster) -> str:
-        partitions = self._chosen(cluster.partitions())
-        ends = cluster.offsets(_with_a_leader(partitions), LATEST)
-        # Listing a topic and reading it are separate permissions.
-        for partition in {it.topic: it for it in ends}.values():
-            cluster.fetch(partition, ends[partition], 1)
-        return f"{len({it.topic for it in partitions})} topic(s), {len(partitions)} partition(s)"
+            return self._sample(cluster, position)
 
     def _sample(self, cluster: Cluster, position: JsonObject) -> Sample:
         chosen = self._chosen(cluster.partitions())
@@ -77,9 +63,6 @@ class KafkaSource:
         # Partitions out of sight keep their place, in case they come back.
         reached = position.get("partitions", {}) | {it.name: [it.topic_id, ends[it]] for it in partitions}
         return Sample(_interleaved(records), {"partitions": reached}, new)
-
-    def close(self) -> None:
-        """Each sample connects afresh, so a restarted or moved broker needs no care."""
 
     def _chosen(self, partitions: list[Partition]) -> list[Partition]:
         topics = {partition.topic for partition in partitions}

@@ -14,12 +14,6 @@ class LogSource(Protocol):
     def sample(self, position: JsonObject) -> Sample:
         """A sample of what is new since `position`; of the newest records if that is empty."""
 
-    def check(self) -> str:
-        """Try the source cheaply, and say in a few words what is there."""
-
-    def close(self) -> None:
-        """Let go of any connection."""
-
 
 def open_source(settings: Source) -> LogSource:
     if settings.kafka:

@@ -25,10 +25,6 @@ class FileSource:
         self._path = path
         self._settings = settings
 
-    def check(self) -> str:
-        with self._open() as file:
-            return f"{self._path}, {_size(file):,} bytes"
-
     def sample(self, position: JsonObject) -> Sample:
         with ExitStack() as stack:
             file = stack.enter_context(self._open())
@@ -50,9 +46,6 @@ class FileSource:
                 return Sample(records, reached, new)
             records = newest(spans, read, self._settings.sample_size)
             return Sample(records, reached, len(records))
-
-    def close(self) -> None:
-        """Each sample opens the file afresh, so a rotated one is never held open."""
 
     def _open(self) -> BinaryIO:
         if self._path.is_fifo():

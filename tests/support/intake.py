@@ -21,9 +21,6 @@ class Intake:
         self.settings = Source.model_validate(settings)
         self.position = {}
 
-    def check(self):
-        return open_source(self.settings).check()
-
     def take(self):
         """The numbers of the records sampled. Only the position lasts from one call to the next."""
         self.sample = open_source(self.settings).sample(self.position)

@@ -76,7 +76,6 @@ def test_a_pattern_passes_over_a_disused_topic_and_finds_new_topics_and_partitio
     kafka.wait_until_served(busy, 2)
     kafka.produce(busy, numbered(155, 160), partition=1)
     assert sorted(intake.take()) == list(range(150, 160))
-    assert intake.check() == "3 topic(s), 4 partition(s)"
 
 
 @pytest.mark.parametrize("name", CODECS)
@@ -187,7 +186,7 @@ def test_the_right_password_logs_in_and_a_wrong_one_is_explained(
     assert intake.take() == [0, 1, 2]
     monkeypatch.setenv("KAFKA_PASSWORD", "mistyped")
     with pytest.raises(UserError, match=r"refused the login.*KAFKA_PASSWORD") as refusal:
-        intake.check()
+        intake.take()
     assert "mistyped" not in str(refusal.value)
 
 
