@@ -89,12 +89,13 @@ def probe_figures(path: Path, find: Find) -> dict[str, str]:
         caught.append(all(is_gone(text, at := text.index(value), at + len(value), offsets) for value in gone))
         kept = (range(at := text.index(words), at + len(words)) for words in probe["kept"])
         spoiled.append(any(offsets.intersection(words) for words in kept))
-    return {
-        "probes caught": share(caught),
-        "probes that lose wanted words": share(spoiled),
-        "clean instructions and code altered": share(altered),
-        "texts about famous people altered": share(famous),
+    measures = {
+        "probes caught": caught,
+        "probes that lose wanted words": spoiled,
+        "clean instructions and code altered": altered,
+        "texts about famous people altered": famous,
     }
+    return {name: share(hits) for name, hits in measures.items() if hits}
 
 
 def name_figures(path: Path, find: Find) -> dict[str, str]:
