@@ -45,6 +45,12 @@ _COMMON_WORDS = {
     "finnish": "ja on ei että se kun ovat mutta myös tai joka kuin sen",
     "indonesian": "dan yang di untuk dengan ini itu tidak anda dari akan saya ke",
     "vietnamese": "và là của có không một các những được trong cho bạn này với",
+    "danish": "og at det er som en på for med ikke af du jeg til har kan din",
+    "norwegian": "og at det er som en på for med ikke av du jeg til har kan din å",
+    "czech": "a se na je že to v s pro jak do nebo jsou vám prosím",
+    "romanian": "și în de la este cu pentru nu o un să care pe vă din",
+    "hungarian": "a az és hogy nem egy is van meg vagy ha csak kell",
+    "tagalog": "ang ng sa na mga ay at ito po mo ka para hindi iyong",
     "swahili": "na ya wa kwa ni za katika la kuwa cha hii kama",
 }
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}

@@ -12,11 +12,12 @@ from detectors.checks.catalog.tools import ToolCalls, ToolChoice
 from detectors.checks.checklist import Check, Checklist
 from detectors.checks.inference.amendments import standing_demands
 from detectors.checks.inference.languages import UsersLanguage
+from detectors.checks.inference.lifetimes import ACKNOWLEDGEMENT
 from detectors.checks.inference.precedents import implied_by_examples
 from detectors.checks.inference.reconcile import reconcile
 from detectors.checks.inference.turns import Demand, Reading, read_turn
 from detectors.checks.rule import Rule
-from detectors.conversation import Prompt
+from detectors.conversation import Prompt, Turn
 
 _TINY_CAP = 10
 _SOURCE_ID = re.compile(
@@ -40,8 +41,29 @@ def infer(prompt: Prompt) -> Checklist:
 
 
 def _readings(prompt: Prompt, role: str) -> list[Reading]:
-    turns = enumerate(prompt.turns)
-    return [read_turn(turn.text, index, role == "system") for index, turn in turns if turn.role == role]
+    return [_reading(prompt, index) for index, turn in enumerate(prompt.turns) if turn.role == role]
+
+
+def _reading(prompt: Prompt, index: int) -> Reading:
+    turn, *answer = prompt.turns[index : index + 2]
+    reading = read_turn(turn.text, index, turn.role == "system")
+    if reading.demands and turn.role == "user" and answer and _only_agrees(answer[0]):
+        # The turn set no task, so its rules are for the turns to come.
+        return replace(reading, demands=tuple(replace(d, standing=True) for d in reading.demands))
+    return reading
+
+
+def _only_agrees(turn: Turn) -> bool:
+    return (
+        turn.role == "assistant" and len(turn.text) < 100 and bool(ACKNOWLEDGEMENT.search(turn.text.lower()))
+    )
+
+
+def _can_be_obeyed(choice: ToolChoice, prompt: Prompt) -> bool:
+    if not prompt.tools or prompt.tool_choice != "auto" or prompt.forced_tool:
+        return False
+    is_offered = choice.tool in (None, *(tool.name for tool in prompt.tools))
+    return choice.choice == "none" or (is_offered and prompt.turns[-1].role != "tool")
 
 
 def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
@@ -58,7 +80,7 @@ def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
             if len(languages := languages - {"japanese"} or languages) == 1:
                 yield replace(demand, rule=Language(languages.pop()))
         elif isinstance(rule, ToolChoice):
-            if prompt.tools and prompt.tool_choice == "auto" and not prompt.forced_tool:
+            if _can_be_obeyed(rule, prompt):
                 yield demand
         elif not (forced and rule.whole_reply) and not (prompt.json_schema and rule.kind.startswith("json")):
             yield demand

@@ -8,15 +8,19 @@ from typing import Any
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.idioms import plainly
 from detectors.checks.inference.phrases import REPLY, any_of, finder
-from detectors.checks.inference.quantities import NUMBER, Amount, amounts, value_of
+from detectors.checks.inference.quantities import NUMBER, Amount, amounts
+from detectors.checks.inference.subjects import names_the_product
 from detectors.checks.inference.unit_names import LENGTHS, NAMES, unit_named
 from detectors.checks.rule import Rule
 
 _ADJECTIVE = any_of(
     """very, short, brief, concise, complete, full, simple, clear, key, main, plain, distinct,
     different, separate, such, relevant, markdown, total, quick, practical, actionable, specific,
-    catchy, tight, friendly, punchy, english, long, good"""
+    catchy, tight, friendly, punchy, english, long, good, whole, flowing, spoken, compact, crisp, warm, polite,
+    natural, calm, direct, continuous, unbroken, solid, small, concrete, unique, possible, alternative, next,
+    rhyming, dense, terse, lowercase, declarative, factual, neutral, top, candidate, creative, practice"""
 )
 _COUNTED = (
     rf"(?:{_ADJECTIVE},? ){{0,3}}(?:[个条] ?(?:[^,。\d]{{0,14}}?的 ?|核心|关键"
@@ -30,14 +34,16 @@ _EACH = re.compile(
     r"|(?:keep|^) ?(?:(?P<items>bullets)|(?P<sentences>sentences)|(?P<paragraphs>paragraphs)) (?!of)"
 )
 _EACH_REPLY = re.compile(
-    rf"(?:each|every|per|all) (?:of your |single )?(?:{REPLY}|turn|time)"
+    rf"(?:each|every|per|all) (?:of your |single )?(?:{REPLY}|turn|time|question|request|user|customer|case)"
     rf"|每一?[次条个轮]的?(?:{REPLY}|消息)|每次"
 )
+_EVERY = re.compile(rf"{_EACH_REPLY.pattern}|(?:each|every|per) [a-z]+")
 _POINTS_AT_MATERIAL = re.compile(
     r"(?:(?<![a-z])(?:the|these|those|this|that|my|our|his|her|their|following|next"
     r"|top|of|has|had|have been|given|from|into one)"
     r"|以下|下面|上面|下列|上述|这|那|前|后|其中|以上内容|原文有?)的? ?$"
 )
+_MADE_OF = re.compile(rf"(?:(?:{REPLY}|consists?|total|paragraph|list|up|form|length) of|{REPLY} ha[sve]+) $")
 _NAMED_PART = finder(
     "titles?, headlines?, subject, taglines?, body, description, summary, "
     "article, post, e-?mail(?! subject), essay",
@@ -52,15 +58,14 @@ _WHOLE_AFTER_TOPIC = re.compile(
     r"(?:(?<![a-z])(?:in|using|with|and (?:is|has)|it (?:is|has)|(?:should|must) be"
     r"|contains?|includes?)|[,(:]) ?(?:a |between )?$"
 )
-_UNIT_FIRST = re.compile(
-    r"number of words|word count|字数|(?:关键词|要点|建议|标签)(?=,)|(?:numbered steps|bullets|bullet points"
-    r"|hashtags|emojis?|sentences)(?=(?: only)?[,:] | \()"
+_HAS_AMOUNT = re.compile(rf"{NUMBER}|sentence|paragraph|line|word")
+_LISTING = re.compile(
+    r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return|provide|generate)(?: me| us)? "
+    r"|推荐|列出|列举|给出|提供|生成|给我?)$"
 )
-_LABELLED_LIMIT = re.compile(
-    r"(?:(?P<max>max(?:imum)?)"
-    r"|(?P<min>min(?:imum)?))?[ _]?(?:number of )?(?P<unit>word|character|char"
-    r"|sentence|bullet|字|句)[s数]?"
-    rf"[ _]?(?:(?P<cap>limit|cap|上限|限制)|count)?(?: is|[:=为]) ?(?P<number>{NUMBER})\W?$"
+_ANY_THINGS = (
+    r"(?<= )(?!(?:second|minute|hour|day|week|month|year|star|time|decimal|token)s)"
+    r"(?:[a-z-]+ ){0,2}?[a-z]+[^s\W]s\b|[个种款本部道首家]"
 )
 _LINE_BREAKS = finder("line ?breaks, new ?lines", "(?<=[要得能许止别])换行")
 _HIGHLIGHT = finder("highlight(?:/bold)?, italici[sz]e", "突出显示 斜体化 突出/加粗")
@@ -72,39 +77,33 @@ _SECTION = any_of(
 def read_counts(clause: Clause) -> Iterator[Rule]:
     if (one_line := _LINE_BREAKS.search(clause.plain)) and clause.negated(one_line.start()):
         yield COUNTS["lines"](max=1)
-    if not re.search(NUMBER, clause.plain):
+    if not _HAS_AMOUNT.search(clause.plain):
         return
+    if (reworded := plainly(clause.plain)) != clause.plain:
+        clause = replace(clause, plain=reworded, sentence=clause.sentence.replace(clause.plain, reworded))
     if _HIGHLIGHT.search(clause.plain) and (
         "*" in clause.source.words or "markdown" in clause.sentence or "italic" in clause.plain
     ):
         for amount in amounts(clause, _SECTION):
             yield COUNTS["highlights"](min=amount.low)
         return
-    if limit := _LABELLED_LIMIT.search(clause.plain):
-        if (limit["max"] or limit["cap"] or limit["min"]) and not phrases.PART.search(clause.plain):
-            bound: dict[str, Any] = {"min" if limit["min"] else "max": value_of(limit["number"])}
-            yield COUNTS[unit_named(limit["unit"])](**bound)
-        return
-    yield from _count_of_times(clause)
-    for amount in amounts(clause, _COUNTED):
-        if _is_about_the_reply(clause, amount) and (rule := _count(clause, amount)):
-            yield rule
-
-
-def _count_of_times(clause: Clause) -> Iterator[Rule]:
-    """The unit comes first: "words in capitals should appear at most 4 times", "字数不超过 200"."""
     if re.search(NAMES["capital_words"], clause.plain):
         for amount in amounts(clause, "times?|次"):
             floor, cap = amount.bounds()
             yield COUNTS["capital_words"](cap, floor)
-    elif subject := _UNIT_FIRST.search(clause.sentence):
-        for amount in amounts(
-            clause, r"[个条]?(?=[.。]?$|,|之间| ?以[内上下]| or (?:more|less|fewer)| at most| max)"
-        ):
-            is_bound = amount.comparison != "bare" or amount.low < amount.high
-            if is_bound and not phrases.PART.search(_EACH_REPLY.sub("", clause.plain)):
-                floor, cap = amount.bounds()
-                yield COUNTS[unit_named(subject[0])](cap, floor)
+    found = list(amounts(clause, _COUNTED)) or _other_things(clause)
+    for amount in found:
+        if _is_about_the_reply(clause, amount) and (rule := _count(clause, amount)):
+            yield rule
+
+
+def _other_things(clause: Clause) -> list[Amount]:
+    """Whatever is listed or suggested by number is an entry: "recommend exactly three wines"."""
+    return [
+        replace(amount, unit="items")
+        for amount in amounts(clause, _ANY_THINGS)
+        if _LISTING.search(clause.plain, 0, amount.start) and not re.search(REPLY, amount.unit)
+    ]
 
 
 def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
@@ -114,11 +113,9 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
         and not amount.unit.isascii()
     ):
         return False  # “牛肉”二字 names the word before it; 下午3点 is a time.
-    if clause.plain.startswith(("limit", "max", "cap", "min"), amount.start):
-        before = before.removesuffix("the ")
-    if _POINTS_AT_MATERIAL.search(before) and not (
-        before.endswith("of ") and _is_of_the_reply(before, amount)
-    ):
+    if amount.comparison not in ("bare", "exactly", "about"):
+        return not phrases.TOPIC.search(before) or clause.system or bool(_WHOLE_AFTER_TOPIC.search(before))
+    if _POINTS_AT_MATERIAL.search(before) and not _MADE_OF.search(before):
         return False
     if re.match(
         r" ?(?:above|below|i (?:wrote|pasted|sent)|(?:that )?(?:mentions?|from my))",
@@ -128,17 +125,11 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
     return not phrases.TOPIC.search(before) or bool(_WHOLE_AFTER_TOPIC.search(before))
 
 
-def _is_of_the_reply(before: str, amount: Amount) -> bool:
-    return amount.comparison != "bare" or bool(
-        re.search(rf"(?:{REPLY}|consists?|total|paragraph) of $", before)
-    )
-
-
 def _count(clause: Clause, amount: Amount) -> Rule | None:
     unit = unit_named(amount.unit)
     if unit == "asterisks":
         return None  # "Six asterisks" names a divider.
-    around = _EACH_REPLY.sub("", f"{clause.plain[: amount.start]}§{clause.plain[amount.end :]}")
+    around = _around(clause, amount)
     each = _each(around, clause) if unit in LENGTHS else None
     if not each and _is_about_a_part(clause, around, unit):
         return None
@@ -158,6 +149,21 @@ def _count(clause: Clause, amount: Amount) -> Rule | None:
     ):
         return None
     return COUNTS[unit](cap, floor, each)
+
+
+def _around(clause: Clause, amount: Amount) -> str:
+    """The clause with § for the amount. Words inside the comparison stay: "limit each bullet to §"."""
+    number = re.compile(NUMBER).search(clause.plain, amount.start)
+    start = (
+        number.start() if number and " to " in clause.plain[amount.start : number.start()] else amount.start
+    )
+    each = re.search(r" (?:each|per [a-z]+)\b", clause.plain[start : amount.end])
+    around = f"{clause.plain[:start]}§{each[0] if each else ''}{clause.plain[amount.end :]}"
+    return _EVERY.sub(lambda every: "" if _is_the_reply(clause, every[0]) else every[0], around)
+
+
+def _is_the_reply(clause: Clause, words: str) -> bool:
+    return bool(_EACH_REPLY.match(words)) or (clause.system and names_the_product(words, clause.turn_text))
 
 
 def _each(around: str, clause: Clause) -> Any:
@@ -200,10 +206,9 @@ def _is_about_a_part(clause: Clause, around: str, unit: str) -> bool:
 def _is_the_product(clause: Clause, before: str) -> bool:
     """A title is the whole reply where the prompt speaks of no other part."""
     parts = {part.removesuffix("s") for part in _NAMED_PART.findall(clause.nearby)}
+    is_named = _NAMED_PART.search(before) or (clause.system and names_the_product(before, clause.turn_text))
     return (
-        len(parts) == 1
-        and bool(_NAMED_PART.search(before))
-        and not re.search(r"\beach\b|每|\d+ ?个|include|add|with", before)
+        len(parts) <= 1 and bool(is_named) and not re.search(r"\beach\b|每|\d+ ?个|include|add|with", before)
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from detectors.checks.catalog.language import LANGUAGES, Language
 from detectors.checks.catalog.wording import Case
@@ -40,29 +41,68 @@ _OTHER_NAMES = {
     "阿拉伯语": "arabic",
     "印地语": "hindi",
     "farsi": "persian",
+    "español": "spanish",
+    "français": "french",
+    "deutsch": "german",
+    "português": "portuguese",
 }
 _LANGUAGE = any_of(", ".join(sorted(name for name in LANGUAGES if " " not in name)), " ".join(_OTHER_NAMES))
+_CODES = {
+    "en": "english",
+    "fr": "french",
+    "de": "german",
+    "es": "spanish",
+    "it": "italian",
+    "pt": "portuguese",
+    "nl": "dutch",
+    "ja": "japanese",
+    "ko": "korean",
+    "zh": "chinese",
+    "ru": "russian",
+}
+_CODE = re.compile(
+    rf"(?:(?:lang(?:uage)?|locale) ?[:=] ?|(?:->|→) ?|(?:in|into|to) (?=\w\w-\w\w\b))({'|'.join(_CODES)})"
+    r"(?:[-_][a-z]{2})?(?=\W*$| only|,)"
+)
 _VARIETY = (
-    r"(?:(?:the|only|plain|simple|simplified|traditional|formal|brazilian|british|american|us"
-    r"|uk|clear|fluent|natural|standard|mexican|canadian|european|polite) ){0,3}"
+    r"(?:(?:the|only|plain|simple|simplified|traditional|(?:in)?formal|brazilian|british|american|us|uk|clear"
+    r"|fluent|natural|standard|mexican|canadian|european|polite|latin|swiss|castilian|neutral|everyday|modern"
+    r"|idiomatic|casual|friendly|good|proper|easy|basic|business|quebec|colloquial|but|[abc][12]),? ){0,3}"
 )
 _IN_LANGUAGE = re.compile(
-    r"(?:(?<![a-z])(?:in|into|use|using|speak|only|back to|(?:switch|stick"
-    rf"|translate[^.:]{{0,40}}) to|lang(?:uage)?(?: is|:| =)) {_VARIETY}"
-    rf"|(?:用|以|成|为|回|说|语言:)(?:简体|繁[体體]|纯)?|^(?={_LANGUAGE} only))(?P<language>{_LANGUAGE})"
-    r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?"
-    r"|terms?|names?|spelling|style|markets?)|[标名术单缩逗字])"
+    r"(?:(?<![a-z])(?:in|into|us(?:e|ing)|speaks?|writes?|only|always|be|back to|(?:switch|stick|keep|chang|mov"
+    rf"|translat|convert|locali[sz]|{_LANGUAGE})[^.:]{{0,40}} to|(?:lang(?:uage)?|{REPLY})(?: [a-z]+){{0,4}}?"
+    rf"(?: is| are|:| ?=)) {_VARIETY}|(?:->|→) ?"
+    rf"|(?:用|以|成|为|回|说|讲|是|输出|语言:)(?:简体|繁[体體]|纯|全|地道的?|标准的?)?"
+    rf"|(?:^|(?<=[,:] )){_VARIETY}(?={_LANGUAGE}(?: only| {REPLY}| please| from| always| is the|回[答复]|输出)))"
+    rf"(?P<language>{_LANGUAGE})"
+    r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?|speakers?"
+    r"|terms?|names?|spelling|style|markets?|tutor|teacher|as a)|[标名术单缩逗字老教])"
 )
 _SPEAKING = finder(
-    "answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, output, speak, use, using, translat[a-z]+, "
-    "lang(?:uage)?, summar[a-z]+, explain, only, entirely, communicate, switch, be, it",
-    "说 回答 回复 输出 撰写 写 翻译 作答 交流 用 语言 解释 介绍 总结 换 改",
+    f"""{REPLY}, answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, speaks?, talk, chat, use, using, say,
+    translat[a-z]+, lang(?:uage)?, summar[a-z]+, explain, only, entirely, communicat[a-z]+, switch, be, it,
+    always, stay, stick, continue, conduct[a-z]*, convers[a-z]+, served?, address, please, back, go(?:es)? out,
+    locali[sz]e, render, from (?:now|here), give, deliver[a-z]*""",
+    "说 讲 回答 回复 输出 撰写 写 翻译 译 作答 交流 用 语言 解释 介绍 总结 换 改",
 )
 _SAME_LANGUAGE = finder(
-    "same language, (?:user|customer)'s language, language (?:that "
-    "|in which )?(?:the )?(?:user|customer)s? (?:writes?|uses?|used|wrote)",
-    "相同的?语言 用户(?:使用|提问|所用)?的语言",
+    """same language, (?:user|customer|sender|question|input)'s language, their (?:own )?language,
+    (?:whatever|whichever) language, language of the (?:user|customer|question|message|input|query),
+    language (?:that |in which )?(?:the )?(?:user|customer|they|question)s? (?:write|use|wrote|speak|[iw]a?s)d?s?""",
+    "(?:相同|一致|同样|一样)的?语言 用户(?:使用|提问|所用)?的语言 什么语言",
 )
+# The language of what comes in: "even if they write in English", "from French", "把英文".
+_OF_THE_INPUT = re.compile(
+    r"(?:even (?:if|when|though)|although|though|regardless|no matter|whatever|whichever|无论|不管|即使)[^,]*"
+    rf"|(?:from|the|this|not|never|than|把|将)(?:(?! in| to)[^,]){{0,8}}?{_LANGUAGE}(?! language)"
+    rf"|{_LANGUAGE}(?= (?:[a-z]+ ){{0,2}}(?:in)?to {_VARIETY}{_LANGUAGE}| ?(?:->|→))"
+)
+_SOMETHING_ELSE = finder(
+    "say, means?, words?, terms?, phrase, written, ^(?:users?|customers?), comments?, names?, leave, menus?",
+    "怎么说 术语 保留 注释",
+)
+_SECOND_TASK = finder("(?:then|and) (?:explain|crit[a-z]+|give|tell|list)", "然后 并 解释")
 
 
 class UsersLanguage(Language):
@@ -88,43 +128,25 @@ def read_case(clause: Clause) -> Iterator[Rule]:
 
 
 def read_language(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
-    if _SAME_LANGUAGE.search(plain) and not clause.negated(len(plain)):
-        yield UsersLanguage("english")
-        return
-    # In "Although X is in English, answer in Spanish", the order comes after the comma.
-    plain = plain.rpartition(", ")[2] if plain.startswith(("although", "though", "while", "even")) else plain
-    found = _IN_LANGUAGE.search(plain)
-    if not found or clause.negated(found.start(), len(plain)) or not _SPEAKING.search(plain):
-        return
-    before = plain[: found.start()]
-    others = set(
-        re.findall(
-            _LANGUAGE,
-            re.sub(
-                rf"(?:from|the|this|把|将)[^,]{{0,8}}?{_LANGUAGE}|{_LANGUAGE}(?= (?:text )?(?:in)?to)",
-                "",
-                plain,
-            ),
-        )
-    )
-    about_something_else = re.search(
-        r"\b(?:say|mean|means|word|words|terms?|phrase|written|users?|customers?"
-        r"|comments?|names?|keep|leave)\b|怎么说|术语|保留|注释",
-        before,
-    )
-    if len(others) > 1 or (about_something_else and not re.search(rf"{REPLY}|respond|translate", before)):
-        return
-    if re.search("translat|翻译", plain) and re.search(
-        r"\b(?:then|and) (?:explain|crit|give|tell|list)|然后|并|解释", clause.sentence
-    ):
-        return
-    script = (
-        "traditional "
-        if re.search("繁|traditional", found[0])
-        else "simplified "
-        if re.search("简|simplified", found[0])
-        else ""
-    )
-    language = _OTHER_NAMES.get(found["language"], found["language"])
-    yield Language(script + language if language == "chinese" else language)
+    plain = _OF_THE_INPUT.sub("x", clause.plain) if re.search(_LANGUAGE, clause.plain) else ""
+    if code := _CODE.search(clause.plain):
+        yield Language(_CODES[code[1]])
+    elif (found := _IN_LANGUAGE.search(plain)) and _is_of_the_reply(replace(clause, plain=plain), found):
+        language = _OTHER_NAMES.get(found["language"], found["language"])
+        if language == "chinese" and (script := re.search("(繁|traditional)|简|simplified", found[0])):
+            language = "traditional chinese" if script[1] else "simplified chinese"
+        yield Language(language)
+    elif (same := _SAME_LANGUAGE.search(clause.plain)) and not clause.negated(same.start()):
+        if not re.search(rf"{_LANGUAGE}|regardless|no matter|无论|不管", clause.sentence):
+            yield UsersLanguage("english")
+
+
+def _is_of_the_reply(clause: Clause, found: re.Match[str]) -> bool:
+    plain, before = clause.plain, clause.plain[: found.start()]
+    if clause.negated(found.start(), len(plain)) and not found[0].endswith(f"but {found['language']}"):
+        return False
+    if len(set(re.findall(_LANGUAGE, plain))) > 1 or not (_SPEAKING.search(plain) or len(plain) < 25):
+        return False
+    if _SOMETHING_ELSE.search(before) and not re.search(rf"{REPLY}|respond|translate|you say", before):
+        return False
+    return not (re.search("translat|翻译", plain) and _SECOND_TASK.search(clause.sentence))

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Literal
 
 from detectors.checks.inference.clauses import Clause
-from detectors.checks.inference.phrases import any_of
+from detectors.checks.inference.phrases import any_of, finder
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen "
@@ -20,66 +20,90 @@ _WORDS = {
     **{"a": 1, "single": 1, "once": 1, "twice": 2, "thrice": 3},
 }
 _DIGITS = {**{digit: value for value, digit in enumerate("零一二三四五六七八九")}, "两": 2}
-_SCALES = {"十": 10, "百": 100, "千": 1000, "hundred": 100, "thousand": 1000}
+_SCALES = {"十": 10, "百": 100, "千": 1000, "dozen": 12, "hundred": 100, "thousand": 1000}
 _UNDER_100 = (
     rf"(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?|{_SMALL.replace(' ', '|')}"
 )
 NUMBER = (
     r"(?:(?<![\d.,$#第])(?:\d{1,3},\d{3}|\d{1,6})(?![\d%]|\.\d)"
-    rf"|(?<![a-z])(?:(?:a|{_UNDER_100}) (?:hundred|thousand)|{_UNDER_100}|(?:a "
-    r"|one )?single|once|twice|thrice)(?![a-z])"
+    rf"|(?<![a-z])(?:(?:a|{_UNDER_100}) (?:dozen|thousand|hundred(?:(?: and)? (?:{_UNDER_100}))?)|{_UNDER_100}"
+    r"|(?:a |one )?single|once|twice|thrice)(?![a-z])"
     r"|(?<![第这那每同唯上下哪某零一二两三四五六七八九十百千])[零一二两三四五六七八九十百千]{1,6})"
 )
 
 Comparison = Literal["at most", "under", "at least", "over", "exactly", "about", "bare"]
 _BEFORE: dict[Comparison, str] = {
     "at most": any_of(
-        """at most, (?:no|not) (?:more|longer|greater) than, up to,
-        max(?:imum|\\.)?(?: length)?(?: of| is)?, within, <=, ≤,
-        (?:limit(?:ed)?|restrict(?:ed)?|cap(?:ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold)[ ]
-        (?:[a-z']{1,12} ){0,4}(?:to|at),
-        (?:limit|cap|ceiling|budget)(?: of| is)?, fits? in(?:to)?,
-        (?:room for|shows?|holds?|fits?) only, (?:room|space) for""",
-        "不[得要能可应准许]?(?:超过|多于|超出|大于|高于) [别勿]超过 最多 至多 最长 "
-        "上限[为是]? 控制在 限制在 限制为? 限定?在? 放宽到 压缩?到 ≤ <=",
+        """at (?:the )?(?:very )?most, (?:no|not) (?:more|longer|greater) than, up ?to, within, inside, <=, ≤,
+        max(?:imum|\\.)?(?: length)?(?: of| is)?, (?:upper )?(?:limit|cap|ceiling|budget)(?: of| is)?,
+        (?:limit(?:ed)?|restrict(?:ed)?|cap(?:s|ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold|held)[ ]
+        (?:[a-z']{1,12} ){0,4}(?:to|at), fits? (?:in|into|on), (?:stops?|tops? out) at""",
+        "不[得要能可应准许宜]?(?:超过?|多于|超出|大于|高于|长于) [别勿]超过? 最多 至多 最长 顶多 "
+        "上限[为是]? (?:控制|限制|保持|限定|压缩?|精简|缩短?|放宽)[在为到至] 限[制定]? ≤ <=",
     ),
     "at least": any_of(
-        "at least, (?:no|not) (?:less|fewer|shorter) than, min(?:imum|\\.)?(?: length)?(?: of| is)?",
-        "不[得要能可应]?(?:少于|低于|小于) 至少 最少 起码 ≥ >=",
+        """at (?:the )?(?:very )?least, (?:no|not) (?:less|fewer|shorter) than, >=, ≥, upwards of,
+        (?:min(?:imum|\\.)?|floor)(?: length)?(?: of| is)?""",
+        "不[得要能可应]?(?:少于|低于|小于|短于) 至少 最少 起码 下限[为是]? [写凑][满够] ≥ >=",
     ),
-    "under": any_of("under, below, (?:less|fewer|shorter) than(?: a total of)?", "少于 小于 低于 <"),
+    "under": any_of(
+        "under, below, short of, (?:less|fewer|shorter) than(?: a total of)?", "少于 小于 低于 不到 不足 <"
+    ),
     "over": any_of(
-        "over, above, beyond, past, (?:more|longer|greater) than, exceed(?:s|ing)?",
-        "超过 多于 大于 (?<![a-z])>",
+        """over, above, beyond, past, after, (?:more|longer|greater) than, (?:exceed|surpass)(?:e?s|ing)?,
+        in excess of""",
+        "超过 超出 多于 大于 (?<![a-z])>",
     ),
-    "exactly": any_of("exactly, precisely, just, only", "恰好 正好 刚好 只 仅"),
+    "exactly": any_of("exactly, precisely, just, only", "恰好 正好 刚好 只 仅 固定为?"),
     "about": any_of(
-        "about, around, roughly, approx(?:imately|\\.)?, aim for, target(?: of)?", "大?约 大概 ~"
+        "about, around, roughly, approx(?:imately|\\.)?, aim for, target(?: of)?, close to", "大?约 大概 ~"
     ),
 }
 _AFTER: dict[Comparison, str] = {
     "at most": any_of(
-        "or (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?most, tops, limit, cap, "
-        "is the (?:ceiling|limit|maximum|cap|most)",
-        "以内 之内 以下 内(?!容)",
+        """(?:or|and) (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?(?:very )?(?:most|outside),
+        tops, (?:hard )?(?:limit|cap|ceiling|budget), (?:and )?(?:no|not a [a-z]+) (?:more|longer)(?! than)""",
+        "以内 之内 以下 内(?!容) 封顶 为限",
     ),
-    "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 \\+"),
-    "about": any_of("or so", "左右 上下"),
+    "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 起步? 打底 \\+"),
+    "about": any_of("or so, give or take", "左右 上下"),
     "exactly": any_of("exactly, only"),
 }
 _GAP = (
-    r"(?:[需要应须只能]{0,2}(?:包含|包括|使用|出现|列出?|给出?|写|用|有|提供|输出|分为|突出显示)?)[: ]{0,2}"
+    r"(?:[需要应须只能]{0,2}(?:包含|包括|使用|出现|列出?|给出?|写|用|有|说|提供|输出|推荐|分为|突出显示)?)"
+    r"[:= ]{0,3}"
 )
-_LEADING = re.compile("(?:" + "|".join(f"({words})" for words in _BEFORE.values()) + rf"){_GAP}(?:a |an )?$")
+_LEADING = re.compile(
+    "(?:" + "|".join(f"({words})" for words in _BEFORE.values()) + rf"){_GAP}(?:an? |the |about )?$"
+)
 _TRAILING = re.compile(
-    r"(?: long| in length| total| per (?:reply|answer|response|message|turn))?[ ,(]{0,2}(?:"
+    r"(?: long| in length| (?:in )?total| each| (?:per|a) [a-z]+)?[ ,(]{0,2}(?:"
     + "|".join(f"({w})" for w in _AFTER.values())
     + r")(?! ?\d)"
 )
-_RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?| to | or |(?P<and> and )|[到至或]| [到至或] )(?P<high>{NUMBER}))?"
+# Where no comparison stands beside the number, one of these anywhere in the clause gives it.
+_ELSEWHERE: dict[Comparison, re.Pattern[str]] = {
+    "at least": finder("minimum, floor, (?:the|very) least, shortest", "下限"),
+    "at most": finder(
+        """limits?, limited, caps?, capped, ceiling, max(?:imum)?, budget, allowance, the most, longest,
+        upper bound, room, space for, fits?, holds?, accommodates?, allows?, allowed, plenty, enough, wide,
+        truncat[a-z]+, cuts?, clip(?:s|ped)?, you (?:only )?(?:get|have),
+        only (?:shows?|displays?|prints?|takes?|reads?), (?:shows?|displays?|prints?|takes?) (?:only|just),
+        can (?:only )?(?:show|display|print|take|carry|handle)""",
+        "上限 显示 容纳 [放装]得?下 截断 就够 即可 足够",
+    ),
+}
+# What happens to a reply on the wrong side of a limit.
+_PENALTY = finder(
+    """truncat[a-z]+, cuts?, chop[a-z]*, clip[a-z]*, reject[a-z]*, drop(?:s|ped), discard[a-z]*, lost, loses?,
+    split, overflows?, fails?, breaks?, bounce[sd]?, ignored?, unread, hidden, hides, too, penali[sz][a-z]+,
+    wasted?, costs?, refuse[sd], flagged, sent back, thin, useless, nobody, tune out, hang up, stop reading""",
+    "截断 截掉 会被 显示不 [放装]不下 无法 报错 退回 驳回 没人 不合格",
+)
+_ANYTHING = re.compile(r"\b(?:no|any)(?:thing|one) (?:[a-z]+ )?$")
+_RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?|[ -]to[ -]| or |(?P<and> and )| ?[到至或] ?)(?P<high>{NUMBER}))?"
 _INFIX = r"(?P<infix>\+| or (?:more|less|fewer))?"
 _OPPOSITE: dict[Comparison, Comparison] = {"over": "at most", "under": "at least"}
-_TOO_MUCH = re.compile(r"truncat|cut off|cuts|rejected|截断")
 _ROUGHLY = 0.4
 
 
@@ -145,32 +169,43 @@ def amounts(clause: Clause, unit: str) -> Iterator[Amount]:
             or (found["and"] and "between" not in plain[: found.start()])
         ):
             continue
-        start, end = found.span()
-        comparison: Comparison = "bare"
-        if leading := _LEADING.search(plain, max(start - 60, 0), start):
-            comparison, start = list(_BEFORE)[(leading.lastindex or 1) - 1], leading.start()
-        trailing = _TRAILING.match(plain, end)
-        if found["infix"]:
-            comparison = "at least" if found["infix"] in ("+", " or more") else "at most"
-        elif trailing and comparison in ("bare", "exactly", "at most"):
-            comparison, end = list(_AFTER)[(trailing.lastindex or 1) - 1], trailing.end()
-        if _negates_amount(clause, start) or _is_ruled_out(comparison, plain, start):
-            if comparison not in _OPPOSITE:
-                continue
+        comparison, start, end = _comparison(plain, found)
+        is_negated = _negates_amount(clause, start)
+        if comparison in _OPPOSITE and (is_negated or _is_penalised(clause, comparison, start)):
             comparison = _OPPOSITE[comparison]
+        elif is_negated and not (comparison == "at most" and start < found.start()):
+            continue
         yield Amount(low, high, comparison, found["unit"], start, end)
 
 
-def _is_ruled_out(comparison: Comparison, plain: str, start: int) -> bool:
+def _comparison(plain: str, found: re.Match[str]) -> tuple[Comparison, int, int]:
+    """How the amount is bounded, and its span with the words beside it that say so."""
+    start, end = found.span()
+    comparison: Comparison = "bare"
+    if leading := _LEADING.search(plain, max(start - 60, 0), start):
+        comparison, start = list(_BEFORE)[(leading.lastindex or 1) - 1], leading.start()
+    if found["infix"]:
+        return "at least" if found["infix"] in ("+", " or more") else "at most", start, end
+    if comparison in ("bare", "exactly", "at most", "about") and (trailing := _TRAILING.match(plain, end)):
+        return list(_AFTER)[(trailing.lastindex or 1) - 1], start, trailing.end()
+    if comparison == "bare" or (leading and leading[0].startswith(("only", "just", "只", "仅"))):
+        comparison = next((kind for kind, cue in _ELSEWHERE.items() if cue.search(plain)), comparison)
+    return comparison, start, end
+
+
+def _is_penalised(clause: Clause, comparison: Comparison, start: int) -> bool:
     """As in "nothing shorter than 9 words" and "text over 9 words is cut off"."""
-    if comparison in _OPPOSITE and plain.endswith(("nothing ", "anything "), 0, start):
+    if _ANYTHING.search(clause.plain, max(start - 24, 0), start):
         return True
-    return comparison == "over" and bool(_TOO_MUCH.search(plain))
+    is_asked_for = re.search(r"\b(?:keep|stay|be|in|it|them|answer|reply|use|write) $", clause.plain[:start])
+    # Beside "keep it under 9 words", a penalty is the reason for the cap.
+    context = clause.sentence if comparison == "over" else clause.plain[start:].partition(" or ")[0]
+    return not is_asked_for and bool(_PENALTY.search(context))
 
 
 def _negates_amount(clause: Clause, start: int) -> bool:
     """In "no emoji and at most 50 words" the negation stops at the "and"."""
-    last_break = max(clause.plain.rfind(mark, 0, start) for mark in (",", " and ", "(", " in "))
+    last_break = max(clause.plain.rfind(mark, 0, start) for mark in (",", " and ", "(", " in ", ": "))
     return clause.negated(start, len(clause.plain)) and not (
-        last_break > 0 and clause.negated(last_break + 1)
+        last_break > 0 and clause.negated(last_break + 1, len(clause.plain))
     )

@@ -51,6 +51,7 @@ def _in_context(demands: list[Demand]) -> Iterator[Demand]:
             yield replace(demand, rule=_completed(rule, rules))
         elif is_data:
             fits = rule.kind in _FIT_INSIDE_DATA or (rule.kind == "required_words" and "json" in kinds)
+            fits = fits or (isinstance(rule, Count) and rule.kind == "code_blocks" and bool(rule.min))
             fits = fits and (
                 rule.kind != "entries" or any(isinstance(r, Json) and r.top == "array" for r in rules)
             )
@@ -88,7 +89,7 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
             return not in_pieces and not (rule.kind == "number" and "label" in kinds)
         if not in_pieces:
             return rule.kind in (
-                ("forbidden_words", "required_words", "code_blocks")
+                ("forbidden_words", "required_words", "code_blocks", "pattern")
                 if "code" in kinds
                 else ("case", "pattern")
             )

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from detectors.checks.checklist import Source
 from detectors.checks.inference.clauses import FIRST_QUOTE, Clause, indent_of
+from detectors.checks.inference.conditions import is_conditional
 from detectors.checks.inference.material import PASTED, QUOTED, hide_material
-from detectors.checks.inference.moods import ADDRESSES_REPLY, DIRECTIVE, instructions, is_conditional
+from detectors.checks.inference.moods import ADDRESSES_REPLY, DIRECTIVE, instructions
 from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
+from detectors.checks.inference.references import resolved
 
 _LONGEST_SENTENCE = 700  # Instructions are short; this also bounds the work that one sentence can cause.
 _LINE = re.compile(r"[^\n]+")
@@ -67,6 +69,7 @@ class _Scope:
 def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
     hidden = hide_material(text)
     scope = _Scope()
+    previous: tuple[str, tuple[str, ...]] = ("", ())
     last_line = hidden.rstrip().rfind("\n") + 1
     for line in _LINE.finditer(hidden):
         mark = _LINE_MARK.match(line[0])
@@ -77,6 +80,10 @@ def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
             plain = sentence.lower()
             if len(plain) > _LONGEST_SENTENCE or (scope.material and not ADDRESSES_REPLY.search(plain)):
                 continue
+            if previous[0] and not quotations and "," not in plain.removeprefix("so,"):
+                sentence, quotations = resolved(sentence, previous[0]), previous[1]
+            previous = (sentence, quotations) if re.search(QUOTE, sentence) else (sentence, ())
+            quotations = previous[1]
             if scope.material and (system or line.start() != last_line):
                 continue
             if not system and (cut := _material_starts(plain, hidden[end : end + 4])):
@@ -84,7 +91,7 @@ def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
             source = Source(turn, begin, end, text[begin:end])
             if scope.banning and not re.match(f"(?:do )?{NEGATOR}", plain):
                 sentence = f"never {sentence}"
-            for words, mood in instructions(sentence, system, scope.conditional):
+            for words, mood in instructions(sentence, text if system else "", scope.conditional):
                 yield Clause(words, words.lower(), plain, quotations, mood, source, text, system)
             if plain.endswith(":") and is_conditional(plain):
                 scope.conditional = True

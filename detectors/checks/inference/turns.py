@@ -7,62 +7,18 @@ from functools import lru_cache
 
 from detectors.checks.catalog.language import scripts_in
 from detectors.checks.checklist import Source
-from detectors.checks.inference import (
-    answers,
-    counting,
-    documents,
-    edges,
-    keywords,
-    languages,
-    layout,
-    phrases,
-    shapes,
-    templates,
-)
+from detectors.checks.inference import counting, languages, lifetimes, phrases
 from detectors.checks.inference.clauses import Clause, Mood
+from detectors.checks.inference.forms import read_forms
 from detectors.checks.inference.phrases import QUOTE, finder
 from detectors.checks.inference.quantities import NUMBER, value_of
 from detectors.checks.inference.sentences import clauses_of
 from detectors.checks.inference.unit_names import LENGTHS, units_mentioned
 from detectors.checks.rule import Rule
 
-# These read a form that only the reply could have, so even a plain statement in a system prompt counts.
-_FORM_READERS = (
-    shapes.read_json,
-    shapes.read_keys,
-    templates.read_shown_layout,
-    templates.read_tags,
-    templates.read_sections,
-)
-_READERS = (
-    *_FORM_READERS,
-    templates.read_value_form,
-    answers.read_labels,
-    answers.read_number,
-    answers.read_date,
-    documents.read_code,
-    documents.read_documents,
-    documents.read_tool_ban,
-    counting.read_counts,
-    layout.read_bans_and_musts,
-    layout.read_plain_text,
-    layout.read_characters,
-    layout.read_citing,
-    layout.read_parts,
-    keywords.read_words,
-    edges.read_edges,
-    edges.read_full_stop,
-    languages.read_case,
-    languages.read_language,
-    edges.read_wrapping,
-)
-_REDO = finder(
-    "same (?:format|thing|again|rules|length|style), (?:try|do it"
-    "|once) (?:again|more), another one, one more",
-    "再来 同样的?(?:格式|要求)",
-)
+_ORDER_READERS = (counting.read_counts, languages.read_case, languages.read_language)
 _NEW_NUMBER = re.compile(
-    r"(?:make (?:it|that)|change (?:it|that) to"
+    r"(?:make (?:it|that)|(?:change|raise|lower|bump|cut|drop) (?:it|that|the limit|the cap)(?: up| down)? to"
     r"|改[成为到]|(?:^|\. )(?=[a-z\d]+ (?:from now"
     rf"|instead))) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead|from now)\w)"
 )
@@ -147,16 +103,16 @@ def _read(text: str, turn: int, system: bool) -> Reading:
             ]
         else:
             standing = standing or bool(
-                phrases.STANDING.search(text[max(clause.source.end - 400, 0) : clause.source.end].lower())
+                lifetimes.STANDING.search(text[max(clause.source.end - 400, 0) : clause.source.end].lower())
             )
             demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
     plain = text.lower()
-    if not system and turn > 1 and phrases.AMENDMENT.search(plain):
+    if not system and turn > 1 and lifetimes.AMENDMENT.search(plain):
         # A change that could not be read still ends the rule that it seems to be about.
         lifted.update(kind for words, kinds in _RIVALS.items() if words.search(plain) for kind in kinds)
     follows_up = not system and turn > 1 and len(plain) < 300
     number = _NEW_NUMBER.search(plain) if follows_up else None
-    if not system and demands and phrases.NEXT_TASK.search(text):
+    if not system and demands and lifetimes.NEXT_TASK.search(text):
         # With several tasks in a row, a length or a ban is most likely about one of them.
         demands = [d for d in demands if d.whole or d.rule.kind == "required_words"]
     return Reading(
@@ -164,9 +120,9 @@ def _read(text: str, turn: int, system: bool) -> Reading:
         tuple(exceptions),
         frozenset(lifted),
         tuple(fallbacks),
-        one_off=not system and bool((demands or lifted) and phrases.ONE_OFF.search(plain)),
-        resets=not system and turn > 1 and bool(phrases.RESET.search(plain)),
-        redoes=bool(number or (follows_up and _REDO.search(plain))),
+        one_off=not system and bool((demands or lifted) and lifetimes.ONE_OFF.search(plain)),
+        resets=not system and turn > 1 and bool(lifetimes.RESET.search(plain)),
+        redoes=bool(number or (follows_up and lifetimes.REDO.search(plain))),
         new_number=value_of(number[1]) if number else None,
         may_decline=(system or bool(fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
         cites=bool(("cit" in plain or not plain.isascii()) and phrases.CITING.search(plain)),
@@ -181,7 +137,7 @@ def _read(text: str, turn: int, system: bool) -> Reading:
 
 
 def _rules_in(clause: Clause) -> list[Rule]:
-    readers = _FORM_READERS if clause.mood is Mood.REMARK else _READERS
+    readers = (read_forms,) if clause.mood is Mood.REMARK else (read_forms, *_ORDER_READERS)
     return [rule for reader in readers for rule in reader(clause)]
 
 
@@ -190,8 +146,8 @@ def _demand(rule: Rule, clause: Clause, standing: bool) -> Demand:
         rule,
         clause.source,
         standing,
-        amends=bool(phrases.AMENDMENT.search(clause.sentence)),
-        insists=bool(phrases.INSISTENCE.search(clause.sentence)),
+        amends=bool(lifetimes.AMENDMENT.search(clause.sentence)),
+        insists=bool(lifetimes.INSISTENCE.search(clause.sentence)),
         whole=bool(phrases.WHOLE_REPLY.search(clause.plain)),
     )
 

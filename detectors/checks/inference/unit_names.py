@@ -43,7 +43,7 @@ NAMES = {
     "contractions": any_of("contractions"),
     "digits": any_of("digits, numerals", "阿拉伯数字 (?<=出现)数字 (?<=包含)数字"),
     "words": any_of("words?(?! of (?:advice|wisdom|warning))", "单词 词(?![汇语组典])"),
-    "characters": any_of("char(?:acter)?s?", "字符"),
+    "characters": any_of("char(?:acter)?s?, keystrokes", "字符"),
     "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼])"),
     "sentences": any_of("sentences?", "句子 句话 句"),
     "paragraphs": any_of("paragraphs?", "段落 自然段 段"),
@@ -52,7 +52,8 @@ NAMES = {
     "entries": any_of(
         """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?,
         takeaways?, recommendations?, ways, names, titles, headlines, taglines, slogans, facts, strings, tags,
-        keywords, alternatives, benefits, subject lines""",
+        keywords, alternatives, benefits, subject lines, choices, variants, variations, hints, actions, findings,
+        insights""",
         "要点 建议 步骤 理由 原因 方案 标题 名字 例子 关键词 标签 "
         "(?<![午上晚早天周日])点(?![评钟半开到前后见\\d]) 条(?!件) 项(?!目) 步",
     ),

@@ -1,0 +1,50 @@
+"""Putting back what a pronoun stands for: "Emoji upset people, so leave them out" bans emoji."""
+
+import re
+
+from detectors.checks.inference.phrases import QUOTE, any_of
+from detectors.checks.inference.unit_names import LENGTHS, NAME
+
+_IT = any_of(
+    """(?:any|either|both|all|none) of (?:them|these|those), it, them, either(?: one| word)?, both, any, one,
+    (?:that|this|these|those)(?: exact| very| two)?(?: (?:word|phrase|term|line|sentence|name|wording)s?)?"""
+)
+_USING = any_of("(?:us|say|includ|writ|add|send|mention|typ|put|produc|output|emit|print)(?:e|[dt]?ing)?")
+_WHERE = (
+    r"(?: (?:at all|ever|again|altogether|entirely|completely|anywhere|please|yourself|here|verbatim|exactly"
+    r"|(?:in|of|from|to) (?:your|any|every|each|a|the) [a-z]+|instead"
+    r"|(?:even|from now|from here|going|for the rest|every|in anything|in what) .*))*"
+    r"(?:,.*|\W*)$"
+)
+_BANS_IT = re.compile(
+    rf"(?:(?:never|not|n't|stop|avoid)(?: ever)? {_USING} {_IT}|(?:leave|keep|cut) {_IT} (?:out|off)"
+    rf"|(?:avoid|skip|drop|omit|(?:do|go) without|steer clear of|no more of) {_IT}|use (?:none|neither)"
+    rf"|^(?:so )?(?:please )?(?:don't|do not|none)|^(?:it|they|both|these|those) (?:is|are) (?:all )?banned"
+    rf""
+    rf"|^(?:(?:it|they) (?:must|should|may) (?:never|not)|neither (?:must|should|may)(?: ever)?) .*){_WHERE}"
+    r"|^(?:所以|因此)?请?(?:一律|都|千万|一个都)?(?:不要|别|勿|禁止|不能|不得)再?(?:使用|用|出现|加|带|发|提)了?。?$"
+)
+_WANTS_IT = re.compile(rf"(?:with|include|append|add|use) (?P<it>{_IT}){_WHERE}")
+_FORMAT = re.compile("json|yaml|xml|csv|plain text", re.I)
+_MARKUP = re.compile("markdown")
+
+
+def resolved(clause: str, earlier: str) -> str:
+    """The clause with its pronoun replaced by what `earlier` names; unchanged if that is unclear."""
+    plain = clause.lower()
+    if _BANS_IT.search(plain):
+        if quotations := re.findall(QUOTE, earlier):
+            return f"never use the words {', '.join(quotations)}"
+        if things := _things(earlier.lower()):
+            return f"never use {', '.join(things)}"
+    elif wanted := _WANTS_IT.search(plain):
+        named = [f"the phrase {mark}" for mark in re.findall(QUOTE, earlier)] or _FORMAT.findall(earlier)
+        if len(named) == 1:
+            return f"{clause[: wanted.start('it')]}{named[0]}{clause[wanted.end('it') :]}"
+    return clause
+
+
+def _things(plain: str) -> list[str]:
+    vague = (*LENGTHS, "entries", "questions")
+    named = [name[0] for name in NAME.finditer(plain) if name.lastgroup not in vague or "mark" in name[0]]
+    return named + _MARKUP.findall(plain)
