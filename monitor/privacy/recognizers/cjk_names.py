@@ -37,6 +37,11 @@ _LABEL = one_of("""
     我叫, 他叫, 她叫, 名叫, 名字是, 名字叫, 姓名, 联系人, 聯絡人, 收件人, 收货人, 寄件人, 申请人, 负责人,
     持卡人, 户名, 署名, [Nn]ame
 """)
+_ROLE = one_of("""
+    我是, 客户, 客戶, 用户, 患者, 病人, 员工, 同事, 朋友, 学生, 乘客, 业主, 候选人, 儿子, 女儿, 妻子, 丈夫,
+    老公, 老婆, 母亲, 父亲, 妈妈, 爸爸, 房东, 租客, 告诉, 通知, 提醒, 回复, 转给, 发给, 交给, 寄给
+""")
+_INTRODUCED = re.compile(f"(?:{_ROLE}|{_LABEL})[ :]?(?P<name>{_SURNAME}{_GIVEN}{{1,2}})")
 _LABELLED = re.compile(
     f"""{_LABEL}["']?[ :=是为]{{0,3}}["']?(?P<name>{_SURNAME}{_GIVEN}{{1,2}})(?![{HAN}])"""
 )
@@ -50,6 +55,7 @@ _THING_AFTER = re.compile(
 )
 # A name is a run of characters that are all possibly part of one, and of which one is likely to be.
 _POSSIBLE, _LIKELY = 0.25, 0.45
+_WEIGHT_OF_AN_INTRODUCTION = 8
 
 _KANA = re.compile("[ぁ-ヶ]")
 _JAPANESE_NAME = f"(?:[{HAN}々]{{1,4}}[ ]?[{HAN}々]{{1,3}}|[ァ-ヶー・]{{2,14}})"
@@ -84,6 +90,8 @@ def find(text: str, deadline: Deadline) -> Iterator[Span]:
 
 def _tagged(text: str, deadline: Deadline) -> Iterator[Span]:
     chances = _lac().name_chances(text, deadline)
+    for name in _INTRODUCED.finditer(text):
+        chances[slice(*name.span("name"))] *= _WEIGHT_OF_AN_INTRODUCTION
     for run in re.finditer(b"\1+", (chances > _POSSIBLE).tobytes()):
         for name in _NAME.finditer(text, *run.span()):
             start, end = name.span()

@@ -105,6 +105,12 @@ class Mention:
         )
 
     @property
+    def is_named_after_someone(self) -> bool:
+        """As Lake Louise and Hurricane Katrina are."""
+        prefix = self.before[-1] if self.follows(cues.PLACE_PREFIXES) else None
+        return bool(prefix and prefix.is_capitalised and self.gap_before == " ")
+
+    @property
     def is_cut_short(self) -> bool:
         """More capitalised words follow, as in a product's name."""
         return bool(re.match(r"[ ][A-Z0-9]", self._next))

@@ -59,6 +59,7 @@ HINTS_AFTER = phrases("""
     and i, and me, from accounting, from hr, from billing, from support, from accounts, is my, from sales
 """)
 BEFORE_A_VERB = phrases("then, and, or, please, to")
+ARTICLES = phrases("a, an")
 PRONOUNS = phrases("he, she, him, his, her")
 PLACE_CUES = phrases("to, from, of, visit, visiting, around, via, destination, origin, city, town")
 PRODUCT_CUES = phrases("on, via, into, install, run, running, uses, our, your, my, this")
@@ -68,10 +69,10 @@ PERSONA_CUES = phrases("""
     you are, you re, your name is, act as, assistant named, assistant called, bot named, bot called
 """)
 # Beside these, a lone name belongs to a place, a firm or an idea.
-THINGS_BEFORE = phrases("""
-    the, a, an, in, at, near, san, santa, são, st, saint, los, las, new, fort, lake, mount, port, hurricane,
-    import, using, use, downtown
-""")
+PLACE_PREFIXES = phrases("san, são, st, saint, los, las, fort, lake, mount, hurricane")
+THINGS_BEFORE = PLACE_PREFIXES | phrases(
+    "the, a, an, in, at, near, santa, new, port, downtown, import, using, use"
+)
 THINGS_AFTER = phrases("""
     inc, ltd, orchestra, motors, industries, systems, labs, capital, partners, associates, holdings, agency,
     llc, gmbh, corp, co, company, group, bank, university, college, school, hospital, institute, foundation,

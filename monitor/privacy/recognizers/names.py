@@ -59,7 +59,7 @@ def _fits_beside(name: Mention, other: Mention) -> bool:
     if is_known or other.is_code or other.is_beside_a_thing or other.takes_an_object:
         return False
     if other.spelling.islower():
-        return name.spelling.islower() and other.words[0].leads_a_name
+        return name.spelling.islower() and (other.words[0].leads_a_name or other.looks == {Look.UNKNOWN})
     if other.spelling.isupper():
         return other.is_listed or len(other.spelling) > 5
     return other.is_listed or not (

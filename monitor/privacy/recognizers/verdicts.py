@@ -100,6 +100,8 @@ def _is_plainly_a_name(mention: Mention, cue: Cue) -> bool:
         return False
     if _is_strange_pair(mention):
         return True
+    if mention.is_salutation and mention.before and first.look is Look.UNKNOWN:
+        return mention.score > 0  # A signature, and not a command on a line of its own.
     if cue is Cue.HINT:
         return first.leads_a_name or (len(mention.words) > 1 and mention.looks <= {Look.NAME, Look.UNKNOWN})
     return any(word.look is Look.NAME and lexicon.is_clearly_a_name(word.lower) for word in mention.words)
@@ -109,7 +111,8 @@ def _on_several_words(mention: Mention, cue: Cue) -> Verdict:
     lexicon, first, last = mention.lexicon, mention.words[0], mention.words[-1]
     if all(word.lower in cues.SELDOM_PEOPLE for word in mention.words):
         return Verdict.IF_TAGGED if cue is Cue.HINT and not mention.is_beside_a_thing else Verdict.NO
-    if mention.precedes(cues.THINGS_AFTER) or first.lower in cues.THINGS_BEFORE:
+    has_article = mention.follows(cues.ARTICLES) and mention.is_beside_a_thing
+    if has_article or mention.precedes(cues.THINGS_AFTER) or first.lower in cues.THINGS_BEFORE:
         return Verdict.IF_TAGGED
     has_middle_initial = any(word.is_initial for word in mention.words[1:-1])
     if Look.NAME in mention.looks or has_middle_initial or _KOREAN.fullmatch(mention.spelling):
@@ -130,7 +133,9 @@ def _on_one_word(mention: Mention, cue: Cue) -> Verdict:
     if mention.precedes(cues.THINGS_AFTER):  # The Wilson method, but also Sara's number.
         is_owner = mention.is_possessive and mention.lexicon.is_usually_given(word.lower)
         return Verdict.UNLESS_A_PLACE if is_owner else Verdict.NO
-    if not mention.is_listed and cue is Cue.NONE and mention.is_amid_software:
+    if cue is Cue.NONE and (
+        mention.is_named_after_someone or (not mention.is_listed and mention.is_amid_software)
+    ):
         return Verdict.NO
     if word.look is Look.NAME:
         return _on_likely_name(mention, cue)
