@@ -78,7 +78,7 @@ def share(hits: list[bool]) -> str:
 
 
 def probe_figures(path: Path, find: Find) -> dict[str, str]:
-    caught, spoiled, altered, famous = [], [], [], []
+    caught, spoiled, altered, famous = (list[bool]() for _ in range(4))
     for probe in records(path):
         text = probe.get("text") or "".join(probe["text_parts"])
         gone = probe.get("gone") or list(map("".join, probe.get("gone_parts", [])))
