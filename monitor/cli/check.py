@@ -14,6 +14,7 @@ from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
 from monitor.health.troubles import mend_for
 from monitor.jobs.publish import check_grafana
+from monitor.logs.files import nothing_readable
 from monitor.logs.sources import open_source
 from monitor.oncall.channels import check_slack
 from monitor.replay.budget import MemoryBudget
@@ -69,7 +70,7 @@ def _try_source(config: Config, models: dict[str, Endpoint | None]) -> str:
     exchanges, skipped = sample.read(config.source)
     reasons = ", ".join(f"{n} {reason}" for reason, n in skipped.items())
     if sample.records and not exchanges:
-        raise UserError(f"none of the newest records can be read ({reasons}); map them with `source.mapping`")
+        raise nothing_readable("the source", skipped)
     models |= {e.model: endpoint_for(config.endpoints, e.model, e.alias) for e in exchanges}
     unserved = ", ".join(sorted(model for model, server in models.items() if server is None))
     return "; ".join(

@@ -29,8 +29,10 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys_only(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
+        if isinstance(given, cls):
             return given
+        if not isinstance(given, dict):
+            raise ValueError(f"expected keys such as `{next(iter(cls.model_fields))}: ...` here")
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given:
             if key not in known:
@@ -55,6 +57,12 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
+def _variable_name(given: str) -> str:
+    if not (given.isascii() and given.isidentifier()):
+        raise ValueError("give the name of an environment variable here, and put the secret in that variable")
+    return given
+
+
 def _as_list(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
@@ -62,7 +70,7 @@ def _as_list(given: object) -> object:
 Duration = Annotated[timedelta, BeforeValidator(parse_duration), Field(gt=timedelta(0))]
 LocalPath = Annotated[Path, AfterValidator(_beside_config)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-EnvName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+EnvName = Annotated[str, AfterValidator(_variable_name)]
 
 
 def secret(variable: str, needed_by: str) -> str:

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from monitor.errors import UserError
+from monitor.logs.exchange import UNREADABLE
+from monitor.logs.files import nothing_readable
 from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
 from monitor.oncall.health import report_health
@@ -47,6 +49,8 @@ class Intake:
             self._note_failure(lease, state, error, now)
             return
         exchanges, skipped = sample.read(config.source)
+        if state.sampled_at is None and not exchanges and UNREADABLE & skipped.keys():
+            raise nothing_readable("the source", skipped)
         streams = sort_traffic(exchanges, config, router, runtime.scorer, skipped)
         span = state.span(exchanges, now)
         requests_per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)

@@ -47,12 +47,16 @@ def read_log(path: Path, settings: Reading, quiet: bool = False) -> Iterator[Exc
             read, unanswered = read + 1, unanswered + (item.answer is None)
             yield item
     if not read:
-        why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
-        raise UserError(f"no record could be read from {name}: {why}")
+        raise nothing_readable(name, skips)
     if skips and not quiet:
         print(f"{name}: read {read:,}, {_summary(skips)}", file=sys.stderr)
     if unanswered and not quiet:
         print(f"{name}: {unanswered:,} of {read:,} records hold no reply", file=sys.stderr)
+
+
+def nothing_readable(name: str, skips: Counter[str]) -> UserError:
+    why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
+    return UserError(f"no record could be read from {name}: {why}")
 
 
 def _summary(skips: Counter[str]) -> str:

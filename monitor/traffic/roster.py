@@ -1,5 +1,6 @@
 """Which routes are watched: the busiest first, up to the cap, until they go quiet."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -14,6 +15,9 @@ from monitor.store.panels import blank_probes
 from monitor.store.tables import Event, Pool, Probe, Watch
 from monitor.traffic.streams import Stream, WatchKey, route_in_scope
 
+log = logging.getLogger(__name__)
+
+_UNSERVED = "no endpoint lists this model under `models`, so its logs are scored but nothing is replayed"
 QUIET_FOR = timedelta(days=14)
 # To take a watch's place, a newcomer must be this much busier, on this many sampled requests.
 _DISPLACING_RATIO = 4
@@ -59,6 +63,8 @@ class Roster:
                 last_seen_at=self._now,
             )
             self._session.add(self._all[key])
+            if not key.endpoint:
+                log.warning(_UNSERVED, extra={"route": key.route, "model": key.model})
             self._session.flush()
         watch = self._all[key]
         watch.retired_at, watch.last_seen_at = None, self._now

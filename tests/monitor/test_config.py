@@ -32,7 +32,8 @@ def test_an_empty_section_means_its_defaults(tmp_path):
         ("replay: {budget: {tokens_per_day: 5, usd_per_month: 5}}", "not both"),
         ("replay: {every: 1h}\nreplay: {every: 2h}", "`replay` is given twice"),
         ("source:\n\tfile: x", "line 2"),
-        ("- a list", "top level"),
+        ("- a list", "top level: expected keys"),
+        ("alerts: {slack: {webhook_url_env: 'https://x'}}", "name of an environment variable"),
     ],
 )
 def test_a_wrong_config_is_told_what_to_mend(tmp_path, text, told):

@@ -38,6 +38,12 @@ def test_a_wrong_set_up_gives_one_clear_message(world, change, told):
     assert (result.returncode, told in message, "hunter2" in message) == (2, True, False)
 
 
+def test_a_source_in_which_nothing_can_be_read_stops_the_first_run(world):
+    world.write(*({"level": "info", "line": n} for n in range(3)))
+    result = world.command("run", "--cycles", 1)
+    assert (result.returncode, "source.mapping" in result.stderr) == (2, True)
+
+
 def test_init_drafts_a_config_that_loads_whatever_the_routes_are_called(world):
     awkward = 'a: "b" # c\nalerts: {}'
     world.traffic(3, model="gpt-4o")
