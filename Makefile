@@ -1,18 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-# Empty until the versions have been pinned.
-PINS := $(wildcard constraints.txt)
+PIP := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: install demo test bench
+.PHONY: install demo test bench pins
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml $(PINS)
+$(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
 		|| { echo "driftpanel needs Python 3.11 or later; try: make PYTHON=python3.11" >&2; exit 1; }
+	@echo "Installing into .venv; this takes a minute or two."
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS:%=--constraint %) --editable '.[dev]'
+	$(BIN)/python $(PIP) --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q alerts detectors monitor
 	$(BIN)/python -m monitor.privacy.models
 	@touch $@
 
@@ -26,6 +27,29 @@ test: install
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-# DATA is the folder that holds the public data sets.
-bench: install
-	$(BIN)/python -m benchmarks.intake
+# `make bench DATA=FOLDER` runs them all, and `make bench-race` runs one. See docs/benchmarks.md.
+BENCHMARKS := race guarantee backtest paging paging_replies false_pages checks redaction compare judge \
+	intake formats litellm_proxy llama oncall reports daemon commands
+READ_DATA := backtest checks judge redaction
+
+bench: $(BENCHMARKS:%=bench-%)
+
+bench-%: .tools/bench/installed
+	OMP_NUM_THREADS=1 LITELLM=.tools/litellm/bin/litellm \
+		.tools/bench/bin/python -m benchmarks.$* $(if $(filter $*,$(READ_DATA)),$(DATA))
+
+bench-litellm_proxy: .tools/litellm/bin/litellm
+
+# The peers and the proxy bring many packages of their own, so each gets an environment apart.
+.tools/bench/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .tools/bench
+	.tools/bench/bin/python $(PIP) --constraint constraints.txt --editable '.[dev,bench]'
+	@touch $@
+
+.tools/litellm/bin/litellm:
+	$(PYTHON) -m venv .tools/litellm
+	.tools/litellm/bin/python $(PIP) 'litellm[proxy]==1.108.22'
+
+pins:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate \
+		--quiet --output-file constraints.txt
