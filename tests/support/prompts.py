@@ -9,7 +9,7 @@ def system(text, user="Hello", **parameters):
 
 
 def chat(*user_turns):
-    turns = [turn for text in user_turns for turn in (Turn("user", text), Turn("assistant", "Noted."))]
+    turns = [turn for text in user_turns for turn in (Turn("user", text), Turn("assistant", "Here it is."))]
     return Prompt(tuple(turns[:-1]))
 
 

@@ -195,7 +195,7 @@ UNITS = {
 }
 
 PIECES: dict[str, Callable[[str], list[str]]] = {
-    "item": items,
+    "item": lambda text: items(text) or lines(text),
     "line": lines,
     "sentence": sentences,
     "paragraph": paragraphs,

@@ -15,11 +15,14 @@ from detectors.checks.inference.languages import UsersLanguage
 from detectors.checks.inference.lifetimes import ACKNOWLEDGEMENT
 from detectors.checks.inference.precedents import implied_by_examples
 from detectors.checks.inference.reconcile import reconcile
+from detectors.checks.inference.triggers import is_triggered, needs_a_look_up
 from detectors.checks.inference.turns import Demand, Reading, read_turn
 from detectors.checks.rule import Rule
 from detectors.conversation import Prompt, Turn
 
 _TINY_CAP = 10
+_LONGEST_QUESTION = 500
+_NO_TOOL = ToolChoice("none")
 _SOURCE_ID = re.compile(
     r"""(?:^[ \t*-]{0,4}|(?<=[.:。] ))[\[【]([^\[\]【】\n]{0,14}\d[\w.-]{0,20})[\]】]"""
     r"""|\b(?:id|index)["']?[=:] ?["']?([\w.-]{1,30})"""
@@ -30,7 +33,7 @@ _SOURCE_ID = re.compile(
 
 def infer(prompt: Prompt) -> Checklist:
     system, user = _readings(prompt, "system"), _readings(prompt, "user")
-    demands = list(_with_parameters(standing_demands(system, user), prompt))
+    demands = list(_with_parameters(standing_demands([*system, *_triggered(system, prompt)], user), prompt))
     demands = demands or [Demand(rule, None) for rule in implied_by_examples(prompt)]
     rules = (
         *_tool_rules(prompt),
@@ -51,6 +54,21 @@ def _reading(prompt: Prompt, index: int) -> Reading:
         # The turn set no task, so its rules are for the turns to come.
         return replace(reading, demands=tuple(replace(d, standing=True) for d in reading.demands))
     return reading
+
+
+def _triggered(system: list[Reading], prompt: Prompt) -> Iterator[Reading]:
+    """The system prompt's rules for a case that the last user turn plainly is."""
+    exceptions = [demand for reading in system for demand in reading.exceptions]
+    question = prompt.last_user_text[:_LONGEST_QUESTION].lower() if exceptions else ""
+    if due := tuple(demand for demand in exceptions if _is_due(demand, question)):
+        yield Reading(due)
+
+
+def _is_due(demand: Demand, question: str) -> bool:
+    decide = (
+        needs_a_look_up if demand.rule.kind == "tool_choice" and demand.rule != _NO_TOOL else is_triggered
+    )
+    return demand.source is not None and decide(demand.source.words, question)
 
 
 def _only_agrees(turn: Turn) -> bool:

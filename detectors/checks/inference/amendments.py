@@ -40,18 +40,18 @@ def standing_demands(system: Sequence[Reading], user: Sequence[Reading]) -> list
 
 
 def _after_user_turns(fixed: list[Demand], user: Sequence[Reading]) -> list[Demand]:
-    standing = current = fixed
+    standing = in_hand = current = fixed  # `in_hand` has the rules of the last task that was no one-off.
     for reading in user:
         if reading.resets:
-            standing = fixed
+            standing = in_hand = fixed
         new = _unexcepted(reading)
-        current = _amended(current if reading.redoes else standing, new, reading.lifted)
+        current = _amended(in_hand if reading.redoes else standing, new, reading.lifted)
         if reading.new_number is not None:
             current = _renumbered(current, reading.new_number)
             standing = [d for d in current if d.standing]
         if not reading.one_off:
             lasting = [d for d in new if d.standing or (d.amends and _replaces_any(d, standing))]
-            standing = _amended(standing, lasting, reading.lifted)
+            standing, in_hand = _amended(standing, lasting, reading.lifted), current
     return current
 
 
@@ -71,7 +71,9 @@ def _unexcepted(reading: Reading) -> list[Demand]:
     return [
         demand
         for demand in reading.demands
-        if not any(other != demand.rule and _displaces(other, demand.rule) for other in reading.exceptions)
+        if not any(
+            other.rule != demand.rule and _displaces(other.rule, demand.rule) for other in reading.exceptions
+        )
     ]
 
 

@@ -2,10 +2,11 @@
 
 import re
 
-from detectors.checks.inference.phrases import NEGATOR, REPLY, any_of, finder
+from detectors.checks.inference.phrases import NEGATOR, REPLY, VERB, any_of, finder
 
 _CONDITION = finder(
-    """if, unless, when(?:ever)?, (?<!nothing )(?<!anything )except, in case, otherwise, depending,
+    """if, unless, when(?:ever)?, any ?time (?=you |a |the |some), as soon as,
+    (?<!nothing )(?<!anything )except, in case, otherwise, depending,
     provided that, in that case, in (?:those|such) cases, only for,
     (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), ^where (?=an? |the ),
     should (?:the|an?)(?= [a-z]+ (?:be|ask)), else(?=[,:]),
@@ -13,24 +14,25 @@ _CONDITION = finder(
     |purposes|ness)))[a-z -]{0,40}s(?=[,:]),
     for (?!(?:each|every|all))[a-z -]{1,25} (?:questions|requests|queries|issues|topics|cases|users
     |customers)""",
-    "如果 假如 倘若 若(?!干) 除非 否则 当[^,]{1,30}时 (?<![小同及临实])时(?=[,请]) 必要时 的话(?=[,就请]) "
+    "如果 假如 倘若 若(?!干) 除非 否则 当[^,]{1,30}时 (?<![小同及临实])时(?=[,请]|$) 必要时 的话(?=[,就请]) "
     "如需 如有 如遇 如无 情况下 遇到 视情况",
 )
 _REPLYING = any_of(
     "(?:answer|respond|reply|writ|summari[sz]|translat|speak|talk|draft|send|output|return|generat)(?:e|ing)?"
 )
-_HANDING_OVER = "(?:give|send|paste|ask|type|submit|share|upload|provide|enter|describe|get|receive)s?"
+_HANDING_OVER = "(?:give|send|paste|ask|name|say|mention|list|type|submit|share|upload|provide|enter|describe|get|receive)s?"
 # Worded as conditions, but true of every reply.
 _ALWAYS_TRUE = finder(
     rf"""(?:even|as|matter|regardless of|including|especially|also) (?:if|when),
     when(?:ever)? (?:you )?(?:do )?{_REPLYING}(?: back)?(?: to)?(?: (?:the |a |your )?(?:user|customer|me
     |question|{REPLY})s?)?(?=[,.]|$),
     when (?:you(?:'re| are|'ve| have) )?(?:done|finished|ready|decided),
-    (?:when(?:ever)?|if) (?:i|you|(?:the|a) user) {_HANDING_OVER}(?: you)?(?: (?:an?|some[a-z]+|any[a-z]+)
-    (?: [a-z]+)?)?(?=,|$),
+    (?:when(?:ever)?|if) (?:i|you(?= get| receive)|(?:the|a) user) {_HANDING_OVER}(?: you)?(?: (?:an?|some[a-z]+|any[a-z]+)
+    (?: [a-z]+)?)?(?=,|$| {VERB}), until [a-z ]{{1,16}} otherwise,
+    (?:fails?|breaks?|crash(?:es)?|errors?|rejected|rejects (?:it|them)) (?:if|when|unless|otherwise),
     when(?:ever)? given an? [a-z]+(?: [a-z]+)?(?=,),
     (?:decide|determine|check|tell me|say|whether|judge|assess|see) if, if in doubt,
-    (?:if|when) (?:it|(?:your|the|an?) {REPLY}) (?:is (?:longer|over|more|shorter|under)|exceeds|goes|runs),
+    (?:if|when) (?:it|(?:your|the|an?) {REPLY}) (?:is (?:longer|over|more|shorter|under)|exceeds|goes|runs)[^,]{{0,40}},
     if you (?:go (?:over|past|beyond)|exceed)""",
     "(?:回答|回复|输出|作答|写作|生成|翻译|总结)(?:用户|客户|问题|内容)?的?时候? (?:即使|哪怕|就算|无论|不管)[^,]{1,30} "
     "(?:任何|所有)情况下 否则[^,]{0,8}(?:会|无法|报错|失败)",
@@ -44,15 +46,16 @@ _HEDGE = finder(
 )
 _RULE = "(?:limits?|rules?|caps?|restrictions?|requirements?|bans?|format|thing)"
 _PERMISSION = finder(
-    f"""(?<!most )(?<!all )you (?:may|can|could)(?! ?not| only|'t| never| (?:[a-z]+ ){{1,2}}only), feel free,
-    free to, (?:is|are|'s) (?:fine|ok|okay|optional|welcome|acceptable),
+    f"""(?<!most )(?<!all )(?<!language )you (?:may|can|could)(?! ?not| only|'t| never| (?:[a-z]+ ){{1,2}}only), feel free,
+    free to, (?:is|are|'s) (?:fine|ok|okay|optional|welcome|acceptable|available|up to you),
     (?<!not )(?<!never )(?<!n't )(?:allowed|permitted)(?= *[.!,]|$| to| now| again), optional(?:ly)?,
-    (?:don't|do not) (?:feel you )?(?:have|need) to, no need, needn't, need not,
+    (?:don't|do not) (?:feel (?:that )?(?:you )?)?(?:have to|need to|must|obliged|bound), no need,
+    (?:should|if) you (?:want|wish|like), not (?:banned|forbidden|obliged|a (?:rule|requirement)), needn't, need not,
     not (?:required|necessary|needed|mandatory), no longer (?:need|ha|appl|req|matter)[a-z]*, up to you,
     don't mind, (?:don't|do not) worry,
     (?:forget|ignore|scrap|drop|lift|remove|never mind|disregard|relax) [^,.]{{0,30}}{_RULE},
     {_RULE} (?:is|are|was|has been|have been) (?:gone|lifted|removed|dropped|over|retired),
-    (?<!not )(?<!n't )(?<!never )forget, no [a-z ]{{0,12}}(?:limits?|caps?|restrictions?|rules?),
+    (?<!not )(?<!n't )(?<!never )forget, no [a-z ]{{0,12}}(?:limits?|caps?|restrictions?|rules?|ban|requirement|obligation),
     as (?:long|much|many) as you (?:like|need|want)""",
     "(?<![不只仅])可以 (?<![不只仅])允许 (?<![不只仅])可(?:使用|用|适当|选(?![值项:标类])) 不必 "
     "不限 不强制 不一定 随意 均可 都行 也行 取消 不用再 不再(?:需|限|要求) 不用管 不用非",

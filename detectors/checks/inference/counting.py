@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.extents import extent_of
 from detectors.checks.inference.idioms import plainly
 from detectors.checks.inference.phrases import REPLY, any_of, finder
 from detectors.checks.inference.quantities import NUMBER, Amount, amounts
-from detectors.checks.inference.subjects import names_the_product
 from detectors.checks.inference.unit_names import LENGTHS, NAMES, unit_named
 from detectors.checks.rule import Rule
 
@@ -20,45 +19,26 @@ _ADJECTIVE = any_of(
     different, separate, such, relevant, markdown, total, quick, practical, actionable, specific,
     catchy, tight, friendly, punchy, english, long, good, whole, flowing, spoken, compact, crisp, warm, polite,
     natural, calm, direct, continuous, unbroken, solid, small, concrete, unique, possible, alternative, next,
-    rhyming, dense, terse, lowercase, declarative, factual, neutral, top, candidate, creative, practice"""
+    rhyming, dense, terse, lowercase, declarative, factual, neutral, top, candidate, creative, practice,
+    [a-z]+-[a-z]+ed"""
 )
 _COUNTED = (
     rf"(?:{_ADJECTIVE},? ){{0,3}}(?:[个条] ?(?:[^,。\d]{{0,14}}?的 ?|核心|关键"
     rf"|主要)?)??(?:{'|'.join(NAMES.values())})"
 )
 
-_EACH = re.compile(
-    r"(?:(?<![a-z])(?:each|every|per|all) (?:of the )?|每一?[个条]?)"
-    r"(?:(?P<item>bullet|item|point|step|tip|要点|项|点|条(?!回|消息)|步)|(?P<line>line|行)"
-    r"|(?P<sentence>sentence|句)|(?P<paragraph>paragraph|段))"
-    r"|(?:keep|^) ?(?:(?P<items>bullets)|(?P<sentences>sentences)|(?P<paragraphs>paragraphs)) (?!of)"
-)
-_EACH_REPLY = re.compile(
-    rf"(?:each|every|per|all) (?:of your |single )?(?:{REPLY}|turn|time|question|request|user|customer|case)"
-    rf"|每一?[次条个轮]的?(?:{REPLY}|消息)|每次"
-)
-_EVERY = re.compile(rf"{_EACH_REPLY.pattern}|(?:each|every|per) [a-z]+")
 _POINTS_AT_MATERIAL = re.compile(
     r"(?:(?<![a-z])(?:the|these|those|this|that|my|our|his|her|their|following|next"
     r"|top|of|has|had|have been|given|from|into one)"
     r"|以下|下面|上面|下列|上述|这|那|前|后|其中|以上内容|原文有?)的? ?$"
 )
 _MADE_OF = re.compile(rf"(?:(?:{REPLY}|consists?|total|paragraph|list|up|form|length) of|{REPLY} ha[sve]+) $")
-_NAMED_PART = finder(
-    "titles?, headlines?, subject, taglines?, body, description, summary, "
-    "article, post, e-?mail(?! subject), essay",
-    "标题 正文 描述 摘要 文章 卖点",
-)
-_ONE_PART_OF_MANY = finder(
-    "(?:start|begin|open|end|finish|close|conclude|lead|follow)(?:s|ed"
-    "|ing)? [a-z ]{0,24}(?:with|by), add, append, then, plus, before, after, quote",
-    "先 再 然后 最后 添加 附上 加上 并附",
-)
 _WHOLE_AFTER_TOPIC = re.compile(
     r"(?:(?<![a-z])(?:in|using|with|and (?:is|has)|it (?:is|has)|(?:should|must) be"
     r"|contains?|includes?)|[,(:]) ?(?:a |between )?$"
 )
 _HAS_AMOUNT = re.compile(rf"{NUMBER}|sentence|paragraph|line|word")
+_SAMPLE = re.compile(r"(?:for (?:instance|example)|e\.g\.|example|sample|例如|比如|示例)[^:]{0,12}:")
 _LISTING = re.compile(
     r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return|provide|generate)(?: me| us)? "
     r"|推荐|列出|列举|给出|提供|生成|给我?)$"
@@ -77,7 +57,7 @@ _SECTION = any_of(
 def read_counts(clause: Clause) -> Iterator[Rule]:
     if (one_line := _LINE_BREAKS.search(clause.plain)) and clause.negated(one_line.start()):
         yield COUNTS["lines"](max=1)
-    if not _HAS_AMOUNT.search(clause.plain):
+    if not _HAS_AMOUNT.search(clause.plain) or _SAMPLE.match(clause.sentence):
         return
     if (reworded := plainly(clause.plain)) != clause.plain:
         clause = replace(clause, plain=reworded, sentence=clause.sentence.replace(clause.plain, reworded))
@@ -91,8 +71,9 @@ def read_counts(clause: Clause) -> Iterator[Rule]:
         for amount in amounts(clause, "times?|次"):
             floor, cap = amount.bounds()
             yield COUNTS["capital_words"](cap, floor)
-    found = list(amounts(clause, _COUNTED)) or _other_things(clause)
-    for amount in found:
+    found = list(amounts(clause, _COUNTED))
+    others = (other for other in _other_things(clause) if all(other.start != a.start for a in found))
+    for amount in (*found, *others):
         if _is_about_the_reply(clause, amount) and (rule := _count(clause, amount)):
             yield rule
 
@@ -113,8 +94,10 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
         and not amount.unit.isascii()
     ):
         return False  # “牛肉”二字 names the word before it; 下午3点 is a time.
-    if amount.comparison not in ("bare", "exactly", "about"):
+    if amount.comparison not in ("bare", "about") and not _is_one_of_them(clause, amount):
         return not phrases.TOPIC.search(before) or clause.system or bool(_WHOLE_AFTER_TOPIC.search(before))
+    if re.search(r"\bwe (?:sell|have|run|offer) $", before):
+        return False
     if _POINTS_AT_MATERIAL.search(before) and not _MADE_OF.search(before):
         return False
     if re.match(
@@ -125,13 +108,16 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
     return not phrases.TOPIC.search(before) or bool(_WHOLE_AFTER_TOPIC.search(before))
 
 
+def _is_one_of_them(clause: Clause, amount: Amount) -> bool:
+    """In "the only line" and "just these two", the amount points at material."""
+    return amount.comparison == "exactly" and "exactly" not in clause.plain[amount.start : amount.end]
+
+
 def _count(clause: Clause, amount: Amount) -> Rule | None:
     unit = unit_named(amount.unit)
     if unit == "asterisks":
         return None  # "Six asterisks" names a divider.
-    around = _around(clause, amount)
-    each = _each(around, clause) if unit in LENGTHS else None
-    if not each and _is_about_a_part(clause, around, unit):
+    if not (extent := extent_of(clause, amount, unit)):
         return None
     if not (settled := _settle_bare(clause, amount, unit) if amount.comparison == "bare" else amount):
         return None
@@ -144,72 +130,11 @@ def _count(clause: Clause, amount: Amount) -> Rule | None:
         unit, floor, cap = "chinese_characters", None, 6
     if (
         unit == "characters"
-        and re.search("story|scene|dialogue|novel|play", clause.plain)
+        and re.search("story|scene|dialogue|novel|play", clause.sentence)
         and amount.high < 20
     ):
         return None
-    return COUNTS[unit](cap, floor, each)
-
-
-def _around(clause: Clause, amount: Amount) -> str:
-    """The clause with § for the amount. Words inside the comparison stay: "limit each bullet to §"."""
-    number = re.compile(NUMBER).search(clause.plain, amount.start)
-    start = (
-        number.start() if number and " to " in clause.plain[amount.start : number.start()] else amount.start
-    )
-    each = re.search(r" (?:each|per [a-z]+)\b", clause.plain[start : amount.end])
-    around = f"{clause.plain[:start]}§{each[0] if each else ''}{clause.plain[amount.end :]}"
-    return _EVERY.sub(lambda every: "" if _is_the_reply(clause, every[0]) else every[0], around)
-
-
-def _is_the_reply(clause: Clause, words: str) -> bool:
-    return bool(_EACH_REPLY.match(words)) or (clause.system and names_the_product(words, clause.turn_text))
-
-
-def _each(around: str, clause: Clause) -> Any:
-    if each := _EACH.search(around):
-        return str(each.lastgroup).removesuffix("s")
-    listed = re.search(f"{NAMES['bullets']}|{NAMES['numbered_items']}|{NAMES['entries']}", clause.sentence)
-    bare_each = re.search(r"§ (?:long )?(?:each|apiece)\b|\beach (?:one )?(?:[a-z]+ )?§", around)
-    return "item" if listed and bare_each else None
-
-
-def _is_about_a_part(clause: Clause, around: str, unit: str) -> bool:
-    before, _, after = around.partition("§")
-    if re.match(
-        r"[^,]{0,12}?\b(?:each|per|apiece|for (?:each|every))\b(?! separated)", after
-    ) and not re.search(r"\bone [a-z]+ only", clause.nearby):
-        return True
-    if unit not in LENGTHS:
-        return bool(
-            re.search(r"\b(?:each|every|per)\b|每|各|分别", before)
-            or (unit == "entries" and re.search(f"and {NUMBER}", after))
-        )
-    if phrases.WHOLE_REPLY.search(clause.plain):
-        return False
-    if _is_the_product(clause, before) or re.search("only supply|which (?:should|must) be", before):
-        return False
-    sentence = _EACH_REPLY.sub("", clause.sentence)
-    lead = sentence[: max(sentence.find(before), 0)] if not before.strip() or not before.isascii() else ""
-    parts = phrases.PART.search(before[-45:]) or re.search(
-        phrases.QUOTE + r"[ :(]{1,3}$|\b[a-z]+_[a-z]+\b", before
-    )
-    return bool(
-        parts
-        or _ONE_PART_OF_MANY.search(before)
-        or re.search("每|各|分别|\\beach\\b", lead + before)
-        or "followed by" in sentence
-        or ", then " in sentence
-    )
-
-
-def _is_the_product(clause: Clause, before: str) -> bool:
-    """A title is the whole reply where the prompt speaks of no other part."""
-    parts = {part.removesuffix("s") for part in _NAMED_PART.findall(clause.nearby)}
-    is_named = _NAMED_PART.search(before) or (clause.system and names_the_product(before, clause.turn_text))
-    return (
-        len(parts) <= 1 and bool(is_named) and not re.search(r"\beach\b|每|\d+ ?个|include|add|with", before)
-    )
+    return COUNTS[unit](cap, floor, None if extent == "reply" else extent)
 
 
 def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
@@ -218,7 +143,7 @@ def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
     if (
         not amount.unit.isascii()
         and amount.high == 1
-        and not re.search("(?:^|用|以|成|为|只[写有要]?)$", before)
+        and not re.search("(?:^|用|以|成|为|只[写有要回说给]?)$", before)
     ):
         return None  # 一段, 一句 and 一条 are mostly just "a".
     if unit in ("words", "characters", "chinese_characters"):
@@ -234,7 +159,9 @@ def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
     if unit in ("questions", "links", "tables", "digits", "table_rows") and amount.high == 1:
         return None
     if unit == "entries" and (
-        amount.high == 1 or before.endswith("with ") or not (before or clause.system or "please" in after)
+        amount.high == 1
+        or before.endswith("with ")
+        or not (before or clause.system or re.search("please|per line", clause.sentence))
     ):
         return None
     is_exact = unit in (*LENGTHS, "bullets", "numbered_items", "entries", "items", "hashtags", "table_rows")

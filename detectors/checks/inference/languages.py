@@ -13,12 +13,12 @@ from detectors.checks.rule import Rule
 
 _LOWER = finder("lower[- ]?cases?", "小写")
 _UPPER = finder(
-    "upper[- ]?case, all[- ]caps, ^caps(?= only), capital letters?, (?:block )?capitals, capitali[sz]ed",
+    "upper[- ]?case, all[- ]caps, (?:^|(?<=^no ))caps(?= only|,|\\W*$), capital letters?, (?:block )?capitals, capitali[sz]ed",
     "大写",
 )
 _ALL_OF_IT = re.compile(
     rf"{REPLY}|\b(?:all|only|entire(?:ly)?|everything|respond|write|type|always|letters)\b"
-    r"|(?:^|use |, )lower|全部|所有|全文|一律|只|仅|用"
+    r"|(?:^|use |[,:] |in )(?:lower|upper)|全部|所有|全文|一律|只|仅|用"
 )
 _SOME_OF_IT = finder(
     "words? (?:in|with|be), some, words, one, at least, hashtags?, keys?, labels?, names?, titles?, "
@@ -67,10 +67,10 @@ _CODE = re.compile(
 _VARIETY = (
     r"(?:(?:the|only|plain|simple|simplified|traditional|(?:in)?formal|brazilian|british|american|us|uk|clear"
     r"|fluent|natural|standard|mexican|canadian|european|polite|latin|swiss|castilian|neutral|everyday|modern"
-    r"|idiomatic|casual|friendly|good|proper|easy|basic|business|quebec|colloquial|but|[abc][12]),? ){0,3}"
+    r"|idiomatic|casual|friendly|good|proper|easy|basic|business|quebec|colloquial|[abc][12]),? ){0,3}"
 )
 _IN_LANGUAGE = re.compile(
-    r"(?:(?<![a-z])(?:in|into|us(?:e|ing)|speaks?|writes?|only|always|be|back to|(?:switch|stick|keep|chang|mov"
+    r"(?:(?<![a-z])(?:in|into|us(?:e|ing)|speaks?|writes?|only|always|be|back to|(?:no|any)thing but|(?:switch|stick|keep|chang|mov"
     rf"|translat|convert|locali[sz]|{_LANGUAGE})[^.:]{{0,40}} to|(?:lang(?:uage)?|{REPLY})(?: [a-z]+){{0,4}}?"
     rf"(?: is| are|:| ?=)) {_VARIETY}|(?:->|→) ?"
     rf"|(?:用|以|成|为|回|说|讲|是|输出|语言:)(?:简体|繁[体體]|纯|全|地道的?|标准的?)?"
@@ -122,7 +122,7 @@ def read_case(clause: Clause) -> Iterator[Rule]:
             if _ALL_OF_IT.search(clause.plain):
                 yield case
         elif not re.search("all[- ]cap|全|in (?:upper|lower|cap)", clause.plain) and re.search(
-            "letter|capitals|字母", clause.plain
+            "letter|capitals|^no caps|字母", clause.plain
         ):
             yield other
 
@@ -143,7 +143,7 @@ def read_language(clause: Clause) -> Iterator[Rule]:
 
 def _is_of_the_reply(clause: Clause, found: re.Match[str]) -> bool:
     plain, before = clause.plain, clause.plain[: found.start()]
-    if clause.negated(found.start(), len(plain)) and not found[0].endswith(f"but {found['language']}"):
+    if clause.negated(found.start(), len(plain)) and "thing but" not in found[0]:
         return False
     if len(set(re.findall(_LANGUAGE, plain))) > 1 or not (_SPEAKING.search(plain) or len(plain) < 25):
         return False

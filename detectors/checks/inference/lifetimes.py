@@ -2,10 +2,18 @@
 
 import re
 
-from detectors.checks.inference.phrases import finder
+from detectors.checks.inference.phrases import FILLER, VERB, finder
+from detectors.checks.inference.quantities import NUMBER, value_of
 
+# How long a rule holds says nothing of what it asks, so readers do not see these words.
+DURATION = re.compile(
+    r",? (?:for good|(?:for|in|throughout) (?:the rest of )?(?:this|our|all) (?:chat|conversation|session)s?"
+    r"|from (?:now|here) on(?: out)?|going forward|until i say (?:so|otherwise|stop))(?=\W*$|,)"
+)
 STANDING = finder(
-    """from (?:now|here|this point|this message), (?:going|moving) forward, for the (?:rest|remainder|duration),
+    """for good, (?:every|each|all)(?: of)?(?: these| my| our)? (?!(?:bullet|item|point|line|sentence|step
+    |paragraph|word|section|caps|lower|upper|capital))[a-z]+, the [a-z]+ i (?:send|give|paste),
+    from (?:now|here|this point|this message), (?:going|moving) forward, for the (?:rest|remainder|duration),
     always, never, henceforth, hereafter, in (?:the )?future, starting now, permanently, throughout, until,
     (?:every|each|all|any|per)(?: of)?(?: your| future| following| subsequent| single| later){0,2}[ ]
     (?:repl(?:y|ies)|responses?|answers?|messages?|turn|time|questions?), replies, responses, answers,
@@ -41,11 +49,37 @@ RESET = finder(
     "恢复正常 正常回答 取消(?:之前|刚才|前面)",
 )
 INSISTENCE = finder("regardless, no matter, even if, even when, whatever", "无论 不管 即使 不论")
-REDO = finder(
-    """same (?:format|thing|again|rules?|length|style|for|but|deal|way|limits?|constraints?), do the same,
-    (?:try|do it|once) (?:again|more), another one, one more, as before, like before, ^next(?: one)?(?=[:.,])""",
-    "再来 同样的?(?:格式|要求) 同上 照旧 (?:格式|要求)不变 下一[个条句]",
+_REDO = finder(
+    """same (?:format|thing|again|rules?|length|style|for|but|deal|way|limits?|constraints?|fields|keys|columns),
+    do the same, (?:try|do it|once) (?:again|more), another one, one more, as before, like before,
+    ^next(?: one)?(?=[:.,]), keep the (?:other|rest), add (?:an?|the) \\S+ (?:key|field|column)""",
+    "再来 同样的?(?:格式|要求) 同上 照旧 (?:格式|要求|其他|其余)不变 下一[个条句] 再?加一?个[^,，]{1,12}字段",
 )
+# A turn with none of these asks for nothing new: it is one more input for the task in hand.
+_NEW_REQUEST = finder(
+    f"""(?:^|(?<=[.,:!] ))(?:{FILLER}[, ]{{1,2}}){{0,3}}{VERB}(?= (?:me|it|an?|the|that|this|us|about|how|why|some|my)\\b),
+    thanks?, cheers, i, i'm, you, your, why, what, how, now, more, please, separate, different, unrelated""",
+    "[?？] 谢 请 帮 吗 什么 怎么 为啥 如何 讲 说 写 解释 介绍 详细 展开 现在 另外 换个 我 你",
+)
+_NEW_NUMBER = re.compile(
+    r"(?:(?:make|change|raise|lower|bump|cut|drop|tighten|loosen|increase|reduce|bring|set|extend|relax)"
+    r" (?:it|that|them|the (?:[a-z]+ )?(?:limit|cap|max|maximum|count))(?: up| down| just)?(?: to)?"
+    r"|(?:limit|cap) is(?: now)?|let's (?:do|say)|go (?:with|up to)|(?:改|放宽|缩短?|减少?|增加)[成为到])"
+    rf" ?({NUMBER})[个条]?(?=\W*$|[,.，。;]| (?:instead|from|going|now|please|max|this))"
+    rf"|(?:^|[.,] )(?:just |only )?({NUMBER}) (?:from now|instead|is (?:enough|plenty)|will do|going forward)"
+)
+
+
+def continues_the_task(plain: str) -> bool:
+    return bool(_REDO.search(plain)) or not _NEW_REQUEST.search(plain)
+
+
+def new_number(plain: str) -> int | None:
+    """The amount in "make it two", which has no unit of its own."""
+    found = _NEW_NUMBER.search(plain)
+    return value_of(found[1] or found[2]) if found else None
+
+
 NEXT_TASK = re.compile(
     r"(?:^|[。;；\n])\s{0,4}(?:然后|其次|接着|最后)[，,]?(?:请|再|根据|用|将|为|对|结合|输出|写)"
 )

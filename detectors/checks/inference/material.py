@@ -13,9 +13,14 @@ _INSTRUCTION_TAG = re.compile(
     r"instruct|rule|format|output|system|guide|constraint|style|task|role"
     r"|requirement|response|persona|tone|important"
 )
+_DATA_TAG = re.compile(
+    r"doc|context|example|sample|passage|source|data|input|mail|text|article|chunk|snippet|excerpt|knowledge"
+    r"|kb|faq|message|user|customer|transcript|history|review|ticket|file|code|result|content|profile|note|item"
+)
 _OPENING = re.compile(
     r'```|"""|\'\'\'|<([A-Za-z][\w-]{0,30})(?: [^<>\n]{0,200})?>|\{(?=\s{0,40}["\'])|^>[^\n]*', re.M
 )
+_PROSE = re.compile(r"[^<]{60}")
 _BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\\n]|\\.){0,500}+"')
 _QUOTATION = re.compile(
     r'(?<!\d)"[^"\n]{1,2000}+"|[“”][^“”"]{1,2000}+[”"]|「[^「」]{1,2000}+」'
@@ -25,10 +30,10 @@ _QUOTATION = re.compile(
 )
 
 
-def hide_material(text: str) -> str:
+def hide_material(text: str, system: bool = False) -> str:
     text = text.replace(QUOTED, " ").replace(PASTED, " ")
     kept, position = [], 0
-    for start, end in _blocks(text):
+    for start, end in _blocks(text, system):
         kept += [text[position:start], PASTED * (end - start)]
         position = end
     return _QUOTATION.sub(_hide_quotation, "".join((*kept, text[position:])))
@@ -39,14 +44,14 @@ def _hide_quotation(quotation: re.Match[str]) -> str:
     return quotation[0][: -len(body)] + '"' + QUOTED * (len(body) - 2) + '"'
 
 
-def _blocks(text: str) -> Iterator[Span]:
+def _blocks(text: str, system: bool) -> Iterator[Span]:
     """Code fences, triple quotes, block quotes, JSON objects, and tags that hold data."""
     position = 0
     closing_tags = set(re.findall(r"</([\w-]{1,31})>", text))
     while opening := _OPENING.search(text, position):
         start, position = opening.span()
         mark, tag = opening[0], opening[1]
-        if tag and (tag not in closing_tags or _INSTRUCTION_TAG.search(tag.lower())):
+        if tag and (tag not in closing_tags or _holds_instructions(tag.lower(), text, position, system)):
             continue
         if mark == "{":
             position = closing_brace(text, start)
@@ -65,6 +70,13 @@ def _blocks(text: str) -> Iterator[Span]:
                 continue
             position = end + len(closing)
         yield start, position
+
+
+def _holds_instructions(tag: str, text: str, start: int, system: bool) -> bool:
+    """In a system prompt, so does any tag around whole sentences, unless its name says that it holds data."""
+    if _INSTRUCTION_TAG.search(tag):
+        return True
+    return system and not _DATA_TAG.search(tag) and bool(_PROSE.match(text, start))
 
 
 def _starts_line(text: str, position: int) -> bool:

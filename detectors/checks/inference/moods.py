@@ -14,6 +14,9 @@ from detectors.checks.inference.subjects import binds_the_reply, is_about_the_in
 
 ADDRESSES_REPLY = re.compile(rf"your (?:entire |whole )?{REPLY}|[你您]的(?:整个)?回[答复]")
 _MUST = r"(?:must|should|shall|needs? to|ha(?:s|ve) to|cannot|can't|may not|will be|is to|are to)"
+_NOT_A_VERB = (
+    "and|but|for|with|from|about|after|before|since|all|both|had|got|did|are|were|what|why|how|here|today"
+)
 DIRECTIVE = re.compile(
     rf"(?:{FILLER}[,: ]{{1,2}}){{0,4}}"
     rf"(?:(?:must |should )?{VERB}|(?:do )?{NEGATOR}|(?:for )?there (?:to be|{_MUST})"
@@ -24,16 +27,29 @@ DIRECTIVE = re.compile(
     rf" (?:{_MUST}|appears?|opens|starts|begins|ends|closes|(?:is|are) (?:not allowed|allowed|used|forbidden"
     r"|banned|limited|capped|lowercase|required))\b)"
 )
+# Any word with an object after it opens an order: "Pitch it to a customer".
+_IMPERATIVE = re.compile(
+    rf"(?:{FILLER}[, ]{{1,2}}){{0,3}}(?!(?:{_NOT_A_VERB}) )[a-z]{{3,}}(?<![^s]s)(?<!ed)(?<!ing)"
+    r" (?:it|me|us|them|this|these|each|every|the|an?|my|our)\b"
+)
+_WISH = re.compile(
+    r"i (?:really )?(?:can't stand|hate|dislike|(?:don't|do not|never) (?:want|like)|only want)"
+    rf"|(?:every|each|all) [a-z ]{{1,30}} (?:{_MUST}|needs?|gets?)\b|for each\b|whenever i "
+)
+_ADOPTS = re.compile(
+    r"\b(?:keep|stick (?:to|with)|match|follow|do) (?:that|the same)(?= for| style| in|\W*$)"
+)
 _ABOUT_THE_USER = re.compile(
     r"(?:my|our|his|her|their|this|that|these|the [a-z]+'s) (?!time)|(?:i|we)(?! ?(?:want|need|would|'d))\b"
 )
 _FINITE_VERB = finder(
     "is, are, was, were, has, had, have, must, should, needs?, requires?, allows?, accepts?, can, "
-    "got, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?"
+    "got, worked, shows, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?"
 )
 _TERSE_RULE = finder(
     "all, max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, tops, limit, "
-    "one, json, format, words, sentences, bullets?, lines, chars, characters, paragraphs, from now on"
+    "one, json, format, words, sentences, bullets?, lines, chars, characters, paragraphs, from now on, "
+    "back to, yaml, csv, yyyy, lower-?case, upper-?case, prose, numbered, ^\\d+, ^(?:two|three|four|five|six|ten)"
 )
 
 _NEW_ORDER = (
@@ -41,16 +57,17 @@ _NEW_ORDER = (
     r"|should|cannot|the (?:word|letter))"
 )
 _NEW_LIMIT = (
-    r"max|min|under|in (?!th(?:at|is) order)|with |using |plain|all |only |just |\d+ |one |at (?:most|least)"
+    r"max|min|under|in (?!th(?:at|is) order|e(?:ach|very) )|with |using |plain|all |only |just "
+    r"|\d+ [a-z]|one |at (?:most|least)"
 )
-_BARE_BOUND = rf"(?:max |at most |no more than )?{NUMBER}(?: at most| max| tops)?\W*$"  # "Bullets, max 3".
 _CONCESSION = re.compile(r"(?:although|though|even (?:if|when|though)|while|since|because) [^,]{1,200}, ")
 _CLAUSE_BREAK = re.compile(
     r"; ?| [-—]+ | \| (?=no |max|min|\d)|—|,?(?<!thing)(?<!language) but (?:also )?"
     r"|(?P<reason>, (?:and )?(?:so|for that reason|which (?:is why|means)|meaning|therefore|hence|since) "
     r"|,? because | so (?=please|keep|never|don't|do not|no |always)|,(?:所以|因此|因为))"
     rf"|,? (?:and|then|and then) (?={_NEW_ORDER})"
-    rf"|, (?!no (?!more)|{_BARE_BOUND})(?={_NEW_ORDER}|{_NEW_LIMIT})"
+    rf"|, (?!no (?!more .))(?={_NEW_ORDER}|{_NEW_LIMIT})"
+    r"|, and (?=we |you |it |management |(?:our|the) [a-z]+ (?:is|wants|expects|needs|has|requires) )"
     # In Chinese a comma ends a clause, unless it stands between the short entries of a list.
     rf"|,(?=[{HAN}])(?:(?=[不别只请必用要每再并])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))"
     rf"|(?<=[{HAN}]),(?=[a-z\d])(?![^,、]{{1,12}}(?:[,、。]|$)(?<![字句内行段点]。))"
@@ -88,7 +105,8 @@ _REPORTED = finder(
     that (?:says|tells|requires|bans|asks|explains),
     (?:asking|telling|reminding|urging) [a-z ]{1,24} (?:to|that|not),
     (?:tips|advice|ideas|help) (?:for|on|with) [a-z]+ing,
-    (?:explain|mention|say|saying|says|said|state|stating|announcing|explaining|know) that(?! you| every),
+    (?:explain|mention|say|says|said|state|explaining|know) that(?! you| every),
+    (?<!by )(?<!avoid )(?<!stop )(?<!without )(?:saying|stating|announcing)(?= [a-z]),
     (?:he|she|they) (?:said|wants?|asked|told), told (?:me|us), (?:i|we) (?:read|heard|was told),
     (?:messages?|rules?|policy|spec|form|app|site) says?(?! that)""",
     "(?:告诉|提醒|告知|建议|引导)(?:用户|客户|顾客|他|她|学生) (?:老师|老板|领导|客户|同事"
@@ -118,7 +136,7 @@ def instructions(sentence: str, system_prompt: str, conditional: bool) -> Iterat
 def _moods(
     pieces: list[str], plain: str, system_prompt: str, conditional: bool
 ) -> Iterator[tuple[str, Mood]]:
-    directive = described = reporting = False
+    directive, described, reporting = bool(_ADOPTS.search(plain)), False, False
     for piece in pieces:
         words = piece.lower()
         if reporting and not _TO_THE_MODEL.match(words):
@@ -181,7 +199,11 @@ def _is_directive(words: str, system_prompt: str) -> bool:
         return not (_CHINESE_NARRATION.search(words) or _CHINESE_QUESTION.search(words[-4:]))
     if system_prompt and binds_the_reply(words, system_prompt):
         return True
+    if system_prompt and words.startswith("you ") and is_about_the_input(words):
+        return False
     if words.startswith("you ") and RESTRICTS.search(words):
+        return True
+    if not system_prompt and (_WISH.match(words) or _IMPERATIVE.match(words)):
         return True
     if _ABOUT_THE_USER.match(words):
         return bool(ADDRESSES_REPLY.search(words))
@@ -192,5 +214,7 @@ def _is_directive(words: str, system_prompt: str) -> bool:
     # A terse rule has no verb: "Max 50 words", "Format: JSON".
     head = words.partition(":")[0]
     if len(head.split()) > 9 or _FINITE_VERB.search(head):
+        return False
+    if not system_prompt and head == words and words.startswith("the "):
         return False
     return not is_about_the_input(head) if system_prompt else bool(_TERSE_RULE.search(words))

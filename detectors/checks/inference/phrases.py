@@ -77,7 +77,7 @@ NEGATOR = any_of(
     (?:leave|cut|rules?) out, stop(?= using| with| adding| saying| putting), enough with, steer clear of,
     (?:stay|keep) away from, don'ts, forbidden, banned, prohibited, disallowed, outlawed, vetoed,
     (?:black|block|deny) ?list(?:ed)?, bans?, forbids?, prohibits?,
-    dislikes?, hates?, detests?, loathes?, objects to, allergic to, (?:sick|tired) of,
+    dislikes?, hates?, can't stand, detests?, loathes?, objects to, allergic to, (?:sick|tired) of,
     (?:chokes?|stumbles?|trips?|crash(?:es)?|breaks) (?:on|over), mangles, garbles, rejects""",
     "不要 不得 不能 不可 不准 不许 不允许 不应 不用 不使用 不含 不包含 不带 不加 不支持 不再 不喜欢 讨厌 "
     "不出现 不提 不说 不写 不换 不输出 不需要 不发 无法(?:显示|渲染|识别|解析) 去掉 "

@@ -37,7 +37,7 @@ _BEFORE: dict[Comparison, str] = {
         """at (?:the )?(?:very )?most, (?:no|not) (?:more|longer|greater) than, up ?to, within, inside, <=, ≤,
         max(?:imum|\\.)?(?: length)?(?: of| is)?, (?:upper )?(?:limit|cap|ceiling|budget)(?: of| is)?,
         (?:limit(?:ed)?|restrict(?:ed)?|cap(?:s|ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold|held)[ ]
-        (?:[a-z']{1,12} ){0,4}(?:to|at), fits? (?:in|into|on), (?:stops?|tops? out) at""",
+        (?:[a-z']{1,12} ){0,4}(?:to|at), fits? (?:in|into|on), (?:stops?|tops? out) (?:at|after), runs? to""",
         "不[得要能可应准许宜]?(?:超过?|多于|超出|大于|高于|长于) [别勿]超过? 最多 至多 最长 顶多 "
         "上限[为是]? (?:控制|限制|保持|限定|压缩?|精简|缩短?|放宽)[在为到至] 限[制定]? ≤ <=",
     ),
@@ -62,7 +62,7 @@ _BEFORE: dict[Comparison, str] = {
 _AFTER: dict[Comparison, str] = {
     "at most": any_of(
         """(?:or|and) (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?(?:very )?(?:most|outside),
-        tops, (?:hard )?(?:limit|cap|ceiling|budget), (?:and )?(?:no|not a [a-z]+) (?:more|longer)(?! than)""",
+        tops, (?:hard )?(?:limit|cap|ceiling|budget), (?:and )?(?:no|not a [a-z]+) (?:more|longer|further)(?! than)""",
         "以内 之内 以下 内(?!容) 封顶 为限",
     ),
     "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 起步? 打底 \\+"),
@@ -100,7 +100,8 @@ _PENALTY = finder(
     wasted?, costs?, refuse[sd], flagged, sent back, thin, useless, nobody, tune out, hang up, stop reading""",
     "截断 截掉 会被 显示不 [放装]不下 无法 报错 退回 驳回 没人 不合格",
 )
-_ANYTHING = re.compile(r"\b(?:no|any)(?:thing|one) (?:[a-z]+ )?$")
+_ANYTHING = re.compile(r"\b(?:no|any)(?:thing|one) (?:[a-z]+ ){0,3}$")
+_ENDS_NEGATION = re.compile(r"[,(]| and |: |(?<!hand)(?<!take)(?<!send)(?<!turn) in ")
 _RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?|[ -]to[ -]| or |(?P<and> and )| ?[到至或] ?)(?P<high>{NUMBER}))?"
 _INFIX = r"(?P<infix>\+| or (?:more|less|fewer))?"
 _OPPOSITE: dict[Comparison, Comparison] = {"over": "at most", "under": "at least"}
@@ -153,7 +154,7 @@ def _chinese_value(number: str) -> int:
 
 @cache
 def _pattern(unit: str) -> re.Pattern[str]:
-    return re.compile(rf"{_RANGE}{_INFIX}[ -]?(?P<unit>{unit})")
+    return re.compile(rf"{_RANGE}{_INFIX}(?:[ -]|(?<=single), )?(?P<unit>{unit})")
 
 
 def amounts(clause: Clause, unit: str) -> Iterator[Amount]:
@@ -195,9 +196,11 @@ def _comparison(plain: str, found: re.Match[str]) -> tuple[Comparison, int, int]
 
 def _is_penalised(clause: Clause, comparison: Comparison, start: int) -> bool:
     """As in "nothing shorter than 9 words" and "text over 9 words is cut off"."""
-    if _ANYTHING.search(clause.plain, max(start - 24, 0), start):
+    if _ANYTHING.search(clause.plain, max(start - 40, 0), start):
         return True
-    is_asked_for = re.search(r"\b(?:keep|stay|be|in|it|them|answer|reply|use|write) $", clause.plain[:start])
+    is_asked_for = re.search(
+        r"(?:\b(?:keep|stay|be|in|it|them|use|write)|^answer|^reply) $", clause.plain[:start]
+    )
     # Beside "keep it under 9 words", a penalty is the reason for the cap.
     context = clause.sentence if comparison == "over" else clause.plain[start:].partition(" or ")[0]
     return not is_asked_for and bool(_PENALTY.search(context))
@@ -205,7 +208,7 @@ def _is_penalised(clause: Clause, comparison: Comparison, start: int) -> bool:
 
 def _negates_amount(clause: Clause, start: int) -> bool:
     """In "no emoji and at most 50 words" the negation stops at the "and"."""
-    last_break = max(clause.plain.rfind(mark, 0, start) for mark in (",", " and ", "(", " in ", ": "))
+    last_break = max((mark.start() for mark in _ENDS_NEGATION.finditer(clause.plain, 0, start)), default=0)
     return clause.negated(start, len(clause.plain)) and not (
         last_break > 0 and clause.negated(last_break + 1, len(clause.plain))
     )

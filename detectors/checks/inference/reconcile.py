@@ -81,7 +81,7 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
     rule = demand.rule
     if rule.kind in ("json_keys", "json_schema"):
         return False
-    if rule.kind == "table_columns":
+    if rule.kind in ("table_columns", "table_rows"):
         return "tables" in kinds
     if kinds & {"label", "code", "number"}:
         in_pieces = kinds & {"sections", "tags"}

@@ -3,6 +3,7 @@
 import re
 
 from detectors.checks.inference.phrases import QUOTE, any_of
+from detectors.checks.inference.quantities import NUMBER
 from detectors.checks.inference.unit_names import LENGTHS, NAME
 
 _IT = any_of(
@@ -25,6 +26,11 @@ _BANS_IT = re.compile(
     r"|^(?:所以|因此)?请?(?:一律|都|千万|一个都)?(?:不要|别|勿|禁止|不能|不得)再?(?:使用|用|出现|加|带|发|提)了?。?$"
 )
 _WANTS_IT = re.compile(rf"(?:with|include|append|add|use) (?P<it>{_IT}){_WHERE}")
+# "Numbered steps. Five at most."
+_BARE_BOUND = re.compile(
+    r"(?P<before>(?:max(?:imum)?(?: of)?|at (?:most|least)|(?:no|never) more than|up to|exactly) )?"
+    rf"(?P<amount>{NUMBER}(?:(?:-| to ){NUMBER})?)(?: of them)?(?P<after> at most| max(?:imum)?| tops| or fewer)?\.?"
+)
 _FORMAT = re.compile("json|yaml|xml|csv|plain text", re.I)
 _MARKUP = re.compile("markdown")
 
@@ -32,7 +38,10 @@ _MARKUP = re.compile("markdown")
 def resolved(clause: str, earlier: str) -> str:
     """The clause with its pronoun replaced by what `earlier` names; unchanged if that is unclear."""
     plain = clause.lower()
-    if _BANS_IT.search(plain):
+    if (bound := _BARE_BOUND.fullmatch(plain)) and (bound["before"] or bound["after"]):
+        if units := [name[0] for name in NAME.finditer(earlier.lower())]:
+            return f"{bound['before'] or ''}{bound['amount']} {units[-1]}{bound['after'] or ''}"
+    elif _BANS_IT.search(plain):
         if quotations := re.findall(QUOTE, earlier):
             return f"never use the words {', '.join(quotations)}"
         if things := _things(earlier.lower()):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from detectors.checks.checklist import Source
 from detectors.checks.inference.clauses import FIRST_QUOTE, Clause, indent_of
 from detectors.checks.inference.conditions import is_conditional
+from detectors.checks.inference.lifetimes import DURATION
 from detectors.checks.inference.material import PASTED, QUOTED, hide_material
 from detectors.checks.inference.moods import ADDRESSES_REPLY, DIRECTIVE, instructions
 from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
@@ -67,7 +68,7 @@ class _Scope:
 
 
 def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
-    hidden = hide_material(text)
+    hidden = hide_material(text, system)
     scope = _Scope()
     previous: tuple[str, tuple[str, ...]] = ("", ())
     last_line = hidden.rstrip().rfind("\n") + 1
@@ -92,6 +93,7 @@ def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
             if scope.banning and not re.match(f"(?:do )?{NEGATOR}", plain):
                 sentence = f"never {sentence}"
             for words, mood in instructions(sentence, text if system else "", scope.conditional):
+                words = DURATION.sub("", words)
                 yield Clause(words, words.lower(), plain, quotations, mood, source, text, system)
             if plain.endswith(":") and is_conditional(plain):
                 scope.conditional = True
@@ -144,6 +146,8 @@ def _material_starts(plain: str, ahead: str) -> int | None:
     """Where undelimited material begins, as after "Summarise this email:"."""
     lead = _INTRODUCES.search(plain) if ":" in plain else None
     if not lead or _ABOUT_RULES.search(plain[max(lead.end() - 22, 0) : lead.end()]):
+        return None
+    if re.search(r"\brules?\b", plain[: lead.start()]):
         return None
     first = (plain[lead.end() :].strip() or ahead.strip())[:1]
     return None if first in (PASTED, '"') or _PRIVATE_USE.match(first) else lead.end()

@@ -33,8 +33,9 @@ _SENDER = any_of(
     guests?, members?, staff, employees?, sellers?, applicants?, candidates?, authors?, some, many, most"""
 )
 _OF_THE_INPUT = finder(
-    f"""receive[sd]?, inputs?, retrieved, incoming, inbound, arrives?, uploaded, pasted (?:in|by), submitted,
-    submissions?, you(?:'ll| will| are|'re)?(?: be)? (?:get|see|given|sent|shown|handed), comes? (?:in|as|from),
+    f"""receive[sd]?, inputs?, retrieved, incoming, inbound, arrives?, uploaded by, pasted (?:in|by), submitted,
+    submissions?, (?<!all )you(?:'ll| will| are|'re)?(?: be)? (?:get(?! {NUMBER} (?:word|char|sent))|see|given|sent|shown
+    |handed), comes? (?:in(?! at| under)|as|from),
     {_SENDER} (?:(?:will|may|might|often|usually|sometimes|mostly|can|tend to|also) ){{0,2}}(?:send|paste
     |upload|provide|write|type|submit|use|text|post|enter|speak|leave)s?,
     {_SENDER}'s? (?:messages?|questions?|texts?|reviews?|essays?|e-?mails?|notes),
@@ -44,8 +45,9 @@ _OF_THE_INPUT = finder(
 _OF_THE_WORLD = finder(
     """pass(?:word|code|phrase)s?, user ?names?, pins?, (?:serial|order|account|reference|policy|tracking)[ ]
     (?:numbers?|codes?|ids?), file ?names?, previous(?:ly)?, used to, earlier version, (?:the|our|an) old,
-    formerly, last (?:year|month|week), was, were"""
+    formerly, we (?:sell|stock), profile, last (?:year|month|week), was, were"""
 )
+_WHATEVER_COMES = re.compile(r"(?:even (?:if|when|though)|whatever|regardless|no matter)[^,]*")
 _MAKES = re.compile(
     r"\b(?:write|draft|generate|produce|compose|create|craft|suggest|supply|into)s? ((?:[a-z'-]+ ?){1,5})"
     r"|\b((?:[a-z-]+ ){1,2})(?:writer|generator)"
@@ -55,6 +57,7 @@ _OPENING = 600  # A system prompt says what it is for at the start.
 
 
 def is_about_the_input(words: str) -> bool:
+    words = _WHATEVER_COMES.sub("", words)
     return bool(_OF_THE_INPUT.search(words)) and not re.search(rf"your {REPLY}|{NEGATOR}", words)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from detectors.checks.catalog.language import scripts_in
@@ -11,18 +11,13 @@ from detectors.checks.inference import counting, languages, lifetimes, phrases
 from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.forms import read_forms
 from detectors.checks.inference.phrases import QUOTE, finder
-from detectors.checks.inference.quantities import NUMBER, value_of
 from detectors.checks.inference.sentences import clauses_of
 from detectors.checks.inference.unit_names import LENGTHS, units_mentioned
 from detectors.checks.rule import Rule
 
 _ORDER_READERS = (counting.read_counts, languages.read_case, languages.read_language)
-_NEW_NUMBER = re.compile(
-    r"(?:make (?:it|that)|(?:change|raise|lower|bump|cut|drop) (?:it|that|the limit|the cap)(?: up| down)? to"
-    r"|改[成为到]|(?:^|\. )(?=[a-z\d]+ (?:from now"
-    rf"|instead))) ?({NUMBER})[个条]?(?= instead|\W|$)(?! (?!instead|from now)\w)"
-)
 _MOST_DEMANDS = 100
+_LONGEST_FOLLOW_UP = 300
 _CACHED_CHARACTERS = 50_000
 # What a permission lifts, beside the units that it names.
 _LIFTS = {
@@ -59,7 +54,7 @@ class Demand:
 @dataclass(frozen=True, slots=True)
 class Reading:
     demands: tuple[Demand, ...] = ()
-    exceptions: tuple[Rule, ...] = ()  # Asked for under a condition.
+    exceptions: tuple[Demand, ...] = ()  # Asked for under a condition.
     lifted: frozenset[str] = frozenset()  # Kinds of rule, and words, that it permits again.
     fallbacks: tuple[str, ...] = ()
     one_off: bool = False
@@ -84,56 +79,65 @@ def _read_system(text: str, turn: int) -> Reading:
 
 
 def _read(text: str, turn: int, system: bool) -> Reading:
+    plain = text.lower()
+    reading = _read_clauses(text, turn, system)
+    reading = replace(
+        reading,
+        may_decline=(system or bool(reading.fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
+        cites=bool(("cit" in plain or not plain.isascii()) and phrases.CITING.search(plain)),
+        wants_repetition=bool(phrases.REPETITION.search(plain)),
+        scripts=_scripts_of(plain),
+        input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
+    )
+    return reading if system else _as_user_turn(reading, plain, is_first=turn < 2)
+
+
+def _read_clauses(text: str, turn: int, system: bool) -> Reading:
     demands: list[Demand] = []
-    exceptions: list[Rule] = []
+    exceptions: list[Demand] = []
     lifted: set[str] = set()
     fallbacks: list[str] = []
-    standing = system
     for clause in clauses_of(text, turn, system):
         if len(demands) + len(exceptions) + len(fallbacks) > _MOST_DEMANDS:
             break
         if clause.mood is Mood.PERMISSION:
             lifted.update(_lifted_by(clause))
         elif clause.mood is Mood.CONDITIONAL:
-            exceptions += _rules_in(clause)
-            fallbacks += [
-                clause.unquote(said)
-                for said in _FALLBACK.findall(clause.text)
-                if clause.unquote(said).strip()
-            ]
+            exceptions += (_demand(rule, clause) for rule in _rules_in(clause))
+            fallbacks += filter(str.strip, map(clause.unquote, _FALLBACK.findall(clause.text)))
         else:
-            standing = standing or bool(
-                lifetimes.STANDING.search(text[max(clause.source.end - 400, 0) : clause.source.end].lower())
-            )
-            demands += (_demand(rule, clause, standing) for rule in _rules_in(clause))
-    plain = text.lower()
-    if not system and turn > 1 and lifetimes.AMENDMENT.search(plain):
-        # A change that could not be read still ends the rule that it seems to be about.
-        lifted.update(kind for words, kinds in _RIVALS.items() if words.search(plain) for kind in kinds)
-    follows_up = not system and turn > 1 and len(plain) < 300
-    number = _NEW_NUMBER.search(plain) if follows_up else None
-    if not system and demands and lifetimes.NEXT_TASK.search(text):
+            demands += (_demand(rule, clause) for rule in _rules_in(clause))
+    return Reading(tuple(demands), tuple(exceptions), frozenset(lifted), tuple(fallbacks))
+
+
+def _as_user_turn(reading: Reading, plain: str, is_first: bool) -> Reading:
+    if reading.demands and lifetimes.NEXT_TASK.search(plain):
         # With several tasks in a row, a length or a ban is most likely about one of them.
-        demands = [d for d in demands if d.whole or d.rule.kind == "required_words"]
-    return Reading(
-        tuple(demands),
-        tuple(exceptions),
-        frozenset(lifted),
-        tuple(fallbacks),
-        one_off=not system and bool((demands or lifted) and lifetimes.ONE_OFF.search(plain)),
-        resets=not system and turn > 1 and bool(lifetimes.RESET.search(plain)),
-        redoes=bool(number or (follows_up and lifetimes.REDO.search(plain))),
-        new_number=value_of(number[1]) if number else None,
-        may_decline=(system or bool(fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
-        cites=bool(("cit" in plain or not plain.isascii()) and phrases.CITING.search(plain)),
-        wants_repetition=bool(phrases.REPETITION.search(plain)),
-        scripts=None
-        if phrases.OTHER_SCRIPTS.search(plain)
-        else ()
-        if plain.isascii()
-        else tuple(scripts_in(plain)),
-        input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
+        kept = (d for d in reading.demands if d.whole or d.rule.kind == "required_words")
+        reading = replace(reading, demands=tuple(kept))
+    if (reading.demands or reading.lifted) and lifetimes.ONE_OFF.search(plain):
+        reading = replace(reading, one_off=True)
+    if is_first:
+        return reading
+    # A change that could not be read still ends the rule that it seems to be about.
+    rivals = _RIVALS.items() if lifetimes.AMENDMENT.search(plain) else ()
+    is_short = len(plain) < _LONGEST_FOLLOW_UP
+    number = lifetimes.new_number(plain) if is_short else None
+    return replace(
+        reading,
+        lifted=reading.lifted.union(
+            *(kinds for words, kinds in rivals if words.search(plain) and not number)
+        ),
+        resets=bool(lifetimes.RESET.search(plain)),
+        redoes=bool(number) or (is_short and lifetimes.continues_the_task(plain)),
+        new_number=number,
     )
+
+
+def _scripts_of(plain: str) -> tuple[str, ...] | None:
+    if phrases.OTHER_SCRIPTS.search(plain):
+        return None
+    return () if plain.isascii() else tuple(scripts_in(plain))
 
 
 def _rules_in(clause: Clause) -> list[Rule]:
@@ -141,11 +145,12 @@ def _rules_in(clause: Clause) -> list[Rule]:
     return [rule for reader in readers for rule in reader(clause)]
 
 
-def _demand(rule: Rule, clause: Clause, standing: bool) -> Demand:
+def _demand(rule: Rule, clause: Clause) -> Demand:
+    so_far = clause.turn_text[max(clause.source.end - 400, 0) : clause.source.end]
     return Demand(
         rule,
         clause.source,
-        standing,
+        standing=clause.system or bool(lifetimes.STANDING.search(so_far.lower())),
         amends=bool(lifetimes.AMENDMENT.search(clause.sentence)),
         insists=bool(lifetimes.INSISTENCE.search(clause.sentence)),
         whole=bool(phrases.WHOLE_REPLY.search(clause.plain)),

@@ -44,7 +44,7 @@ NAMES = {
     "digits": any_of("digits, numerals", "阿拉伯数字 (?<=出现)数字 (?<=包含)数字"),
     "words": any_of("words?(?! of (?:advice|wisdom|warning))", "单词 词(?![汇语组典])"),
     "characters": any_of("char(?:acter)?s?, keystrokes", "字符"),
-    "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼])"),
+    "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼码])"),
     "sentences": any_of("sentences?", "句子 句话 句"),
     "paragraphs": any_of("paragraphs?", "段落 自然段 段"),
     "lines": any_of("lines?(?! of code| breaks?)", "行(?![业为动程])"),
