@@ -35,7 +35,7 @@ READ_DATA := backtest checks judge redaction
 bench: $(BENCHMARKS:%=bench-%)
 
 bench-%: .tools/bench/installed
-	OMP_NUM_THREADS=1 LITELLM=.tools/litellm/bin/litellm \
+	OMP_NUM_THREADS=1 LITELLM=$(CURDIR)/.tools/litellm/bin/litellm \
 		.tools/bench/bin/python -m benchmarks.$* $(if $(filter $*,$(READ_DATA)),$(DATA))
 
 bench-litellm_proxy: .tools/litellm/bin/litellm
@@ -53,3 +53,5 @@ bench-litellm_proxy: .tools/litellm/bin/litellm
 pins:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate \
 		--quiet --output-file constraints.txt
+	@# A constraint binds only what is installed, so its platform markers say nothing.
+	sed -i.bak 's/ ;.*//' constraints.txt && rm constraints.txt.bak
