@@ -9,6 +9,7 @@ from detectors.policy.views import Probe, Watch
 
 _DUE = 0.9  # Of a probe's life, so that its replacement is warm before the end.
 _SETTLED = 7 * DAY
+_ENOUGH = 5  # Probes that can stand as a panel.
 
 
 class Held(Protocol):
@@ -29,7 +30,7 @@ def probes_wanted(
 
     A full panel takes one at even intervals, and its oldest then goes, so it never turns over all at once.
     """
-    room = 2 * size - sum(not probe.pinned for probe in panel)  # Beyond this, retirement must catch up.
+    room = _room(panel, size)
     wanted: dict[str | None, int] = {}
     for revision, quota in _quotas(size, signal).items():
         births = [probe.created for probe in panel if _is_current(probe, revision, now, settings)]
@@ -41,30 +42,62 @@ def probes_wanted(
     return wanted
 
 
-def to_retire(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe]:
-    """For a calm watch: probes whose replacements are warm, and those of a revision that came and went."""
-    sampled = [probe for probe in watch.probes if not probe.pinned]
-    slack = 0 if settings.panel_size else 1 + size // 20  # A share that wavers must not churn the panel.
-    keep: list[Probe] = []
-    for revision, quota in _quotas(size, watch.signal).items():
-        current = [probe for probe in sampled if _is_current(probe, revision, now, settings)]
-        keep += sorted(current, key=lambda probe: (probe.created, probe.id), reverse=True)[: quota + slack]
-    if len(keep) == len(sampled):
-        return []
-    spare = [probe for probe in sampled if probe not in keep]
-    warm = [probe for probe in spare if probe.memory.warm]
-    warm.sort(key=lambda probe: (_is_due(probe, now, settings), -probe.memory.depth, probe.id))
-    outdated = [p for p in warm if watch.signal.revisions and p.revision not in watch.signal.revisions]
+def vacancies(
+    panel: Sequence[Held], size: int, revisions: Sequence[str | None], now: float, settings: Settings
+) -> int:
+    """The places that these revisions leave empty between them, since not each can fill its own quota."""
+    filled = sum(_is_current(probe, revision, now, settings) for probe in panel for revision in revisions)
+    return max(min(size - filled, _room(panel, size)), 0)
 
-    missing = size - sum(probe.memory.warm for probe in keep)
-    if keep and all(probe.memory.warm for probe in keep) and len(keep) >= min(size, 5):
-        # A route with few distinct prompts never fills its panel, and need not wait for that.
-        warm = [probe for probe in warm if probe not in outdated]
-    staying = warm[: max(missing, 0)]
-    if all(now - probe.created < _SETTLED for probe in keep):
+
+def to_retire(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe]:
+    """For a calm watch: the probes that its panel can do without."""
+    sampled = [probe for probe in watch.probes if not probe.pinned]
+    core = _core(watch, size, now, settings)
+    if len(core) == len(sampled):
+        return []
+    spare = [probe for probe in sampled if probe not in core]
+    spare.sort(key=lambda probe: (-probe.memory.depth, probe.id))
+    due = [probe for probe in spare if _is_due(probe, now, settings)]
+    usable = [p for p in spare if p not in due and not _is_superseded(p, core, watch.signal, now)]
+
+    staying = usable[: max(size - len(core), 0)]  # The panel is never left short.
+    unready = max(size - sum(probe.memory.warm for probe in core), 0)
+    staying += [probe for probe in usable + due if probe.memory.warm][:unready]
+    if all(now - probe.created < _SETTLED for probe in core):
         # Without these, a prompt that is edited twice a week would never have a deep baseline.
-        staying += [probe for probe in outdated if not _is_due(probe, now, settings)][: size // 2]
+        staying += [p for p in usable if p.memory.warm and _is_outdated(p, watch.signal)][: size // 2]
     return [probe for probe in spare if probe not in staying]
+
+
+def _core(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe]:
+    """The newest probes of each revision in use. What one cannot fill goes to the others."""
+    slack = 0 if settings.panel_size else 1 + size // 20  # A share that wavers must not churn the panel.
+    newest_first = sorted(watch.probes, key=lambda probe: (probe.created, probe.id), reverse=True)
+    core: list[Probe] = []
+    surplus: list[Probe] = []
+    for revision, quota in _quotas(size, watch.signal).items():
+        current = [probe for probe in newest_first if _is_current(probe, revision, now, settings)]
+        core += current[: quota + slack]
+        surplus += current[quota + slack :]
+    return core + surplus[: max(size - len(core), 0)]
+
+
+def _is_superseded(probe: Probe, core: Sequence[Probe], signal: Signal, now: float) -> bool:
+    """A route with few distinct prompts never fills its panel, and its old revisions need not wait for it."""
+    if len(core) < _ENOUGH or not _is_outdated(probe, signal):
+        return False
+    last_joined = max(other.created for other in core)
+    return probe.created < last_joined < now - _SETTLED and all(other.memory.warm for other in core)
+
+
+def _is_outdated(probe: Probe, signal: Signal) -> bool:
+    return bool(signal.revisions) and probe.revision not in signal.revisions
+
+
+def _room(panel: Sequence[Held], size: int) -> int:
+    """Beyond twice its size, a panel must wait for retirement to catch up."""
+    return 2 * size - sum(not probe.pinned for probe in panel)
 
 
 def _quotas(size: int, signal: Signal) -> dict[str | None, int]:

@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean
 
 from detectors.policy import views
-from detectors.policy.renewal import probes_wanted
+from detectors.policy.renewal import probes_wanted, vacancies
 from detectors.policy.signal import Signal
 from monitor.logs.routes import Router
 from monitor.panel.probes import expected_cost, expected_judging_cost
@@ -65,22 +65,31 @@ class PanelKeeper:
         watch.cost_per_replay = fmean(costs or sampled)
 
     def _top_up(self, watch: Watch, stream: Stream, size: int, now: datetime) -> list[Probe]:
-        runtime, panel = self._runtime, self._panels[watch.id]
+        """Each revision in use gets its quota. Any of them may fill what is left, and then any at all."""
+        runtime, panel, signal = self._runtime, self._panels[watch.id], Signal.from_json(watch.signal)
         held = [as_view(probe) for probe in panel]
-        wanted = probes_wanted(held, size, Signal.from_json(watch.signal), now.timestamp(), runtime.settings)
-        taken = {probe.request_hash for probe in panel}
+        wanted = probes_wanted(held, size, signal, now.timestamp(), runtime.settings)
+        if not wanted:
+            return []
+        untried = self._not_in(panel, stream.replayable)
         probes: list[Probe] = []
+
+        def take(count: int, revisions: Sequence[str | None]) -> None:
+            candidates = _draw(untried, revisions)
+            probes.extend(islice(runtime.probes.make(watch, candidates, now, self._skipped), count))
+
         for revision, count in wanted.items():
-            fitting = [entry for entry in stream.replayable if revision in (None, entry.revision)]
-            candidates = best_first(list(self._untaken(fitting, taken)))
-            probes += islice(runtime.probes.make(watch, candidates, now, self._skipped), count)
+            take(count, [revision])
+        for revisions in (signal.revisions, [None]):
+            so_far = held + [as_view(probe) for probe in probes]
+            take(vacancies(so_far, size, revisions, now.timestamp(), runtime.settings), revisions)
         return probes
 
-    def _untaken(self, entries: Sequence[Entry], taken: set[str]) -> Iterator[Entry]:
-        for entry in entries:
-            if (digest := self._runtime.probes.request_hash(entry)) not in taken:
-                taken.add(digest)
-                yield entry
+    def _not_in(self, panel: Sequence[Probe], entries: Sequence[Entry]) -> list[Entry]:
+        """One entry for each request that the panel lacks."""
+        taken = {probe.request_hash for probe in panel}
+        distinct = {self._runtime.probes.request_hash(entry): entry for entry in entries}
+        return [entry for digest, entry in distinct.items() if digest not in taken]
 
     def _inherited(self, watch: Watch, stream: Stream, streams: Sequence[Stream]) -> list[Probe]:
         """After a route moves to another model on the same endpoint, its panel moves with it."""
@@ -112,6 +121,13 @@ class PanelKeeper:
             for probe in originals
         )
         return [copy for copy in copies if copy]
+
+
+def _draw(untried: list[Entry], revisions: Sequence[str | None]) -> Iterator[Entry]:
+    """The entries of these revisions, best first. Each leaves `untried` as it is drawn."""
+    for entry in best_first([e for e in untried if None in revisions or e.revision in revisions]):
+        untried.remove(entry)
+        yield entry
 
 
 def as_view(probe: Probe) -> views.Probe:

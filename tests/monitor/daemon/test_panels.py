@@ -4,8 +4,9 @@ import json
 from collections import Counter
 from datetime import timedelta
 
-from monitor.store.tables import Event, Probe, Watch
-from tests.support.world import ITEMS, SYSTEM
+from monitor.store.tables import Event, Probe, Replay, Watch
+from tests.support.provider import Say
+from tests.support.world import GOOD, ITEMS, SYSTEM
 
 OPENINGS = ["is late", "broke today", "never came", "was lovely", "smells odd", "costs more"]
 
@@ -43,6 +44,19 @@ def test_a_rare_route_fills_its_panel_beside_a_busy_one(world):
 
     world.run(8, before_each=traffic)
     assert panel_sizes(world) == {("busy", "m"): 8, ("rare", "m"): 8}
+
+
+def test_what_one_revision_cannot_fill_goes_to_the_other_and_stays_there(world):
+    def traffic():
+        world.traffic(20)
+        world.traffic(20, text="The one request of the other arm.", temperature=0.3)
+
+    world.run(1, before_each=traffic)
+    first = {probe.id for probe in current(world)}
+    world.run(12, before_each=traffic)
+
+    assert sorted(Counter(probe.revision for probe in current(world)).values()) == [1, 7]
+    assert {probe.id for probe in current(world)} == first
 
 
 def test_the_busiest_routes_get_the_watches(world):
@@ -118,3 +132,16 @@ def test_a_quiet_route_is_retired_without_a_page_but_not_when_all_are_quiet(worl
     world.run(1, before_each=world.traffic)
     assert [watch.route for watch in world.rows(Watch, Watch.retired_at.is_not(None))] == ["returns"]
     assert world.slack.posts == []
+
+
+def test_a_cache_is_noticed_from_one_run_to_the_next(world):
+    world.configure(replay={"per_cycle": 8})
+    world.traffic(8)
+    world.provider.script = lambda call: Say(GOOD, id=call.prompt.last_user_text)
+    for _ in range(2):
+        with world.daemon() as daemon:
+            daemon.run_cycles(1)
+
+    failures = [replay.failure for replay in world.rows(Replay)]
+    assert failures.count(None) == 8
+    assert failures.count("cached") >= 8
