@@ -11,6 +11,7 @@ from detectors.checks.inference.phrases import QUOTE
 FIRST_QUOTE = 0xE000
 _NEGATOR = re.compile(phrases.NEGATOR)
 _QUOTE = re.compile(QUOTE)
+_ASIDE = re.compile(r"\([^()]*+\)")
 _GLOSS = r"(?: ?\([^()]{0,120}\))?"
 _QUOTED_LIST = re.compile(
     rf"{QUOTE}{_GLOSS}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及跟]者? ?|以及|还是)?{QUOTE}{_GLOSS})*+"
@@ -80,7 +81,7 @@ class Clause:
 
     def negated(self, start: int, end: int | None = None) -> bool:
         """Whether the words at this place are ruled out."""
-        before = phrases.NOT_A_NEGATION.sub("", self.plain[:start])
+        before = phrases.NOT_A_NEGATION.sub("", _ASIDE.sub("", self.plain[:start]))
         return bool(_NEGATOR.search(before) or phrases.NEGATED_AFTER.search(self.plain, end or start))
 
     def quoted_list(self, start: int, within: int = 3) -> tuple[str, ...]:

@@ -5,10 +5,10 @@ import re
 from detectors.checks.inference.phrases import NEGATOR, REPLY, VERB, any_of, finder
 
 _CONDITION = finder(
-    """if, unless, when(?:ever)?, any ?time (?=you |a |the |some), as soon as,
+    """if, unless, when(?:ever)?, any ?time(?= you | a | the | some), as soon as,
     (?<!nothing )(?<!anything )except, in case, otherwise, depending,
     provided that, in that case, in (?:those|such) cases, only for,
-    (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), ^where (?=an? |the ),
+    (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), ^where(?= an? | the ),
     should (?:the|an?)(?= [a-z]+ (?:be|ask)), else(?=[,:]),
     ^for (?!(?:each|every|all|this|the rest|example|any (?:reply|answer|response)|[a-z -]{0,20}(?:reasons
     |purposes|ness)))[a-z -]{0,40}s(?=[,:]),
@@ -34,7 +34,7 @@ _ALWAYS_TRUE = finder(
     (?:decide|determine|check|tell me|say|whether|judge|assess|see) if, if in doubt,
     (?:if|when) (?:it|(?:your|the|an?) {REPLY}) (?:is (?:longer|over|more|shorter|under)|exceeds|goes|runs)[^,]{{0,40}},
     if you (?:go (?:over|past|beyond)|exceed)""",
-    "(?:回答|回复|输出|作答|写作|生成|翻译|总结)(?:用户|客户|问题|内容)?的?时候? (?:即使|哪怕|就算|无论|不管)[^,]{1,30} "
+    "(?:回答|回复|输出|作答|写作|生成|翻译|总结)(?:用户|客户|问题|内容|的){0,3}时候? (?:即使|哪怕|就算|无论|不管)[^,]{1,30} "
     "(?:任何|所有)情况下 否则[^,]{0,8}(?:会|无法|报错|失败)",
 )
 _THREAT = re.compile(r"otherwise,? (?:it|the|our|they)\b[^,]{0,30}(?:will|'ll|s\b)")
@@ -62,7 +62,9 @@ _PERMISSION = finder(
 )
 # "You may use up to 30 words" and "no emoji allowed" restrict.
 RESTRICTS = re.compile(r"(?:up to|at most|no more than|最多|放宽到) ?\w")
-_NONE_ALLOWED = re.compile(rf"(?:no|only) (?!need)[^,]{{1,60}} (?:allowed|permitted)|{NEGATOR} [a-z ]+ only")
+_NONE_ALLOWED = re.compile(
+    rf"(?:^|, )(?:no|only) (?!need)[^,]{{1,60}} (?:allowed|permitted)|{NEGATOR} [a-z ]+ only"
+)
 
 
 def is_conditional(plain: str) -> bool:
@@ -74,4 +76,4 @@ def is_hedged(plain: str) -> bool:
 
 
 def is_permission(plain: str) -> bool:
-    return bool(_PERMISSION.search(plain)) and not (RESTRICTS.search(plain) or _NONE_ALLOWED.match(plain))
+    return bool(_PERMISSION.search(plain)) and not (RESTRICTS.search(plain) or _NONE_ALLOWED.search(plain))

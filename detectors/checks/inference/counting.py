@@ -48,15 +48,22 @@ _ANY_THINGS = (
     r"(?:[a-z-]+ ){0,2}?[a-z]+[^s\W]s\b|[个种款本部道首家]"
 )
 _LINE_BREAKS = finder("line ?breaks, new ?lines", "(?<=[要得能许止别])换行")
-_HIGHLIGHT = finder("highlight(?:/bold)?, italici[sz]e", "突出显示 斜体化 突出/加粗")
+_HIGHLIGHT = finder(
+    "highlight(?:/bold)?, italici[sz]e, bold(?= at least), (?:mark|emphasi[sz]e)(?= at least)",
+    "突出显示 斜体化 突出/加粗",
+)
+_HIGHLIGHTS_SOMETHING = re.compile(r"^(?:please )?highlight (?:some|the) [a-z ]{1,40} with \*(?!\*)")
 _SECTION = any_of(
-    "(?:text |key )?(?:sections?|parts?|words?|phrases?)", "个[^,。]{0,4}(?:部分|段落|重点|特点)"
+    "(?:text |key )?(?:sections?|parts?|words?|phrases?|of|names|keywords|terms|points)",
+    "个[^,。]{0,4}(?:部分|段落|重点|特点)",
 )
 
 
 def read_counts(clause: Clause) -> Iterator[Rule]:
     if (one_line := _LINE_BREAKS.search(clause.plain)) and clause.negated(one_line.start()):
         yield COUNTS["lines"](max=1)
+    if _HIGHLIGHTS_SOMETHING.search(clause.plain) and not clause.negated(len(clause.plain)):
+        yield COUNTS["highlights"](min=1)
     if not _HAS_AMOUNT.search(clause.plain) or _SAMPLE.match(clause.sentence):
         return
     if (reworded := plainly(clause.plain)) != clause.plain:

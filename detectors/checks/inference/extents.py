@@ -47,7 +47,7 @@ _ALL_OF_IT = finder(f"{REPLY}, (?:no|any|every)thing you, what(?:ever)? you")
 def extent_of(clause: Clause, amount: Amount, unit: str) -> Extent | None:
     around = _around(clause, amount)
     before, _, after = around.partition("§")
-    is_spread = bool(_EACH_OF_SOMETHING.search(before) or _EACH_FOLLOWS.match(after))
+    is_spread = bool(_EACH_OF_SOMETHING.search(before.rpartition(" and ")[2]) or _EACH_FOLLOWS.match(after))
     if unit not in LENGTHS:
         return None if is_spread or (unit == "entries" and re.search(f"and {NUMBER}", after)) else "reply"
     if piece := next((piece for piece, words in _PIECES.items() if words.search(around)), None):

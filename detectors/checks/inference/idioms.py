@@ -19,6 +19,9 @@ _NO_UNIT = r"(?= ?(?:[.,;)。]|$)| (?:or (?:more|less|fewer)|at (?:most|least)|m
 _IDIOMS = {
     rf"\b(?:an?|one) {_SIZE}{_PIECE} or (two|three)\b": r"1-\2 \1s",
     rf"\ba couple(?: of)? (?={_SIZE}{_PIECE})": "at most 3 ",
+    r"\bin the range of\b": "between",
+    rf"(?<=between )({NUMBER}) to ": r"\1 and ",
+    r"number of (words (?:in|with) all cap[a-z ]{1,14}) (?:should|must) be ([a-z ]{1,16}\d+)": r"\2 \1",
     r"\bhalf a dozen\b": "6",
     r"\b(?:a )?(one|two)[- ]liners?\b": r"\1 line",
     rf"\b(in|to|within|than|exceed|just|only|is|be) a {_SIZE}(sentence|paragraph)\b(?! (?:or|that|like))": (
@@ -33,10 +36,10 @@ _IDIOMS = {
         r"\1 \3 \2s"
     ),
     rf"\b{_UNIT}s?[ _]({_LIMIT})(?: [a-z]+){{0,4}}?(?: is| of| ?[:=])? ?({NUMBER})(?![ -]?{_UNIT})": r"\2 \3 \1s",
-    rf"\b(?:the )?(?:number of {_UNIT}s|{_UNIT} count)(?: (?:should|must) be| is| of|:)? {_AMOUNT}{_NO_UNIT}": (
+    rf"\b(?:the )?(?:number of {_UNIT}s|{_UNIT} count)(?: in \w+ \w+)?(?: (?:should|must) be| is| of|:)? {_AMOUNT}{_NO_UNIT}": (
         r"\3 \1\2s"
     ),
-    rf"\b{_UNIT}(?:s| points)(?: only)?(?: ?[:=,] ?| \(){_AMOUNT}{_NO_UNIT}": r"\2 \1s",
+    rf"(?<!\d )\b{_UNIT}(?:s| points)(?: only)?(?: ?[:=,] ?| \(){_AMOUNT}{_NO_UNIT}": r"\2 \1s",
     rf"(字|句|行|段)[子落]?数([^\d,。]{{0,8}}?{NUMBER}(?:[-~到至]{NUMBER})?)(?![个\d]?[字句行段\d])": r"\2\1",
     rf"(关键词|要点|建议|标签),({_BOUND}?{NUMBER}(?:[-~到至]{NUMBER})?)[个条]": r"\2个\1",
     # Two bounds share a unit: "at least 3 and at most 5 bullets".

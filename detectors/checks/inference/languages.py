@@ -8,12 +8,13 @@ from detectors.checks.catalog.language import LANGUAGES, Language
 from detectors.checks.catalog.wording import Case
 from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.lifetimes import DURATION
 from detectors.checks.inference.phrases import REPLY, any_of, finder
 from detectors.checks.rule import Rule
 
 _LOWER = finder("lower[- ]?cases?", "小写")
 _UPPER = finder(
-    "upper[- ]?case, all[- ]caps, (?:^|(?<=^no ))caps(?= only|,|\\W*$), capital letters?, (?:block )?capitals, capitali[sz]ed",
+    "upper[- ]?case, all[- ]caps, ^caps(?= only), capital letters?, (?:block )?capitals, capitali[sz]ed",
     "大写",
 )
 _ALL_OF_IT = re.compile(
@@ -25,6 +26,7 @@ _SOME_OF_IT = finder(
     "headings?, keywords?, first, codes?, acronyms?, values?, emphasis, sql",
     "单词 词语 首字母 强调 关键 金额 一些",
 )
+_EVERY_WORD = re.compile(r"single word|(?:all|every) (?:your |the )?words?|(?:including|even) [a-z ]+")
 _OTHER_NAMES = {
     **dict.fromkeys(("中文", "汉语", "mandarin"), "chinese"),
     **dict.fromkeys(("英文", "英语"), "english"),
@@ -79,6 +81,8 @@ _IN_LANGUAGE = re.compile(
     r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?|speakers?"
     r"|terms?|names?|spelling|style|markets?|tutor|teacher|as a)|[标名术单缩逗字老教])"
 )
+_NO_OTHER = re.compile(rf"(?:outside of|other than|apart from|besides) ({_LANGUAGE}), no other language")
+_ALONE = re.compile(rf"{_VARIETY}({_LANGUAGE})\.?")
 _SPEAKING = finder(
     f"""{REPLY}, answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, speaks?, talk, chat, use, using, say,
     translat[a-z]+, lang(?:uage)?, summar[a-z]+, explain, only, entirely, communicat[a-z]+, switch, be, it,
@@ -111,9 +115,7 @@ class UsersLanguage(Language):
 
 def read_case(clause: Clause) -> Iterator[Rule]:
     lower, upper = _LOWER.search(clause.plain), _UPPER.search(clause.plain)
-    if not (lower or upper) or _SOME_OF_IT.search(
-        clause.plain.replace("single word", "").partition(", even")[0]
-    ):
+    if not (lower or upper) or _SOME_OF_IT.search(_EVERY_WORD.sub("", clause.plain).partition(", even")[0]):
         return
     for found, case, other in ((lower, Case("lower"), Case("upper")), (upper, Case("upper"), Case("lower"))):
         if not found or phrases.TOPIC.search(clause.plain[: found.start()][-20:]):
@@ -122,7 +124,7 @@ def read_case(clause: Clause) -> Iterator[Rule]:
             if _ALL_OF_IT.search(clause.plain):
                 yield case
         elif not re.search("all[- ]cap|全|in (?:upper|lower|cap)", clause.plain) and re.search(
-            "letter|capitals|^no caps|字母", clause.plain
+            "letter|capitals|字母", clause.plain
         ):
             yield other
 
@@ -131,6 +133,10 @@ def read_language(clause: Clause) -> Iterator[Rule]:
     plain = _OF_THE_INPUT.sub("x", clause.plain) if re.search(_LANGUAGE, clause.plain) else ""
     if code := _CODE.search(clause.plain):
         yield Language(_CODES[code[1]])
+    elif sole := _NO_OTHER.search(clause.plain):
+        yield Language(_OTHER_NAMES.get(sole[1], sole[1]))
+    elif (alone := _ALONE.fullmatch(clause.plain)) and (clause.system or DURATION.search(clause.sentence)):
+        yield Language(_OTHER_NAMES.get(alone[1], alone[1]))
     elif (found := _IN_LANGUAGE.search(plain)) and _is_of_the_reply(replace(clause, plain=plain), found):
         language = _OTHER_NAMES.get(found["language"], found["language"])
         if language == "chinese" and (script := re.search("(繁|traditional)|简|simplified", found[0])):

@@ -35,6 +35,7 @@ _IMPERATIVE = re.compile(
 _WISH = re.compile(
     r"i (?:really )?(?:can't stand|hate|dislike|(?:don't|do not|never) (?:want|like)|only want)"
     rf"|(?:every|each|all) [a-z ]{{1,30}} (?:{_MUST}|needs?|gets?)\b|for each\b|whenever i "
+    r"|the (?!pass|user)[a-z ]{1,24} (?:must|should) (?:have|include|contain|not|be (?:in|at|under|exactly))"
 )
 _ADOPTS = re.compile(
     r"\b(?:keep|stick (?:to|with)|match|follow|do) (?:that|the same)(?= for| style| in|\W*$)"
@@ -42,19 +43,22 @@ _ADOPTS = re.compile(
 _ABOUT_THE_USER = re.compile(
     r"(?:my|our|his|her|their|this|that|these|the [a-z]+'s) (?!time)|(?:i|we)(?! ?(?:want|need|would|'d))\b"
 )
+_REPORTS_A_LACK = re.compile(
+    r"no [a-z]+ (?:was|were|(?!allowed|permitted|needed|wanted|required)[a-z]+ed \w)"
+)
 _FINITE_VERB = finder(
     "is, are, was, were, has, had, have, must, should, needs?, requires?, allows?, accepts?, can, "
     "got, worked, shows, returns, supports?, does, consists?, says?, said, told, takes?, contains?, runs?"
 )
 _TERSE_RULE = finder(
     "all, max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, tops, limit, "
-    "one, json, format, words, sentences, bullets?, lines, chars, characters, paragraphs, from now on, "
-    "back to, yaml, csv, yyyy, lower-?case, upper-?case, prose, numbered, ^\\d+, ^(?:two|three|four|five|six|ten)"
+    "one, format, words, sentences, bullets?, lines, chars, characters, paragraphs, from now on, "
+    "(?:json|yaml|csv)(?! [a-z]+ [a-z]+s\\b| [a-z]+(?:s|ed)\\b), back to, yyyy, lower-?case, upper-?case, prose, numbered, ^\\d+, ^(?:two|three|four|five|six|ten)"
 )
 
 _NEW_ORDER = (
     rf"(?:{FILLER} )?(?:{VERB} (?![(a-z]*\W*$)|do not|don't|never|no (?!others)|must"
-    r"|should|cannot|the (?:word|letter))"
+    r"|should(?! you)|cannot|the (?:word|letter))"
 )
 _NEW_LIMIT = (
     r"max|min|under|in (?!th(?:at|is) order|e(?:ach|very) )|with |using |plain|all |only |just "
@@ -205,7 +209,7 @@ def _is_directive(words: str, system_prompt: str) -> bool:
         return True
     if not system_prompt and (_WISH.match(words) or _IMPERATIVE.match(words)):
         return True
-    if _ABOUT_THE_USER.match(words):
+    if _ABOUT_THE_USER.match(words) or _REPORTS_A_LACK.match(words):
         return bool(ADDRESSES_REPLY.search(words))
     if any(DIRECTIVE.match(part.strip()) for part in re.split(": |legal says ", words)[:2]):
         return True

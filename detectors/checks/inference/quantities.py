@@ -62,7 +62,7 @@ _BEFORE: dict[Comparison, str] = {
 _AFTER: dict[Comparison, str] = {
     "at most": any_of(
         """(?:or|and) (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?(?:very )?(?:most|outside),
-        tops, (?:hard )?(?:limit|cap|ceiling|budget), (?:and )?(?:no|not a [a-z]+) (?:more|longer|further)(?! than)""",
+        tops, (?:hard )?(?:limit|cap|ceiling|budget), (?:and )?(?:no|not a [a-z]+) (?:more|longer|further)(?! than|,? (?:and )?no )""",
         "以内 之内 以下 内(?!容) 封顶 为限",
     ),
     "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 起步? 打底 \\+"),

@@ -31,12 +31,16 @@ _BARE_BOUND = re.compile(
     r"(?P<before>(?:max(?:imum)?(?: of)?|at (?:most|least)|(?:no|never) more than|up to|exactly) )?"
     rf"(?P<amount>{NUMBER}(?:(?:-| to ){NUMBER})?)(?: of them)?(?P<after> at most| max(?:imum)?| tops| or fewer)?\.?"
 )
+_LEAVES_OUT = re.compile(
+    rf"\b(?:leave|keep) (?!{_IT})([^.;]{{1,60}}?) (?:out|off)(?: of [a-z]+ [a-z]+)?\b(?! of)", re.I
+)
 _FORMAT = re.compile("json|yaml|xml|csv|plain text", re.I)
 _MARKUP = re.compile("markdown")
 
 
 def resolved(clause: str, earlier: str) -> str:
     """The clause with its pronoun replaced by what `earlier` names; unchanged if that is unclear."""
+    clause = _LEAVES_OUT.sub(r"never use \1", clause)
     plain = clause.lower()
     if (bound := _BARE_BOUND.fullmatch(plain)) and (bound["before"] or bound["after"]):
         if units := [name[0] for name in NAME.finditer(earlier.lower())]:

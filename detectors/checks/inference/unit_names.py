@@ -10,10 +10,13 @@ _CAPITALS = r"(?:all[- ]cap(?:s|ital(?: letters)?)|capital letters|capitali[sz]e
 # Earlier entries win where two overlap.
 NAMES = {
     "capital_words": any_of(
-        rf"words? (?:be |that are )?(?:in|with) (?:all )?{_CAPITALS}, {_CAPITALS} words?",
+        rf"words? (?:or phrases )?(?:be |that are |written )?(?:in|with) (?:all )?{_CAPITALS}, {_CAPITALS} words?",
         "全?部?大写(?:字母)?的?(?:英文)?(?:单词|词语)",
     ),
-    "highlights": any_of("(?:italic|highlighted)(?: text)? (?:sections?|parts?|phrases?)", "斜体文本"),
+    "highlights": any_of(
+        "(?:italic(?:i[sz]ed)?|highlighted)(?: text)? (?:sections?|parts?|phrases?), sections? highlighted",
+        "斜体文本",
+    ),
     "numbered_items": any_of(
         "(?:numbered|ordered) (?:lists?|steps?|items?|points?), number (?:the|each|your|them)",
         "编号列表 有序列表 数字编号 数字序号 编号 序号",

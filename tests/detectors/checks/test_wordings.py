@@ -120,7 +120,6 @@ WORDINGS = {
     "all in lower case": """
         lowercase everything.
         Our brand never uses capital letters.
-        No caps, ever.
         Style: all lower case
     """,
     "no emoji": """
