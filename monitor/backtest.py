@@ -16,6 +16,7 @@ from detectors.change.ranks import Floats
 from detectors.change.recorded import Declared, Series, Traffic
 from detectors.checks import Checklist, score
 from detectors.observation import RATES, Metric, Observation
+from detectors.policy.sizes import MIN_CHOICE_SHIFT
 from monitor.config import Config
 from monitor.config.replay import Paging
 from monitor.logs.exchange import Exchange
@@ -24,7 +25,6 @@ from monitor.scoring import Scorer
 
 # A tenth of the promised rate: no replay confirms these findings, and real traffic is never quite steady.
 _RECORDS_PER_FALSE_ALARM = 1_000_000
-_MIN_CHOICE_SHIFT = 0.15
 _LABELS_TESTED = 6
 _ROUTED_AT_ONCE = 1000
 _CHECKLISTS_KEPT = 10_000
@@ -190,4 +190,4 @@ def _judged(
 def _is_small(metric: Metric, before: float, after: float, paging: Paging) -> bool:
     if metric is Metric.LENGTH:
         return abs(after - before) < paging.min_length_change * before
-    return abs(after - before) < (_MIN_CHOICE_SHIFT if metric is Metric.CHOICE else paging.min_rate_drop)
+    return abs(after - before) < (MIN_CHOICE_SHIFT if metric is Metric.CHOICE else paging.min_rate_drop)

@@ -15,7 +15,9 @@ from detectors.policy.simulation.route import Route
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.replay import DAYS_A_MONTH, policy_settings
-from monitor.panel.probes import expected_cost, expected_usage
+from monitor.judge.prompts import expected_tokens
+from monitor.logs.exchange import Exchange
+from monitor.panel.probes import expected_cost, expected_judging_cost, expected_usage
 from monitor.replay.costs import price_of
 from monitor.traffic.state import IntakeState
 from monitor.traffic.streams import Stream, WatchKey
@@ -32,8 +34,8 @@ class Workload:
 
     key: WatchKey
     route: Route  # Its traffic, pass rate and cost in the budget's unit, as the simulator takes them.
-    tokens: float  # Of one replay.
-    dollars: float | None  # Likewise; None if the model has no known price.
+    tokens: float  # Of one replay, with its judging.
+    dollars: float | None  # Likewise; None if a model has no known price.
 
 
 @dataclass(frozen=True)
@@ -77,23 +79,37 @@ def survey(streams: Sequence[Stream], config: Config, daily_requests: float | No
 
 def _workload(stream: Stream, config: Config, traffic: float) -> Workload:
     key, exchanges = stream.key, [entry.exchange for entry in stream.replayable]
-    usages = [expected_usage(exchange) for exchange in exchanges]
-    price = price_of(config.endpoint(key.endpoint), key.model)
     answered = [(entry, answer) for entry in stream.entries if (answer := entry.exchange.answer)]
     passes = [not score(e.checklist, answer.reply).observation.failed for e, answer in answered[-_SCORED:]]
     distinct = len({exchange.prompt.turns for exchange in exchanges})
     route = Route(
         deployment=f"{key.endpoint}/{key.model}",
         traffic=traffic,
-        cost=fmean(expected_cost(config, key.endpoint, exchange) for exchange in exchanges),
+        cost=fmean(
+            expected_cost(config, key.endpoint, exchange) + expected_judging_cost(config, key.route, exchange)
+            for exchange in exchanges
+        ),
         priority=config.route(key.route).priority,
         # A sample without a failure does not prove that there are none, and a drop needs room to fall.
         pass_rate=max((sum(passes) + _ASSUMED_PASS_RATE * 4) / (len(passes) + 4), 0.3),
         distinct=distinct if 2 * distinct <= len(exchanges) else None,
         logs_replies=bool(answered),
     )
-    dollars = fmean(price.cost(usage) for usage in usages) if price else None
-    return Workload(key, route, fmean(usage.tokens for usage in usages), dollars)
+    return Workload(key, route, *_tokens_and_dollars(key, exchanges, config))
+
+
+def _tokens_and_dollars(
+    key: WatchKey, exchanges: Sequence[Exchange], config: Config
+) -> tuple[float, float | None]:
+    """The mean of one replay and, on a judged route, of the judge's votes on it."""
+    replays = [expected_usage(exchange) for exchange in exchanges]
+    calls = [(price_of(config.endpoint(key.endpoint), key.model), replays)]
+    if (judge := config.judge) and config.is_judged(key.route):
+        votes = [expected_tokens(judge, usage.input_tokens, usage.output_tokens) for usage in replays]
+        calls.append((price_of(config.endpoint(judge.endpoint), judge.model), votes))
+    tokens = sum(fmean(usage.tokens for usage in usages) for _, usages in calls)
+    dollars = [fmean(map(price.cost, usages)) for price, usages in calls if price]
+    return tokens, sum(dollars) if len(dollars) == len(calls) else None
 
 
 def bill(workloads: Sequence[Workload], config: Config) -> Bill:

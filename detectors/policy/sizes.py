@@ -7,7 +7,7 @@ from detectors.observation import PASS_RATES, RATES, Metric
 from detectors.policy.settings import Settings
 
 PAGING = (*RATES, Metric.LENGTH, Metric.CHOICE)
-_LARGE_SHIFT_IN_CHOICE = 0.15
+MIN_CHOICE_SHIFT = 0.15
 
 
 def harm(metric: Metric, effect: Effect) -> float:
@@ -21,7 +21,7 @@ def harm(metric: Metric, effect: Effect) -> float:
 def minimum(metric: Metric, settings: Settings) -> float:
     if metric is Metric.LENGTH:
         return math.log1p(settings.min_length_change)
-    return settings.min_rate_drop if metric in RATES else _LARGE_SHIFT_IN_CHOICE
+    return settings.min_rate_drop if metric in RATES else MIN_CHOICE_SHIFT
 
 
 def along(stated: Effect, seen: Effect) -> float:

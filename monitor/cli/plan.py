@@ -11,7 +11,6 @@ import typer
 from rich.table import Column, Table
 
 from alerts.phrases import span
-from alerts.slack.terminal import printable
 from detectors.policy.settings import HOUR
 from detectors.policy.simulation.forecast import HORIZON, RUNS, cap_for, delays
 from monitor import planning
@@ -133,7 +132,7 @@ def _show_bill(bill: Bill, config: Config, as_json: bool) -> None:
     for line in bill.lines:
         key, figures = line.workload.key, (line.workload.route.traffic, line.workload.tokens, line.probes)
         daily = f"{line.replays_per_day:,.{0 if line.replays_per_day >= 10 else 1}f}"
-        table.add_row(printable(key.route), printable(key.model), *(f"{n:,.0f}" for n in figures), daily)
+        table.add_row(key.route, key.model, *(f"{n:,.0f}" for n in figures), daily)
     results.print(table)
     results.print()
     show_totals(bill, config)
@@ -153,7 +152,7 @@ def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> No
     for scope, hit in planning.scopes(workloads).items():
         with notes.status("Simulating"):
             found = delays(routes, hit, settings, [points / 100 for points in _POINTS])
-        table.add_row(printable(scope), *map(_span, found))
+        table.add_row(scope, *map(_span, found))
         for points, seconds in zip(_POINTS, found, strict=True) if as_json else ():
             hours = seconds / HOUR if seconds < math.inf else None
             print_json({"kind": "delay", "scope": scope, "drop": points / 100, "hours": hours})
@@ -180,7 +179,7 @@ def _show_budgets(
             print_json(facts | {unit: cap and cap * days})
         else:
             answer = _cap(cap, config) if cap else "no budget does; allow longer, or a larger drop"
-            results.print(f"  {printable(scope)}: {answer}", soft_wrap=True)
+            results.print(f"  {scope}: {answer}", soft_wrap=True)
 
 
 def _table(names: list[str], figures: list[str]) -> Table:

@@ -67,6 +67,20 @@ def test_the_bill_follows_the_budget_the_prices_and_the_traffic(tmp_path):
     assert 1 <= large <= min(small, 3)
 
 
+def test_the_judge_is_in_the_bill_of_the_routes_that_it_judges(tmp_path):
+    write_log(tmp_path)
+    config = tmp_path / "config.yaml"
+    config.write_text(f"{CONFIG}judge: {{endpoint: main, model: own-model, routes: [search], votes: 1}}")
+
+    result = plan("-c", config, "--json")
+
+    support, search = rows(result, "watch")
+    assert support["replays_per_day"] > 3 * search["replays_per_day"]
+    [month] = rows(result, "month")
+    assert month["dollars"] == pytest.approx(0.7 * 31)
+    assert month["tokens"] > 31 * 3500 * (support["replays_per_day"] + 2 * search["replays_per_day"])
+
+
 def test_a_bare_file_needs_no_config_and_says_what_it_assumes(tmp_path):
     result = plan(write_log(tmp_path, routes=["[bold]\x1b[2Jx"], timed=False), "--tokens-per-day", 300_000)
 
