@@ -54,6 +54,7 @@ class Case:
     daily: int = 48  # Calm replays for each watch.
     every: float = HOUR
     probe_life: float = 90 * DAY
+    paced: bool = True
 
 
 CASES = [
@@ -61,6 +62,7 @@ CASES = [
     Case("a wobble of 2 points", 4, wobble),
     Case("the same at 960 replays a day", 4, wobble, watches=1, daily=960),
     Case("a bad cycle every four days", 4, bad_cycles),
+    Case("the same under `run --cycles`", 4, bad_cycles, watches=1, daily=240, paced=False),
     Case("1% of replies 50 times as long", 4, route={"huge": 0.01}),
     Case("deterministic replies", 4, route={"deterministic": True}),
     Case("five distinct prompts", 4, route={"distinct": 5}),
@@ -72,7 +74,8 @@ CASES = [
 
 def run(case: Case, seed: int = 0) -> None:
     routes = [Route(**case.route) for _ in range(case.watches)]
-    settings = Settings(case.watches * case.daily / 0.7, case.every, probe_life=case.probe_life)
+    cap = case.watches * case.daily / 0.7
+    settings = Settings(cap, case.every, probe_life=case.probe_life, paced=case.paced)
     daemon = Daemon(routes, settings, seed)
     daemon.most_per_watch = 15
     cases = set()

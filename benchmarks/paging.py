@@ -1,7 +1,6 @@
-"""How soon the real policy pages in simulation, at what cost, and whether it names the right cause."""
+"""How soon the real policy pages in simulation, and at what cost."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -130,17 +129,37 @@ def slides() -> None:
         row(name, f"{median(days):g}", f"{sum(day < math.inf for day in days)} of {len(days)}")
 
 
+def flip_half_the_probes(daemon: Daemon) -> None:
+    for probe in daemon.panels[0][::2]:
+        daemon.requests[probe.id] = daemon.requests[probe.id]._replace(pass_rate=0)
+
+
+def flip_probes_by_chance(daemon: Daemon) -> None:
+    daemon.routes[0].drop = 0.5
+
+
+def flip_replies_by_chance(daemon: Daemon) -> None:
+    daemon.routes[0].drop, daemon.routes[0].deterministic = 0.5, False
+
+
+def cycles_to_page(fault: Callable[[Daemon], None], probes: int, seed: int) -> float:
+    settings = Settings(panel_size=probes, per_cycle=probes, paced=False)
+    daemon = Daemon([Route(pass_rate=1, deterministic=True)], settings, seed)
+    daemon.run(12 * HOUR)
+    return page_after(daemon, fault, 4 * HOUR)[0] / HOUR + 1
+
+
 def flips() -> None:
-    header("temperature 0, half the replies flip", "paged within two cycles", "within four")
-    for probes in (10, 20, 40):
-        cycles = []
-        for seed in range(40):
-            route = Route(pass_rate=1, deterministic=True)
-            daemon = Daemon([route], Settings(panel_size=probes, per_cycle=probes, paced=False), seed)
-            daemon.run(12 * HOUR)
-            route.drop = 0.5
-            cycles.append(page_after(daemon, lambda _: None, 4 * HOUR)[0] / HOUR + 1)
-        row(f"{probes} probes", *(f"{sum(c <= most for c in cycles)} of {len(cycles)}" for most in (2, 4)))
+    sizes = (5, 10, 20, 40)
+    faults = {
+        "half the probes, for good": flip_half_the_probes,
+        "each probe with chance one half, for good": flip_probes_by_chance,
+        "each reply with chance one half": flip_replies_by_chance,
+    }
+    header("temperature 0: of 40 runs, paged in two cycles (in four)", *(f"{n} probes" for n in sizes))
+    for name, fault in faults.items():
+        runs = [[cycles_to_page(fault, probes, seed) for seed in range(40)] for probes in sizes]
+        row(name, *(f"{sum(c <= 2 for c in run)} ({sum(c <= 4 for c in run)})" for run in runs))
 
 
 def edit(route: Route, drop: float) -> None:
@@ -148,44 +167,8 @@ def edit(route: Route, drop: float) -> None:
     route.revision_drops[route.revision] = drop
 
 
-def attribution_trial(truth: str, daily_cap: float, seed: int) -> list[str]:
-    """The causes given to one fault, after ten days in which every route had two harmless edits a week."""
-    rng = Random(seed)
-    routes = [Route(logs_replies=not place) for place in range(2)]
-    daemon = Daemon(routes, Settings(daily_cap=daily_cap), seed)
-    daemon.most_per_watch = 15
-    offsets = [rng.randrange(84) for _ in routes]
-    start = 240 + rng.randrange(84)
-    size = rng.uniform(0.12, 0.3)
-    for hour in range(start + 24):
-        for route, offset in zip(routes, offsets, strict=True):
-            if hour % 84 == offset and hour < start:
-                edit(route, 0)
-        if hour == start - 6:  # Until now the logs were sampled thinly, to save time.
-            daemon.most_per_watch, daemon.intake_every = 100, HOUR / 3
-        if hour == start:
-            routes[0].drop = size * (truth in ("upstream", "both"))
-            routes[0].traffic_drop = size * (truth == "traffic")
-            if truth in ("prompt", "both"):
-                edit(routes[0], size)
-        daemon.run(HOUR)
-    return [f.cause if f.watch == 0 and time >= start * HOUR else "stray" for time, f in daemon.findings]
-
-
-def attribution() -> None:
-    header("what happened", "calm replays a day", "right at first", "otherwise", "ever blamed on upstream")
-    for daily in (240, 70):
-        for truth in ("upstream", "prompt", "traffic", "both"):
-            runs = [attribution_trial(truth, daily * 2 / 0.7, seed) for seed in range(40)]
-            firsts = Counter(causes[0] if causes else "nothing" for causes in runs)
-            right = firsts.pop("upstream" if truth == "both" else truth, 0)
-            others = ", ".join(f"{count} {cause}" for cause, count in firsts.items()) or "none"
-            row(truth, daily, f"{right} of {len(runs)}", others, sum("upstream" in run for run in runs))
-
-
 if __name__ == "__main__":
     real_customer()
     fixed_schedule()
     slides()
     flips()
-    attribution()

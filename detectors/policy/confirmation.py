@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from detectors.change.effects import Effect
 from detectors.findings import Change
 from detectors.observation import RATES, Metric
-from detectors.policy.measure import Effects, as_change, fresh_effects
+from detectors.policy.measure import Effects, as_change, clarity, fresh_effects
 from detectors.policy.member import Member
 from detectors.policy.sizes import PAGING, along, extent, harm
 from detectors.policy.state import Case
@@ -14,9 +14,10 @@ Changes = dict[Metric, Change]
 # In standard errors. They are looked at after every round, so they stand well above the usual two.
 PAST_MINIMUM = 3
 _UNPROMPTED = 4  # Clear of no change at all, where the watch's own replays raised no alarm.
-_AFTER_LOGS = 3.4  # Likewise, on the one metric and in the one direction that the logs name.
-_TOGETHER = 3  # Where the logs of several routes fell at once, which traffic seldom makes them do.
-_AFTER_ALARM = 2.5  # Where both lanes raised an alarm.
+# In `clarity`, on the one metric and in the one direction that the logs name.
+_AFTER_LOGS = 3.1
+_TOGETHER = 2.5  # Where the logs of several routes fell at once, which traffic seldom makes them do.
+_AFTER_ALARM = 1.4  # Where both lanes raised an alarm.
 _SEVERAL = 3
 
 
@@ -40,8 +41,8 @@ def with_the_logs(member: Member, case: Case, members: Sequence[Member]) -> Chan
         own, logged = _pageable(member.effects).get(metric), shift.effect
         if own is None:
             continue
-        needed = _UNPROMPTED if shift.edited else _AFTER_ALARM if case.alarmed else _AFTER_LOGS
-        alone = _follows(member, metric, logged, own, needed)
+        needed = _AFTER_ALARM if case.alarmed and not shift.edited else _AFTER_LOGS
+        alone = _follows(member, metric, logged, own) and clarity(member.memories, metric) >= needed
         plausible = along(logged, own) > max(extent(logged) - 2 * own.error, 0) and not shift.edited
         if alone or (plausible and _moved_together(member, case, metric, members)):
             changes[metric] = as_change(metric, own, case.onset) if shift.edited else shift.change
@@ -59,11 +60,14 @@ def _moved_together(member: Member, case: Case, metric: Metric, members: Sequenc
     ]
     pooled = pooled_effects(group).get(metric) if len(group) >= _SEVERAL else None
     logged = member.watch.signal.shifts[metric].effect
-    return pooled is not None and _follows(member, metric, logged, pooled, _TOGETHER)
+    if pooled is None or not _follows(member, metric, logged, pooled):
+        return False
+    return clarity((memory for other in group for memory in other.memories), metric) >= _TOGETHER
 
 
-def _follows(member: Member, metric: Metric, logged: Effect, replayed: Effect, errors: float) -> bool:
-    return along(logged, replayed) >= max(errors * replayed.error, member.least(metric), extent(logged) / 3)
+def _follows(member: Member, metric: Metric, logged: Effect, replayed: Effect) -> bool:
+    """The replays moved the same way as the logs, and by enough to have a real part in their drop."""
+    return along(logged, replayed) >= max(2 * replayed.error, member.least(metric), extent(logged) / 4)
 
 
 def with_the_pool(member: Member, case: Case, pooled: Effects) -> Changes:

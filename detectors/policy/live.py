@@ -70,9 +70,8 @@ class LiveLane(Stored):
         if change := self.tests[metric].update(values, now):
             self.shifts_seen += 1
             usual = self.broken_seen.get(metric, 0) / max(self.replies_seen, 1)
-            self.signal.shifts[metric] = Shift(
-                self.shifts_seen, change, self.revisions.explain(change, now), usual
-            )
+            edited = self.revisions.explain(change, now)
+            self.signal.shifts[metric] = Shift(self.shifts_seen, change, edited, usual, broken / len(values))
         elif earlier:
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)

@@ -2,19 +2,47 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from detectors.change.effects import Effect, Moments
 from detectors.findings import Change
-from detectors.observation import Metric
+from detectors.observation import PASS_RATES, RATES, Metric
 from detectors.policy.memory import LABEL, Memory, Tally, merged
 from detectors.policy.sizes import PAGING
 
 Effects = dict[Metric, Effect]
 _UNSEEN = 0.5  # Scatter to add, because a run of equal outcomes does not prove that they never differ.
+_RARELY = 0.1  # A probe that fails less often than this is taken to be about as reliable as any.
+_EARLY = 10  # Over the root of the fresh replies' count: the standard errors that an early look forfeits.
 
 
 def fresh_effects(memories: Iterable[Memory]) -> Effects:
-    return effects([(memory.baseline, merged(memory.fresh.values())) for memory in memories if memory.fresh])
+    return effects(_tallies(memories))
+
+
+def _tallies(memories: Iterable[Memory]) -> list[tuple[Tally, Tally]]:
+    return [(memory.baseline, merged(memory.fresh.values())) for memory in memories if memory.fresh]
+
+
+def clarity(memories: Iterable[Memory], metric: Metric) -> float:
+    """How clearly the fresh replies moved at all, in standard errors. It says nothing of how far.
+
+    A failure tells more on a probe that hardly ever fails, so such probes weigh more. A few replies give a
+    lopsided error and are looked at first, so they must show more.
+    """
+    pairs = [pair for before, after in _tallies(memories) if (pair := _pair(metric, before, after))]
+    if not pairs:
+        return 0
+    effect = _stratified(pairs, [_reliability(metric, *pair) for pair in pairs])
+    return effect.strength - _EARLY / math.sqrt(max(effect.count_after, 1))
+
+
+def _reliability(metric: Metric, old: Moments, new: Moments) -> float:
+    """From 1 down. It treats old and new replies alike, or it would bias the comparison."""
+    if metric not in RATES:
+        return 1
+    rate = (old.total + new.total) / (old.size + new.size)
+    return _RARELY / (_RARELY + (1 - rate if metric in PASS_RATES else rate))
 
 
 def effects(probes: Sequence[tuple[Tally, Tally]]) -> Effects:
@@ -23,7 +51,7 @@ def effects(probes: Sequence[tuple[Tally, Tally]]) -> Effects:
     for metric in (*PAGING, Metric.WORDING):
         pairs = [pair for before, after in probes if (pair := _pair(metric, before, after))]
         if pairs:
-            found[metric] = _stratified(pairs)
+            found[metric] = _stratified(pairs, [1] * len(pairs))
     return found
 
 
@@ -47,18 +75,19 @@ def _disagreement(before: dict[str, float], after: dict[str, float]) -> tuple[Mo
     return Moments(old, within, within), Moments(new, across, across)
 
 
-def _stratified(pairs: list[tuple[Moments, Moments]]) -> Effect:
+def _stratified(pairs: list[tuple[Moments, Moments]], emphases: Sequence[float]) -> Effect:
     """Mantel and Haenszel's estimate, with the error that it has if each probe's replies are exchangeable."""
     weights = before = after = scatter = 0.0
-    for old, new in pairs:
+    for (old, new), emphasis in zip(pairs, emphases, strict=True):
         both = Moments(old.size + new.size, old.total + new.total, old.squares + new.squares)
-        weight = old.size * new.size / both.size
+        weight = emphasis * old.size * new.size / both.size
         weights += weight
         before += weight * old.mean
         after += weight * new.mean
-        scatter += weight * both.scatter / (both.size - 1)
+        scatter += emphasis * weight * both.scatter / (both.size - 1)
     counts = int(sum(old.size for old, _ in pairs)), int(sum(new.size for _, new in pairs))
-    return Effect(before / weights, after / weights, math.sqrt(scatter + _UNSEEN) / weights, *counts)
+    error = math.sqrt(scatter + _UNSEEN * fmean(emphases) ** 2) / weights
+    return Effect(before / weights, after / weights, error, *counts)
 
 
 def as_change(metric: Metric, effect: Effect, onset: float) -> Change:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median_high
 
 from detectors.change.effects import Effect
 from detectors.observation import Metric
@@ -84,11 +85,18 @@ class Member:
         case = self.state.case
         if case is None or (case.cause is None and not case.alarmed and self.exhausted(case)):
             case = self.state.case = Case(onset, self.cycle, self.cycle + self.settings.hold)
+            end = self._end_of_baseline(onset)
             for memory in self.memories:
-                memory.freeze(onset)
+                memory.freeze(end)
             self.rewritten = True
             vars(self).pop("effects", None)
         return case
+
+    def _end_of_baseline(self, onset: float) -> float:
+        """An onset is a guess. Too early a one must not leave a young watch with nothing to compare with."""
+        times = [at for memory in self.memories for at, _ in memory.pending]
+        young = not any(memory.baseline for memory in self.memories)
+        return max(onset, median_high(times)) if young and times else onset
 
     def close(self) -> None:
         self.state.case, self.state.peak = None, 0

@@ -12,6 +12,7 @@ from detectors.policy.settings import DAY
 _WINDOW = 60  # Records, or the whole of a larger sample.
 _REMEMBERED = 12  # Beside those in use.
 _FOUNDING = 20  # A revision that comes before this many records was there all along.
+_LATEST, _STILL_ARRIVING = 30, 3  # Of so many records, so many.
 _NEW_FOR = 7 * DAY
 # Each is a share of the window to enter, then to stay. The gap keeps a wobble from rebuilding the panel.
 _IN_USE = 0.15, 0.05
@@ -46,15 +47,36 @@ class Revisions:
 
     def explain(self, change: Change, now: float) -> bool:
         """Whether the arrival of a new revision accounts for this change."""
-        edits = (r for r in self.known.values() if r.edited_at is not None and now - r.edited_at < _NEW_FOR)
+        edits = (revision for name, revision in self.known.items() if self._is_edit(name, now))
         lives = [edit.scores[change.metric] for edit in edits if change.metric in edit.scores]
         return bool(self.current) and any(_accounts_for(life, change) for life in lives)
+
+    def _is_edit(self, name: str, now: float) -> bool:
+        edited_at = self.known[name].edited_at
+        return edited_at is not None and now - edited_at < _NEW_FOR and not self._is_another_kind(name)
+
+    def _is_another_kind(self, name: str) -> bool:
+        """Only the messages are new, and the old kind still arrives beside them: a mix, not an edit."""
+        if name not in self.recent:
+            return False
+        since = self.recent[self.recent.index(name) :][-_LATEST:]
+        return sum(self._is_elder_sibling(other, name) for other in since) >= _STILL_ARRIVING
+
+    def _is_elder_sibling(self, other: str, name: str) -> bool:
+        if other not in self.known or _setup(other) != _setup(name):
+            return False
+        return (self.known[other].edited_at or 0) < (self.known[name].edited_at or 0)
 
     def _in_use(self, window: list[str]) -> tuple[str, ...]:
         shares = {name: seen / len(window) for name, seen in Counter(window).items()}
         used = [name for name in shares if shares[name] >= _IN_USE[name in self.current]]
         covered = sum(shares[name] for name in used) >= _COVERED[bool(self.current)]
         return tuple(sorted(used)) if covered else ()
+
+
+def _setup(name: str) -> str:
+    """Up to its dot, a name stands for the model, system prompt and parameters; then for the messages."""
+    return name.partition(".")[0]
 
 
 def _accounts_for(life: Moments, change: Change) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from detectors.change.cusum import Cusum
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import news, pacing, recovery, rejections, statement, verdicts
@@ -16,6 +17,7 @@ from detectors.policy.status import Status, status_of
 from detectors.policy.views import Miss, Outcome, Probe, Rejection, Reply
 
 _MOST_ERRORS = 0.3  # In a round with more, the replies that did arrive are no fair sample.
+_JOLT = 4  # A rise of the sums in one round that chance seldom gives.
 
 
 @dataclass
@@ -51,8 +53,9 @@ class Round:
 
     def finish(self, outcomes: Sequence[Outcome], now: float) -> Result:
         """Take one outcome for each of `probes`, in the same order. Failures tend to finish last."""
+        peaks = {member: member.state.peak for member in self._members}
         self._record(outcomes, now)
-        self._raise_alarms()
+        self._raise_alarms(peaks)
         for member in self._members:
             if member.state.case and member.state.case.cause:
                 recovery.review(member, member.state.case)
@@ -105,15 +108,18 @@ class Round:
         if calm:
             self._pool.sums.add(sum(calm[1:], calm[0]), now)
 
-    def _raise_alarms(self) -> None:
+    def _raise_alarms(self, peaks_before: dict[Member, float]) -> None:
         pooled = self._pool.sums
         shared = pooled.peak > self._threshold
         for member in self._members:
             state = member.state
             if state.peak > self._threshold:
-                member.suspect(state.sums.onset).alarmed = True
+                member.suspect(_onset(state.sums)).alarmed = True
+            elif not self._settings.paced and state.peak - peaks_before[member] > _JOLT:
+                # No surge can follow within this cycle, so the hold starts without waiting for one.
+                member.suspect(_onset(state.sums))
             if shared and member.watch.probes and (state.case is None or state.case.opened == member.cycle):
-                member.suspect(pooled.onset).shared = True
+                member.suspect(_onset(pooled)).shared = True
         if shared:
             pooled.reset()
 
@@ -122,6 +128,11 @@ class Round:
         holds = [case.ready - self._pool.cycle for case in cases if case.ready > self._pool.cycle]
         # A hair more than a hold, so that rounding does not cost another round.
         return min([1 / pacing.SURGE_ROUNDS_PER_CYCLE if surging else 1, *(hold + 1e-4 for hold in holds)])
+
+
+def _onset(sums: Cusum) -> float:
+    """That of the bet which fits best. The leading onset can reach back over replies that were all well."""
+    return float(sums.onsets[sums.likeliest])
 
 
 def _sort_out(

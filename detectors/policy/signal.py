@@ -8,6 +8,8 @@ from detectors.findings import Change
 from detectors.observation import Metric
 from detectors.policy.stored import Stored
 
+_HARD_RISE = 0.2
+
 
 @dataclass
 class Shift:
@@ -17,6 +19,7 @@ class Shift:
     declared: Change
     edited: bool  # A new revision accounts for it.
     broken_before: float  # The share of hard failures until then.
+    broken_at_first: float = 0  # And in the sample that raised the alarm.
     fresh: Moments = field(default_factory=Moments)  # From later samples than the one that raised the alarm.
     broken: int = 0  # Hard failures among those.
 
@@ -47,13 +50,18 @@ class Shift:
         return effect_of(self.change)
 
     @property
+    def may_be_hard(self) -> bool:
+        """It began as a hard failure does, and no later sample has had its say."""
+        return self.fresh.size < 10 and self.broken_at_first - self.broken_before >= _HARD_RISE
+
+    @property
     def hard(self) -> bool:
         """Whether fresh samples bear out a rise of 20 points in hard failures, three errors clear of none."""
         if self.fresh.size < 10:
             return False
         share = self.broken / self.fresh.size
         rise = share - self.broken_before
-        return rise >= max(0.2, 3 * math.sqrt(share * (1 - share) / self.fresh.size))
+        return rise >= max(_HARD_RISE, 3 * math.sqrt(share * (1 - share) / self.fresh.size))
 
 
 def _rate(mean: float, count: int) -> Moments:

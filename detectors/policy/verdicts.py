@@ -6,7 +6,7 @@ from detectors.findings import Cause, Finding
 from detectors.observation import RATES, Metric
 from detectors.policy import confirmation
 from detectors.policy.confirmation import Changes
-from detectors.policy.measure import as_change
+from detectors.policy.measure import as_change, clarity
 from detectors.policy.member import Member
 from detectors.policy.signal import Shift
 from detectors.policy.sizes import along, extent, harm
@@ -14,6 +14,7 @@ from detectors.policy.state import Case
 from detectors.policy.statement import has_grown, notice
 
 _NOTICEABLE = 4  # Standard errors.
+_DOUBTFUL = 1.8  # The `clarity` from which the panel may have moved, so an edit is not blamed alone.
 _WAITS_FOR_REPLAYS = 6  # Holds, after which a shift in the logs is judged on what there is.
 
 
@@ -63,16 +64,20 @@ def _judge_together(sharing: list[tuple[Member, Case]]) -> None:
 def _judge_logs(member: Member, case: Case) -> list[Finding]:
     """Shifts in the logs that the panel has not followed: our own prompt, the traffic, or a hard failure."""
     harmless: dict[Cause, Changes] = {}
-    for metric, shift in member.standing_shifts(case).items():
+    shifts = member.standing_shifts(case)
+    may_be_hard = any(shift.may_be_hard for shift in shifts.values())
+    for metric, shift in shifts.items():
         if metric is Metric.LENGTH and case.cause is None and confirmation.has_improved(member.effects):
             del case.logged[metric]
             continue
         held, untested = _panel_held(member, case, metric, shift), _is_untested(member, case, metric)
         settled = held or untested or member.exhausted(case) or (shift.edited and _is_overdue(member, case))
         suspect_edit = shift.edited and not member.is_usual(shift)
-        cause: Cause = "traffic" if held and not shift.edited else "unknown"
+        cause: Cause = "unknown"
         if suspect_edit and (held or untested):
             cause = "prompt"
+        elif held and not shift.edited and not may_be_hard:
+            cause = "traffic"
         # An edit is often meant to change the length, so that alone does not page.
         if shift.hard or (settled and suspect_edit and metric in RATES):
             case.cause = "prompt" if "prompt" in (cause, case.cause) else "unknown"
@@ -81,6 +86,8 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
         elif settled and metric not in case.changes:
             harmless.setdefault(cause, {})[metric] = shift.change
             del case.logged[metric]
+            if held and may_be_hard:
+                case.reproduced = False
             if cause == "traffic":
                 levels = (*member.state.usual.get(metric, ()), shift.effect.before, shift.effect.after)
                 member.state.usual[metric] = min(levels), max(levels)
@@ -96,10 +103,12 @@ def _panel_held(member: Member, case: Case, metric: Metric, shift: Shift) -> boo
         return False
     drop, followed = extent(shift.effect), along(shift.effect, own)
     odds = drop * (drop / 2 - followed) / own.error**2  # Logarithmic.
+    if shift.edited and (member.exhausted(case) or _is_overdue(member, case)):
+        # An edit at that very time is evidence too, so the replays need only lean its way.
+        return odds > 0 and (followed <= 0 or clarity(member.memories, metric) < _DOUBTFUL)
     if member.exhausted(case):
-        return odds > (0 if shift.edited else 1)  # An edit at that very time is evidence too.
-    may_wait = not shift.hard and not _is_overdue(member, case)
-    if shift.edited and may_wait and followed + 2 * own.error > drop / 3:
+        return odds > 1
+    if shift.edited and not shift.hard and followed + 2 * own.error > drop / 3:
         return False  # The edit may be only a part of it.
     return odds > 5 and followed < max(2 * own.error, member.least(metric))
 

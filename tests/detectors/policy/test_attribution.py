@@ -234,6 +234,17 @@ def test_a_hard_failure_in_one_sample_only_does_not_page():
     assert run(daemon, 6) == []
 
 
+def test_a_hard_failure_that_awaits_a_second_sample_is_not_put_down_to_traffic():
+    daemon = steady(route := Streamed(logs_replies=True))
+    route.broken_in_logs = 0.6
+    run(daemon, 1)
+    route.logs_replies = False
+
+    assert gist(run(daemon, 6)) == [(0, "notice", "unknown")]
+    route.logs_replies = True
+    assert gist(run(daemon, 3)) == [(0, "regression", "unknown")]
+
+
 @pytest.mark.parametrize(
     ("daily_cap", "distinct", "cause", "reproduced"),
     [(1000, None, "upstream", True), (0.5, None, "unknown", None), (1000, 0, "unknown", None)],

@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+
 from detectors.observation import Metric, Observation
 from detectors.policy.live import LiveLane, Logged
 from detectors.policy.settings import DAY, Settings
@@ -45,6 +47,18 @@ def test_a_revision_counts_as_an_edit_only_while_it_is_new():
         feed(lane, records(100, "b", passed=0), now=age)
 
         assert lane.signal.shifts[Metric.CONSTRAINTS].edited is edited
+
+
+@pytest.mark.parametrize(
+    ("new", "old_beside_it", "edited"), [("a.2", 3, False), ("a.2", 0, True), ("b.1", 3, True)]
+)
+def test_a_new_kind_of_message_beside_the_old_kind_is_no_edit(new, old_beside_it, edited):
+    lane = LiveLane()
+    mixed = (records(7, new, passed=0) + records(old_beside_it, "a.1")) * 6
+
+    feed(lane, records(300, "a.1"), records(50, "a.1") + mixed, now=DAY)
+
+    assert lane.signal.shifts[Metric.CONSTRAINTS].edited is edited
 
 
 def test_several_revisions_in_use_at_once_stay_in_use():

@@ -117,6 +117,39 @@ def test_labels_that_flip_both_ways_at_temperature_0_page_within_two_cycles():
     assert metrics(page) == {Metric.CHOICE}
 
 
+@pytest.mark.parametrize(("second_cycle", "pages"), [(0, 1), (1, 0)], ids=["lasting", "passing"])
+def test_half_of_a_small_panel_flipping_pages_in_the_next_cycle_if_it_lasts(second_cycle, pages):
+    daemon = steady(Route(pass_rate=1, deterministic=True), panel_size=10, per_cycle=10)
+
+    def run_with(pass_rate):
+        for probe in daemon.panels[0][::2]:
+            daemon.requests[probe.id] = daemon.requests[probe.id]._replace(pass_rate=pass_rate)
+        return run(daemon, 1)
+
+    assert run_with(0) == []
+    assert gist(run_with(second_cycle)) == [(0, "regression", "upstream")] * pages
+
+
+@dataclass
+class Chatty(Route):
+    refusals: float = 0
+
+    def replay(self, request, rng):
+        refused = rng.random() < self.refusals
+        text = "I cannot help" if refused else " ".join(rng.choices("abcdefghijklmn", k=rng.randint(4, 9)))
+        return Reply(Observation({Metric.REFUSAL: int(refused)}, len(text)), text)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_onset_does_not_reach_back_over_clean_replies(seed):
+    daemon = steady(route := Chatty(), seed=seed)
+    route.refusals, onset = 0.3, daemon.now
+
+    [page] = run(daemon, 4)
+
+    assert page.changes[0].onset == onset
+
+
 def test_refusals_page():
     daemon = steady(route := Labeller())
     route.refuses = True
