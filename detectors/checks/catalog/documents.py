@@ -36,8 +36,9 @@ class Yaml(Document):
     kind = "yaml"
 
     def check(self, reply: Reply) -> Outcome:
-        scalars = _yaml_scalars(self.body(reply, self.fence))
-        if scalars is None:
+        body = self.body(reply, self.fence)
+        scalars = _yaml_scalars(body)
+        if scalars is None or body.startswith(('{"', "{\n")):  # JSON parses as YAML, but nobody means it.
             return missed("not a YAML mapping or list", Cause.WRONG_FORMAT)
         return all_found(
             len(scalars & set(self.keys)), len(set(self.keys)), "required keys", Cause.MISSING_KEY

@@ -1,4 +1,4 @@
-"""Reading that the reply is code, YAML, XML, CSV or a row of values."""
+"""Reading that the reply is code, YAML, XML, CSV, a row of values or a tool call."""
 
 import re
 from collections.abc import Iterator
@@ -7,78 +7,95 @@ from detectors.checks.catalog.code import Code
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.catalog.documents import Csv, Separated, TableColumns, Xml, Yaml
 from detectors.checks.catalog.tools import ToolChoice
-from detectors.checks.inference import phrases
+from detectors.checks.inference import cues
 from detectors.checks.inference.clauses import Clause
-from detectors.checks.inference.phrases import ANSWERING, finder
-from detectors.checks.inference.shapes import FENCE_ALLOWED, allows_fence, asks_for
+from detectors.checks.inference.phrases import ANSWERING, any_of, finder
+from detectors.checks.inference.shapes import FENCE, allows_fence, asks_for
 from detectors.checks.rule import Rule
 
-_LANGUAGES = "python|sql|javascript|typescript|java|bash|shell|golang|rust|c\\+\\+|ruby|html|css|regex"
-_CODE = (
-    r"(?:(?:raw|valid|complete|corrected|updated|final|runnable|plain|executable|fixed|single"
-    rf"|postgresql|sqlite|{_LANGUAGES}) ){{0,3}}(?:code|sql|query|command|script|function|regex"
-    r"|python|statement)"
+_LANGUAGE = finder(
+    "python, sql, javascript, typescript, java, bash, shell, golang, rust, c\\+\\+, ruby, html, css, regex"
+)
+_CODE = any_of(
+    """code(?! (?:block|fence|review|comment)), sql, query, commands?, script, function, regex, python, statement,
+    formula, expression, diff, one-liner, dockerfile, source"""
 )
 _ONLY_CODE = re.compile(
-    rf"(?:(?:{ANSWERING}|generate|emit|provide) (?:with |me )?(?:only|just|nothing but|raw|bare)"
-    rf"|(?:^|: )(?:only|just|raw|bare)|only {ANSWERING})"
-    rf" (?:with )?(?:the |an? |one )?{_CODE}(?![a-z])(?! (?:of|name|that you"
-    r"|for the))"
-    rf"|(?<![a-z]){_CODE}(?: itself)?,? (?:only|alone|and nothing else)(?![a-z])(?! (?:when|if|for|in))"
-    r"|[只仅][需能]?(?:输出|返回|给出|给|回复)[^,。]{0,12}(?:代码|sql|命令|脚本)"
+    rf"(?:(?:(?:{ANSWERING}|generate|emit|provide|be|is|want) (?:with |me |back )?|^|: )(?:only|just|nothing but)"
+    rf"|raw|bare|only {ANSWERING}) (?:with )?(?:the |an? |one )?(?:[a-z+]+ ){{0,2}}?{_CODE}"
+    r"(?! (?:of|name|that you|for the|questions|you))"
+    rf"|{_CODE}(?: itself)?,? (?:only|alone|(?:and )?nothing else|by itself|on its own"
+    r"|(?:with no|without(?: any)?) (?:explanation|commentary|prose|markdown))(?![a-z])(?! (?:when|if|for|in))"
+    r"|(?:[只仅][需能]?|直接)(?:输出|返回|给出|给|回复|要)[^,。]{0,12}(?:代码|sql|命令|脚本|正则|公式)"
 )
-_ONLY_A_BLOCK = re.compile(r"(?:fenced|code)(?: [a-z]+)? block|代码块")
+_A_BLOCK = re.compile(r"(?:fenced|code)(?: [a-z]+)? block|代码块")
 _NOTHING_OUTSIDE = finder(
-    "(?:text|nothing|prose|anything) (?:outside|else|before|around), only (?:a|one|the) [a-z ]{0,24}block",
-    "块[之以]?外",
-)
-_ANY_TOOL = re.compile(
-    r"(?:call|use|using|invoke) (?:any )?(?:more )?(?:tools|functions)(?=\W*$"
-    r"| for this)|调用(?:任何)?工具(?=了?。?$)"
+    """(?:text|nothing|prose|anything|explanations?|commentary) (?:outside|else|before|around|after),
+    only (?:with )?(?:a|one|the) [a-z ]{0,24}block, block only""",
+    "块[之以]?外 只[^,。]{0,12}代码块",
 )
 _OTHER_CODES = finder(
-    "(?:country|language|currency|iso|error|status|zip|airport|category|promo|letter"
-    "|icd-10|product|discount|label) codes?, search query",
-    "国家代码 语言代码",
+    """(?:country|language|currency|iso|error|status|zip|airport|category|promo|letter|icd-10|product|discount
+    |label|hex|colou?r|reason|[\\d-]+) codes?, (?:search|rewritten|standalone) query, problem statement, json""",
+    "国家代码 语言代码 字码",
+)
+_ANY_TOOL = re.compile(
+    r"(?:call|use|using|invoke|no|make|without) (?:any )?(?:more |of the )?(?:tools?|functions|(?:tool|function) calls?)"
+    r"(?=\W*$| for (?:this|now)| this| in this| here| at all| any)|(?:调用|使用|用)(?:任何)?工具(?=了?。?$)"
+)
+_A_CALL = re.compile(
+    r"(?:call(?:ing)?|invoke|us(?:e|ing)|run|through|via|用) ?(?:the )?"
+    r"(?:(?:an?|one of the) (?:tool|function)|工具|(\w+?(?=(?: tool| function| ?工具))|[a-z]+(?:_[a-z]+)+))",
+    re.I | re.ASCII,
+)
+_INSISTS = finder(
+    "must, always, first, before, never, instead, every, whenever", "必须 一定 务必 先 不[得许要]"
 )
 _COLUMNS = re.compile(
-    r"(?:columns?|headers?(?: row| line)?|表头|首行|列名?)(?: ?(?:are|is|named|exactly|must be|should be|of"
-    r"|in this order|,|为|是|依次|包括|分别|固定|必须))*+[ :(]{0,3}"
+    r"(?:columns?|headers?(?: row| line)?|first (?:row|line)|表头|首行|列名?)(?: ?(?:are|is|named|exactly|must|should"
+    r"|be|of|for|titled|headed|labell?ed|reads?|names|in (?:this )?order|,|为|是|依次|包括|分别|固定|必须))*+[ :(]{0,3}"
 )
+_MARK = r"(comma|semicolon|pipe|逗号|分号|顿号|竖线)"
 _SEPARATED = re.compile(
-    r"(comma|semicolon|pipe)[- ](?:separated|delimited)|separated by (?:an? )?(comma"
-    r"|semicolon|pipe)|(逗号|分号|顿号)(?:分隔|隔开)"
+    rf"{_MARK}[- ]?(?:separated|delimited|分隔|隔开|连接)|(?:separat|delimit|join)[a-z]* (?:\w+ )?(?:by|with) (?:an? )?{_MARK}"
 )
 _MANY_ROWS = re.compile(r"\b(?:each|per|rows?|lines|csv|input|given|receive)\b|每|输入|:.*[:|]")
-_SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "逗号": ",", "分号": ";", "顿号": "、"}
+_SEPARATORS = {
+    "comma": ",",
+    "semicolon": ";",
+    "pipe": "|",
+    "逗号": ",",
+    "分号": ";",
+    "顿号": "、",
+    "竖线": "|",
+}
 
 
-def read_tool_ban(clause: Clause) -> Iterator[Rule]:
-    found = _ANY_TOOL.search(clause.plain)
-    if found and clause.negated(found.start()):
+def read_tool_use(clause: Clause) -> Iterator[Rule]:
+    if (tools := _ANY_TOOL.search(clause.plain)) and clause.negated(tools.end()):
         yield ToolChoice("none")
+    elif (call := _A_CALL.search(clause.unquote(clause.text))) and not cues.since_negator(
+        re.split("[:,]", clause.plain[: call.start()])[-1]
+    ):
+        if _INSISTS.search(clause.sentence) or not clause.system:
+            yield ToolChoice("required", call[1])
 
 
 def read_code(clause: Clause) -> Iterator[Rule]:
-    if _ONLY_A_BLOCK.search(clause.plain) and not clause.negated(len(clause.plain.partition("block")[0])):
-        if _NOTHING_OUTSIDE.search(clause.nearby) and "json" not in clause.plain:
+    block = _A_BLOCK.search(clause.plain)
+    if block and not clause.negated(block.start()):
+        if _NOTHING_OUTSIDE.search(clause.nearby) and not re.search("json|yaml|csv|xml", clause.sentence):
             yield from (Code(fence=True), COUNTS["code_blocks"](min=1))
         return
     found = _ONLY_CODE.search(clause.plain)
-    if (
-        not found
-        or clause.negated(found.start())
-        or _OTHER_CODES.search(clause.plain)
-        or "json" in clause.plain
-    ):
+    if not found or clause.negated(found.start()) or _OTHER_CODES.search(clause.sentence):
         return
-    named = set(
-        re.findall(rf"(?<![a-z])(?:{_LANGUAGES})(?![a-z])", found[0])
-        or re.findall(rf"(?<![a-z])(?:{_LANGUAGES})(?![a-z])", clause.nearby)
-    )
-    wants_fence = FENCE_ALLOWED.search(clause.sentence) and allows_fence(clause)
+    if cues.is_output(clause.plain[: found.start()]) is False:
+        return
+    named = set(_LANGUAGE.findall(found[0]) or _LANGUAGE.findall(clause.nearby))
     is_source = re.search("code|script|function|python|sql|代码|脚本", found[0])
-    yield Code(named.pop() if len(named) == 1 and is_source else None, fence=bool(wants_fence))
+    fence = bool(FENCE.search(clause.nearby)) and allows_fence(clause)
+    yield Code(named.pop() if len(named) == 1 and is_source else None, fence=fence)
 
 
 def read_documents(clause: Clause) -> Iterator[Rule]:
@@ -87,25 +104,20 @@ def read_documents(clause: Clause) -> Iterator[Rule]:
         yield Yaml(fence=allows_fence(clause))
     if "xml" in plain and "tag" not in plain and asks_for(clause, "xml"):
         yield Xml(fence=allows_fence(clause))
-    for name, delimiter in (("csv", ","), ("tsv", "\t")):
+    for name, delimiter in (("csv", ","), ("tsv", "\t"), ("tab-separated", "\t"), ("tab-delimited", "\t")):
         if name in plain and asks_for(clause, name):
             delimiter = ";" if re.search("semicolon|分号", clause.nearby) else delimiter
             yield Csv(delimiter=delimiter, fence=allows_fence(clause))
-    if (lead := _COLUMNS.search(plain)) and not clause.negated(lead.start()):
-        columns = clause.list_at(lead.end())
-        columns = (
-            tuple(filter(None, map(str.strip, re.split("[,|]", columns[0]))))
-            if len(columns) == 1
-            else columns
-        )
+
+
+def read_rows(clause: Clause) -> Iterator[Rule]:
+    if (lead := _COLUMNS.search(clause.plain)) and not clause.negated(lead.start()):
+        unspaced = re.match(r"\w+(?:,\w+)+", clause.text[lead.end() :], re.ASCII)
+        columns = (unspaced[0],) if unspaced else cues.listed(clause, lead.end())
+        if len(columns) == 1:
+            columns = tuple(filter(None, map(str.strip, re.split("[,|]", columns[0]))))
         if len(columns) > 1:
             yield TableColumns(columns)
-    separated = _SEPARATED.search(plain)
+    separated = _SEPARATED.search(clause.plain)
     if separated and not clause.negated(separated.start()) and not _MANY_ROWS.search(clause.sentence):
         yield Separated(_SEPARATORS[next(filter(None, separated.groups()))])
-    if (
-        "tab-separated" in plain
-        and not phrases.INPUT.search(plain)
-        and not clause.negated(plain.find("tab-"))
-    ):
-        yield Csv(delimiter="\t", fence=allows_fence(clause))

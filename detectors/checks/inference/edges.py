@@ -6,95 +6,203 @@ from collections.abc import Iterator
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.catalog.documents import Quoted
 from detectors.checks.catalog.wording import EndsWith, RequiredWords, StartsWith
-from detectors.checks.inference.clauses import Clause
-from detectors.checks.inference.phrases import QUOTE, any_of, finder
+from detectors.checks.inference import cues
+from detectors.checks.inference.clauses import Clause, Mood
+from detectors.checks.inference.cues import EXAMPLE, WORDING, Listing
+from detectors.checks.inference.phrases import QUOTE, REPLY, any_of, finder
 from detectors.checks.inference.quantities import value_of
 from detectors.checks.rule import Rule
 
-_LEAD_IN = (
-    r"(?:[ :]{0,2}"
+_AS_A_VERB = rf"(?:s|ing|ning|ed)?(?=(?: [^ ]{{1,20}}){{0,8}} (?:with|by|as|on|in)\b|:| {QUOTE})"
+_PIECE = "(?:line|words?|sentence|thing|characters?|token|phrase)"
+EDGE = re.compile(
+    "(?P<opening>"
     + any_of(
-        "the, this, a, an, literal, exact(?:ly)?, following, words?, phrases?, line, sentence, question, "
-        "text, of, like, greeting, sign-off, disclaimer, tag, prefix, string, verbatim, signature, "
-        "token, marker, closing, either"
+        f"""(?:start|begin|open|lead|kick){_AS_A_VERB}, pre(?:fix|face|pend)(?:e?s|e?d)?, greet(?:ing)?, opener,
+        salutation, (?:first|opening) (?:two |three )?{_PIECE}, (?:at|on) the (?:very )?(?:start|beginning|top),
+        (?:comes?|goes) first""",
+        "开头 开场 起始 首[行句] 第一[句行] 句首 前缀 最前 [起打]头 (?<![从在])开始 先(?=[写说加])",
     )
-    + r")*+[ :]{0,3}"
+    + ")|"
+    + any_of(
+        f"""(?:end|finish|close|closing|conclude|concluding|wrap up){_AS_A_VERB}, sign(?:s|ed|ing)?(?![ -](?:in|up)),
+        signoff, signature, footer, suffix, append(?:ed)?, (?:last|final|closing) {_PIECE}, (?:comes?|goes) last,
+        the (?:very )?(?:end|bottom)""",
+        "结尾 末尾 句[尾末] 结束 收尾 最后 文末 落款 署名 后缀 末行",
+    )
 )
-_WHAT = r"(?: [a-z'\d-]{1,12}){0,5}?"
-_STARTS = re.compile(
-    rf"(?:(?:start|begin|open|prefix|preface|lead)(?:s|ing)?{_WHAT} (?:with|by saying)|prefix to"
-    rf"|first (?:word|line|sentence){_WHAT} (?:be|is)){_LEAD_IN}"
-    rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:开头|开始|开场))|(?:开头"
-    rf"|第一句)[^,{QUOTE[1:-1]}]{{0,6}}[是为写用加上说]:?"
+# What may stand right before the very words: "with", "must read", "the exact phrase", a colon.
+_LEADS_IN = re.compile(
+    any_of(
+        f"""with, as, on, be, is, reads?, say(?:s|ing)?, asking, writing, off, exact(?:ly)?, verbatim, literal,
+        either, {WORDING}(?: of)?, line, sentence, question, text, tag, string, token, marker, notice, label,
+        heading, header, emoji, always, this, put, add, write, place, include, prints?""",
+        "^ [:,(] [以用是为写加上说句着有]",
+    )
+    + " ?(?:an? |the )?$"
 )
-_ENDS = re.compile(
-    r"(?:(?:end|finish|close|conclude|sign[- ]off|sign)(?:s"
-    rf"|ing)?{_WHAT} (?:with|as|in(?= a question)|by saying|by asking)|sign[- ]off:"
-    rf"|(?:last|final|very end)(?: word| line| sentence| character)?{_WHAT} (?:be|is|read)){_LEAD_IN}"
-    rf"|(?:[以用])(?={QUOTE}[^,]{{0,12}}(?:结尾|结束|收尾))|(?:结尾|末尾|最后"
-    rf"|文末)[^,{QUOTE[1:-1]}]{{0,8}}[是为写用加上附说句]:?"
+_SOMEWHERE = finder(
+    "titled, called, labell?ed, headed, contain[a-z]*, includ(?:es|ing), mention[a-z]*, section", "包含 带"
 )
-_ORDINALS = {
-    word: place for place, word in enumerate(("first", "second", "third", "fourth", "fifth", "sixth"), 1)
-}
-_PARAGRAPH = re.compile(
-    r"paragraph (\d)|(\d)(?:st|nd|rd|th) paragraph"
-    rf"|({'|'.join(_ORDINALS)}) paragraph|第 ?([\d一二三四五六]) ?段"
-)
+_GOES_ON = re.compile(r",? ?(?:followed|and (?:then|the|an?|your)\b|then|plus|\+|加|后[面跟接])")
 _OTHER_PART = finder(
-    "sections?, paragraphs?, sentences(?= )|each sentence, titles?, subject, headings?, names?, "
-    "keys?, ids?, stanza, post ?script, conversation, questions, files?",
-    "部分 段 标题 附言 说明 备注 每句",
+    """sections?, paragraphs?, sentences, (?:each|every|a) sentence, titles?, subject, headings, names, keys?,
+    ids?, stanza, post ?script, conversation, questions, files?, numbers, codes, users?(?= [a-z]+s), (?<=s )(?:that|which) $""",
+    "部分 段 标题 附言 说明 备注 每句 编号 单号",
 )
+_EACH = re.compile(
+    r"(?:each|every|all) (?:\w+ )?(?:(line)|bullet|item|point|step)|\b(?:(lines)|bullets|items) (?:must |should )?"
+    r"(?:start|begin|end)|每一?(?:(行)|[条点项](?!回|消息))"
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_PARAGRAPH = re.compile(
+    rf"paragraph (\d)|(\d)(?:st|nd|rd|th) paragraph|({'|'.join(_ORDINALS)}|last) paragraph"
+    r"|第 ?([\d一二三四五六]) ?段"
+)
+_BARE = re.compile(
+    rf"(?:with|as|be|is|reads?|words?|phrase|line|tag|token|prefix|off|以|(?<=ign )\w+ {REPLY}) ?"
+    r"((?<=word )[\w-]+(?=\.?$)|yes or no|(?:[^\w\s\ue000-\uf8ff(\x02]|(?<= )[A-Z]|(?<=以)[A-Z]).{0,60}?)"
+    r"(?:\.?$|(?=,? (?:and|followed|then|on|in|at|so|every|to|before|as)\b|开头|结尾))"
+)
+_DESCRIPTION = re.compile(r"(?:an?|one|the|your|[Nn]one|[Nn]o|[Uu]se|[Aa]lways) (?![A-Z])|[Nn]one")
+_OF_EVERY_REPLY = re.compile(rf"{REPLY}|always|sign|word|phrase|line|回[答复]")
+_A_QUESTION = re.compile(
+    r"(?:with|in|on|asking|be|is) (?:an?|one|exactly one)(?: [a-z-]+){0,2} question\b(?!:| or)|by asking"
+    r"|[以用][^,]{0,6}(?:问题|问句|提问|反问|问号)|(?:提|问|抛)出?一个[^,]{0,6}问题"
+)
+# Openings that prompts ban by name.
+_OPENERS = {
+    finder("preambles?, lead-ins?, pleasantries", "开场白 客套话?"): (
+        *(
+            "Sure",
+            "Certainly",
+            "Of course",
+            "Absolutely",
+            "Great question",
+            "Here is",
+            "Here's",
+            "好的",
+            "当然",
+        ),
+    ),
+    finder("greetings?, greet, salutations?", "问候语? 打招呼 寒暄"): (
+        "Hi",
+        "Hello",
+        "Hey",
+        "Dear",
+        "你好",
+        "您好",
+    ),
+}
 _FULL_STOP = finder(
-    "(?:trailing|final|ending|closing|end (?:it )?with an?) (?:period|full stop"
-    "|dot), (?:period|full stop) at the end",
+    """(?:trailing|final|ending|closing|terminal|end (?:it )?(?:with|in) an?) (?:period|full stop|dot|punctuation),
+    (?:period|full stop|punctuation) at the end""",
     "句号(?=结尾|。?$)",
 )
-_EACH_PIECE = re.compile(r"(?:each|every) (?:line|bullet|item)|每[行句]")
-_A_QUESTION = re.compile(r"(?:with|in|asking|be) an? (?:follow-up |open |short )?question\b(?!:)")
 _POSTSCRIPT = re.compile(r"P\.P\.S|P\.S\.")
-_IN_QUOTES = re.compile(
-    r"(?:wrap|put|enclose|surround)[a-z]* [^.]{0,60}double quot|double quot[a-z ]{1,14} around|双引号"
-)
-_TITLE = re.compile(r"double angular brackets|双尖括号")
+_IN_QUOTES = finder("double quot[a-z]*, in quot(?:es|ation marks)", "双引号")
+_TITLE = finder("double ang(?:ular|le) brackets", "双尖括号")
 _REPEAT = re.compile(
-    r"repeat [^.]{0,30}(?:request|prompt|sentence|question|line|text)|重复[^,。]{0,8}(?:请求|要求|句子|提示)"
+    r"(?:repeat|restate|copy) [^.]{0,30}(?:request|prompt|sentence|question|line|text)|^repeat it\b"
+    r"|重复[^,。]{0,8}(?:请求|要求|句子|提示)"
 )
 
 
 def read_edges(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
-    if (postscript := _POSTSCRIPT.search(clause.source.words)) and re.search(
-        "post ?script|add|end|附|添加|结尾", plain
-    ):
-        if not clause.negated(len(plain)):
+    """A quotation beside an opening or closing cue is an edge, whatever the verb and the order."""
+    postscript = _POSTSCRIPT.search(clause.source.words)
+    if postscript and re.search(r"post ?script|add|end|includ|p\.s|附|添加|结尾", clause.plain):
+        if not clause.negated(len(clause.plain)):
             yield RequiredWords((postscript[0],))
         return
-    if (start := _STARTS.search(plain)) and (options := _edge_words(clause, start)):
-        never = clause.negated(start.start())
-        if place := _PARAGRAPH.search(plain):
-            number = next(filter(None, place.groups()))
-            yield StartsWith(options, never, paragraph=_ORDINALS.get(number) or value_of(number) or 1)
-        elif each := re.search(
-            r"(?:each|every|all) (?:(line)|bullet|item|point|step)|每一?(?:(行)|[条点项](?!回|消息))",
-            clause.sentence,
-        ):
-            yield StartsWith(options, never, each="line" if each[1] or each[2] else "item")
-        elif not _OTHER_PART.search(plain) and not re.search(r"\b(?:lines?|bullets?|items?) start", plain):
-            yield StartsWith(options, never)
-    yield from _ending(clause)
-
-
-def _ending(clause: Clause) -> Iterator[Rule]:
-    end = _ENDS.search(clause.plain)
-    if not end or _OTHER_PART.search(clause.plain[: end.end()]) or _EACH_PIECE.search(clause.plain):
+    first = EDGE.search(clause.plain)
+    if not first or (clause.mood is Mood.REMARK and not re.search("always|every|line|sign", clause.plain)):
         return
-    if options := _edge_words(clause, end) or (("?",) if _A_QUESTION.search(clause.plain) else ()):
-        yield EndsWith(options, clause.negated(end.start()))
+    runs = list(cues.quoted_runs(clause)) or list(_unquoted(clause, first))
+    for run in runs:
+        yield from _edge(clause, run)
+    closing = next((cue for cue in EDGE.finditer(clause.plain) if not cue["opening"]), None)
+    if closing and not runs and _A_QUESTION.search(clause.plain) and _is_of_the_reply(clause, closing):
+        yield EndsWith(("?",), clause.negated(closing.start()))
 
 
-def read_full_stop(clause: Clause) -> Iterator[Rule]:
+def _edge(clause: Clause, run: Listing) -> Iterator[Rule]:
+    before, after = clause.plain[: run.start], clause.plain[run.end :]
+    ahead = EDGE.search(clause.plain, run.end)
+    follows = ahead if ahead and before.endswith(("以", "用")) else None
+    cue = follows or cues.last_match(EDGE, before) or ahead
+    if not cue:
+        return
+    never = clause.negated(min(cue.start(), run.start), run.end) or clause.negated(run.start, run.end)
+    pieces = [cues.fixed_pieces(entry) for entry in run.entries]
+    options = tuple(piece[0].strip() for piece in pieces if piece[0].strip(" ."))
+    if len(options) < len(pieces) or ((EXAMPLE.search(before) or "like this" in before) and not never):
+        return
+    gap = before[cue.end() :] if cue.start() < run.start else before
+    has_slot = any(len(piece) > 1 for piece in pieces)
+    line_of_ending = cue["opening"] and any(not other["opening"] for other in EDGE.finditer(before))
+    goes_on = has_slot or options[0].endswith((":", "：")) or _GOES_ON.match(after)
+    if _SOMEWHERE.search(gap) or (line_of_ending and " and " not in gap) or (goes_on and not cue["opening"]):
+        if not never:
+            yield RequiredWords(options, any=len(options) > 1)
+    elif never or _LEADS_IN.search(gap) or cue[0].startswith(("sign", "append", "pre")):
+        if cue["opening"]:
+            yield from _opening(clause, cue, options, never)
+        elif _is_of_the_reply(clause, cue):
+            yield EndsWith(options, never)
+
+
+def _opening(clause: Clause, cue: re.Match[str], options: tuple[str, ...], never: bool) -> Iterator[Rule]:
+    if place := _PARAGRAPH.search(clause.plain):
+        if number := _paragraph_number(next(filter(None, place.groups())), clause):
+            yield StartsWith(options, never, paragraph=number)
+    elif each := _EACH.search(clause.sentence):
+        yield StartsWith(options, never, each="line" if any(each.groups()) else "item")
+    elif _is_of_the_reply(clause, cue) or (never and "sentence" in clause.plain):
+        yield StartsWith(options, never)
+
+
+def _paragraph_number(place: str, clause: Clause) -> int:
+    if place == "last":
+        total = re.search(r"exactly (\d) paragraphs", clause.nearby)
+        return int(total[1]) if total else 0
+    return _ORDINALS.index(place) + 1 if place in _ORDINALS else value_of(place)
+
+
+def _is_of_the_reply(clause: Clause, cue: re.Match[str]) -> bool:
+    """Whether it is the reply that starts or ends so, and not a part of it or some input."""
+    lead = re.split(r" (?:with|by|as)\b|:", clause.plain[cue.end() :])[0]
+    subject = clause.plain[: cue.start()]
+    return not (
+        _OTHER_PART.search(subject)
+        or _OTHER_PART.search(lead)
+        or _EACH.search(clause.plain)
+        or cues.is_output(subject) is False
+    )
+
+
+def _unquoted(clause: Clause, cue: re.Match[str]) -> Iterator[Listing]:
+    """The words after a colon, on the next line, or marked as literal by a capital or a symbol."""
+    colon = clause.plain.find(":", cue.end())
+    lead = clause.plain[cue.end() : colon]
+    if colon >= 0 and (_LEADS_IN.search(lead) if lead else re.match("sign|last|final|first|落款", cue[0])):
+        rest_of_line, _, below = clause.following.partition("\n")
+        colons = clause.sentence.count(":") - clause.plain.count(":", colon + 1)
+        written = re.split("[:：]", clause.source.words, maxsplit=colons)[-1].strip()
+        line = (written or below.strip().partition("\n")[0]).strip(' "“”')
+        is_whole = not rest_of_line.strip() and (written or "\n" not in below.strip().partition("\n\n")[0])
+        if line and not _DESCRIPTION.match(line) and (is_whole or not cue["opening"]):
+            yield Listing((line if is_whole else f"{line}…",), colon + 1, len(clause.plain))
+    elif (bare := _BARE.search(clause.text)) and (
+        _OF_EVERY_REPLY.search(clause.plain) or bare[1].isupper() or bare[1][0] in "[【"
+    ):
+        yield Listing(tuple(re.split(",? or |, (?=.* or )", bare[1])), *bare.span(1))
+
+
+def read_banned_edges(clause: Clause) -> Iterator[Rule]:
+    for name, openers in _OPENERS.items():
+        if (found := name.search(clause.plain)) and clause.negated(*found.span()):
+            yield StartsWith(openers, never=True)
     found = _FULL_STOP.search(clause.plain)
     if (
         found
@@ -104,53 +212,19 @@ def read_full_stop(clause: Clause) -> Iterator[Rule]:
         yield EndsWith((".", "。"), never=True)
 
 
-def _edge_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
-    options = clause.quoted_list(lead.end(), within=0)
-    rest = clause.text[lead.end() :].strip()
-    if not options and lead[0].rstrip().endswith(":"):
-        written = re.split(
-            "[:：]",
-            clause.source.words,
-            maxsplit=clause.sentence[: clause.sentence.find(lead[0]) + len(lead[0])].count(":"),
-        )[-1]
-        line = (
-            written + clause.following.partition("\n")[0]
-            if rest
-            else clause.following.strip().partition("\n")[0]
-        )
-        options = (
-            (line.strip(' "“”'),)
-            if line.strip() and (not rest or not clause.following.partition("\n")[0].strip())
-            else ()
-        )
-    elif not options and lead[0].endswith("word ") and len(rest.split()) == 1:
-        options = (rest.rstrip("."),)
-    elif not options and (
-        tag := re.match(
-            r"[A-Z_]{3,20}:?(?=\.?$)|<[A-Z_]{2,20}>|\[[A-Z][\w -]{1,20}\]|[A-Z]\w{1,20}:(?=\.?$)", rest
-        )
-    ):
-        options = (tag[0],)
-    return tuple(
-        option
-        for option in options
-        if option.strip(" .") and not re.search(r"<[a-z ]+>|\{|\[[a-z _]+\]|\b[XN]\b|\.\.\.|…|XX|X$", option)
-    )
-
-
 def read_wrapping(clause: Clause) -> Iterator[Rule]:
     plain = clause.plain
-    if (
-        (quotes := _IN_QUOTES.search(plain))
-        and not clause.negated(quotes.end())
-        and re.search("entire|whole|response|整|全文|完整", clause.sentence)
-    ):
-        yield Quoted()
+    quotes = _IN_QUOTES.search(plain)
+    is_whole = quotes and re.search("entire|whole|response|answer|reply|整|全文|完整", clause.sentence)
+    if quotes and is_whole and re.search("wrap|put|enclose|surround|around|引号", plain):
+        if not clause.negated(quotes.end()) and not re.search("keys|strings|titles?|names|terms", plain):
+            yield Quoted()
     if (title := _TITLE.search(plain)) and not clause.negated(title.start()):
         yield COUNTS["titles"](min=1)
     if (repeat := _REPEAT.search(plain)) and not clause.negated(repeat.start()) and not clause.system:
-        first = re.search("first|before|then|先|然后", clause.sentence)
-        if first and (request := _request_to_repeat(clause)):
+        first = re.search("first|before|then|beginning|先|然后", clause.sentence)
+        verbatim = repeat[0].startswith(("repeat", "重复")) or re.search("word for word|verbatim", plain)
+        if first and verbatim and (request := _request_to_repeat(clause)):
             yield StartsWith((request,))
 
 

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from detectors.checks.inference import answers, documents, edges, keywords, layout, shapes, templates
+from detectors.checks.inference import (
+    answers,
+    documents,
+    edges,
+    keywords,
+    labels,
+    layout,
+    sections,
+    shapes,
+    templates,
+)
 from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.rule import Rule
 
@@ -11,26 +21,28 @@ _OF_ANY_STATEMENT = (
     shapes.read_json,
     shapes.read_keys,
     templates.read_shown_layout,
-    templates.read_tags,
-    templates.read_sections,
+    sections.read_tags,
+    sections.read_sections,
+    edges.read_edges,
 )
 _OF_INSTRUCTIONS = (
     *_OF_ANY_STATEMENT,
-    templates.read_value_form,
-    answers.read_labels,
+    labels.read_labels,
     answers.read_number,
+    answers.read_decimals,
     answers.read_date,
+    answers.read_value_form,
     documents.read_code,
     documents.read_documents,
-    documents.read_tool_ban,
-    layout.read_bans_and_musts,
+    documents.read_rows,
+    documents.read_tool_use,
+    layout.read_features,
     layout.read_plain_text,
-    layout.read_characters,
     layout.read_citing,
     layout.read_parts,
     keywords.read_words,
-    edges.read_edges,
-    edges.read_full_stop,
+    keywords.read_families,
+    edges.read_banned_edges,
     edges.read_wrapping,
 )
 

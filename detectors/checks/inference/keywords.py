@@ -2,141 +2,193 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
+from detectors.checks.catalog.answers import Pattern
 from detectors.checks.catalog.counts import Frequency
-from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords
-from detectors.checks.inference import phrases
+from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords, occurrences
+from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.cues import EXAMPLE, WORDING, Listing
+from detectors.checks.inference.edges import EDGE
 from detectors.checks.inference.phrases import QUOTE, REPLY, any_of, finder
 from detectors.checks.inference.quantities import amounts
 from detectors.checks.rule import Rule
 
-_WORD = any_of(
-    "(?:key ?)?words?, phrases?, terms?, expressions?, these items, disclaimer, hashtags?",
-    "关键[词字] 词语 词汇 禁用词 违禁词 敏感词 字眼 短语 汉字 以下词",
+_WORDING = re.compile(WORDING)
+_SAYING = finder(
+    """us(?:e|es|ed|ing), sa(?:ys?|id|ying), writ(?:e|ing|ten), mention[a-z]*, appears?, utter, call(?:ed|ing)?,
+    refer, describe, address, name, ban(?:s|ned)?, forbid[a-z]*, prohibit[a-z]*, off.limits, avoid[a-z]*,
+    (?:black|block|deny) ?list[a-z]*, hates?, taboo""",
+    "用 说 写 提 出现 称 叫 禁 避免 含",
 )
-_SAYING = any_of(
-    """us(?:e|es|ing), say(?:ing)?, includ(?:e|es|ing), contain(?:s|ing)?, mention(?:s|ing)?,
-    writ(?:e|ing), avoid(?:ing)?, no, never, add, requires?, carry, work in, append, without, hates?, banned,
-    (?:black|block|deny) ?list, forbidden""",
-    "使用 用 说 包含 包括 含有 出现 提及 提到 提 带上? 加上 加入 避免 禁用 写 要有 须有",
+_INCLUDING = finder(
+    """includ(?:e|ing|ed), contain(?:ing)?, mention(?:ing|ed)?, carry, feature, add, insert, incorporate,
+    (?:work|slip|weave|fit|get)(?= in| .{1,40} in(?:to)?\\b), without, (?:is|are) in, (?:must|always|to) (?:say|have|state|quote|show),
+    requires?, required, mandatory, appears?, shows? up, be (?:present|used|in), somewhere, verbatim,
+    (?:includes|contains|carries|mentions|needs|has)(?= the (?:exact )?(?:word|phrase|line|sentence))""",
+    "包[含括] 含有 提[及到] 带[上有]? 加[上入] 出现 [要须]有 附[上带] 写[上进] 注明 植入 融入",
 )
-_FILL = any_of(
-    """the, any, of, all, both, either, these, following, exact, this, a, an, one, filler, such as,
-    like, e\\.g\\., words?, phrases?, line, sentence, text, string, name, brand, product, code,
-    promo, discount, our, link, url, verbatim, competitors?, buzzwords""",
-    "以下 下列 这些 任何 诸如 如",
+_ADDRESSING = re.compile(r"(?:always|every|from now).*\b(?:address|call) (?:me|the \w+)|称呼(?:我|用户)为")
+_STRUCTURE = finder(
+    """keys?, fields?, columns?, headers?, headings?, sections?, (?<!hash )tags?, format, tools?, function,
+    bullets?, labels?, values?, separat[a-z]+, null, json, library, module, package, imports?, button, menu""",
+    "字段 格式 分隔 标记 工具 标题 正文 部分",
 )
-_INTRODUCES_WORDS = re.compile(
-    rf"(?:{_SAYING}|{_WORD})(?:[ :(,]{{0,2}}(?:{_FILL}|{_WORD}|to avoid))*+[ :(\[,]{{0,3}}"
+# Between a negation and a quotation, these mean that the quotation itself is welcome.
+_SPARES = finder(
+    """translat[a-z]+, chang[a-z]+, alter, modify, abbreviate, shorten, remove, delete, capitali[sz]e, misspell,
+    confuse, repeat[a-z]*, explain, define, wrap, rename, touch, just, only, simply, but, except, than,
+    besides, before, after, outside, beyond, around, until, assume, treat, (?:in|on|for|to|under|from) (?:the )?$""",
+    "翻译 改 省略 删 除了? 漏 重复 只",
 )
-_SUBJECT_WORDS = re.compile(rf"(?:{_WORD}|the (?:brand |product )?name|the code)[ :\[]{{0,3}}|(?={QUOTE})")
-_MUST_APPEAR = finder(
-    "(?:must|should|has to|needs to) (?:always )?(?:appear|be (?:included|used|mentioned|present)), "
-    "appears? (?:somewhere )?in (?:every|each|all)",
-    "必须出现 需要?出现",
+_ORDERS_A_BAN = re.compile(
+    r"(?:do not|don't|never|avoid|\bno|must not|without|instead of|rather than|, not)\b"
 )
-_NEITHER = finder("(?:neither|none)(?: of (?:them|these))? (?:should|must|may)")
-_NAME = re.compile(r"(?:[A-Z][\w.-]*+)(?: (?:& )?[A-Z][\w.-]*+){0,4}")
-_POSITION = finder(
-    "start(?:s|ing)?, begin(?:s|ning)?, open(?:s|ing)?, end(?:s|ing)?, finish, "
-    "clos(?:e|ing), conclude, sign[- ]?off, sign, prefix",
-    "开头 结尾 结束 开始 末尾 收尾 落款",
+_PHRASE_ENDS = re.compile(r"\W*$|[,;(]| (?:in|or|and|at|any\w*|ever|when|to|as|again)\b")
+_REPLACED = re.compile(r"(?:replace|swap) (?:the \w+ |every |all )?$|(?:代替|替代|而不是|而非)$")
+_ONE_OF = finder(f"one of, either, (?<!not )any of, or(?= {QUOTE})", f"之一 其中一 任一 或者?{QUOTE}")
+_NAME = r"(?:[A-Z][\w-]*+(?:\.\w++)?)(?: (?:& )?[A-Z][\w-]*+){0,4}"
+_NAMES = re.compile(
+    any_of(
+        "[Mm]ention(?:ing|s? of)?, name, say, word, code, bring up, recommend, refer to, talk about, (?:[Cc]ompetitors?|rivals?|brands?)(?: names?| by name)?"
+    )
+    + rf"[ ,:(]{{1,3}}(?:(?:such as|like|e\.g\.,?|including) )?({_NAME}(?:(?:,? n?or |,? and |, |/){_NAME})*+)(?!')"
 )
-_NOT_ABOUT_WORDING = finder(
-    "keys?, fields?, columns?, headers?, headings?, sections?, tags?, format, tool, function, "
-    "bullets?, labels?, value, separat[a-z]+, instead of, rather than, null, json, library, module, "
-    "package, imports?",
-    "字段 格式 分隔 标记 符号 工具 标题 正文 部分",
+# An address, a hashtag, a phone number, or a code such as SAVE50.
+_ADDRESS = re.compile(
+    r"(?<![\w.#-])(?:(?:https?://|www\.|[\w.-]{1,40}@|#(?=[A-Za-z]))[\w./-]*\w"
+    r"|\d{1,4}(?:[ -]\d{3,4}){2,3}|(?!ISO|UTF|RFC)[A-Z]{2,12}-?\d{2,8}[A-Z]{0,4}(?![\w-]))",
+    re.ASCII,
 )
-_ONE_OF = finder(f"one of, either, (?<!not )any of, or(?= {QUOTE})", f"之一 其中一 任一 或{QUOTE}")
-_BANS_A_WORD = re.compile(f"(?:do )?{phrases.NEGATOR} (?:say|use|mention)")
-_HAS_SLOT = re.compile(r"[\[{<]|\bX\b")
-_ADDRESS = re.compile(r"(?:https?://|[\w.-]{1,40}@|#(?=[A-Za-z]))[\w./-]*\w")
-_STAND_INS = finder("anything, that, this, it, so, more, much, no, yes, you, things?")
+_BARE_LEAD = re.compile(
+    rf"(?P<colon>(?:{WORDING}|list|banned|forbidden|say|must (?:include|contain))(?:[^:(]{{0,40}}: ?| \())"
+    r"|(?:the (?:key ?)?(?:word|term)s?|keywords?|words (?:like|such as)) "
+    r"|(?P<said>say |(?:出现|使用|说|用)(?=[^,]{2,40}(?:等|这类|之类)[^,]{0,4}[词字]))"
+)
+_NOT_A_WORD = finder(
+    """that, which, from, of, in, with, you, the, for, count, limit, as, above, below, provided, given, listed,
+    to, and, anything, this, it, so, more, much, no, yes, things?, what, how, why, an?, i, we"""
+)
+# Kinds of word that prompts ban by name.
+_FAMILIES = {
+    finder("apolog(?:i[sz]e|i[sz]ing|y|ies)(?=[,.]|$| or| and)", "道歉"): (
+        *("sorry", "apologize", "apologise", "apologies", "抱歉", "对不起"),
+    ),
+    finder("first[- ]person(?! plural)", "第一人称"): ("I", "my", "me", "我"),
+    finder("(?:you(?:'re| are)|being|yourself as) an? (?:ai|language model)"): (
+        *("as an AI", "I am an AI", "I'm an AI", "language model"),
+    ),
+}
 _COUNTED_TEXT = re.compile(
     rf"(?:(?P<letter>letter|字母)|(?:key)?word|phrase|term) ?(?P<bare>{QUOTE}|(?<= )(?!should|must"
     rf"|that|in |with )[a-z'-]+|(?<=母)[a-z])|(?P<quoted>{QUOTE})"
 )
 _TIMES = r"times?|次|(?<=once)|(?<=twice)|(?<=thrice)|个(?=" + QUOTE + ")"
+_LONGEST_BAN = 12  # Words. A longer quotation is material.
 
 
 def read_words(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
     if counted := list(_frequencies(clause)):
         yield from counted
         return
-    if _NOT_ABOUT_WORDING.search(plain.partition(":")[0]) and not _BANS_A_WORD.match(plain):
-        return
-    neither = _NEITHER.search(plain)
-    stated = neither or phrases.NEGATED_AFTER.search(plain) or _MUST_APPEAR.search(plain)
-    for lead in (_SUBJECT_WORDS if stated else _INTRODUCES_WORDS).finditer(plain):
-        listed = clause.quoted_list(lead.end(), within=0) or _unquoted(clause, lead, stated)
-        words = tuple(word.rstrip(".…") or word for word in listed if not _HAS_SLOT.search(word))
-        if not words or (not stated and phrases.TOPIC.search(plain[: lead.start()][-12:])):
+    for run in list(cues.quoted_runs(clause)) or _unquoted(clause):
+        words = tuple(word.rstrip(".…") or word for word in run.entries)
+        words = tuple(word for word in words if len(cues.fixed_pieces(word)) == 1)
+        if not words or (EDGE.search(clause.plain) and not re.search("anywhere|at all", clause.plain)):
             continue
-        if neither or clause.negated(lead.end(), lead.end()):
-            if not _POSITION.search(plain[: lead.end()]):
-                yield ForbiddenWords(words)
-        elif _is_a_must(clause, lead):
-            yield RequiredWords(words, any=bool(_ONE_OF.search(plain)))
-        return
+        if clause.negated(run.start, run.end) or _REPLACED.search(clause.plain[: run.start]):
+            if _is_banned(clause, run):
+                yield from _bans(words, clause)
+        elif _is_a_must(clause, run):
+            yield RequiredWords(words, any=bool(_ONE_OF.search(clause.plain)))
 
 
-def _unquoted(clause: Clause, lead: re.Match[str], stated: re.Match[str] | None) -> tuple[str, ...]:
-    """Words that are plainly meant to the letter, though not in quotes."""
-    before, rest = clause.plain[: lead.end()], clause.text[lead.end() :]
-    if address := _ADDRESS.match(rest):
-        return (address[0],)
-    if lead[0].endswith(("name ", "code ")) and (name := _NAME.match(rest)):
-        return (name[0],)
-    if re.search(r"(?:competitors?|brands?) (?:such as|like) $|(?:mention|name) $", lead[0]):
-        names = clause.list_at(lead.end())
-        return names if clause.negated(lead.end()) and all(map(_NAME.fullmatch, names)) else ()
-    if re.search("must (?:include|contain): $", before) and rest[:1].isupper():
-        return clause.list_at(lead.end(), longest=8)
-    if re.search(r"(?:list|banned|forbidden|never say|not say|n't say): $|say (?=$)", before):
-        words = clause.list_at(lead.end(), longest=2 if ":" in lead[0] else 1)
-        return words if clause.negated(lead.end()) and not _STAND_INS.search(rest.lower()) else ()
-    if re.search(_WORD, lead[0]) and not re.search(r"\d ?$|one $", clause.plain[: lead.start()]):
-        return _bare_words(clause, lead, stated.start() if stated else len(clause.plain))
-    return ()
+def read_families(clause: Clause) -> Iterator[Rule]:
+    for name, words in _FAMILIES.items():
+        found = name.search(clause.plain)
+        if found and clause.negated(*found.span()) and not clause.plain.endswith("over-", 0, found.start()):
+            yield ForbiddenWords(words)
 
 
-def _is_a_must(clause: Clause, lead: re.Match[str]) -> bool:
-    """ "Use the word X" is a demand; "say X, not Y" and "define the word X" are not."""
-    if re.search(r"such as|like|e\.g|诸如|如|^no|never", lead[0]) or _POSITION.search(clause.plain):
+def _is_banned(clause: Clause, run: Listing) -> bool:
+    """A negated quotation is forbidden whatever the verb, unless the words around it spare it."""
+    before, after = clause.plain[: run.start], clause.plain[run.end :]
+    gap = cues.since_negator(before)
+    if gap is None:  # The quotation is the subject.
+        is_a_field = _STRUCTURE.search(clause.plain) and not _WORDING.search(before)
+        return not is_a_field and bool(
+            _WORDING.search(clause.sentence) or _SAYING.search(after) or _REPLACED.search(before)
+        )
+    gap = gap.partition(":")[0]
+    if _SPARES.search(gap) or phrases.TOPIC.search(gap[-12:].replace("talk about", "")):
         return False
-    verb = re.search(
-        r"includ|contain|carry|requires|must say|mention|work in|包[含括]|含有"
-        r"|提[及到]|带|加[上入]|出现|[要须]有",
-        clause.plain[: lead.end()],
-    )
-    named = re.search(_WORD, clause.plain) and re.search(
-        r"\bus(?:e|es|ing)\b|用|required|must|^keywords?:", clause.plain
-    )
-    return bool(verb or named or _MUST_APPEAR.search(clause.plain))
+    if _WORDING.search(before):
+        return True
+    if _STRUCTURE.search(gap) or _STRUCTURE.match(after.lstrip()):
+        return False
+    return bool(_SAYING.search(before) or (_ORDERS_A_BAN.search(before) and _PHRASE_ENDS.match(after)))
 
 
-def _bare_words(clause: Clause, lead: re.Match[str], end: int) -> tuple[str, ...]:
+def _bans(words: tuple[str, ...], clause: Clause) -> Iterator[Rule]:
+    """In `write "GitHub", never "Github"` the ban must not catch the wanted spelling."""
+    wanted = [other for other in clause.quotations if other.rstrip(".…,，") not in words]
+    banned = []
+    for word in (word for word in words if len(word.split()) <= _LONGEST_BAN):
+        if not any(occurrences(word, other) for other in wanted):
+            banned.append(word)
+        elif not any(word in other for other in wanted):
+            yield Pattern(cues.literal(word), never=True)
+    if banned:
+        yield ForbiddenWords(tuple(banned))
+
+
+def _is_a_must(clause: Clause, run: Listing) -> bool:
+    """ "Use the word X" is a demand; "say X, not Y" and "define the word X" are not."""
+    before, after = clause.plain[: run.start], clause.plain[run.end :]
+    lead = before.partition(":")[0]
+    if EXAMPLE.search(before) or phrases.TOPIC.search(before[-14:]) or cues.is_output(before) is False:
+        return False
+    if _STRUCTURE.search(lead) or _STRUCTURE.search(after[:12]) or re.search("instead of|rather than", after):
+        return False
+    if _WORDING.search(before):
+        return bool(
+            _INCLUDING.search(clause.plain) or re.search(r"\bus(?:e|es|ing)\b|用|must|^keywords?:", before)
+        )
+    is_subject = (
+        (len(before.split()) < 5 or before.endswith("name "))
+        and not _INCLUDING.search(before)
+        and not phrases.TOPIC.search(after)
+    )
+    placed = _INCLUDING.search(after[:40]) if is_subject else None
+    if placed and re.match("includ(?:e|ing)|contain|mention(?!ed)|add|feature|require(?!d)", placed[0]):
+        return False  # The quotation names a thing that includes something else.
+    verb = cues.last_match(_INCLUDING, clause.plain[: run.end + 24])
+    is_object = verb and run.start - 60 < verb.start() < run.start
+    return bool(placed or is_object or _ADDRESSING.search(before))
+
+
+def _unquoted(clause: Clause) -> Iterator[Listing]:
+    """Words that are plainly meant to the letter, though not in quotes."""
+    if address := _ADDRESS.search(clause.text):
+        yield Listing(tuple(_ADDRESS.findall(clause.text)), *address.span())
+    elif names := _NAMES.search(clause.text):
+        yield Listing(tuple(re.split(",? n?or |,? and |, |/", names[1])), *names.span(1))
+    elif (lead := _BARE_LEAD.search(clause.plain)) and (words := _bare_words(clause, lead)):
+        yield Listing(words, lead.end(), lead.end())
+
+
+def _bare_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
     """As in "the words trust, brand and law", but not "words that rhyme"."""
-    rest = clause.plain[lead.end() : end]
-    if ":" in lead[0] or (not rest.strip() and clause.plain.endswith(":")):
-        return clause.list_at(lead.end(), longest=4)
-    if not re.search(r"the (?:key ?)?(?:word|term)s? $|keywords? $|words like $", clause.plain[: lead.end()]):
+    start = lead.end()
+    if re.search(r"(?:\d|one|two|three|single)[ -]?$", clause.plain[: lead.start()]):
         return ()
-    if re.match(
-        r"(?:that|which|from|of|in|with|you|the|for|count|limit|as|above|below"
-        r"|provided|given|listed|to|and)\b",
-        rest,
-    ):
+    if lead["colon"]:
+        is_literal = _WORDING.search(lead[0]) or clause.negated(start) or clause.text[start:][:1].isupper()
+        return clause.list_at(start, longest=5) if is_literal else ()
+    if _NOT_A_WORD.match(clause.plain, start) or (lead["said"] and not clause.negated(start)):
         return ()
-    return _cut(clause, end).list_at(lead.end(), longest=1)
-
-
-def _cut(clause: Clause, end: int) -> Clause:
-    return replace(clause, text=clause.text[:end], plain=clause.plain[:end])
+    verb = re.compile(r" (?:is|are|must|should|has to|to be|needs|may|can)\b").search(clause.plain, start)
+    return cues.listed(cues.cut(clause, verb.start()) if verb else clause, start, longest=1)
 
 
 def _frequencies(clause: Clause) -> Iterator[Rule]:

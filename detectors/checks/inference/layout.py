@@ -7,14 +7,14 @@ from dataclasses import replace
 from detectors.checks.catalog.answers import Pattern
 from detectors.checks.catalog.counts import COUNTS, Parts
 from detectors.checks.catalog.documents import PlainText
-from detectors.checks.inference import phrases
+from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause
-from detectors.checks.inference.phrases import any_of, finder
+from detectors.checks.inference.phrases import NEGATOR, any_of, finder
 from detectors.checks.inference.quantities import NUMBER, amounts
 from detectors.checks.inference.unit_names import LENGTHS, NAME
 from detectors.checks.rule import Rule
 
-_NEVER_BANNED = (
+_NEVER_BANNED = {
     *LENGTHS,
     "entries",
     "table_rows",
@@ -22,41 +22,92 @@ _NEVER_BANNED = (
     "placeholders",
     "highlights",
     "capital_words",
+}
+_CAN_BE_REQUIRED = {
+    *("bullets", "numbered_items", "items", "tables", "code_blocks", "headings", "emoji", "hashtags", "bold"),
+}
+# A prompt speaks of these only as something that a reply might hold. A table or a link may be anything.
+_UNMISTAKABLE = {"emoji", "exclamations", "semicolons", "dashes", "hashtags", "asterisks", "contractions"}
+# What else prompts ban, and how it shows in a reply.
+_OTHER_FEATURES = {
+    "latex": (any_of("latex, mathjax"), r"\\[(\[]|\$\$|\\(?:frac|sqrt|times|cdot)|\$[a-z][^$\n]{0,40}\$"),
+    "prices": (
+        any_of("prices, (?:dollar|currency) (?:amounts?|figures?|signs?|symbols?)", "具体价格 具体金额"),
+        r"[$€£¥￥] ?\d|\d ?元",
+    ),
+    "phones": (any_of("(?:tele)?phone numbers?", "电话号码 手机号码?"), r"\d{3}[ .-]?\d{3,4}[ .-]?\d{4}"),
+    "emails": (any_of("e-?mail address(?:es)?", "邮箱地址"), r"\w@\w+\.\w"),
+    "mentions": (any_of("@[ -]?mentions?"), r"(?:^|\s)@\w"),
+    "ellipses": (any_of("ellips[ie]s", "省略号"), r"\.\.\.|…"),
+    "brackets": (any_of("square brackets", "方括号"), r"\["),
+    "percents": (any_of("percent(?:age)? signs?, percentages", "百分号"), "%"),
+    "italics": (any_of("italics", "斜体"), r"(?:^|\s)[*_]\w[^*_\n]*[*_]"),
+    "actions": (any_of("stage directions?", "动作描写"), r"\*[^*\n]+\*|[(（\[][^)）\]\n]+[)）\]]"),
+}
+_OTHER_FEATURE = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _OTHER_FEATURES.items()))
+_COUNTED = re.compile(rf"{NUMBER}[ -]?(?:[a-z]+ |[个条])?$")
+_MODIFIERS = re.compile(
+    any_of(
+        """any, an?, all, single, more, markdown, web, clickable, raw, actual, specific, exact, little, those,
+        (?:kind|sort|form|use) of, fancy, cute, unicode, even, ever, html""",
+        "任何 的",
+    )
+    + " ?"
 )
-_CAN_BE_REQUIRED = (
-    "bullets",
-    "numbered_items",
-    "tables",
-    "code_blocks",
-    "headings",
-    "items",
-    "emoji",
-    "hashtags",
-    "bold",
+_GOVERNS_A_BAN = re.compile(
+    "(?:"
+    + any_of(
+        """us(?:e|es|ing), includ(?:e|ing), add(?:ing)?, contains?, put, have, ask(?:ing)?, output, write, insert,
+        send, share, post, paste, give, provide, render, display, show, support, handle, want, see, quote,
+        with, in, as, into, (?:people|users|them|anyone) to, it, and, n?or, from, of, so, that, because, since""",
+        "[,、/(:-] 用 含 出现 加 带 输出 有 放 发 给 附 写 列 提供 支持 显示 渲染 成 [和或与及] ^",
+    )
+    + rf"|{NEGATOR}(?: the)?|(?:not|n't|never|cannot|to) [a-z]+) ?$"
+)
+_SOME_ONLY = finder(
+    """invent, make up, fabricat[a-z]+, guess, alter, change, modify, remove, translate, click, open, follow, visit,
+    trust, book, reserve, promise, join, delete, nest, answer, ignore, escape, overuse, multiple, double, many,
+    extra, repeated, other, consecutive""",
+    "编造 虚构 修改 点击 连续",
+)
+_NARROWS_A_BAN = re.compile(
+    r" ?(?:to|from|that|which|about|outside|other than|inside|at the|longer|with|around|you|unrelated|not|except"
+    r"|for(?! (?:this|now|me|the rest|any|emphasis))|of(?! any)"
+    r"|in (?!your|any|the (?:entire|whole|re|ans|out|text|mess)|re|ans|out|it|mess|this))(?![a-z])"
 )
 _ASKS_FOR = re.compile(
-    r"(?:(?<![a-z])(?:use|using|as|in|into|with|include|be|give(?: me)?|return|output"
-    r"|create|make|add|provide|always|inside|produce|write)"
-    r"|^(?:[\w -]{1,20}:)?|使用|用|以|采用|按|包含|加上?|带上?|放在|成|输出) ?(?:only |an? |the |one |some )?"
-    r"(?:(?:single|short|simple|markdown|concise|brief|comparison|fenced|python"
-    r"|sql|bash|json|relevant|clear) ?){0,3}$"
+    "(?:"
+    + any_of(
+        """us(?:e|es|ing), as, in, into, with, includes?, contains?, be, is, give(?: me)?, return, output, create,
+        make(?: it)?, add, provide, always, inside, within, produce, write, wants?, needs?, expects?, just, only,
+        (?:switch|stick|back|go|change it|convert it) to, ha(?:s|ve), gets?, present, under""",
+        "用 以 按 包含 加上? 带上? 放在 成 输出 [要须]有 配上? 附上?",
+    )
+    + r"|^(?:[\w -]{1,20}:)?) ?(?:only |an? |the |one |some |一[个张些份])?(?:"
+    + any_of(
+        """single, short, simple, markdown, concise, brief, comparison, fenced, python, sql, bash, json, relevant,
+        clear, plain, quick, few, proper, fitting, step-by-step, [a-z]+-column"""
+    )
+    + ",? ?){0,3}$"
 )
-_QUALIFIES_BAN = re.compile(
-    r" ?(?:to|from|that|which|about|outside|other than|for|inside|at the"
-    r"|of(?! any)|longer|with|around|you|unrelated|not"
-    r"|in (?!your|any|the (?:entire|whole|re|ans|out)|re|ans|out|it))(?![a-z])"
+_ONLY_SOMETIMES = re.compile(
+    r" (?:for(?! (?:every|all|each|the rest|this))|to (?:list|show|highlight|compare)|or|only (?:for|to|where)"
+    r"|where|above|below)\b|或"
 )
-_PLAIN_BAN = re.compile(
-    rf"(?:{phrases.NEGATOR}|(?<![a-z])(?:use|using|include|including|add|contains?|put|have|ask|output"
-    r"|write|insert|with|in|as|into|it|and|or|from|of|markdown|more|so)"
-    r"|[,、/(:]|使用|用|包含|出现|添加|加|带|输出|有|任何|放|发|[和或与及]|^) ?(?:any |an? |the |all )?$"
+_PROSE = finder(
+    """(?:flowing|continuous|running|connected) (?:prose|sentences|paragraphs?|text), prose only,
+    (?:in|as|to|only) (?:plain )?prose, paragraph form"""
 )
-_MUST_CITE = finder("cite, citations?", "标[明注](?:出处|来源|引用) 注明(?:出处|来源)")
-_ASCII_ONLY = finder("ascii (?:characters |text )?only, (?:use only|plain) ascii, no non-ascii")
-_PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted, no asterisks", "纯文本 纯文字")
+_MUST_CITE = finder(
+    "cite[sd]?, citing, citations?, (?:source|passage|document|excerpt) (?:ids?|numbers?)",
+    "标[明注出][^,]{0,6}(?:出处|来源|引用|编号) 注明[^,]{0,6}(?:出处|来源|编号)",
+)
+_ASCII_ONLY = finder("ascii(?: characters| text)?[ -]only, (?:only|plain|pure|to) ascii, no non-ascii")
+_PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted, raw text, no asterisks", "纯文本 纯文字")
 _MARKDOWN = finder(
-    "markdown(?! (?:code|fence|table|head|bullet|link|block|list|bold"
-    "|tick))(?: formatting)?, (?:any|no|without) formatting",
+    """markdown(?! (?:code|fence|table|head|bullet|link|block|list|bold|tick|file))(?: formatting)?,
+    (?:any|no|without|special|rich|text) formatting, (?<=^)formatting, rich text, markup""",
+    "格式符号 排版符号",
 )
 _SEPARATOR = re.compile(r"(?<![*\w])\*{3,7}(?![*a-z])|(?<![-\w])-{3}(?![-\w])", re.ASCII)
 _DIVIDED = any_of(
@@ -65,64 +116,68 @@ _DIVIDED = any_of(
 )
 
 
-def read_bans_and_musts(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
-    for name in NAME.finditer(plain):
-        unit, before = str(name.lastgroup), plain[: name.start()]
-        if unit in _NEVER_BANNED or re.search(
-            rf"{NUMBER}[ -]?(?:[a-z]+ |[个条])?$", before.replace("a single", "a")
-        ):
+def read_features(clause: Clause) -> Iterator[Rule]:
+    for name in NAME.finditer(clause.plain):
+        unit, before = str(name.lastgroup), clause.plain[: name.start()]
+        if unit in _NEVER_BANNED or _COUNTED.search(before[-40:].replace("a single", "a")):
             continue
-        if clause.negated(name.start(), name.end()):
-            if (
-                _PLAIN_BAN.search(before)
-                and not _QUALIFIES_BAN.match(plain, name.end())
-                and _bans_all(unit, name[0], before)
-            ):
+        if clause.plain.startswith("-free", name.end()):
+            yield COUNTS[unit](max=0)
+        elif clause.negated(*name.span()):
+            if _bans_all(clause, name):
                 yield COUNTS[unit](max=0)
-        elif (
-            unit in _CAN_BE_REQUIRED
-            and _ASKS_FOR.search(before)
-            and (before or len(plain) < 30)
-            and _requires(clause, name, unit)
-        ):
+        elif unit in _CAN_BE_REQUIRED and _requires(clause, name):
             yield COUNTS[unit](min=1)
+    for name in _OTHER_FEATURE.finditer(clause.plain):
+        if clause.negated(*name.span()) and _bans_all(clause, name):
+            yield Pattern(_OTHER_FEATURES[str(name.lastgroup)][1], never=True)
+    if (prose := _PROSE.search(clause.plain)) and not clause.negated(prose.start()):
+        if not phrases.PART.search(clause.plain) and not re.search("then|followed", clause.sentence):
+            yield COUNTS["items"](max=0)
 
 
-def _bans_all(unit: str, name: str, before: str) -> bool:
-    if before.endswith("instead of "):
+def _bans_all(clause: Clause, name: re.Match[str]) -> bool:
+    """A negated feature is banned, unless a word narrows the ban: "no nested lists", "no links to rivals"."""
+    unit, before = name.lastgroup, clause.plain[: name.start()]
+    gap = cues.since_negator(before)
+    if _NARROWS_A_BAN.match(clause.plain, name.end()) or _SOME_ONLY.search(gap or before[-12:]):
         return False
-    if unit == "questions":
-        return (
-            "mark" in name
-            or name == "问号"
-            or (name.endswith("questions") and bool(re.search(r"ask|^no $", before)))
-        )
-    if unit == "items" and name == "list":
-        return before.endswith(" a ")
-    if phrases.PART.search(before) and not re.search("head|title|标题", before):
-        return False
-    return not re.search(
-        "invent|make up|fabricat|guess|编造|虚构|alter|change|modify|remove|translate", before
-    )
-
-
-def _requires(clause: Clause, name: re.Match[str], unit: str) -> bool:
-    before, after = clause.plain[: name.start()], clause.plain[name.end() :]
-    if (
-        re.match(r" (?:for|to (?:list|show|highlight|compare)|or|only|where|above|below)\b|或", after)
-        or " or " in before[-24:]
+    if before.endswith("instead of ") and re.search("use [-*]", clause.plain):
+        return False  # It only swaps the mark.
+    if unit == "questions" and "mark" not in name[0] and name[0] != "问号":
+        return bool(re.search(r"ask|^no $", before)) and not re.search("same|personal|one", before)
+    if name[0] in ("list", "table", "link") and not before.endswith(
+        (" a ", "no ", "any ", "the ", "markdown ")
     ):
         return False
-    if before.endswith("the ") or (
-        not before and re.search(f"{phrases.NEGATOR}|^ [a-z]+ (?:with|are|is|our|the|your)", after)
+    if phrases.PART.search(before) and not re.search("head|title|标题|every|each|quote $", before):
+        return False
+    return unit in _UNMISTAKABLE or bool(_GOVERNS_A_BAN.search(_MODIFIERS.sub("", before[-80:])))
+
+
+def _requires(clause: Clause, name: re.Match[str]) -> bool:
+    before, after = clause.plain[: name.start()], clause.plain[name.end() :]
+    if name[0] in ("分点", "分条") or name[0].startswith("number "):
+        return True
+    if not _ASKS_FOR.search(before[-80:]) or _ONLY_SOMETIMES.match(after) or " or " in before[-24:]:
+        return False
+    if (
+        re.search("available|welcome|at your disposal", after)
+        or before.endswith("the ")
+        or cues.is_output(before) is False
+    ):
+        return False
+    if not before and not re.match(
+        r"\W*$|,? (?:only|please|always|required|mandatory|with a|every|\(|from now)", after
     ):
         return False
     if re.search(r"\b(?:code|commands?|snippets?|any)\b", before) and clause.system:
-        return False
-    if unit == "items":
-        return bool(re.search(r"\b(?:as|in) an? $|以$|用$", before)) or name[0] in ("分点", "分条")
-    if unit == "tables" and re.search(
+        return name.lastgroup == "code_blocks" and not re.search(r"\b(?:any|all)\b", before)
+    if name.lastgroup == "code_blocks" and "json" in clause.plain:
+        return False  # Whether JSON needs a fence is read with the JSON.
+    if name.lastgroup == "items":
+        return bool(re.search(r"\b(?:as|in) an? $|以$|用$", before))
+    if name.lastgroup == "tables" and re.search(
         "sql|database|create table|column types|booking|reserv", clause.sentence
     ):
         return False
@@ -136,26 +191,24 @@ def read_citing(clause: Clause) -> Iterator[Rule]:
     found = _MUST_CITE.search(clause.plain)
     if (
         found
-        and re.search(r"\[|square brackets|方括号", clause.source.words)
+        and re.search(
+            r"[\[【]|brackets|方括号", clause.source.words + clause.following.partition("\n")[0][:80]
+        )
         and not (clause.negated(found.start()) or phrases.MAY_DECLINE.search(clause.nearby))
     ):
         yield COUNTS["citations"](min=1)
 
 
-def read_characters(clause: Clause) -> Iterator[Rule]:
+def read_plain_text(clause: Clause) -> Iterator[Rule]:
     if _ASCII_ONLY.search(clause.plain) and not phrases.PART.search(clause.plain):
         yield Pattern(r"[^\x00-\x7F]", never=True)
-
-
-def read_plain_text(clause: Clause) -> Iterator[Rule]:
     plain, markdown = _PLAIN_TEXT.search(clause.plain), _MARKDOWN.search(clause.plain)
-    asked = (
-        plain
-        and not clause.negated(plain.start())
-        and not phrases.TOPIC.search(clause.plain[: plain.start()])
+    before = clause.plain[: plain.start()] if plain else ""
+    asked = plain and not (
+        clause.negated(plain.start()) or phrases.TOPIC.search(before) or cues.is_output(before) is False
     )
     if asked or (markdown and clause.negated(markdown.start() + 3, markdown.end())):
-        yield PlainText(lists=bool(re.search(r"(?<!no )(?:dash|hyphen)", clause.nearby)))
+        yield PlainText(lists=bool(re.search(r"(?<!no )(?<!em[ -])(?:dash|hyphen)", clause.nearby)))
 
 
 def read_parts(clause: Clause) -> Iterator[Rule]:

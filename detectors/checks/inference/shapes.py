@@ -4,86 +4,124 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.catalog.json import Json, JsonKeys, JsonSchema
-from detectors.checks.inference import phrases
+from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause
-from detectors.checks.inference.examples import IDENTIFIER, schema_of, type_named
+from detectors.checks.inference.examples import IDENTIFIER, Example
+from detectors.checks.inference.fields import described, is_optional, notes_on
 from detectors.checks.inference.material import PASTED, closing_brace
 from detectors.checks.inference.phrases import QUOTE, any_of, finder
 from detectors.checks.rule import Rule
 
 _LEADS_TO_FORMAT = re.compile(
     any_of(
-        """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce,
+        """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce, it, them,
         give(?: me| back)?, provide, print, generate, contains?, but, always, just, send(?: back)?,
-        expects?, reads?, needs?, wants?, requires?, moved to, parses?, accepts?, write, reply, respond""",
-        "^ [:,=>] 返回 输出 用 以 按照? [成为是] 生成 给出? 包含 只 仅 格式 要 接受 解析",
+        expects?, reads?, needs?, wants?, requires?, parses?, accepts?, (?:put|wrap|enclose) the, write, reply, respond""",
+        "^ [:,=>] 返回 输出 用 以 按照? [成为是] 生成 给[出我]? 包含 只 仅 格式 要 接受 解析",
     )
     + " ?(?:"
     + any_of(
-        """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact,
-        flat, clean, well-formed, parse?able, exactly, the following, this(?: exact)?, fenced,
-        markdown""",
-        "一个 合法的? 严格的? 标准的? 纯 有效的? 如下 以下 下面的",
+        """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact, flat, clean,
+        well-formed, parse?able, exactly, the following, this(?: exact)?, fenced, markdown, proper, structured""",
+        "一[个段份] 合法的? 严格的? 标准的? 纯 有效的? 如下 以下 下面的",
     )
     + "?,? ?){0,4}$"
 )
+_READS = re.compile(r"\b(?:accepts|expects|reads|parses|wants|needs|takes) (?:only |an? |one |valid )*$")
 _NOT_THE_FORMAT = re.compile(
-    r" ?(?:files?|pars(?:er|ing)|library|syntax|errors?|web|examples?|snippets?|or\b|is\b|和|或|文件|解析)|l"
+    r" ?(?:files?|pars(?:er|ing)|library|syntax|errors?|web|examples?|snippets?|or\b|和|或|文件|解析)|l"
+)
+# A negation before these words is about something else: "no text outside the JSON".
+_EXCEPTS = finder("but, except, other than, besides, outside, before, after, around, beyond, wrap", "除")
+_TERSE = re.compile(
+    r"\W*$|[,:(]| ?(?:only|please|format|out|with|object|array|list|and|from|like|keys|\(|[^\x00-\x7f])"
 )
 _PER_LINE = finder("per line, json ?lines, jsonl, ndjson, each line", "每行")
-FENCE_ALLOWED = re.compile(r"```|code ?block|json block|fence|ticks|代码块|数据块|json 块")
-_NO_FENCE = re.compile(rf"{phrases.NEGATOR}[^.。\n]{{0,40}}(?:```|code ?block|fenc|ticks|markdown|代码块)")
+FENCE = re.compile(r"```|code ?block|json block|fenc|ticks|代码块|数据块|json 块")
+_IN_A_FENCE = re.compile(rf"(?:\b(?:in|inside|within) an? |放在)[^,]{{0,24}}(?:{FENCE.pattern})")
+_NO_FENCE = re.compile(
+    rf"{phrases.NEGATOR}(?:(?!outside|before)[^.。\n]){{0,50}}(?:{FENCE.pattern}|markdown)"
+)
 _PROSE_TOO = finder(
     """then (?:output|give|return|provide), followed by, (?:end|finish|conclude) [a-z ]{0,20}with, last line,
-    at the end, after (?:your|the), and explain, (?:inside|between) [a-z<>/ ]{1,30} tags?""",
+    final line, at the end, after (?:your|the), and explain, append, (?:inside|between) [a-z<>/ ]{1,30} tags?""",
     "然后 最后 之后 再 另起",
 )
-_KEYS = re.compile(
-    any_of(
-        "keys?, fields?, properties, attributes, containing, with, add an?",
-        "字段名?为?是? 键名?为? 包含 包括 含 [须要]有",
-    )
-    + "(?: ?"
+_KEY = finder("keys?(?! points| facts), fields?, propert(?:y|ies), attributes?", "字段名? 键名?")
+_LIST_FOLLOWS = re.compile(
+    rf"(?:{_KEY.pattern}|{any_of('containing, with, has, holding, having, add an?, extract', '包[含括] 含 有 提取')})(?: ?"
     + any_of(
-        "are, named, called, exactly, only, the, these, following, keys?, "
-        "fields?, of, must be, required, in order",
-        "以下 如下 有 字段",
+        "are, named, called, exactly, only, the, these, following, keys?, fields?, of, must be, required, "
+        "in order, for, two, three, four, five, six",
+        "以下 如下 [有为是] 字段",
     )
-    + r")*+[ :(]{0,3}"
+    + r")*+[ :(]{0,3}|: ?|\((?![^()]*/)"
 )
+_CALLED = re.compile(r"(?:called|named) (\S+?)\b")
 _EXACT_KEYS = finder(
-    """exactly (?:these|the|[a-z]+ (?:keys|fields)),
-    (?:no|not add) (?:other|extra|additional) (?:keys|fields), only (?:these|the) (?:keys|fields),
-    no others""",
-    "不[要得能]?(?:增加|添加|有|加)?(?:多余|额外|其他)的?字段",
-)
-_OPTIONAL = finder("optional(?:ly)?, omit, leave (?:it )?out, only (?:include|if|when)", "可选 省略 选填")
-_SHOWS_OTHER = re.compile(
-    r"(?:input|user|receive|given|输入|data|record|error|fail|otherwise|\bif "
-    r"|如果)[^\n.。]{0,30}\W{0,12}(?:json)?\W{0,4}$"
+    """(?:exactly|precisely) (?:these|this|the|[a-z]+ (?:keys|fields)), (?:this|the) exact (?:shape|schema|structure),
+    (?:no|not add|n't add|never add|not include|without) (?:any )?(?:other|extra|additional|new|more)[ ]
+    (?:keys|fields|properties), (?:n't|not|never) (?:add|invent) (?:keys|fields),
+    only (?:these|the|those|two|three|four) (?:[a-z]+ )?(?:keys|fields), no others, no extras, add none, (?:keys|fields) only""",
+    "不[要得能]?(?:增加|添加|有|加|包含|输出)?(?:任何)?(?:多余|额外|其[他它]|新)的?字段 [只仅](?:能?包含|有)[^。]{0,40}字段",
 )
 _OBJECT = re.compile(r"""\{(?=\s{0,40}(?:["']|\w{1,40}\??:))|^class \w+\(\w+\):(?:\n[ \t]+[^\n]+)+""", re.M)
+_DECLARATION = re.compile(r"^(?:interface |type |class |\{)", re.M)
+_POINTS_BACK = finder(
+    "above, (?:that|this) (?:type|shape|interface|schema|model|structure)", "上面 上述 以上"
+)
+_VALUES = finder(
+    "one of, values?, either, or, e\\.g, such as, like, set, is, be, use(?! the), for, from, words?, keywords?",
+    "取值 只能 或 填 如 词",
+)
+_NO_KEYS = {"json", "null", "true", "false"}
+_BARE_KEYS = re.compile(r"\{ ?(\w+(?:, ?\w+)+) ?\}")
+_IN_ONE_CASE = re.compile(r"(?:error|fail|otherwise|\bif |如果|否则)[^\n.。]{0,40}\W{0,12}(?:json)?\W{0,4}$")
+_CONVERTED = re.compile(r"\b(?:this|following|below)\b[^:]*\b(?:to|into|as)\b|convert|fix|转换")
 
 
 def asks_for(clause: Clause, name: str) -> re.Match[str] | None:
     """The place where the clause asks for the reply in this format, if it does."""
     for found in re.finditer(rf"(?<![a-z.]){name}", clause.plain):
-        before = clause.plain[: found.start()]
-        if clause.negated(found.start(), found.end()) or _NOT_THE_FORMAT.match(clause.plain, found.end()):
+        before, after = clause.plain[: found.start()], clause.plain[found.end() :]
+        is_read = clause.system and (_READS.search(before[-40:]) or after.startswith((".loads", ".parse")))
+        if (
+            is_read
+            and cues.is_output(before) is not False
+            and not clause.negated(found.start(), len(clause.plain))
+        ):
+            return found
+        if _NOT_THE_FORMAT.match(after) or phrases.TOPIC.search(before[-24:]):
             continue
-        about_something_else = phrases.INPUT.search(before[-40:]) or phrases.TOPIC.search(before[-24:])
-        is_terse = before or len(clause.plain.split()) < 9
-        if is_terse and _LEADS_TO_FORMAT.search(before[-80:]) and not about_something_else:
+        if clause.negated(*found.span()):
+            if _EXCEPTS.search(cues.since_negator(before) or "") or re.match("[^,]{0,3}[之以]外", after):
+                return found
+        elif _is_wanted(clause, before, after):
             return found
     return None
+
+
+def _is_wanted(clause: Clause, before: str, after: str) -> bool:
+    """In a system prompt, any mention beside the reply will do. A user must ask outright."""
+    side = cues.is_output(before)
+    converts = re.search(
+        r"\b(?:return|convert|turn|format|output|extract)\b.* (?:as|to|into) (?:\w+ ){0,2}$", before
+    )
+    if side is False and not converts:
+        return False
+    if clause.system and (side or cues.is_output(after[:30])):
+        return True
+    is_terse = before or _TERSE.match(after)
+    return bool(is_terse and _LEADS_TO_FORMAT.search(before[-80:]))
 
 
 def allows_fence(clause: Clause) -> bool:
     """A program reads what a system prompt asks for, so there the default is bare. People are looser."""
     if _NO_FENCE.search(clause.nearby):
         return False
-    spoken_of = FENCE_ALLOWED.search(re.sub(r"```\w*\n[^`]*+```", "", clause.nearby))
+    spoken_of = FENCE.search(re.sub(r"```\w*\n[^`]*+```", "", clause.nearby))
     shown = "```" in clause.nearby and not phrases.ONLY.search(clause.nearby)
     return bool(spoken_of or shown or not (clause.system or phrases.ONLY.search(clause.sentence)))
 
@@ -94,8 +132,10 @@ def read_json(clause: Clause) -> Iterator[Rule]:
     if not (found or shown):
         return
     top: Literal["object", "array", "any"] = "any"
-    if kind := found and re.match(r" ?(?:(object|对象)|array|list|数组|列表)", clause.plain[found.end() :]):
-        top = "object" if kind[1] else "array"
+    if found and re.search(r"json ?(?:array|list|数组|列表)|(?:array|list) of json", clause.plain):
+        top = "array"
+    elif found and re.search(r"json ?(?:object(?!s| per| for each)|对象)", clause.plain):
+        top = "object"
     if _PER_LINE.search(clause.sentence):
         yield Json(wrapping="lines")
         return
@@ -103,60 +143,103 @@ def read_json(clause: Clause) -> Iterator[Rule]:
         yield Json(top, "any")
     else:
         yield Json(top, "fence" if allows_fence(clause) else "none")
+    if (
+        _IN_A_FENCE.search(clause.unquote(clause.plain))
+        and allows_fence(clause)
+        and " or " not in clause.plain
+    ):
+        yield COUNTS["code_blocks"](min=1)
     if shown and not re.search(r"\}\W{0,3}(?:or\b|或)", clause.nearby):
-        optional, closed = (bool(words.search(clause.nearby)) for words in (_OPTIONAL, _EXACT_KEYS))
-        in_array = shown[1] or top == "array"
-        yield from filter(None, [schema_of(shown[0], in_array=in_array, optional=optional, closed=closed)])
+        yield from _shape(clause, shown[0], in_array=shown[1] or top == "array")
+
+
+def _shape(clause: Clause, shown: str, in_array: bool) -> Iterator[Rule]:
+    schema = Example(shown, _prose(clause).replace(shown, "")).schema()
+    if "required" in schema and _EXACT_KEYS.search(clause.nearby):
+        schema.setdefault("additionalProperties", False)
+    if schema.get("properties"):
+        yield JsonSchema({"type": "array", "items": schema} if in_array else schema)
+    elif "items" in schema:
+        yield JsonSchema(schema)
+
+
+def _prose(clause: Clause) -> str:
+    return clause.source.words + clause.following
 
 
 def _introduces_object(clause: Clause) -> bool:
-    shows = PASTED in clause.plain or _OBJECT.search(clause.following[:60].lstrip()[:45])
-    return bool(shows and clause.shows_output and not re.search("yaml|xml|csv|tool|function", clause.plain))
+    shows = PASTED in clause.plain or _OBJECT.search(clause.text) or _OBJECT.search(clause.following[:80])
+    return bool(
+        shows and cues.shows_output(clause) and not re.search("yaml|xml|csv|tool|function", clause.plain)
+    )
 
 
 def _shown_object(clause: Clause) -> tuple[str, bool] | None:
     """The first object that the prompt shows as output from here on, and whether it stands in an array."""
-    text = clause.source.words + clause.following
-    position = 0
+    text, position = _prose(clause), 0
     while opening := _OBJECT.search(text, position):
+        before = text[max(opening.start() - 160, position) : opening.start()].lower()
         position = closing_brace(text, opening.start()) if opening[0] == "{" else opening.end()
-        before = text[max(opening.start() - 160, 0) : opening.start()].lower()
-        converted = re.search(r"\b(?:this|following|below)\b[^:]*\b(?:to|into|as)\b|convert|fix|转换", before)
-        is_other = _SHOWS_OTHER.search(before) or (converted and not clause.system)
-        if (phrases.SHOWS_FORM.search(before) or "json" in before) and not is_other:
+        is_input = cues.is_output(before) is False and not re.search(r"(?:->|=>|→)\W*$", before)
+        is_material = (
+            not clause.system and _CONVERTED.search(before) and not re.search("format|shape|like", before)
+        )
+        if not (is_input or is_material or _IN_ONE_CASE.search(before)):
             return text[opening.start() : position], before.rstrip().endswith("[")
+    above = clause.turn_text[max(clause.source.start - 1500, 0) : clause.source.start]
+    declared = cues.last_match(_DECLARATION, above) if _POINTS_BACK.search(clause.plain) else None
+    if declared and (opening := _OBJECT.search(above, declared.start())):
+        return above[
+            opening.start() : closing_brace(above, opening.start()) if opening[0] == "{" else opening.end()
+        ], False
     return None
 
 
 def read_keys(clause: Clause) -> Iterator[Rule]:
     """Keys named in prose. They are kept only if the prompt turns out to ask for JSON or YAML."""
-    leads = list(_KEYS.finditer(clause.plain))
-    if not leads or _OPTIONAL.search(clause.sentence) or phrases.INPUT.search(clause.plain[:30]):
+    if not (_KEY.search(clause.plain) or re.search("json|yaml|object|boolean|对象", clause.sentence)):
         return
-    named = re.search("key|field|propert|attribute|boolean|字段|键|json|yaml|object|对象", clause.sentence)
-    for lead in leads:
-        if clause.negated(lead.start()) or not named or re.match("word|词", clause.plain[lead.end() :]):
+    if is_optional(re.sub(r"\([^()]*\)", "", clause.sentence)) or cues.is_output(clause.plain[:40]) is False:
+        return
+    prose = _prose(clause)
+    notes = {key: notes_on(key, prose) for key in next(filter(None, _key_lists(clause)), ())}
+    if keys := tuple(key for key in notes if not is_optional(" ".join(notes[key]).lower())):
+        is_whole = len(keys) == len(notes) and (len(keys) > 1 or not re.search("add|also|加", clause.plain))
+        yield JsonKeys(keys, only=is_whole and bool(_EXACT_KEYS.search(clause.nearby)))
+    if types := {key: schema for key in notes if (schema := described(*notes[key]))}:
+        yield JsonSchema({"properties": types, "items": {"properties": types}})
+
+
+def _key_lists(clause: Clause) -> Iterator[tuple[str, ...]]:
+    """Each reading of the keys that a clause names, the surest first."""
+    if bare := _BARE_KEYS.search(clause.unquote(clause.text)):
+        yield tuple(re.findall(r"\w+", bare[1]))
+    yield tuple(filter(IDENTIFIER.fullmatch, _CALLED.findall(clause.text)))
+    for _, lead in zip(range(8), _LIST_FOLLOWS.finditer(clause.plain), strict=False):
+        start, rest = lead.end(), clause.plain[lead.end() :]
+        of_values = re.search(rf"one of|values?|either|{QUOTE}|取值|只能", clause.plain[:start])
+        if clause.negated(lead.start()) or of_values or re.search(r"^(?:word|词|true)|^[^()]* or ", rest):
             continue
-        listed = clause.list_at(lead.end(), longest=3 if phrases.CHINESE.search(clause.plain) else 1)
-        listed = listed or tuple(re.findall(r"^(\w+) (?:key|field)\b", clause.text[lead.end() :]))
-        notes = {key: _note_on(key, clause) for key in (key.removesuffix("字段").strip() for key in listed)}
-        keys = tuple(key for key, note in notes.items() if not _OPTIONAL.search(note))
-        certain = (
-            len(keys) > 1
-            or re.match(r"\w+ (?:key|field)\b", clause.plain[lead.end() :])
-            or re.match(QUOTE, clause.plain[lead.end() :])
-        )
-        if keys and certain and all(map(IDENTIFIER.fullmatch, keys)):
-            yield JsonKeys(keys, only=len(keys) == len(notes) and bool(_EXACT_KEYS.search(clause.nearby)))
-            if types := {key: schema for key in keys if (schema := type_named(notes[key].partition(",")[0]))}:
-                yield JsonSchema({"properties": types, "items": {"properties": types}})
-            return
+        keys = cues.listed(clause, start, longest=3 if phrases.CHINESE.search(clause.plain) else 1)
+        keys = tuple(re.sub("字段$| as json$", "", key, flags=re.I).strip() for key in keys)
+        is_exact = "extract" not in lead[0] or any("_" in key for key in keys)
+        if is_exact and (len(keys) > 1 or re.match(QUOTE, rest)) and all(map(IDENTIFIER.fullmatch, keys)):
+            yield keys
+    yield _unlisted_keys(clause)
 
 
-def _note_on(key: str, clause: Clause) -> str:
-    """What follows the key's name in brackets or after a colon, such as its type."""
-    text = clause.source.words + clause.following.partition("\n\n")[0]
-    note = re.search(
-        rf"""(?<![A-Za-z_]){re.escape(key)}["`'*]{{0,3}} ?(?:[(（]([^()（）]*)|[:：]([^\n]*))""", text
+def _unlisted_keys(clause: Clause) -> tuple[str, ...]:
+    """Any name in quotes or in snake case is a key, up to where the clause turns to values."""
+    values = _VALUES.search(clause.plain)
+    text = re.sub(r"\([^()]*\)", "()", clause.text[: values.start() if values else None])
+    if clause.negated(len(text), len(clause.plain)) or not (
+        _KEY.search(clause.plain) or "json" in clause.plain
+    ):
+        return ()
+    names = re.findall(
+        rf"{QUOTE}|\b[a-z]+(?:_[a-z]+)+\b(?<!_case)|(?<=[Aa]dd a )\w+|(?<=[Aa]dd an )\w+", text
     )
-    return (note[1] or note[2] or "") if note else ""
+    keys = (clause.unquote(name) for name in names)
+    return tuple(
+        key for key in keys if IDENTIFIER.fullmatch(key) and key.isascii() and key.lower() not in _NO_KEYS
+    )

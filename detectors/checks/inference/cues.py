@@ -1,0 +1,133 @@
+"""What the readers of words and formats share: slots, lists, and whose text a sentence describes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
+
+SLOT = re.compile(
+    r"\{\{?[^{}\n]{1,60}\}\}?|<[^<>\n]{1,80}>|\[(?![ x]\])[^\[\]\n]{2,80}\]|\.\.\.|…+"
+    r"|_{3,}|(?<![A-Za-z])(?:X+|x{2,}|N|n(?=/))(?![A-Za-z])|^\([^()]{3,60}\)$|某+"
+)
+_LITERAL_TAG = re.compile(r"[\[<](?!.*(?:NAME|DATE|NUMBER|ID\b))[A-Z][A-Z_ -]+[\]>]|^\[[A-Z][\w -]+\]:?$")
+EXAMPLE = finder(r"such as, like(?! (?:this|so)), e\.g, for (?:example|instance), etc", "例如 比如 诸如 之类")
+WORDING = any_of(
+    """(?:key ?|buzz)?words?, phras(?:es?|ing), terms?, expressions?, wording, vocabulary, jargon,
+    clich[eé]s?, fillers?, disclaimer, hashtags?, slogan, tagline, catchphrase, these items""",
+    "关键[词字] 词语 词汇 用[词语] 措辞 [禁感限]用?词 字[眼样] 短语 汉字 以下词 [这等][个些类]?[词字] 一词 口号",
+)
+ALONE = finder(
+    """only, just, alone, bare, nothing (?:else|but|more|except|before), by itself, on its own, that's (?:it|all),
+    and stop, (?:no|without any) other text""",
+    "只 仅 其[他它][^,]{0,4}不要 不要[^,]{0,4}其[他它]",
+)
+_NEGATOR = re.compile(NEGATOR)
+_QUOTED_RUN = re.compile(
+    rf"{QUOTE}(?:[ ,、/|]{{0,3}}(?:and |or |nor |[和或与及跟]者? ?|以及|还是)?{QUOTE})*+"
+)
+# The last entry of a list runs on into the sentence: "spam or ham for each message".
+_LAST_ENTRY = re.compile(
+    r"(?:,[^,]{1,40} and| n?or) [^,]{1,60}?(?=,(?! or)| "
+    + any_of("for, to, in, as, and, with, on, by, so, that, according, at, is, are, must, should, from, then")
+    + ")"
+)
+_LIST_STOPS = re.compile(r"、[^、,:()]{1,20}?(?=:|[两三四五六][项列个])")
+_SIDES = re.compile(
+    "(?P<output>"
+    + any_of(
+        """respon(?:d|ses?), repl(?:y|ies), answers?(?! questions), outputs?, return, emit, produce, print,
+        (?:hand|send|give|get|comes?) back, your json, you (?:send|write), write, parser, downstream""",
+        "输出 返回 回[答复] 生成",
+    )
+    + ")|"
+    + any_of(
+        """receive[sd]?, given, inputs?, retrieved, incoming, provided, arrives?, comes? (?:in|as|from),
+        (?:users?|they|customers?|team|i) (?:will |may )?(?:sends?|pastes?|uploads?|provides?|types?),
+        you(?:'ll| will)? (?:get|see), (?:api|endpoint|tool|server|service) (?:return|respon)[a-z]*, stored,
+        current, profile, account, catalog(?:ue)?, validate, debug, expert, teach, questions""",
+        "收到 输入 接口返回 读取 用户(?:会|上传|发)",
+    )
+)
+_FORM = finder(
+    """format(?:ted)?, shaped?, schema, structured?, templates?, layout, lay, form, skeleton, scaffold,
+    pattern, like, thus, keys, fields, expects?, expected, match(?:es|ing)?, mirror, fill, as(?=:), reads?,
+    follows?, contract, interface, outline, exactly, returns, send, model, spec, this way,
+    target, sample, style, copy, takes, accepts, goes out, rendered, (?:typed|written|reads?) as, prints?, delimited,
+    (?:convert|turn|parse|normali[sz]e)(?= .{0,60}(?:into|to))""",
+    "格式 模板 结构 样式 形如 照着 按照?(?:下面|以下|如下) 样例",
+)
+_USER_SHOWS_FORM = finder(
+    """(?:this|following|the|exact|same) (?:format|form|template|structure|shape|layout|schema|pattern),
+    format(?=:), in the form, like (?:this|so)(?=:), fill in,
+    (?:respond|reply|answer|output|return|end) (?:only )?(?:with|as|in|like)""",
+    "格式 模板",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    entries: tuple[str, ...]
+    start: int
+    end: int
+
+
+def quoted_runs(clause: Clause) -> Iterator[Listing]:
+    for run in _QUOTED_RUN.finditer(clause.plain):
+        if entries := clause.quoted_list(run.start(), within=0):
+            yield Listing(entries[: len(re.findall(QUOTE, run[0]))], *run.span())
+
+
+def listed(clause: Clause, start: int, longest: int = 3) -> tuple[str, ...]:
+    """The list at this place, without the words that run on after it."""
+    last = None if clause.quoted_list(start) else _LAST_ENTRY.search(clause.plain, start)
+    last = last or _LIST_STOPS.search(clause.plain, start)
+    return (cut(clause, last.end()) if last else clause).list_at(start, longest)
+
+
+def cut(clause: Clause, end: int) -> Clause:
+    return replace(clause, text=clause.text[:end], plain=clause.plain[:end])
+
+
+def last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text))
+    return matches[-1] if matches else None
+
+
+def since_negator(before: str) -> str | None:
+    """The words between the last negation and what it governs."""
+    negator = last_match(_NEGATOR, before)
+    return before[negator.end() :] if negator else None
+
+
+def fixed_pieces(template: str) -> list[str]:
+    """The text around a template's slots. A tag such as [DRAFT] is no slot."""
+    return [template] if _LITERAL_TAG.search(template) else SLOT.split(template)
+
+
+def literal(text: str) -> str:
+    """A pattern for this very text, in the syntax that Python's engine and the linear one share."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+
+
+def is_output(words: str) -> bool | None:
+    """Whether the words end up speaking of the reply or of what the model is given. The last cue decides."""
+    side = last_match(_SIDES, words)
+    return bool(side["output"]) if side else None
+
+
+def shows_output(clause: Clause) -> bool:
+    """Whether what the clause goes on to show is the form of the reply."""
+    side = is_output(clause.plain)
+    side = is_output(clause.sentence) if side is None else side
+    cue = _FORM.search(clause.plain) or (_SIDES.search(clause.plain) if side else None)
+    if side is False or (cue and clause.negated(cue.start(), len(clause.plain))):
+        return False
+    if clause.system:
+        return bool(
+            side
+            or _FORM.search(clause.sentence)
+            or re.search("(?:end|start|begin|close|finish).* (?:with|on)", clause.plain)
+        )
+    return bool(_USER_SHOWS_FORM.search(clause.sentence))
