@@ -31,7 +31,8 @@ _SCRIPTS = {
 }
 _COMMON_WORDS = {
     "english": "the and is are of to you your that it for with this be will can "
-    "have on not we what how my i in",
+    "have on not we what how my i in at from by was or if has they our there please every would should when "
+    "about been but which thank yes its",
     "spanish": "el la los las de que y en es un una por para con su tu del se "
     "no puede está lo al mi cómo qué",
     "french": "le la les de des et est un une vous votre pour que dans en du pas je nous sur au ce il mon à",
@@ -51,6 +52,8 @@ _COMMON_WORDS = {
     "romanian": "și în de la este cu pentru nu o un să care pe vă din",
     "hungarian": "a az és hogy nem egy is van meg vagy ha csak kell",
     "tagalog": "ang ng sa na mga ay at ito po mo ka para hindi iyong",
+    "catalan": "el la els les de que i en és un una per amb no del al està",
+    "welsh": "y yr yn mae ac ar i o am ei eich gyda bod wedi chi",
     "swahili": "na ya wa kwa ni za katika la kuwa cha hii kama",
 }
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
@@ -90,7 +93,7 @@ def languages_of(text: str) -> set[str]:
     kana = weights.get("kana", 0)
     if kana > 0.15 * total:
         found.discard("chinese")
-    elif not kana and weights.get("han", 0) > 30:
+    elif not kana and weights.get("han", 0) > 20:
         found.discard("japanese")
     return found | _latin_languages(prose) if "latin" in main else found
 

@@ -15,14 +15,13 @@ from detectors.checks.inference.languages import UsersLanguage
 from detectors.checks.inference.lifetimes import ACKNOWLEDGEMENT
 from detectors.checks.inference.precedents import implied_by_examples
 from detectors.checks.inference.reconcile import reconcile
-from detectors.checks.inference.triggers import is_triggered, needs_a_look_up
+from detectors.checks.inference.triggers import applies
 from detectors.checks.inference.turns import Demand, Reading, read_turn
 from detectors.checks.rule import Rule
 from detectors.conversation import Prompt, Turn
 
 _TINY_CAP = 10
-_LONGEST_QUESTION = 500
-_NO_TOOL = ToolChoice("none")
+_MOST_CASES = 100
 _SOURCE_ID = re.compile(
     r"""(?:^[ \t*-]{0,4}|(?<=[.:。] ))[\[【]([^\[\]【】\n]{0,14}\d[\w.-]{0,20})[\]】]"""
     r"""|\b(?:id|index)["']?[=:] ?["']?([\w.-]{1,30})"""
@@ -32,8 +31,9 @@ _SOURCE_ID = re.compile(
 
 
 def infer(prompt: Prompt) -> Checklist:
-    system, user = _readings(prompt, "system"), _readings(prompt, "user")
-    demands = list(_with_parameters(standing_demands([*system, *_triggered(system, prompt)], user), prompt))
+    system, user = list(_readings(prompt, "system")), list(_readings(prompt, "user"))
+    due = Reading(tuple(_triggered(system + user[:-1], prompt)))
+    demands = list(_with_parameters(standing_demands([*system, due], user), prompt))
     demands = demands or [Demand(rule, None) for rule in implied_by_examples(prompt)]
     rules = (
         *_tool_rules(prompt),
@@ -43,32 +43,26 @@ def infer(prompt: Prompt) -> Checklist:
     return Checklist((*reconcile(demands), *(Check(rule.name, rule) for rule in rules)))
 
 
-def _readings(prompt: Prompt, role: str) -> list[Reading]:
-    return [_reading(prompt, index) for index, turn in enumerate(prompt.turns) if turn.role == role]
+def _readings(prompt: Prompt, role: str) -> Iterator[Reading]:
+    earlier = ""
+    for index, turn in enumerate(prompt.turns):
+        if turn.role == role:
+            reading = read_turn(turn.text, index, role == "system", earlier)
+            if (
+                reading.demands
+                and role == "user"
+                and any(map(_only_agrees, prompt.turns[index + 1 : index + 2]))
+            ):
+                # The turn set no task, so its rules are for the turns to come.
+                reading = replace(reading, demands=tuple(replace(d, standing=True) for d in reading.demands))
+            earlier = turn.text if role == "user" else ""
+            yield reading
 
 
-def _reading(prompt: Prompt, index: int) -> Reading:
-    turn, *answer = prompt.turns[index : index + 2]
-    reading = read_turn(turn.text, index, turn.role == "system")
-    if reading.demands and turn.role == "user" and answer and _only_agrees(answer[0]):
-        # The turn set no task, so its rules are for the turns to come.
-        return replace(reading, demands=tuple(replace(d, standing=True) for d in reading.demands))
-    return reading
-
-
-def _triggered(system: list[Reading], prompt: Prompt) -> Iterator[Reading]:
-    """The system prompt's rules for a case that the last user turn plainly is."""
-    exceptions = [demand for reading in system for demand in reading.exceptions]
-    question = prompt.last_user_text[:_LONGEST_QUESTION].lower() if exceptions else ""
-    if due := tuple(demand for demand in exceptions if _is_due(demand, question)):
-        yield Reading(due)
-
-
-def _is_due(demand: Demand, question: str) -> bool:
-    decide = (
-        needs_a_look_up if demand.rule.kind == "tool_choice" and demand.rule != _NO_TOOL else is_triggered
-    )
-    return demand.source is not None and decide(demand.source.words, question)
+def _triggered(readings: list[Reading], prompt: Prompt) -> list[Demand]:
+    """The rules for a case that the last user turn plainly is."""
+    exceptions = [d for reading in readings for d in reading.exceptions if d.standing][:_MOST_CASES]
+    return [d for d in exceptions if d.source and applies(d.rule, d.source.words, prompt.last_user_text)]
 
 
 def _only_agrees(turn: Turn) -> bool:
@@ -98,7 +92,10 @@ def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
             if len(languages := languages - {"japanese"} or languages) == 1:
                 yield replace(demand, rule=Language(languages.pop()))
         elif isinstance(rule, ToolChoice):
-            if _can_be_obeyed(rule, prompt):
+            words = demand.source.words if demand.source else ""
+            if _can_be_obeyed(rule, prompt) and (
+                rule.choice == "none" or applies(rule, words, prompt.last_user_text)
+            ):
                 yield demand
         elif not (forced and rule.whole_reply) and not (prompt.json_schema and rule.kind.startswith("json")):
             yield demand

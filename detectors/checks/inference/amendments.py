@@ -6,8 +6,9 @@ from dataclasses import replace
 from detectors.checks.catalog.counts import Bounded, Count
 from detectors.checks.catalog.json import JsonKeys
 from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords
+from detectors.checks.inference.changes import Change
 from detectors.checks.inference.turns import Demand, Reading
-from detectors.checks.inference.unit_names import LISTS
+from detectors.checks.inference.unit_names import LENGTHS, LISTS
 from detectors.checks.rule import Rule
 
 _MOST_STANDING = 100  # Keeps the work linear in the number of turns.
@@ -45,25 +46,24 @@ def _after_user_turns(fixed: list[Demand], user: Sequence[Reading]) -> list[Dema
         if reading.resets:
             standing = in_hand = fixed
         new = _unexcepted(reading)
+        if reading.change and not reading.lifted and not any(_replaces_any(d, in_hand) for d in new):
+            changed = _changed(in_hand, reading.change)
+            # A change that cannot be read ends the user's own rules, as any of them may be the one meant.
+            in_hand = changed or [d for d in in_hand if d in fixed]
+            standing = [d for d in in_hand if d.standing]
         current = _amended(in_hand if reading.redoes else standing, new, reading.lifted)
-        if reading.new_number is not None:
-            current = _renumbered(current, reading.new_number)
-            standing = [d for d in current if d.standing]
         if not reading.one_off:
             lasting = [d for d in new if d.standing or (d.amends and _replaces_any(d, standing))]
             standing, in_hand = _amended(standing, lasting, reading.lifted), current
     return current
 
 
-def _renumbered(demands: list[Demand], number: int) -> list[Demand]:
-    """ "Make it two" amends the last amount that was asked for."""
+def _changed(demands: list[Demand], change: Change) -> list[Demand] | None:
+    """The demands with the change made to the last one that it can be about."""
     for demand in reversed(demands):
-        if isinstance(rule := demand.rule, Count) and (rule.max or (rule.min or 0) > 1):
-            changed = replace(
-                rule, max=rule.max and number, min=number if rule.max in (rule.min, None) else None
-            )
-            return [replace(d, rule=changed) if d is demand else d for d in demands]
-    return demands
+        if rule := change.applied_to(demand.rule):
+            return [replace(d, rule=rule) if d is demand else d for d in demands]
+    return None
 
 
 def _unexcepted(reading: Reading) -> list[Demand]:
@@ -112,8 +112,8 @@ def _displaces(new: Rule, old: Rule) -> bool:
         if new.kind == old.kind or (new.kind in LISTS and old.kind in LISTS):
             return True
         # "Three paragraphs" overrides "one sentence"; two caps can both hold.
-        both_lengths = new.dimension == old.dimension == "length"
-        return (both_lengths and bool(new.min or old.min)) or (
+        both_lengths = new.kind in LENGTHS and old.kind in LENGTHS
+        return (both_lengths and bool(new.min or old.min or (new.max or 0) > (old.max or 0))) or (
             _is_layout(new) and _is_layout(old) and new.max != 0
         )
     if isinstance(new, JsonKeys) and len(new.keys) == 1:

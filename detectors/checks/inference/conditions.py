@@ -9,8 +9,10 @@ _CONDITION = finder(
     (?<!nothing )(?<!anything )except, in case, otherwise, depending,
     provided that, in that case, in (?:those|such) cases, only for,
     (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), ^where(?= an? | the ),
-    should (?:the|an?)(?= [a-z]+ (?:be|ask)), else(?=[,:]),
-    ^for (?!(?:each|every|all|this|the rest|example|any (?:reply|answer|response)|[a-z -]{0,20}(?:reasons
+    should (?:the|an?)(?= [a-z]+ (?:be|ask)), ^should (?:the|an?|[a-z]+one),
+    ^(?:on|during|outside|at|in) (?:[a-z]+ ){0,2}(?:[a-z]+days|weekends?|hours|nights?|emergenc[a-z]+|outages?),
+    else(?=[,:]),
+    ^for (?!(?:each|every|all|this|these|the|our|my|example|any (?:reply|answer|response)|[a-z -]{0,20}(?:reasons
     |purposes|ness)))[a-z -]{0,40}s(?=[,:]),
     for (?!(?:each|every|all))[a-z -]{1,25} (?:questions|requests|queries|issues|topics|cases|users
     |customers)""",
@@ -52,13 +54,13 @@ _PERMISSION = finder(
     (?:don't|do not) (?:feel (?:that )?(?:you )?)?(?:have to|need to|must|obliged|bound), no need,
     (?:should|if) you (?:want|wish|like), not (?:banned|forbidden|obliged|a (?:rule|requirement)), needn't, need not,
     not (?:required|necessary|needed|mandatory), no longer (?:need|ha|appl|req|matter)[a-z]*, up to you,
-    don't mind, (?:don't|do not) worry,
+    don't mind, not that you (?:can't|cannot|must|have), (?:don't|do not) worry,
     (?:forget|ignore|scrap|drop|lift|remove|never mind|disregard|relax) [^,.]{{0,30}}{_RULE},
     {_RULE} (?:is|are|was|has been|have been) (?:gone|lifted|removed|dropped|over|retired),
     (?<!not )(?<!n't )(?<!never )forget, no [a-z ]{{0,12}}(?:limits?|caps?|restrictions?|rules?|ban|requirement|obligation),
     as (?:long|much|many) as you (?:like|need|want)""",
     "(?<![不只仅])可以 (?<![不只仅])允许 (?<![不只仅])可(?:使用|用|适当|选(?![值项:标类])) 不必 "
-    "不限 不强制 不一定 随意 均可 都行 也行 取消 不用再 不再(?:需|限|要求) 不用管 不用非",
+    "不限 不强制 不一定 随意 均可 都行 也行 取消 不用再 不再(?:需|限|要求) 不用管 不用非 不是不[能可许让] 没有?(?:禁止|规定|要求|限制) 不要求",
 )
 # "You may use up to 30 words" and "no emoji allowed" restrict.
 RESTRICTS = re.compile(r"(?:up to|at most|no more than|最多|放宽到) ?\w")

@@ -28,7 +28,7 @@ _COUNTED = (
 )
 
 _POINTS_AT_MATERIAL = re.compile(
-    r"(?:(?<![a-z])(?:the|these|those|this|that|my|our|his|her|their|following|next"
+    r"(?:(?<![a-z])(?:the|these|those|this|that|my|our|his|her|its|their|following|next"
     r"|top|of|has|had|have been|given|from|into one)"
     r"|以下|下面|上面|下列|上述|这|那|前|后|其中|以上内容|原文有?)的? ?$"
 )
@@ -38,10 +38,11 @@ _WHOLE_AFTER_TOPIC = re.compile(
     r"|contains?|includes?)|[,(:]) ?(?:a |between )?$"
 )
 _HAS_AMOUNT = re.compile(rf"{NUMBER}|sentence|paragraph|line|word")
+_ASKS_IN_CHINESE = re.compile("[给列写提荐成出分要想起举用来供含]")
 _SAMPLE = re.compile(r"(?:for (?:instance|example)|e\.g\.|example|sample|例如|比如|示例)[^:]{0,12}:")
 _LISTING = re.compile(
-    r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return|provide|generate)(?: me| us)? "
-    r"|推荐|列出|列举|给出|提供|生成|给我?)$"
+    r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return|provide|generate|bullet)(?: me| us)? "
+    r"|推荐|列出|列举|给出|提供|生成|给我?|扩展成|[想起挑选])$"
 )
 _ANY_THINGS = (
     r"(?<= )(?!(?:second|minute|hour|day|week|month|year|star|time|decimal|token)s)"
@@ -150,7 +151,7 @@ def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
     if (
         not amount.unit.isascii()
         and amount.high == 1
-        and not re.search("(?:^|用|以|成|为|只[写有要回说给]?)$", before)
+        and not re.search("(?:^|用|以|成|为|只(?:[写有要回说给]|保留|输出)?)$", before)
     ):
         return None  # 一段, 一句 and 一条 are mostly just "a".
     if unit in ("words", "characters", "chinese_characters"):
@@ -170,6 +171,8 @@ def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
         or before.endswith("with ")
         or not (before or clause.system or re.search("please|per line", clause.sentence))
     ):
+        return None
+    if unit == "entries" and not (clause.system or amount.unit.isascii() or _ASKS_IN_CHINESE.search(before)):
         return None
     is_exact = unit in (*LENGTHS, "bullets", "numbered_items", "entries", "items", "hashtags", "table_rows")
     return amount if is_exact or amount.low < amount.high else replace(amount, comparison="at least")

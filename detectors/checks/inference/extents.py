@@ -25,7 +25,14 @@ _EACH_REPLY = re.compile(
     rf"(?:each|every|per|all) (?:of your |single )?(?:{REPLY}|turn|time|question|request|user|customer|case)"
     rf"|每一?[次条个轮]的?(?:{REPLY}|消息)|每次"
 )
-_EVERY = re.compile(rf"{_EACH_REPLY.pattern}|(?:each|every|per) [a-z]+")
+_EVERY = re.compile(rf"{_EACH_REPLY.pattern}|(?:each|every|per) (?!with|of|one)[a-z]+")
+_WITHIN_A_REPLY = finder(
+    "bullet, item, point, step, tip, line, sentence, paragraph, part, category, day, week, topic, row, entry"
+)
+_SEVERAL = (
+    rf"(?:{NUMBER}|several|multiple|few|some|these|following|(?:list|batch|set) of)"
+    r" (?!(?:[a-z]+ )?(?:word|char[a-z]*|sentence|line|bullet|point|paragraph|question)s)(?:[a-z-]+ ){0,2}[a-z]+s\b"
+)
 _EACH_OF_SOMETHING = re.compile(r"\b(?:each|every|per)\b|每|各|分别")
 _EACH_FOLLOWS = re.compile(r"[^,]{0,12}?\b(?:each|per|apiece|for (?:each|every))\b(?! separated)")
 _A_LIST = re.compile("|".join(NAMES[unit] for unit in ("bullets", "numbered_items", "entries")))
@@ -71,7 +78,13 @@ def _around(clause: Clause, amount: Amount) -> str:
 
 
 def _is_each_reply(clause: Clause, words: str) -> bool:
-    return bool(_EACH_REPLY.match(words)) or (clause.system and names_the_product(words, clause.turn_text))
+    """In "each recap is three bullets" a recap is a reply, unless the prompt asks for several at once."""
+    if _EACH_REPLY.match(words) or (clause.system and names_the_product(words, clause.turn_text)):
+        return True
+    noun = words.rpartition(" ")[2]
+    if _WITHIN_A_REPLY.search(words) or phrases.PART.fullmatch(noun) or re.search(_SEVERAL, clause.nearby):
+        return False
+    return f"{noun}s" not in clause.nearby or clause.system
 
 
 def _is_about_a_part(clause: Clause, before: str) -> bool:

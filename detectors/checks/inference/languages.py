@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from detectors.checks.catalog.answers import Pattern
 from detectors.checks.catalog.language import LANGUAGES, Language
+from detectors.checks.catalog.units import HAN
 from detectors.checks.catalog.wording import Case
 from detectors.checks.inference import phrases
 from detectors.checks.inference.clauses import Clause
@@ -18,7 +20,7 @@ _UPPER = finder(
     "大写",
 )
 _ALL_OF_IT = re.compile(
-    rf"{REPLY}|\b(?:all|only|entire(?:ly)?|everything|respond|write|type|always|letters)\b"
+    rf"{REPLY}|\b(?:all|only|entire(?:ly)?|everything|respond|write|type|always|letters|throughout)\b"
     r"|(?:^|use |[,:] |in )(?:lower|upper)|全部|所有|全文|一律|只|仅|用"
 )
 _SOME_OF_IT = finder(
@@ -75,13 +77,15 @@ _IN_LANGUAGE = re.compile(
     r"(?:(?<![a-z])(?:in|into|us(?:e|ing)|speaks?|writes?|only|always|be|back to|(?:no|any)thing but|(?:switch|stick|keep|chang|mov"
     rf"|translat|convert|locali[sz]|{_LANGUAGE})[^.:]{{0,40}} to|(?:lang(?:uage)?|{REPLY})(?: [a-z]+){{0,4}}?"
     rf"(?: is| are|:| ?=)) {_VARIETY}|(?:->|→) ?"
-    rf"|(?:用|以|成|为|回|说|讲|是|输出|语言:)(?:简体|繁[体體]|纯|全|地道的?|标准的?)?"
+    rf"|(?:用|以|成|为|回|说|讲|是|写|输出|语言:)(?:简体|繁[体體]|纯|全|地道的?|标准的?)?"
     rf"|(?:^|(?<=[,:] )){_VARIETY}(?={_LANGUAGE}(?: only| {REPLY}| please| from| always| is the|回[答复]|输出)))"
     rf"(?P<language>{_LANGUAGE})"
     r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?|speakers?"
     r"|terms?|names?|spelling|style|markets?|tutor|teacher|as a)|[标名术单缩逗字老教])"
 )
 _NO_OTHER = re.compile(rf"(?:outside of|other than|apart from|besides) ({_LANGUAGE}), no other language")
+_MIXED_IN = re.compile("(?:夹[杂带]?|出现|包?含有?|混入|带)(?:任何)?(英文|中文|汉字)(?![标逗引括缩术])")
+_LETTERS_OF = {"英文": "[A-Za-z]", "中文": f"[{HAN}]", "汉字": f"[{HAN}]"}
 _ALONE = re.compile(rf"{_VARIETY}({_LANGUAGE})\.?")
 _SPEAKING = finder(
     f"""{REPLY}, answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, speaks?, talk, chat, use, using, say,
@@ -131,7 +135,9 @@ def read_case(clause: Clause) -> Iterator[Rule]:
 
 def read_language(clause: Clause) -> Iterator[Rule]:
     plain = _OF_THE_INPUT.sub("x", clause.plain) if re.search(_LANGUAGE, clause.plain) else ""
-    if code := _CODE.search(clause.plain):
+    if (mixed := _MIXED_IN.search(clause.plain)) and clause.negated(mixed.start(1)):
+        yield Pattern(_LETTERS_OF[mixed[1]], never=True)
+    elif code := _CODE.search(clause.plain):
         yield Language(_CODES[code[1]])
     elif sole := _NO_OTHER.search(clause.plain):
         yield Language(_OTHER_NAMES.get(sole[1], sole[1]))

@@ -53,6 +53,8 @@ def _blocks(text: str, system: bool) -> Iterator[Span]:
         mark, tag = opening[0], opening[1]
         if tag and (tag not in closing_tags or _holds_instructions(tag.lower(), text, position, system)):
             continue
+        if system and mark.startswith(">"):
+            continue  # Here it marks a list or a note, and quotes nobody.
         if mark == "{":
             position = closing_brace(text, start)
         elif not mark.startswith(">"):

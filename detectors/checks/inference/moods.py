@@ -57,7 +57,7 @@ _TERSE_RULE = finder(
 )
 
 _NEW_ORDER = (
-    rf"(?:{FILLER} )?(?:{VERB} (?![(a-z]*\W*$)|do not|don't|never|no (?!others)|must"
+    rf"(?:{FILLER} )?(?:{VERB} (?![(a-z]*\W*$|is |are )|do not|don't|never|no (?!others)|must"
     r"|should(?! you)|cannot|the (?:word|letter))"
 )
 _NEW_LIMIT = (
@@ -71,7 +71,8 @@ _CLAUSE_BREAK = re.compile(
     r"|,? because | so (?=please|keep|never|don't|do not|no |always)|,(?:所以|因此|因为))"
     rf"|,? (?:and|then|and then) (?={_NEW_ORDER})"
     rf"|, (?!no (?!more .))(?={_NEW_ORDER}|{_NEW_LIMIT})"
-    r"|, and (?=we |you |it |management |(?:our|the) [a-z]+ (?:is|wants|expects|needs|has|requires) )"
+    r"|, and (?=we |you |it |nothing |(?:[a-z]+ ){1,3}(?:wants|expects|needs|has|requires|insists|asks|likes) )"
+    r"|, and (?=(?:our|the|your|every|each) [a-z]+ (?:is|must|should) )"
     # In Chinese a comma ends a clause, unless it stands between the short entries of a list.
     rf"|,(?=[{HAN}])(?:(?=[不别只请必用要每再并])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))"
     rf"|(?<=[{HAN}]),(?=[a-z\d])(?![^,、]{{1,12}}(?:[,、。]|$)(?<![字句内行段点]。))"

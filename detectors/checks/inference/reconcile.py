@@ -89,7 +89,7 @@ def _applies_to_text(demand: Demand, kinds: set[str]) -> bool:
             return not in_pieces and not (rule.kind == "number" and "label" in kinds)
         if not in_pieces:
             return rule.kind in (
-                ("forbidden_words", "required_words", "code_blocks", "pattern")
+                ("forbidden_words", "required_words", "code_blocks", "pattern", "case")
                 if "code" in kinds
                 else ("case", "pattern")
             )

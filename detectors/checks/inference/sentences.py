@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from detectors.checks.checklist import Source
 from detectors.checks.inference.clauses import FIRST_QUOTE, Clause, indent_of
 from detectors.checks.inference.conditions import is_conditional
-from detectors.checks.inference.lifetimes import DURATION
+from detectors.checks.inference.lifetimes import DURATION, sets_rules
 from detectors.checks.inference.material import PASTED, QUOTED, hide_material
 from detectors.checks.inference.moods import ADDRESSES_REPLY, DIRECTIVE, instructions
 from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
@@ -67,10 +67,27 @@ class _Scope:
     indent: int = -1  # Of the list item that set it up; -1 for a heading.
 
 
-def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
+@dataclass(slots=True)
+class _Context:
+    """What a pronoun may point to."""
+
+    earlier_turn: str
+    sentence: str = ""
+    quotations: tuple[str, ...] = ()
+
+    def resolve(self, sentence: str, quotations: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+        if not quotations and "," not in sentence and (self.sentence or self.earlier_turn):
+            sentence = resolved(sentence, self.sentence, self.earlier_turn)
+            quotations = self.quotations if _PRIVATE_USE.search(sentence) else ()
+        self.sentence, self.quotations = sentence, quotations
+        return sentence, quotations
+
+
+def clauses_of(text: str, turn: int, system: bool, earlier: str = "") -> Iterator[Clause]:
     hidden = hide_material(text, system)
     scope = _Scope()
-    previous: tuple[str, tuple[str, ...]] = ("", ())
+    context = _Context(earlier_turn=_PRIVATE_USE.sub(" ", earlier[:_LONGEST_SENTENCE]))
+    rules_text = text if system or sets_rules(text.lower()) else ""
     last_line = hidden.rstrip().rfind("\n") + 1
     for line in _LINE.finditer(hidden):
         mark = _LINE_MARK.match(line[0])
@@ -81,10 +98,7 @@ def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
             plain = sentence.lower()
             if len(plain) > _LONGEST_SENTENCE or (scope.material and not ADDRESSES_REPLY.search(plain)):
                 continue
-            if previous[0] and not quotations and "," not in plain.removeprefix("so,"):
-                sentence, quotations = resolved(sentence, previous[0]), previous[1]
-            previous = (sentence, quotations) if re.search(QUOTE, sentence) else (sentence, ())
-            quotations = previous[1]
+            sentence, quotations = context.resolve(sentence, quotations)
             if scope.material and (system or line.start() != last_line):
                 continue
             if not system and (cut := _material_starts(plain, hidden[end : end + 4])):
@@ -92,7 +106,7 @@ def clauses_of(text: str, turn: int, system: bool) -> Iterator[Clause]:
             source = Source(turn, begin, end, text[begin:end])
             if scope.banning and not re.match(f"(?:do )?{NEGATOR}", plain):
                 sentence = f"never {sentence}"
-            for words, mood in instructions(sentence, text if system else "", scope.conditional):
+            for words, mood in instructions(sentence, rules_text, scope.conditional):
                 words = DURATION.sub("", words)
                 yield Clause(words, words.lower(), plain, quotations, mood, source, text, system)
             if plain.endswith(":") and is_conditional(plain):

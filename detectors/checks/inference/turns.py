@@ -8,6 +8,7 @@ from functools import lru_cache
 from detectors.checks.catalog.language import scripts_in
 from detectors.checks.checklist import Source
 from detectors.checks.inference import counting, languages, lifetimes, phrases
+from detectors.checks.inference.changes import Change, change_in
 from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.forms import read_forms
 from detectors.checks.inference.phrases import QUOTE, finder
@@ -17,22 +18,16 @@ from detectors.checks.rule import Rule
 
 _ORDER_READERS = (counting.read_counts, languages.read_case, languages.read_language)
 _MOST_DEMANDS = 100
-_LONGEST_FOLLOW_UP = 300
 _CACHED_CHARACTERS = 50_000
 # What a permission lifts, beside the units that it names.
 _LIFTS = {
     finder("length, long(?:er)?, limit, detail, brief, short", "字数 长度 篇幅 详细"): LENGTHS,
     finder("json"): ("json",),
     finder("markdown, formatting", "格式"): ("plain_text",),
-    finder("lower-?case, upper-?case, caps, capitals?", "[大小]写"): ("case",),
+    finder("lower-?case, upper-?case, caps, capitals?, (?:normal|sentence) case", "[大小]写"): ("case",),
     finder("language, english, spanish, french, german, chinese", "语言 英文 中文"): ("language",),
     finder("sign[- ]?off, signature, ending", "结尾"): ("ends_with",),
     finder("lists?, bullets?, prose", "列表"): ("bullets", "items", "numbered_items"),
-}
-_RIVALS = {
-    finder("json, yaml, xml, csv, prose"): ("json", "yaml", "xml", "csv"),
-    finder("words?, sentences?, longer, shorter", "字 句"): LENGTHS,
-    finder("prefix, opening, greeting", "开头"): ("starts_with",),
 }
 _FALLBACK = re.compile(
     r"(?:say|reply|respond|answer|output|return|write|use|print|回答|回复|输出|返回"
@@ -60,7 +55,7 @@ class Reading:
     one_off: bool = False
     resets: bool = False
     redoes: bool = False  # It asks for the last request again, so that one's rules carry over.
-    new_number: int | None = None  # As in "make it two".
+    change: Change | None = None
     may_decline: bool = False
     input_is_data: bool = False
     cites: bool = False
@@ -68,9 +63,10 @@ class Reading:
     scripts: tuple[str, ...] | None = ()  # None when it speaks of languages, so that any script may follow.
 
 
-def read_turn(text: str, turn: int, system: bool) -> Reading:
+def read_turn(text: str, turn: int, system: bool, earlier: str = "") -> Reading:
+    """`earlier` is the user's turn before this one, which a pronoun may point to."""
     cached = system and len(text) <= _CACHED_CHARACTERS
-    return _read_system(text, turn) if cached else _read(text, turn, system)
+    return _read_system(text, turn) if cached else _read(text, turn, system, earlier)
 
 
 @lru_cache(maxsize=1024)
@@ -78,9 +74,9 @@ def _read_system(text: str, turn: int) -> Reading:
     return _read(text, turn, system=True)
 
 
-def _read(text: str, turn: int, system: bool) -> Reading:
+def _read(text: str, turn: int, system: bool, earlier: str = "") -> Reading:
     plain = text.lower()
-    reading = _read_clauses(text, turn, system)
+    reading = _read_clauses(clauses_of(text, turn, system, earlier))
     reading = replace(
         reading,
         may_decline=(system or bool(reading.fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
@@ -89,15 +85,15 @@ def _read(text: str, turn: int, system: bool) -> Reading:
         scripts=_scripts_of(plain),
         input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
     )
-    return reading if system else _as_user_turn(reading, plain, is_first=turn < 2)
+    return reading if system else _as_user_turn(reading, text, is_first=not earlier)
 
 
-def _read_clauses(text: str, turn: int, system: bool) -> Reading:
+def _read_clauses(clauses: Iterator[Clause]) -> Reading:
     demands: list[Demand] = []
     exceptions: list[Demand] = []
     lifted: set[str] = set()
     fallbacks: list[str] = []
-    for clause in clauses_of(text, turn, system):
+    for clause in clauses:
         if len(demands) + len(exceptions) + len(fallbacks) > _MOST_DEMANDS:
             break
         if clause.mood is Mood.PERMISSION:
@@ -110,7 +106,8 @@ def _read_clauses(text: str, turn: int, system: bool) -> Reading:
     return Reading(tuple(demands), tuple(exceptions), frozenset(lifted), tuple(fallbacks))
 
 
-def _as_user_turn(reading: Reading, plain: str, is_first: bool) -> Reading:
+def _as_user_turn(reading: Reading, text: str, is_first: bool) -> Reading:
+    plain = text.lower()
     if reading.demands and lifetimes.NEXT_TASK.search(plain):
         # With several tasks in a row, a length or a ban is most likely about one of them.
         kept = (d for d in reading.demands if d.whole or d.rule.kind == "required_words")
@@ -119,18 +116,13 @@ def _as_user_turn(reading: Reading, plain: str, is_first: bool) -> Reading:
         reading = replace(reading, one_off=True)
     if is_first:
         return reading
-    # A change that could not be read still ends the rule that it seems to be about.
-    rivals = _RIVALS.items() if lifetimes.AMENDMENT.search(plain) else ()
-    is_short = len(plain) < _LONGEST_FOLLOW_UP
-    number = lifetimes.new_number(plain) if is_short else None
+    is_short = len(plain) < lifetimes.LONGEST_FOLLOW_UP
+    change = change_in(text) if is_short else None
     return replace(
         reading,
-        lifted=reading.lifted.union(
-            *(kinds for words, kinds in rivals if words.search(plain) and not number)
-        ),
         resets=bool(lifetimes.RESET.search(plain)),
-        redoes=bool(number) or (is_short and lifetimes.continues_the_task(plain)),
-        new_number=number,
+        redoes=change not in (None, Change()) or (is_short and lifetimes.continues_the_task(plain)),
+        change=change,
     )
 
 

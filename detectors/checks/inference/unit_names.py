@@ -50,7 +50,7 @@ NAMES = {
     "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼码])"),
     "sentences": any_of("sentences?", "句子 句话 句"),
     "paragraphs": any_of("paragraphs?", "段落 自然段 段"),
-    "lines": any_of("lines?(?! of code| breaks?)", "行(?![业为动程])"),
+    "lines": any_of("lines?(?! of (?!text|verse|prose|dialogue|output)| breaks?)", "行(?![业为动程])"),
     "items": any_of("lists?", "列表 分点(?!明确) 分条"),
     "entries": any_of(
         """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?,
