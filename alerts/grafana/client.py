@@ -16,11 +16,16 @@ from alerts.grafana.panels import POSTGRES
 
 _MOST_ANNOTATIONS = 10_000
 _NOT_GRAFANA = "the address does not answer as Grafana's API does; check `alerts.grafana.url`"
+_HIDDEN_FOLDER = f"the Grafana token cannot see the folder `{FOLDER}`; let its service account edit it"
 _REFUSALS = {
     401: "Grafana refused the token; make a new one for its service account",
     403: "the Grafana token may not do this; give its service account the Editor role",
     404: _NOT_GRAFANA,
+    409: _HIDDEN_FOLDER,
+    412: _HIDDEN_FOLDER,
 }
+# Grafana may tell only an Admin that a folder is missing, and answer an Editor with 403.
+_OUT_OF_SIGHT = (403, 404)
 
 
 class GrafanaError(Exception):
@@ -79,22 +84,22 @@ class Grafana:
 
     def _is_stale(self, dashboard: Json) -> bool:
         """A provisioned dashboard belongs to its file, and Grafana refuses to overwrite it."""
-        found = _unless_missing(self._api.dashboard.get_dashboard, dashboard["uid"])
+        found = _unless_missing(self._api.dashboard.get_dashboard, dashboard["uid"], _OUT_OF_SIGHT)
         if found is None:
             return True
         differs: bool = found["dashboard"].get("description") != dashboard["description"]
         return differs and not found["meta"].get("provisioned")
 
     def _ensure_folder(self) -> None:
-        if not _unless_missing(self._api.folder.get_folder, FOLDER):
+        if not _unless_missing(self._api.folder.get_folder, FOLDER, _OUT_OF_SIGHT):
             self._api.folder.create_folder(FOLDER, uid=FOLDER)
 
 
-def _unless_missing(get: Callable[[str], Any], uid: str) -> Json | None:
+def _unless_missing(get: Callable[[str], Any], uid: str, missing: Sequence[int] = (404,)) -> Json | None:
     try:
         found: Json = _shaped(get(uid), dict)
     except GrafanaClientError as error:
-        if error.status_code != 404:
+        if error.status_code not in missing:
             raise
         return None
     return found

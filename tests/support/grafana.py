@@ -44,6 +44,8 @@ class GrafanaStub:
         match method, path.removeprefix("/grafana/api/").split("/"):
             case "GET", ["folders", uid] if uid in self.folders:
                 return 200, self.folders[uid]
+            case "GET", ["folders", _]:  # As Grafana 13 answers an Editor.
+                return 403, {"message": "Permissions needed: folders:read"}
             case "POST", ["folders"]:
                 return (200 if self.folders.setdefault(body["uid"], body) is body else 409), body
             case "GET", ["datasources", "uid", uid] if uid in self.datasources:
