@@ -27,6 +27,8 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 EARLIEST, LATEST = -2, -1
 _READ_COMMITTED = 1
 _PATIENCE_SECONDS = 8
+_THROTTLED_FETCHES = 5
+_LONGEST_THROTTLE_SECONDS = 60
 _MAX_RESPONSE_BYTES = 200_000_000
 
 
@@ -96,11 +98,23 @@ class Cluster:
             topics=[(partition.topic, [wanted])],
             max_version=12,  # Later versions know topics by id only.
         )
-        [fetched] = self._ask_broker(partition.leader, request).responses[0].partitions
+        fetched = self._within_quota(partition, request)
         if fetched.error_code == errors.OffsetOutOfRangeError.errno:
             return None
         _raise_for(fetched.error_code, partition.topic)
         return fetched
+
+    def _within_quota(self, partition: Partition, request: Any) -> Any:
+        """A broker answers a fetch that is over the client's quota with nothing but a time to wait."""
+        for _ in range(_THROTTLED_FETCHES):
+            answer = self._ask_broker(partition.leader, request)
+            _raise_for(answer.error_code, partition.topic)
+            if answer.responses:
+                return answer.responses[0].partitions[0]
+        raise UserError(
+            f"Kafka's quota leaves no room to read `{partition.topic}`; raise the `consumer_byte_rate` "
+            "of this user or of the client id `driftpanel`"
+        )
 
     def _bootstrap(self, request: Any) -> Any:
         servers = self._client.cluster.bootstrap_brokers()
@@ -121,11 +135,10 @@ class Cluster:
             raise self._explained(error, address, "the broker's advertised address") from None
 
     def _ask(self, node: int | str, request: Any, seconds: float) -> Any:
-        deadline = time.monotonic() + seconds
-        time.sleep(min(self._client.throttle_delay(node) / 1000, seconds))  # The cluster's quota.
+        time.sleep(min(self._client.throttle_delay(node) / 1000, _LONGEST_THROTTLE_SECONDS))
         self._client.poll(timeout_ms=0)
         answer = self._client.send(node, request)
-        self._client.poll(timeout_ms=max(deadline - time.monotonic(), 0) * 1000, future=answer)
+        self._client.poll(timeout_ms=seconds * 1000, future=answer)
         if not answer.succeeded():
             raise answer.exception or errors.KafkaTimeoutError()
         return answer.value

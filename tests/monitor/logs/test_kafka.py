@@ -231,3 +231,18 @@ def test_reading_resumes_where_it_stopped_once_the_broker_is_back(kafka):
         intake.take()
     kafka.produce(topic, numbered(10, 15))
     assert intake.take() == list(range(5, 15))
+
+
+def test_a_fetch_that_a_quota_answers_with_nothing_is_sent_again(kafka, greetings, monkeypatch):
+    ask, throttled = cluster.Cluster._ask, []
+
+    def throttle_the_first_fetch(self, node, request, seconds):
+        answer = ask(self, node, request, seconds)
+        if isinstance(request, cluster.FetchRequest) and not throttled:
+            throttled.append(request)
+            answer.responses = []
+        return answer
+
+    monkeypatch.setattr(cluster.Cluster, "_ask", throttle_the_first_fetch)
+    assert len(reading(kafka, greetings).take()) == 3
+    assert throttled
