@@ -25,6 +25,7 @@ _OF_A_PAGE: dict[str, Callable[[Story], Payload]] = {
     "reminder": messages.reminder,
     "ended": messages.ending,
 }
+_STANDS_ALONE = ("opened", "reminder", "ended")  # The rest make sense only in a thread.
 _BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long")
 
 
@@ -45,10 +46,14 @@ class Courier:
         if message.kind == "reminder" and not any(hit.waiting for hit in story.hits):
             return None
         if isinstance(self._slack, Bot) and page.slack_channel and page.slack_ts:
-            _add_to_thread(self._slack, Thread(page.slack_channel, page.slack_ts), store, message, story)
-        elif message.kind in ("opened", "reminder", "ended"):
-            return self._post(_of_a_page(message, story), page.channel)
-        return None
+            try:
+                _add_to_thread(self._slack, Thread(page.slack_channel, page.slack_ts), store, message, story)
+                return None
+            except Undelivered as failure:
+                if not (failure.permanent and message.kind in _STANDS_ALONE):
+                    raise
+                log.warning("Slack refused a reply; posting it anew", extra={"reason": str(failure)})
+        return self._post(_of_a_page(message, story), page.channel) if message.kind in _STANDS_ALONE else None
 
     def _post(self, payload: Payload, channel: str | None) -> Thread | None:
         if self._slack is None:

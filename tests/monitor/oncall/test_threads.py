@@ -66,3 +66,16 @@ def test_a_page_opened_by_webhook_still_ends_after_a_move_to_a_bot(desk):
     desk.configure(bot=True)
     desk.find("support", "recovered")
     assert ([title[0] for title in desk.titles], desk.pending) == (["🔴", "🟢"], [])
+
+
+def test_a_reminder_starts_a_new_thread_when_the_old_one_is_gone(desk):
+    desk.configure(bot=True)
+    desk.find("support")
+    desk.slack.posts.clear()
+
+    desk.wait("12h")
+    desk.find("support", "recovered")
+
+    reminder, *_, ending = desk.slack.posts
+    assert (reminder.thread_ts, ending.thread_ts) == (None, reminder.ts)
+    assert desk.pending == []
