@@ -1,4 +1,4 @@
-"""The daemon's own log: one line per event on standard error, with no user text and no secret."""
+"""Our own log: one line per event on standard error, with no user text and no secret."""
 
 import logging
 import sys
@@ -21,9 +21,7 @@ class Formatter(logging.Formatter):
         time, level = datetime.fromtimestamp(record.created, UTC), record.levelname.lower()
         facts = {key: value for key, value in vars(record).items() if key not in _STANDARD}
         if record.exc_info and (error := record.exc_info[1]):
-            # An exception's message may quote a prompt or a URL; its class and place cannot.
-            frames = traceback.extract_tb(error.__traceback__)
-            facts |= {"error": type(error).__name__, "at": [f"{f.filename}:{f.lineno}" for f in frames[-6:]]}
+            facts |= {"error": type(error).__name__, "at": places_of(error)}
         if self._as_json:
             line = {"time": time, "level": level, "event": record.getMessage(), **facts}
             return orjson.dumps(line, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
@@ -31,11 +29,17 @@ class Formatter(logging.Formatter):
         return f"{time:%H:%M:%S} {level:7} {record.getMessage()}{pairs}"
 
 
-def start_logging(level: str = "info") -> None:
+def places_of(error: BaseException) -> list[str]:
+    """An exception's message may quote a prompt or a URL; its class and the places it passed cannot."""
+    return [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)[-6:]]
+
+
+def start_logging(level: str) -> None:
     """Show our own events only: libraries log request bodies, secret URLs and the words round a name."""
     handler = logging.StreamHandler()
     handler.setFormatter(Formatter(as_json=not sys.stderr.isatty()))
     logging.getLogger().handlers = [logging.NullHandler()]
+    logging.captureWarnings(True)
     for package in ("monitor", "alerts"):
         logger = logging.getLogger(package)
         logger.handlers = [handler]

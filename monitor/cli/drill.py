@@ -9,7 +9,6 @@ from monitor.cli.options import ConfigPath
 from monitor.cli.output import notes, results
 from monitor.clock import utc_now
 from monitor.config import load_config
-from monitor.logging import start_logging
 from monitor.oncall.drill import run_drill
 
 
@@ -19,7 +18,6 @@ def command(
 ) -> None:
     """It calls no model and leaves your database alone. Exits 1 if Slack does not take the page."""
     config = load_config(config_path)
-    start_logging("warning")  # It tells of a page that got through only in part, or to another channel.
     page, failures = run_drill(config, route, utc_now)
     results.print(as_text(page), soft_wrap=True)
     if failures:

@@ -6,6 +6,7 @@ from importlib import import_module
 import typer
 
 from monitor.errors import UserError
+from monitor.logging import places_of, start_logging
 
 COMMANDS = {
     "demo": "Watch a stand-in model change, from logs to alert. Needs no key and no network.",
@@ -46,8 +47,14 @@ def build(wanted: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    start_logging("warning")
     try:
         build(next((word for word in sys.argv[1:] if word in COMMANDS), None))(prog_name="driftpanel")
     except UserError as error:
         print(f"driftpanel: {error}", file=sys.stderr)
         sys.exit(2)
+    except Exception as error:
+        # Python would print its message, and exit with the status that means a finding.
+        summary = f"driftpanel: a fault of its own ({type(error).__name__}); please report it, with:"
+        print(summary, *places_of(error), sep="\n  ", file=sys.stderr)
+        sys.exit(3)

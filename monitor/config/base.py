@@ -5,7 +5,7 @@ import re
 from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -41,6 +41,11 @@ class Section(BaseModel):
         # A key with nothing under it, as when its lines are commented out, means the default.
         return {key: value for key, value in given.items() if value is not None}
 
+    def _not_both(self, one: str, other: str) -> Self:
+        if {one, other} <= self.model_fields_set:
+            raise ValueError(f"give either `{one}` or `{other}`, not both")
+        return self
+
 
 def parse_duration(given: object) -> timedelta:
     if isinstance(given, timedelta):
@@ -58,7 +63,9 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 
 def _variable_name(given: str) -> str:
-    if not (given.isascii() and given.isidentifier()):
+    """The name is shown in messages, so a key that is pasted in its place must not pass for one."""
+    looks_random = re.search(r"(?=[A-Za-z]*\d)[A-Za-z\d]{28}", given)
+    if looks_random or not (given.isascii() and given.isidentifier()):
         raise ValueError("give the name of an environment variable here, and put the secret in that variable")
     return given
 

@@ -15,9 +15,7 @@ class Compare(Section):
 
     @model_validator(mode="after")
     def _one_unit(self) -> Self:
-        if {"max_tokens", "max_usd"} <= self.model_fields_set:
-            raise ValueError("give either `max_tokens` or `max_usd`, not both")
-        return self
+        return self._not_both("max_tokens", "max_usd")
 
     @property
     def in_dollars(self) -> bool:

@@ -17,9 +17,7 @@ class Budget(Section):
 
     @model_validator(mode="after")
     def _one_unit(self) -> Self:
-        if {"tokens_per_day", "usd_per_month"} <= self.model_fields_set:
-            raise ValueError("give either `tokens_per_day` or `usd_per_month`, not both")
-        return self
+        return self._not_both("tokens_per_day", "usd_per_month")
 
     @property
     def in_dollars(self) -> bool:

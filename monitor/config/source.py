@@ -61,6 +61,4 @@ class Source(Reading):
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:
-        if self.file and self.kafka:
-            raise ValueError("give either `file` or `kafka`, not both")
-        return self
+        return self._not_both("file", "kafka")

@@ -86,15 +86,17 @@ def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlit
 
 
 def _url(config: Config) -> URL:
+    written = secret(config.database_env, "the database") if config.database_env else config.database
     try:
-        url = make_url(
-            secret(config.database_env, "the database") if config.database_env else config.database
-        )
+        url = make_url(written)
     except (ArgumentError, ValueError):
         url = URL.create("unreadable")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(database=str(config.path.parent / str(url.database)))
     if url.get_backend_name() in ("postgres", "postgresql"):
+        # The end of such a password would be taken for the host, and so be printed and looked up.
+        if written.count("@") > 1 + (url.username or "").count("@"):
+            raise UserError("the database URL has more than one `@`; write one in a password as %40")
         return url.set(drivername="postgresql+psycopg")
     raise UserError("`database` must read sqlite:///FILE or postgresql://USER@HOST/NAME")
 

@@ -7,7 +7,9 @@ from datetime import datetime
 
 from detectors.checks import Scorecard, score
 from detectors.policy.live import LiveLane, Logged
+from monitor.logs.exchange import Exchange
 from monitor.privacy.key import keyed_hash
+from monitor.replay.routing import endpoint_for
 from monitor.runtime import Runtime
 from monitor.store.tables import Event, Watch
 from monitor.traffic.streams import Entry, Stream
@@ -30,7 +32,7 @@ def follow_stream(runtime: Runtime, watch: Watch, stream: Stream, now: datetime)
     alarmed = lane.update(logged, now.timestamp(), runtime.scorer.version(watch.route), runtime.settings)
     watch.live, watch.signal = lane.to_json(), lane.signal.to_json()
 
-    watch.last_seen_at, watch.alias = now, stream.entries[-1].exchange.alias
+    watch.last_seen_at, watch.alias = now, _alias(runtime, stream.entries[-1].exchange)
     watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
     watch.weakly_covered = stream.weakly_covered
     news = {
@@ -39,6 +41,14 @@ def follow_stream(runtime: Runtime, watch: Watch, stream: Stream, now: datetime)
     }
     events = [Event(watch_id=watch.id, at=now, kind=kind, text=text) for kind, text in news.items() if text]
     return LiveResult(watch, [card for card in cards if card], events, alarmed)
+
+
+def _alias(runtime: Runtime, exchange: Exchange) -> str | None:
+    """A gateway's client may write anything there. It is kept as it is only if it chose the endpoint."""
+    endpoint = endpoint_for(runtime.config.endpoints, exchange.model, exchange.alias)
+    if endpoint and not endpoint.serves(exchange.model):
+        return exchange.alias
+    return runtime.safe_name(exchange.alias)
 
 
 def _logged(runtime: Runtime, entry: Entry, card: Scorecard | None) -> Logged:

@@ -68,3 +68,9 @@ def test_a_routes_own_name_wins_over_a_pattern(tmp_path):
 )
 def test_the_example_configs_load(path):
     assert load_config(path).endpoints
+
+
+def test_a_key_pasted_in_place_of_its_variable_is_refused_and_not_repeated(tmp_path):
+    with pytest.raises(UserError, match="name of an environment variable") as refusal:
+        load(tmp_path, f"database_env: gsk_{'Ab3' * 12}")
+    assert "Ab3" not in str(refusal.value)

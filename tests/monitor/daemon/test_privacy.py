@@ -20,7 +20,8 @@ def test_personal_data_is_stored_from_no_part_of_a_record_reply_or_error(world):
     record = world.record(
         f"Mail {EMAIL}", route=f"inbox {EMAIL}", reply=EMAIL, user=EMAIL, metadata={"to": EMAIL}
     )
-    world.write(record | {"id": EMAIL})
+    world.write(record | {"id": EMAIL, "group": EMAIL})
+    world.configure(source={"mapping": {"alias": "group"}})
     world.provider.script = lambda call: f"Ask {EMAIL}" if call.number % 4 else Fault(500, {"error": EMAIL})
 
     result = world.command("run", "--cycles", 2)

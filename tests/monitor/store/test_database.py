@@ -90,3 +90,10 @@ def test_the_cap_holds_under_racing_replicas_and_opens_again_the_next_day(store)
     assert (caps[1].reserve(61), bool(caps[1].reserve(60))) == (None, True)
     now += timedelta(days=1)
     assert caps[2].reserve(1000)
+
+
+@pytest.mark.parametrize("password", ["open@sesame", "open@sesame/1", "open@sesame?1"])
+def test_no_part_of_a_password_is_taken_for_the_host(password):
+    with pytest.raises(UserError, match="%40") as refusal:
+        open_store(Config(database=f"postgresql://me:{password}@127.0.0.1/logs"))
+    assert "sesame" not in str(refusal.value)

@@ -1,0 +1,23 @@
+import subprocess
+import sys
+
+FAULTY = """
+import logging, warnings
+from monitor.cli import main
+
+def build(_):
+    logging.getLogger("library").warning("tamsin")
+    warnings.warn("tamsin")
+    raise KeyError("tamsin")
+
+main.build = build
+main.main()
+"""
+
+
+def test_neither_a_crash_nor_a_library_prints_the_text_at_hand():
+    result = subprocess.run([sys.executable, "-c", FAULTY], capture_output=True, text=True)
+    assert result.returncode == 3
+    assert "KeyError" in result.stderr
+    assert "main.py:" in result.stderr
+    assert "tamsin" not in result.stderr
