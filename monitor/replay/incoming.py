@@ -1,8 +1,6 @@
 """What an endpoint's response amounts to: an answer, or a failure of a known kind."""
 
 import re
-import threading
-from collections import OrderedDict
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -36,7 +34,6 @@ _NO_CREDIT = re.compile(
 _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid|expired)", re.IGNORECASE)
 _NAMED_PARAMETER = re.compile(r'"param": ?"(\w+)')
 _ALSO_PLAIN_WORDS = ("model", "messages", "input", "text", "system", "stop", "provider", "stream", "store")
-_IDS_REMEMBERED = 10_000
 
 
 def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Failure:
@@ -48,6 +45,8 @@ def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Fa
         return Failure(FailureKind.CACHED)
     if received.headers.get("x-litellm-cache-key"):
         return Failure(FailureKind.CACHED)
+    if _fell_back(received.headers):
+        return Failure(FailureKind.SERVER)
     text = received.body.decode(errors="replace")
     streamed = sse.is_event_stream(text)
     try:
@@ -57,6 +56,15 @@ def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Fa
         return Failure(
             FailureKind.MALFORMED if cut_body else _UNUSABLE.get(unusable.reason, FailureKind.MALFORMED)
         )
+
+
+def litellm_stepped_in(headers: httpx.Headers) -> bool:
+    """Whether LiteLLM answered from its cache, or from another deployment than the one that was named."""
+    return bool(headers.get("x-litellm-cache-key")) or _fell_back(headers)
+
+
+def _fell_back(headers: httpx.Headers) -> bool:
+    return bool(headers.get("x-litellm-attempted-fallbacks", "0") != "0")
 
 
 def _refusal(status: int, text: str, sent: JsonObject) -> Failure:
@@ -91,29 +99,3 @@ def retry_after(headers: httpx.Headers) -> float | None:
     with suppress(ValueError, TypeError, OverflowError):
         return max(0, (parsedate_to_datetime(headers.get("retry-after")) - datetime.now(UTC)).total_seconds())
     return None
-
-
-class ResponseIds:
-    """Knows a cache by the same id coming back for the same request.
-
-    Simple servers give one id to everything. So ids count only once two requests have had different
-    ones, and never again after two have shared one.
-    """
-
-    def __init__(self) -> None:
-        self._requests: OrderedDict[int, int] = OrderedDict()
-        self._meaningless = False
-        self._lock = threading.Lock()
-
-    def is_repeat(self, response_id: str | None, payload: bytes) -> bool:
-        if response_id is None or self._meaningless:
-            return False
-        key, request = hash(response_id), hash(payload)
-        with self._lock:
-            if key not in self._requests:
-                self._requests[key] = request
-                if len(self._requests) > _IDS_REMEMBERED:
-                    self._requests.popitem(last=False)
-                return False
-            self._meaningless |= self._requests[key] != request
-            return not self._meaningless and any(other != request for other in self._requests.values())

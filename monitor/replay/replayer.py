@@ -13,6 +13,7 @@ from monitor.replay.batch import Batch
 from monitor.replay.budget import Budget, Purse
 from monitor.replay.outcome import FailureKind, Outcome
 from monitor.replay.requests import ReplayRequest
+from monitor.replay.response_ids import ResponseIds
 from monitor.replay.sender import Sender
 
 _WATCH_SECONDS = 0.05
@@ -54,6 +55,11 @@ class Replayer:
                 _hang_up_unwanted(batch)
             raise
         return [future.result() for future in futures]
+
+    @property
+    def response_ids(self) -> dict[str, ResponseIds]:
+        """By endpoint."""
+        return {name: sender.response_ids for name, sender in self._senders.items()}
 
     def _sender(self, name: str) -> Sender:
         if name not in self._senders:

@@ -19,6 +19,7 @@ from monitor.replay.line import Line, Received
 from monitor.replay.outcome import Failure, FailureKind, Outcome
 from monitor.replay.outgoing import Outgoing, headers_for, outgoing
 from monitor.replay.requests import ReplayRequest
+from monitor.replay.response_ids import ResponseIds
 from monitor.wire.answer import MISSHAPEN, Answer, Unusable, Usage
 
 _FIRST_PAUSE = 0.25
@@ -64,7 +65,7 @@ class Sender:
         self._workers = ThreadPoolExecutor(endpoint.concurrency, f"replay-{endpoint.name}")
         self._lines: dict[int, Line] = {}
         self._pace = Pace(endpoint.requests_per_minute)
-        self._ids = incoming.ResponseIds()
+        self.response_ids = ResponseIds()
 
     def price(self, model: str) -> Price | None:
         return (costs.known_price if self._in_dollars else costs.price_of)(self.endpoint, model)
@@ -78,12 +79,15 @@ class Sender:
             line.close()
 
     def _send(self, request: ReplayRequest, price: Price | None, batch: Batch) -> Outcome:
+        endpoint = self.endpoint
         try:
-            call = outgoing(self.endpoint, request)
+            call = outgoing(endpoint, request)
         except (Unusable, *MISSHAPEN):
             return _unsent(Failure(FailureKind.MALFORMED))
         answers_before = batch.answers(request)
         outcome = self._with_retries(request, call, price, batch)
+        if outcome.failure and self.endpoint.gateway != endpoint.gateway:
+            return self._send(request, price, batch)  # Now with the fields that the gateway needs.
         batch.note(request, outcome.failure, answers_before)
         return replace(outcome, parameters=call.parameters, dropped=call.dropped)
 
@@ -124,6 +128,8 @@ class Sender:
                 return _unsent(foregone), None
             sent_at, payload = datetime.now(UTC), orjson.dumps(call.body)
             received = self._post(call.url, payload, request.stream, batch)
+            if incoming.litellm_stepped_in(received.headers):
+                self.endpoint = self.endpoint.model_copy(update={"gateway": "litellm"})
             result = incoming.result_of(received, self.endpoint.api, call.body)
             timed = Outcome(sent_at, latency=received.latency, first_token=received.first_token)
             if isinstance(result, Failure):
@@ -132,7 +138,7 @@ class Sender:
                 return replace(timed, failure=result), incoming.retry_after(received.headers)
             usage = _usage(result, call)
             reservation.spent = self._amount(usage, price)
-        if self._ids.is_repeat(result.id, payload):
+        if self.response_ids.is_repeat(result, payload):
             return replace(timed, failure=Failure(FailureKind.CACHED)), None
         return replace(timed, answer=result, usage=usage, cost=price.cost(usage) if price else None), None
 

@@ -240,3 +240,19 @@ def test_the_same_id_for_the_same_request_is_a_cache(provider):
 def test_one_id_for_everything_is_no_cache(provider):
     provider.script = lambda _: Say("Hi", id="chatcmpl-1")
     assert set(kinds(send(provider, list(map(ask, "aabab")), concurrency=1))) == {None}
+
+
+def test_an_id_that_comes_back_with_another_reply_is_no_cache(provider):
+    provider.script = lambda call: Say(f"Hi {call.number}", id=f"id-{call.prompt.text}")
+    assert set(kinds(send(provider, list(map(ask, "abab")), concurrency=1))) == {None}
+
+
+@pytest.mark.parametrize("sign", [{"x-litellm-cache-key": "k"}, {"x-litellm-attempted-fallbacks": "1"}])
+def test_litellm_is_told_to_stand_back_once_it_has_answered_in_the_models_place(provider, sign, monkeypatch):
+    monkeypatch.setattr(
+        "tests.support.provider.wrong_parameter", lambda *_: None
+    )  # LiteLLM knows its fields.
+    provider.script = lambda call: Say("model") if "cache" in call.body else Say("other", headers=sign)
+    outcomes = send(provider, list(map(ask, "abc")), concurrency=1, retries=0)
+    assert [outcome.answer.reply.content for outcome in outcomes] == ["model"] * 3
+    assert len(provider.calls) == 4
