@@ -43,7 +43,7 @@ def content_of(message: JsonObject) -> Any:
 
 def chat_messages(given: list[Any] | str) -> list[JsonObject]:
     """Messages that are in chat form already come back untouched."""
-    messages = [given] if isinstance(given, str) else given
+    messages: list[Any] = [given] if isinstance(given, str) else given
     return [each for one in messages for each in ([one] if _is_chat(one) else _converted(one))]
 
 

@@ -46,7 +46,9 @@ def _plain_pairs(pairs: Any) -> JsonObject:
 def _plain(typed: Any) -> Any:
     if not isinstance(typed, dict):
         return typed
-    kind, value = next(iter(typed.items()), ("", None))
+    if not typed:
+        return None
+    kind, value = next(iter(typed.items()))
     if kind.startswith("array"):
         return list(map(_plain, value.get("values") or ()))
     if kind.startswith("kvlist"):
