@@ -12,7 +12,6 @@ from monitor.cli.output import print_json, results
 from monitor.config import Config, load_config
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
-from monitor.health.troubles import mend_for
 from monitor.jobs.publish import check_grafana
 from monitor.logs.files import nothing_readable
 from monitor.logs.sources import open_source
@@ -101,5 +100,5 @@ def _try_endpoint(endpoint: Endpoint, models: list[str]) -> str:
         )
     for model, outcome in zip(models, outcomes, strict=True):
         if outcome.failure:
-            raise UserError(f"{model}: {outcome.failure}. {mend_for(outcome.failure.kind)}")
+            raise UserError(f"{model}: {outcome.failure}")
     return f"{', '.join(models)} answered" if models else "not tried, since it serves no logged model"

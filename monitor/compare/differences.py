@@ -6,21 +6,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from alerts.report.contest import ALL, PASS_RATE, Row
-from alerts.report.values import Comparison
 from detectors.change.effects import Moments
 from detectors.observation import Metric
 from monitor.compare.tasks import Trial
 from monitor.config.replay import Paging
 from monitor.replay.outcome import FailureKind
+from monitor.reporting.minimum_effect import matters
 from monitor.reporting.statistics import Difference, paired_difference
-from monitor.store.tallies import COMPLEXITIES
+from monitor.store.tallies import complexity_of, passes_by_type
 
 Cell = tuple[str, str, str]  # What the probes are sliced by, the slice, and the metric.
 Sums = dict[Cell, dict[int, Moments]]  # For each probe.
 
 _SLICINGS = (ALL, "route", "dimension", "type", "complexity")
 _METRICS = (PASS_RATE, *Metric)
-_WORSE_WHEN_HIGHER = (Metric.REFUSAL, Metric.REJECTED)
 
 
 def summed(trials: Iterable[Trial]) -> Sums:
@@ -41,12 +40,9 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
         metrics |= {str(metric): value for metric, value in card.observation.rates.items()}
         passed = all(result.metric is Metric.JUDGED for result in card.failures)
         metrics |= {PASS_RATE: passed, Metric.LENGTH: math.log1p(card.length)}
-        complexity = COMPLEXITIES[min(task.checklist.complexity, len(COMPLEXITIES) - 1)]
         if not task.dimension:
-            yield ("complexity", complexity, PASS_RATE), passed
-        asked = [result for result in card.results if not result.check.rule.generic]
-        for kind in {result.type for result in asked if result.verdict != "unscored"}:
-            yield ("type", kind, PASS_RATE), not any(r.verdict.failed for r in asked if r.type == kind)
+            yield ("complexity", complexity_of(card), PASS_RATE), passed
+        yield from ((("type", kind, PASS_RATE), met) for kind, met in passes_by_type(card).items())
     for metric, value in metrics.items():
         yield (ALL, "", metric), value
         yield ("route", task.route, metric), value
@@ -76,22 +72,6 @@ def rows_of(old: Sums, new: Sums, paging: Paging, share: float) -> list[Row]:
             findable = max(findable, difference.findable_drop(among))
         rows.append(Row(by, name, replace(comparison, alarming=alarming), findable))
     return rows
-
-
-def matters(comparison: Comparison, paging: Paging) -> bool:
-    """Whether the move is for the worse, and as large as the minimum effect."""
-    return _past_minimum(comparison, comparison.after - comparison.before, paging)
-
-
-def may_matter(comparison: Comparison, paging: Paging) -> bool:
-    """Whether the interval leaves room for such a move."""
-    return any(_past_minimum(comparison, end, paging) for end in (comparison.low, comparison.high))
-
-
-def _past_minimum(comparison: Comparison, move: float, paging: Paging) -> bool:
-    if comparison.metric == Metric.LENGTH:
-        return abs(move) >= paging.min_length_change * comparison.before
-    return (move if comparison.metric in _WORSE_WHEN_HIGHER else -move) >= paging.min_rate_drop
 
 
 def _improved(pass_rate: Difference | None, paging: Paging) -> bool:

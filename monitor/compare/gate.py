@@ -9,11 +9,12 @@ from statistics import fmean
 
 from alerts.report.contest import ALL, Row, Verdict
 from detectors.observation import Metric
-from monitor.compare.differences import matters, may_matter, rows_of, summed
+from monitor.compare.differences import rows_of, summed
 from monitor.compare.plan import Plan
 from monitor.compare.tasks import Side, Task, Trial
 from monitor.config.replay import Paging
 from monitor.replay.outcome import FailureKind
+from monitor.reporting.minimum_effect import matters, may_matter
 from monitor.reporting.statistics import FEWEST_PROBES
 
 Send = Callable[[Sequence[tuple[Side, Task]]], list[Trial]]

@@ -15,7 +15,7 @@ from alerts.report.page import templates
 from alerts.report.values import Comparison, Spread
 from detectors.conversation import JsonObject
 from monitor.clock import utc_now
-from monitor.errors import UserError
+from monitor.reporting.saving import save_page
 from monitor.suites.levels import Standing, levels_table
 
 _STYLES = {"regression": "bold red", "worse": "yellow", "better": "green"}
@@ -119,10 +119,11 @@ def _comparison(comparison: Comparison) -> JsonObject:
 
 
 def _profile(side: Profile) -> JsonObject:
-    fields = {
+    fields: JsonObject = {
         key: value._asdict() if isinstance(value, Spread) else value for key, value in vars(side).items()
     }
-    for study in fields.pop("studies"):
+    del fields["studies"]
+    for study in side.studies:
         variants = [{"name": variant.name, **_comparison(variant.comparison)} for variant in study.variants]
         fields[study.kind] = {"spread": study.spread, "variants": variants}
     return fields
@@ -130,10 +131,4 @@ def _profile(side: Profile) -> JsonObject:
 
 def write_page(summary: Summary, out: Path) -> None:
     page = templates().get_template("contest.html").render(summary=summary, words=words, made_at=utc_now())
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise UserError(
-            f"cannot write the comparison to {out}: {error.strerror}; name another place"
-        ) from None
+    save_page(page, out)

@@ -20,13 +20,14 @@ from alerts.report.contest import (
     Verdict,
 )
 from alerts.report.values import Example, Spread
-from monitor.compare.differences import matters, summed
+from monitor.compare.differences import summed
 from monitor.compare.gate import Run
 from monitor.compare.plan import Plan
 from monitor.compare.tasks import ABLATION, ROBUSTNESS, Side, Trial
 from monitor.config import Config
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.outcome import FailureKind
+from monitor.reporting.minimum_effect import matters
 from monitor.reporting.statistics import paired_difference
 from monitor.suites.levels import standings
 

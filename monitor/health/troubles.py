@@ -17,15 +17,6 @@ from monitor.store.tables import Pool, Replay, Watch
 
 _FAILING_SHARE = 0.5
 _GRACE = timedelta(minutes=30)
-_MENDS = {
-    FailureKind.AUTH: "Check the key that its `api_key_env` names.",
-    FailureKind.RATE_LIMIT: "Lower its `concurrency` or `requests_per_minute`, or raise the quota.",
-    FailureKind.CACHED: "A cache answers in the model's place: set the endpoint's `gateway`, or bypass it.",
-}
-
-
-def mend_for(kind: FailureKind) -> str:
-    return _MENDS.get(kind, "Check its `base_url`, its `api` and the provider's status page.")
 
 
 def note_endpoint(
@@ -50,7 +41,7 @@ def note_endpoint(
     kind = max(failures, key=failures.__getitem__)
     if pool.trouble or kind is FailureKind.AUTH:
         failure = next(r.sent.failure for r in sent if r.sent.failure and r.sent.failure.kind is kind)
-        problem = f"Replays to {pool.endpoint}/{pool.model} are failing: {failure}. {mend_for(kind)}"
+        problem = f"Replays to {pool.endpoint}/{pool.model} are failing: {failure}."
         report_health(session, config, key, problem, now)
     pool.trouble, pool.trouble_since = kind, pool.trouble_since or now
 

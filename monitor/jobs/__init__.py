@@ -1,1 +1,1 @@
-"""The three jobs. They meet only in the database."""
+"""The jobs and the chores. They meet only in the database."""

@@ -13,8 +13,6 @@ from monitor.errors import UserError
 from monitor.wire import chat
 from monitor.wire.answer import Usage
 
-__all__ = ["Price", "estimate_input_tokens", "estimate_tokens", "known_price", "price_of", "worst_case"]
-
 _TEXT_KEYS = ("system", "instructions", "messages", "input", "tools", "functions", "response_format", "text")
 _TEMPLATE_TOKENS = 50  # What a server's chat template adds.
 _TOOL_PREAMBLE_TOKENS = 600  # The instructions that a provider adds when tools are offered.

@@ -24,13 +24,13 @@ class FailureKind(StrEnum):
 _SENTENCES = {
     FailureKind.AUTH: "the endpoint refused the key; check `api_key_env` and `auth`",
     FailureKind.RATE_LIMIT: "a rate limit or quota was reached; lower `requests_per_minute` or add credit",
-    FailureKind.SERVER: "the provider failed to answer",
+    FailureKind.SERVER: "the provider failed to answer; see its status page",
     FailureKind.UNREACHABLE: "no API answers at that address; check `base_url` and `api`",
-    FailureKind.TIMEOUT: "no whole reply came within `timeout`",
+    FailureKind.TIMEOUT: "no whole reply came within `timeout`; raise it, or see the provider's status page",
     FailureKind.MALFORMED: "the answer is not this API's; check `base_url` and `api`",
-    FailureKind.CUT_STREAM: "the stream ended before the reply did",
+    FailureKind.CUT_STREAM: "the stream ended before the reply did; see the provider's status page",
     FailureKind.CACHED: "a cache answered, not the model; set `gateway`, or turn caching off for this key",
-    FailureKind.REJECTED: "the provider rejected the request",
+    FailureKind.REJECTED: "the provider rejected the request; check the model's name and `drop_parameters`",
     FailureKind.OVER_BUDGET: "the budget does not cover the request",
     FailureKind.STOPPED: "stopped before the reply came",
 }

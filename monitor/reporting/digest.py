@@ -7,10 +7,12 @@ from datetime import datetime, timedelta
 from alerts.grafana import addresses
 from alerts.phrases import metric_name
 from alerts.report import wording
+from alerts.report.page import report_page
 from alerts.report.values import Report
 from monitor.config import Config
 from monitor.errors import UserError
-from monitor.reporting.report import gather, save
+from monitor.reporting.report import gather
+from monitor.reporting.saving import save_page
 from monitor.reporting.sums import Week
 from monitor.reporting.weekly import mark_reported
 from monitor.store.leases import Lease
@@ -37,7 +39,7 @@ def _saved(config: Config, report: Report) -> str:
     if folder := config.alerts.weekly.folder:
         out = folder / f"driftpanel-{report.start:%Y-%m-%d}.html"
         try:
-            save(report, out)
+            save_page(report_page(report), out)
         except UserError as error:  # The digest matters more than the file.
             log.warning("the weekly report was not saved", extra={"problem": str(error)})
             return f"The HTML report was not saved: {error}."

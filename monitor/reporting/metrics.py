@@ -11,6 +11,7 @@ from alerts.report.values import Comparison, MetricSummary, Point
 from detectors.change.effects import Moments
 from monitor.config.replay import Paging
 from monitor.reporting import sums
+from monitor.reporting.minimum_effect import matters
 from monitor.reporting.statistics import Difference, level, paired_difference
 from monitor.reporting.sums import METRICS, Panel, Sums, Week, moments
 
@@ -72,12 +73,7 @@ class Metrics:
         if not (difference := self._differences.get((watch, metric, reference))):
             return None
         found = difference.comparison(self.comparisons)
-        move = found.after - found.before
-        if metric == "length":
-            matters = abs(move) >= self._paging.min_length_change * found.before
-        else:
-            matters = (move if metric == "refusal" else -move) >= self._paging.min_rate_drop
-        return replace(found, alarming=found.significant and matters)
+        return replace(found, alarming=found.significant and matters(found, self._paging))
 
     def _points(self, watch: int, lane: str, metric: str) -> Iterator[Point]:
         for run, replies in _merged(self._timelines[watch, lane], metric):

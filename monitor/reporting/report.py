@@ -12,9 +12,9 @@ from sqlmodel import Session, col, select
 from alerts.report.page import report_page
 from alerts.report.values import Example, Report, Review, Slice, Spend, Spread, WatchSummary
 from monitor.config import Config
-from monitor.errors import UserError
 from monitor.reporting import blind_spots, happenings, sums
 from monitor.reporting.metrics import Metrics
+from monitor.reporting.saving import save_page
 from monitor.reporting.sums import METRICS, Sums, Week
 from monitor.store.checkpoints import recall
 from monitor.store.database import Store
@@ -46,16 +46,7 @@ def write_report(config: Config, store: Store, out: Path, now: datetime, note: s
     """The seven UTC days up to and including today."""
     with store.read() as session:
         report = gather(session, config, Week.up_to(now), now, note)
-    save(report, out)
-
-
-def save(report: Report, out: Path) -> None:
-    page = report_page(report)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise UserError(f"cannot write the report to {out}: {error.strerror}; name another place") from None
+    save_page(report_page(report), out)
 
 
 def gather(session: Session, config: Config, week: Week, now: datetime, note: str | None = None) -> Report:

@@ -9,7 +9,6 @@ from rich.prompt import Prompt
 from rich.table import Table
 
 from alerts.phrases import count, listing, percent
-from alerts.slack.terminal import printable
 from monitor.config import Config
 from monitor.review.desk import TAGS, Card
 from monitor.review.figures import Agreement, Rate
@@ -40,7 +39,7 @@ def show_figures(config: Config, rates: Sequence[Rate], pairs: Sequence[Agreemen
     for rate in rates:
         interval = " to ".join(map(percent, rate.interval))
         why = ", ".join(f"{tag} {number}" for tag, number in rate.tags.items())
-        name = printable(rate.check or "all checks")
+        name = rate.check or "all checks"
         table.add_row(name, str(rate.reviewed), str(rate.wrong), percent(rate.rate), interval, why)
     console.print(table)
     console.print("\nThe sample holds extra failures. Rates are weighted back to all recent verdicts.")
@@ -71,10 +70,10 @@ def _show(card: Card, place: str, console: Console) -> None:
     prompt, half = card.prompt, _LONGEST_PROMPT // 2
     if len(prompt) > _LONGEST_PROMPT:
         prompt = f"{prompt[:half]}\n[... --export has more ...]\n{prompt[-half:]}"
-    console.print(printable(f"\n{place}: {card.route}"), style="bold")
+    console.print(f"\n{place}: {card.route}", style="bold")
     for title, text in (("Prompt", prompt), ("Reply", card.reply)):
-        console.print(Panel(printable(text), title=title, title_align="left"), soft_wrap=False)
-    console.print(printable(f"Check:  {card.check}: {card.asks}"))
+        console.print(Panel(text, title=title, title_align="left"), soft_wrap=False)
+    console.print(f"Check:  {card.check}: {card.asks}")
     console.print(f"Scorer: {card.verdict}{card.reason and f' ({card.reason})'}", style="bold")
 
 

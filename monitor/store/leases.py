@@ -1,11 +1,11 @@
 """Lease rows: one replica at a time does each job, and one that lost its lease cannot write."""
 
-import fcntl
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from filelock import FileLock, Timeout
 from sqlalchemy import extract, func
 from sqlmodel import Field, Session, SQLModel, col, delete, select, update
 
@@ -94,13 +94,13 @@ def sole_daemon(store: Store) -> Iterator[None]:
     if store.file is None:
         yield
         return
-    with store.file.with_name(f"{store.file.name}.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(
-                f"another daemon is running on {store.file}; stop it, or use PostgreSQL to run several"
-            ) from None
+    try:
+        lock = FileLock(f"{store.file}.lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(
+            f"another daemon is running on {store.file}; stop it, or use PostgreSQL to run several"
+        ) from None
+    with lock:
         with store.write() as session:
             session.exec(delete(LeaseRow))
         yield

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from detectors.checks import Scorecard
 
 BASELINE_REPLIES = 10
-COMPLEXITIES = ("0", "1", "2", "3", "4+")
+_COMPLEXITIES = ("0", "1", "2", "3", "4+")
 _BUCKETS_PER_DOUBLING = 3
 # A weekly report that is sent late still compares with the week before its own.
 _LEAST_KEPT = timedelta(days=22)
@@ -227,14 +227,23 @@ def _usage(replay: Replay, card: "Scorecard | None") -> Amounts:
     }
 
 
-def _slices(card: "Scorecard") -> Iterator[tuple[str, str, float]]:
-    asked = [result for result in card.results if not result.check.rule.generic]
+def passes_by_type(card: "Scorecard") -> dict[str, bool]:
+    """For each type of check that the prompt asks for, whether the reply met all that were scored."""
     types: dict[str, bool] = {}
-    for result in asked:
-        if result.verdict != "unscored":
+    for result in card.results:
+        if not result.check.rule.generic and result.verdict != "unscored":
             types[result.type] = types.get(result.type, True) and not result.verdict.failed
-    yield from (("type", name, passed) for name, passed in types.items())
-    yield "complexity", COMPLEXITIES[min(len(asked), len(COMPLEXITIES) - 1)], not card.failures
+    return types
+
+
+def complexity_of(card: "Scorecard") -> str:
+    asked = sum(not result.check.rule.generic for result in card.results)
+    return _COMPLEXITIES[min(asked, len(_COMPLEXITIES) - 1)]
+
+
+def _slices(card: "Scorecard") -> Iterator[tuple[str, str, float]]:
+    yield from (("type", name, passed) for name, passed in passes_by_type(card).items())
+    yield "complexity", complexity_of(card), not card.failures
     yield "length", _bucket(card.length), card.length
     if cause := card.cause:
         yield "cause", cause.value, 0
