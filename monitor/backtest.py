@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Literal
@@ -25,6 +25,7 @@ from monitor.scoring import Scorer
 
 # A tenth of the promised rate: no replay confirms these findings, and real traffic is never quite steady.
 _RECORDS_PER_FALSE_ALARM = 1_000_000
+_SLIGHT, _SLIGHT_CHARACTERS = 0.08, 2  # Lengths move this much when an id gains a digit.
 _LABELS_TESTED = 6
 _ROUTED_AT_ONCE = 1000
 _CHECKLISTS_KEPT = 10_000
@@ -59,6 +60,7 @@ class Ledger:
 
     ids: list[str] = field(default_factory=list)
     requests: "array[int]" = field(default_factory=lambda: array("q"))
+    inputs: "array[int]" = field(default_factory=lambda: array("q"))  # The request, less its system prompt.
     times: "array[float]" = field(default_factory=lambda: array("d"))
     values: "defaultdict[Metric, array[float]]" = field(
         default_factory=lambda: defaultdict(lambda: array("d"))
@@ -71,6 +73,7 @@ class Ledger:
         self.requests.append(
             hash((prompt.turns, repr((prompt.tools, prompt.json_schema, prompt.forced_tool))))
         )
+        self.inputs.append(hash(tuple(turn for turn in prompt.turns if turn.role != "system")))
         self.times.append(exchange.time.timestamp() if exchange.time else math.nan)
         for metric in RATES:
             self.values[metric].append(seen.rates.get(metric, math.nan))
@@ -116,9 +119,7 @@ def changes_in(route: str, model: str, ledger: Ledger, paging: Paging) -> list[R
         scored = order[~np.isnan(values[order])]
         if len(scored) < 2 or np.ptp(values[scored]) == 0:
             continue
-        traffic = Traffic(np.array(ledger.requests)[scored].tolist())
-        found = _declared(metric, values[scored], traffic, list(ledger.labels))
-        for declared, label, why in _judged(found, paging):
+        for declared, label, why in _judged(_found(metric, values[scored], scored, ledger), paging):
             change, at = declared.change, scored[declared.at]
             row = Row(
                 route=route,
@@ -139,6 +140,18 @@ def changes_in(route: str, model: str, ledger: Ledger, paging: Paging) -> list[R
             )
             rows.append((int(np.flatnonzero(order == at)[0]), row))
     return [row for _, row in sorted(rows, key=lambda placed: placed[0])]
+
+
+def _found(
+    metric: Metric, values: Floats, records: NDArray[np.intp], ledger: Ledger
+) -> list[tuple[Declared, str | None]]:
+    requests, inputs = (np.array(keys)[records].tolist() for keys in (ledger.requests, ledger.inputs))
+    found = _declared(metric, values, Traffic(requests), list(ledger.labels))
+    if any(not one.traffic for one, _ in found) or len(set(inputs)) == len(set(requests)):
+        return found
+    # An edit of the system prompt makes every request new. The same inputs can still be compared across it.
+    across = _declared(metric, values, Traffic(inputs), list(ledger.labels))
+    return [(replace(one, paired=False), label) for one, label in across if one.paired] or found
 
 
 def _declared(
@@ -171,6 +184,10 @@ def _judged(
     sound: dict[str | None, float] = {}  # By label: the level before the metric went wrong.
     for declared, label in found:
         metric, before, after = declared.change.metric, declared.change.before, declared.change.after
+        if metric is Metric.LENGTH and abs(after - before) < max(
+            before * min(_SLIGHT, paging.min_length_change), _SLIGHT_CHARACTERS
+        ):
+            continue
         why: Why = "worse"
         if declared.traffic:
             why = "traffic"

@@ -160,3 +160,17 @@ def test_the_table_shows_names_as_plain_text(backtest):
 def test_a_log_without_replies_is_refused(backtest):
     with pytest.raises(UserError, match="no record holds a reply"):
         backtest([{"request": record(0, 0, "")["request"]}])
+
+
+def test_a_bad_edit_of_the_system_prompt_is_found_though_it_makes_every_request_new(backtest):
+    records = failing([0] * 300 + [0.6] * 200, lambda n: n % 20)
+    for number, each in enumerate(records):
+        system = "Take orders." if number < 300 else "Take orders, and be thorough."
+        each["request"]["messages"].insert(0, {"role": "system", "content": system})
+    [row] = backtest(records)
+    assert (row["metric"], row["severity"], row["paired"]) == ("format", "regression", False)
+    assert 300 <= int(row["record"]) < 340
+
+
+def test_an_id_that_gains_a_digit_is_no_change(backtest):
+    assert backtest([record(n, n, json.dumps({"id": n})) for n in range(1200)]) == []
