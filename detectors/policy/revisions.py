@@ -53,19 +53,16 @@ class Revisions:
 
     def _is_edit(self, name: str, now: float) -> bool:
         edited_at = self.known[name].edited_at
-        return edited_at is not None and now - edited_at < _NEW_FOR and not self._is_another_kind(name)
-
-    def _is_another_kind(self, name: str) -> bool:
-        """Only the messages are new, and the old kind still arrives beside them: a mix, not an edit."""
-        if name not in self.recent:
+        if edited_at is None or now - edited_at >= _NEW_FOR:
             return False
-        since = self.recent[self.recent.index(name) :][-_LATEST:]
-        return sum(self._is_elder_sibling(other, name) for other in since) >= _STILL_ARRIVING
+        siblings = {other for other in self.known if other != name and _setup(other) == _setup(name)}
+        same_setup = any((self.known[other].edited_at or 0) < edited_at for other in siblings)
+        # If only the messages are new, and other kinds still arrive beside them, it is the mix that moved.
+        return not (same_setup and self._arrive_beside(siblings, name))
 
-    def _is_elder_sibling(self, other: str, name: str) -> bool:
-        if other not in self.known or _setup(other) != _setup(name):
-            return False
-        return (self.known[other].edited_at or 0) < (self.known[name].edited_at or 0)
+    def _arrive_beside(self, others: set[str], name: str) -> bool:
+        since = self.recent[self.recent.index(name) :] if name in self.recent else []
+        return sum(other in others for other in since[-_LATEST:]) >= _STILL_ARRIVING
 
     def _in_use(self, window: list[str]) -> tuple[str, ...]:
         shares = {name: seen / len(window) for name, seen in Counter(window).items()}

@@ -50,11 +50,18 @@ def test_a_revision_counts_as_an_edit_only_while_it_is_new():
 
 
 @pytest.mark.parametrize(
-    ("new", "old_beside_it", "edited"), [("a.2", 3, False), ("a.2", 0, True), ("b.1", 3, True)]
+    ("new", "beside_it", "edited"),
+    [
+        ("a.2", "a.1", False),
+        ("a.2", "a.3", False),
+        ("a.2", "a.2", True),
+        ("b.1", "a.1", True),
+        ("b.2", "b.1", True),
+    ],
 )
-def test_a_new_kind_of_message_beside_the_old_kind_is_no_edit(new, old_beside_it, edited):
+def test_a_new_kind_of_message_among_others_is_no_edit(new, beside_it, edited):
     lane = LiveLane()
-    mixed = (records(7, new, passed=0) + records(old_beside_it, "a.1")) * 6
+    mixed = (records(7, new, passed=0) + records(3, beside_it)) * 6
 
     feed(lane, records(300, "a.1"), records(50, "a.1") + mixed, now=DAY)
 
