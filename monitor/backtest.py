@@ -87,7 +87,7 @@ class Ledger:
         dated = np.flatnonzero(~np.isnan(times))
         if not len(dated):
             return np.arange(len(times))
-        return np.interp(np.arange(len(times)), dated, times[dated]).argsort(kind="stable")
+        return np.argsort(np.interp(np.arange(len(times)), dated, times[dated]), kind="stable")
 
 
 def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], Ledger]:
@@ -147,11 +147,13 @@ def _found(
 ) -> list[tuple[Declared, str | None]]:
     requests, inputs = (np.array(keys)[records].tolist() for keys in (ledger.requests, ledger.inputs))
     found = _declared(metric, values, Traffic(requests), list(ledger.labels))
-    if any(not one.traffic for one, _ in found) or len(set(inputs)) == len(set(requests)):
+    if len(set(inputs)) == len(set(requests)):
         return found
     # An edit of the system prompt makes every request new. The same inputs can still be compared across it.
     across = _declared(metric, values, Traffic(inputs), list(ledger.labels))
-    return [(replace(one, paired=False), label) for one, label in across if one.paired] or found
+    across = [(replace(one, paired=False), label) for one, label in across if one.paired]
+    paired = any(one.paired for one, _ in found)
+    return found if paired or not across else across
 
 
 def _declared(

@@ -140,9 +140,10 @@ def _failures(story: Story) -> str:
 
 def _reach(story: Story) -> str:
     words = []
-    if story.requests_per_day >= 1:
+    if story.traffic_share:
         requests = phrases.count(round(float(f"{story.requests_per_day:.2g}")), "request")
-        words.append(f"{phrases.percent(story.traffic_share)} of watched traffic, about {requests} a day.")
+        volume = f", about {requests} a day" if story.requests_per_day >= 1 else ""
+        words.append(f"{phrases.percent(story.traffic_share)} of watched traffic{volume}.")
     if story.suspects:
         words.append(f"Still being confirmed: {phrases.listing(story.suspects, most=8)}.")
     return " ".join(words)

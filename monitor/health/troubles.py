@@ -17,6 +17,14 @@ from monitor.store.tables import Pool, Replay, Watch
 
 _FAILING_SHARE = 0.5
 _GRACE = timedelta(minutes=30)
+_SPENT = (
+    "Today's budget is spent, so replays wait until 00:00 UTC. The logs are still scored. "
+    "If this recurs, raise `replay.budget`; `driftpanel plan` shows what a budget buys."
+)
+_TOO_SMALL = (
+    "The budget cannot cover the worst case of one replay, so some are never sent. Raise `replay.budget`, "
+    "or lower the endpoint's `output_ceiling`, which is reserved for each request with no token cap."
+)
 
 
 def note_endpoint(
@@ -58,10 +66,7 @@ def note_budget(
     left = cap.per_day - cap.spent_today(session)
     cheapest = min((watch.cost_per_replay for watch in watches if watch.cost_per_replay), default=0)
     if left < cheapest or any(replay.row.failure == FailureKind.OVER_BUDGET for replay in replayed):
-        problem = (
-            "Today's budget is spent, so replays wait until 00:00 UTC. The logs are still scored. "
-            "If this recurs, raise `replay.budget`; `driftpanel plan` shows what a budget buys."
-        )
+        problem = _TOO_SMALL if left > cap.per_day / 2 else _SPENT
         report_health(session, runtime.config, "budget", problem, now)
     elif replayed and left > cap.per_day / 2:
         report_health(session, runtime.config, "budget", None, now)

@@ -1,12 +1,13 @@
 """Intake: sample the logs, score the logged replies, and keep the panels full."""
 
 import logging
+from collections import Counter
 from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
 from monitor.errors import UserError
-from monitor.logs.exchange import UNREADABLE
+from monitor.logs.exchange import UNREADABLE, Exchange
 from monitor.logs.files import nothing_readable
 from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
@@ -51,6 +52,7 @@ class Intake:
         exchanges, skipped = sample.read(config.source)
         if state.sampled_at is None and not exchanges and UNREADABLE & skipped.keys():
             raise nothing_readable("the source", skipped)
+        exchanges = self._without_echoes(exchanges, skipped)
         streams = sort_traffic(exchanges, config, router, runtime.scorer, skipped)
         span = state.span(exchanges, now)
         requests_per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
@@ -80,6 +82,14 @@ class Intake:
             remember(session, "router", router.state())
         facts = {"records": len(sample.records), "skipped": dict(skipped), "new_probes": len(probes)}
         log.log(logging.INFO if sample.records else logging.DEBUG, "intake", extra=facts)
+
+    def _without_echoes(self, exchanges: list[Exchange], skipped: Counter[str]) -> list[Exchange]:
+        known = self._runtime.replayer.response_ids.values()
+        kept = [
+            e for e in exchanges if not (e.answer and any(ids.is_echo(e.answer, e.prompt) for ids in known))
+        ]
+        skipped += Counter(own_replay=len(exchanges) - len(kept))
+        return kept
 
     def _note_failure(self, lease: Lease, state: IntakeState, error: UserError, now: datetime) -> None:
         """A source that has never answered is a mistake in the config; after that it is an outage."""

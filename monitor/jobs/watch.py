@@ -67,8 +67,9 @@ def watch_pool(runtime: Runtime, pool_id: int, lease: Lease) -> None:
         note_budget(session, runtime, replayed, watches, now)
         drop_incidents(session, runtime.config, result.dropped, now)
         record_findings(session, runtime.config, result.findings, now)
-    failed = sum(replay.card is None for replay in replayed)
-    facts = {"model": row.model, "replays": len(replayed), "failed": failed, "surging": result.surging}
+    sent = [replay for replay in replayed if replay.was_sent]
+    failed = sum(replay.card is None for replay in sent)
+    facts = {"model": row.model, "replays": len(sent), "failed": failed, "surging": result.surging}
     log.log(logging.INFO if replayed else logging.DEBUG, "round", extra={"pool": pool_id, **facts})
 
 

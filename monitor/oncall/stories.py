@@ -13,6 +13,7 @@ from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
 
 _MARGIN = timedelta(days=1)
+from monitor.traffic.state import IntakeState
 
 Members = Sequence[tuple[Incident, Watch]]
 
@@ -50,7 +51,7 @@ def story_of(
         now=now,
         config_path=str(config.path),
         failures=evidence.failure_causes(session, [incident for incident, _ in members]),
-        requests_per_day=requests,
+        requests_per_day=0 if IntakeState.load(session).is_glimpse else requests,
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, hits),
         example=_shared_example(session, config, hits),

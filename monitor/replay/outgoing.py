@@ -11,6 +11,7 @@ from monitor.errors import UserError
 from monitor.replay.mark import MARK_HEADERS
 from monitor.replay.requests import ReplayRequest
 from monitor.wire import bodies, chat
+from monitor.wire.answer import UNNAMED_MODEL
 
 _PATHS = {"openai-chat": "/chat/completions", "openai-responses": "/responses", "anthropic": "/v1/messages"}
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
@@ -71,6 +72,8 @@ def outgoing(endpoint: Endpoint, request: ReplayRequest) -> Outgoing:
     body = {key: value for key, value in translated.items() if key not in ("stream", "stream_options")}
     model = _name_at(endpoint, request.model)
     body |= {"model": model, **_own_fields(endpoint, request.stream, chat.token_cap(body))}
+    if model == UNNAMED_MODEL:
+        del body["model"]
     if endpoint.api == "openai-chat" and (name := _cap_field(endpoint, request)):
         cap = chat.present(**{name: chat.token_cap(body)})
         body = {key: value for key, value in body.items() if key not in _CAPS} | cap

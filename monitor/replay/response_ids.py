@@ -1,10 +1,11 @@
-"""Knows a cache that sends no header, by the same id and reply coming back for the same request."""
+"""Knows a reply that it has had before: from a cache that sends no header, or written back into the logs."""
 
 import threading
 from hashlib import blake2b
 
 from cachetools import FIFOCache
 
+from detectors.conversation import Prompt
 from monitor.wire.answer import Answer
 
 Seen = dict[str, str]  # For the digest of each id, the digest of its request and reply.
@@ -24,17 +25,23 @@ class ResponseIds:
         self._meaningless = False
         self._lock = threading.Lock()
 
-    def is_repeat(self, answer: Answer, payload: bytes) -> bool:
+    def is_repeat(self, answer: Answer, prompt: Prompt) -> bool:
         if answer.id is None or self._meaningless:
             return False
         key = _digest(answer.id)
-        exchange = _digest(payload, answer.id, answer.reply.content)
+        exchange = _exchange_digest(answer, prompt)
         with self._lock:
             if key not in self._seen:
                 self._seen[key] = exchange
                 return False
             self._meaningless |= self._seen[key] != exchange
             return not self._meaningless and len(self._seen) > 1
+
+    def is_echo(self, answer: Answer, prompt: Prompt) -> bool:
+        """Whether a logged exchange is one of our replays, which a proxy logged without the mark."""
+        with self._lock:
+            seen = self._seen.get(_digest(answer.id)) if answer.id and len(self._seen) > 1 else None
+        return seen is not None and not self._meaningless and seen == _exchange_digest(answer, prompt)
 
     def saved(self) -> Seen:
         return {} if self._meaningless else dict(self._seen)
@@ -43,5 +50,9 @@ class ResponseIds:
         self._seen.update(saved)
 
 
-def _digest(*parts: str | bytes) -> str:
+def _exchange_digest(answer: Answer, prompt: Prompt) -> str:
+    return _digest(prompt.text, answer.id or "", answer.reply.content)
+
+
+def _digest(*parts: str) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()

@@ -20,6 +20,7 @@ from monitor.replay.outcome import Failure, FailureKind, Outcome
 from monitor.replay.outgoing import Outgoing, headers_for, outgoing
 from monitor.replay.requests import ReplayRequest
 from monitor.replay.response_ids import ResponseIds
+from monitor.wire import bodies
 from monitor.wire.answer import MISSHAPEN, Answer, Unusable, Usage
 
 _FIRST_PAUSE = 0.25
@@ -126,8 +127,8 @@ class Sender:
             if foregone := batch.verdict(request):  # The wait for the budget may have been long.
                 reservation.spent = 0
                 return _unsent(foregone), None
-            sent_at, payload = datetime.now(UTC), orjson.dumps(call.body)
-            received = self._post(call.url, payload, request.stream, batch)
+            sent_at = datetime.now(UTC)
+            received = self._post(call.url, orjson.dumps(call.body), request.stream, batch)
             if incoming.litellm_stepped_in(received.headers):
                 self.endpoint = self.endpoint.model_copy(update={"gateway": "litellm"})
             result = incoming.result_of(received, self.endpoint.api, call.body)
@@ -138,7 +139,7 @@ class Sender:
                 return replace(timed, failure=result), incoming.retry_after(received.headers)
             usage = _usage(result, call)
             reservation.spent = self._amount(usage, price)
-        if self.response_ids.is_repeat(result, payload):
+        if self.response_ids.is_repeat(result, bodies.prompt_of(self.endpoint.api, call.body)):
             return replace(timed, failure=Failure(FailureKind.CACHED)), None
         return replace(timed, answer=result, usage=usage, cost=price.cost(usage) if price else None), None
 

@@ -32,6 +32,11 @@ class IntakeState(BaseModel):
     def save(self, session: Session) -> None:
         remember(session, "intake", self.model_dump(mode="json"))
 
+    @property
+    def is_glimpse(self) -> bool:
+        """Whether too little time has been seen to say how many requests a day brings."""
+        return timedelta(0) < self.observed < timedelta(minutes=10)
+
     def advance(self, position: JsonObject, skipped: Counter[str], now: datetime) -> None:
         self.position, self.sampled_at, self.failures = position, now, 0
         self.skipped = dict(skipped + Counter(self.skipped))

@@ -6,6 +6,7 @@ from typing import Literal
 from detectors.conversation import Reply
 
 ApiName = Literal["openai-chat", "openai-responses", "anthropic"]
+UNNAMED_MODEL = "unknown"  # For a request that names none, as those to a server of one model may.
 
 
 @dataclass(frozen=True, slots=True)

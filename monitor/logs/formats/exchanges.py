@@ -10,7 +10,7 @@ from monitor.logs.formats.requests import request_in
 from monitor.logs.formats.responses import response_in
 from monitor.logs.formats.times import time_of
 from monitor.wire import chat
-from monitor.wire.answer import Answer, Unusable
+from monitor.wire.answer import UNNAMED_MODEL, Answer, Unusable
 from monitor.wire.jsontext import parse_if_json
 
 _BLANKED = re.compile(
@@ -129,7 +129,7 @@ def _model_name(logged: str | None) -> str:
         and (path := _RESOURCE_PATH.match(logged))
     ):
         return logged[path.end() :] or logged
-    return logged or "unknown"
+    return logged or UNNAMED_MODEL
 
 
 def _route(fields: JsonObject) -> str | None:

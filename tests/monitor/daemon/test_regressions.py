@@ -108,3 +108,25 @@ def test_every_replay_is_recorded_with_its_circumstances(either_world):
         assert (
             min(replay.input_tokens, replay.output_tokens, replay.latency_ms, len(replay.scorer_version)) > 0
         )
+
+
+def test_replays_that_a_proxy_logs_without_their_mark_are_not_taken_for_traffic(world):
+    def answer_and_log(call):
+        response = world.record()["response"] | {"id": f"echo-{call.number}"}
+        world.write({"route": "echoes", "request": call.body, "response": response})
+        return Say(GOOD, id=response["id"])
+
+    world.traffic()
+    world.provider.script = answer_and_log
+    for _ in range(2):
+        with world.daemon() as daemon:
+            daemon.run_cycles(2)
+
+    assert [watch.route for watch in world.rows(Watch)] == ["orders"]
+
+
+def test_a_request_that_names_no_model_is_replayed_with_none(world):
+    world.write({"request": {"messages": [{"role": "user", "content": "Hi"}]}})
+    world.provider.script = lambda call: Say("Hello", model="m")
+    world.run(1)
+    assert {tuple(call.body) for call in world.provider.calls} == {("messages",)}
