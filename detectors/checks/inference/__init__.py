@@ -9,14 +9,14 @@ from detectors.checks.catalog.behaviour import NotCutOff, NotEmpty, NotLooping, 
 from detectors.checks.catalog.json import Json, JsonSchema
 from detectors.checks.catalog.language import Language, NoStrayScript, languages_of, scripts_in
 from detectors.checks.catalog.tools import ToolCalls, ToolChoice
-from detectors.checks.checklist import Check, Checklist
-from detectors.checks.inference.amendments import standing_demands
+from detectors.checks.checklist import Check, Checklist, Source
+from detectors.checks.inference.amendments import is_settled, standing_demands, system_demands
 from detectors.checks.inference.languages import UsersLanguage
-from detectors.checks.inference.lifetimes import ACKNOWLEDGEMENT
+from detectors.checks.inference.lifetimes import ACKNOWLEDGEMENT, AMENDMENT
 from detectors.checks.inference.precedents import implied_by_examples
 from detectors.checks.inference.reconcile import reconcile
 from detectors.checks.inference.triggers import applies
-from detectors.checks.inference.turns import Demand, Reading, read_turn
+from detectors.checks.inference.turns import Demand, Reading, read_data, read_system, read_user
 from detectors.checks.rule import Rule
 from detectors.conversation import Prompt, Turn
 
@@ -31,10 +31,17 @@ _SOURCE_ID = re.compile(
 
 
 def infer(prompt: Prompt) -> Checklist:
-    system, user = list(_readings(prompt, "system")), list(_readings(prompt, "user"))
-    due = Reading(tuple(_triggered(system + user[:-1], prompt)))
-    demands = list(_with_parameters(standing_demands([*system, due], user), prompt))
-    demands = demands or [Demand(rule, None) for rule in implied_by_examples(prompt)]
+    turns = enumerate(prompt.turns)
+    system = [read_system(turn.text, index) for index, turn in turns if turn.role == "system"]
+    fixed = system_demands(system)
+    is_data = is_settled(fixed) and not AMENDMENT.search(prompt.last_user_text.lower())
+    user = list(_user_readings(prompt, is_data))
+    if due := _triggered(system + user[:-1], prompt):
+        fixed = system_demands([*system, Reading(tuple(due))])
+    standing = standing_demands(fixed, user, any(reading.input_is_data for reading in system))
+    demands = list(_with_parameters(standing, prompt))
+    if not demands and not any(reading.change or reading.resets for reading in user):
+        demands = [Demand(rule, None) for rule in implied_by_examples(prompt)]
     rules = (
         *_tool_rules(prompt),
         *_citation_rules(prompt, system + user),
@@ -43,20 +50,17 @@ def infer(prompt: Prompt) -> Checklist:
     return Checklist((*reconcile(demands), *(Check(rule.name, rule) for rule in rules)))
 
 
-def _readings(prompt: Prompt, role: str) -> Iterator[Reading]:
+def _user_readings(prompt: Prompt, is_data: bool) -> Iterator[Reading]:
     earlier = ""
     for index, turn in enumerate(prompt.turns):
-        if turn.role == role:
-            reading = read_turn(turn.text, index, role == "system", earlier)
-            if (
-                reading.demands
-                and role == "user"
-                and any(map(_only_agrees, prompt.turns[index + 1 : index + 2]))
-            ):
-                # The turn set no task, so its rules are for the turns to come.
-                reading = replace(reading, demands=tuple(replace(d, standing=True) for d in reading.demands))
-            earlier = turn.text if role == "user" else ""
-            yield reading
+        if turn.role != "user":
+            continue
+        reading = read_data(turn.text) if is_data else read_user(turn.text, index, earlier)
+        if reading.demands and any(map(_only_agrees, prompt.turns[index + 1 : index + 2])):
+            # The turn set no task, so its rules are for the turns to come.
+            reading = replace(reading, demands=tuple(replace(d, standing=True) for d in reading.demands))
+        earlier = turn.text
+        yield reading
 
 
 def _triggered(readings: list[Reading], prompt: Prompt) -> list[Demand]:
@@ -71,11 +75,17 @@ def _only_agrees(turn: Turn) -> bool:
     )
 
 
-def _can_be_obeyed(choice: ToolChoice, prompt: Prompt) -> bool:
+def _is_due(choice: ToolChoice, source: Source | None, prompt: Prompt) -> bool:
     if not prompt.tools or prompt.tool_choice != "auto" or prompt.forced_tool:
         return False
     is_offered = choice.tool in (None, *(tool.name for tool in prompt.tools))
-    return choice.choice == "none" or (is_offered and prompt.turns[-1].role != "tool")
+    if choice.choice == "none" or not source:
+        return True
+    return (
+        is_offered
+        and prompt.turns[-1].role != "tool"
+        and applies(choice, source.words, prompt.last_user_text)
+    )
 
 
 def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
@@ -92,10 +102,7 @@ def _with_parameters(demands: list[Demand], prompt: Prompt) -> Iterator[Demand]:
             if len(languages := languages - {"japanese"} or languages) == 1:
                 yield replace(demand, rule=Language(languages.pop()))
         elif isinstance(rule, ToolChoice):
-            words = demand.source.words if demand.source else ""
-            if _can_be_obeyed(rule, prompt) and (
-                rule.choice == "none" or applies(rule, words, prompt.last_user_text)
-            ):
+            if _is_due(rule, demand.source, prompt):
                 yield demand
         elif not (forced and rule.whole_reply) and not (prompt.json_schema and rule.kind.startswith("json")):
             yield demand

@@ -12,6 +12,7 @@ from detectors.checks.inference.unit_names import LENGTHS, LISTS
 from detectors.checks.rule import Rule
 
 _MOST_STANDING = 100  # Keeps the work linear in the number of turns.
+_DETAILS = ("json_keys", "json_schema", "label")
 _LAYOUTS = {*LISTS, "tables", "paragraphs", "sections", "plain_text"}
 _ONE_AT_A_TIME = {
     "language",
@@ -26,18 +27,29 @@ _ONE_AT_A_TIME = {
 }
 
 
-def standing_demands(system: Sequence[Reading], user: Sequence[Reading]) -> list[Demand]:
+def system_demands(system: Sequence[Reading]) -> list[Demand]:
     demands: list[Demand] = []
     for reading in system:
         demands = _amended(demands, _unexcepted(reading), reading.lifted)
-    if any(reading.input_is_data for reading in system) or any(d.rule.whole_reply for d in demands):
+    return demands
+
+
+def is_settled(demands: list[Demand]) -> bool:
+    """Whether the system prompt fixes the whole reply down to its keys or labels."""
+    return any(d.rule.whole_reply for d in demands) and _has_details(demands)
+
+
+def _has_details(demands: list[Demand]) -> bool:
+    return any(demand.rule.kind in _DETAILS for demand in demands)
+
+
+def standing_demands(fixed: list[Demand], user: Sequence[Reading], input_is_data: bool) -> list[Demand]:
+    last = user[-1].demands if user else ()
+    works_on_input = fixed and (input_is_data or any(d.rule.whole_reply for d in fixed))
+    if works_on_input and not any(demand.amends for demand in last):
         # The user's turn is what the product works on, and cannot change its rules. It may fill in keys.
-        adds_detail = ("json_keys", "json_schema", "label") if demands else ("language",)
-        own = {demand.rule.kind for demand in demands}
-        last = user[-1].demands if user else ()
-        if not any(demand.amends for demand in last) and demands:
-            return demands + [d for d in last if d.rule.kind in adds_detail and not own & set(adds_detail)]
-    return _after_user_turns(demands, user)
+        return fixed if _has_details(fixed) else fixed + [d for d in last if d.rule.kind in _DETAILS]
+    return _after_user_turns(fixed, user)
 
 
 def _after_user_turns(fixed: list[Demand], user: Sequence[Reading]) -> list[Demand]:

@@ -11,14 +11,15 @@ from detectors.checks.inference.extents import extent_of
 from detectors.checks.inference.idioms import plainly
 from detectors.checks.inference.phrases import REPLY, any_of, finder
 from detectors.checks.inference.quantities import NUMBER, Amount, amounts
+from detectors.checks.inference.subjects import names_the_reply
 from detectors.checks.inference.unit_names import LENGTHS, NAMES, unit_named
 from detectors.checks.rule import Rule
 
 _ADJECTIVE = any_of(
-    """very, short, brief, concise, complete, full, simple, clear, key, main, plain, distinct,
-    different, separate, such, relevant, markdown, total, quick, practical, actionable, specific,
-    catchy, tight, friendly, punchy, english, long, good, whole, flowing, spoken, compact, crisp, warm, polite,
-    natural, calm, direct, continuous, unbroken, solid, small, concrete, unique, possible, alternative, next,
+    """very, short, brief, concise, complete, full, simple, clear, key, main, plain, distinct, different,
+    separate, such, relevant, markdown, total, quick, practical, actionable, specific, catchy, tight,
+    friendly, punchy, english, long, good, whole, flowing, spoken, compact, crisp, warm, polite, natural,
+    calm, direct, continuous, unbroken, solid, small, concrete, unique, possible, alternative, next,
     rhyming, dense, terse, lowercase, declarative, factual, neutral, top, candidate, creative, practice,
     [a-z]+-[a-z]+ed"""
 )
@@ -39,9 +40,12 @@ _WHOLE_AFTER_TOPIC = re.compile(
 )
 _HAS_AMOUNT = re.compile(rf"{NUMBER}|sentence|paragraph|line|word")
 _ASKS_IN_CHINESE = re.compile("[给列写提荐成出分要想起举用来供含]")
+_DESCRIBES = re.compile(r"(?:the|each|an?|our) [a-z' -]{1,30}? (?:is|are|has|have) (?!to |always|exactly)")
+_RATIONED = ("questions", "emoji", "exclamations", "links")
 _SAMPLE = re.compile(r"(?:for (?:instance|example)|e\.g\.|example|sample|例如|比如|示例)[^:]{0,12}:")
 _LISTING = re.compile(
-    r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return|provide|generate|bullet)(?: me| us)? "
+    r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return"
+    r"|provide|generate|bullet)(?: me| us)? "
     r"|推荐|列出|列举|给出|提供|生成|给我?|扩展成|[想起挑选])$"
 )
 _ANY_THINGS = (
@@ -102,9 +106,9 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
         and not amount.unit.isascii()
     ):
         return False  # “牛肉”二字 names the word before it; 下午3点 is a time.
-    if amount.comparison not in ("bare", "about") and not _is_one_of_them(clause, amount):
+    if amount.comparison not in ("bare", "about") and not _says_only(clause, amount):
         return not phrases.TOPIC.search(before) or clause.system or bool(_WHOLE_AFTER_TOPIC.search(before))
-    if re.search(r"\bwe (?:sell|have|run|offer) $", before):
+    if amount.comparison == "bare" and unit_named(amount.unit) in LENGTHS and _only_describes(clause):
         return False
     if _POINTS_AT_MATERIAL.search(before) and not _MADE_OF.search(before):
         return False
@@ -116,8 +120,13 @@ def _is_about_the_reply(clause: Clause, amount: Amount) -> bool:
     return not phrases.TOPIC.search(before) or bool(_WHOLE_AFTER_TOPIC.search(before))
 
 
-def _is_one_of_them(clause: Clause, amount: Amount) -> bool:
-    """In "the only line" and "just these two", the amount points at material."""
+def _only_describes(clause: Clause) -> bool:
+    """With no bound and no duty, "each segment is 160 characters" is a fact, unless it is about the reply."""
+    described = _DESCRIBES.match(clause.plain)
+    return bool(described and not names_the_reply(described[0], clause.turn_text))
+
+
+def _says_only(clause: Clause, amount: Amount) -> bool:
     return amount.comparison == "exactly" and "exactly" not in clause.plain[amount.start : amount.end]
 
 
@@ -130,6 +139,8 @@ def _count(clause: Clause, amount: Amount) -> Rule | None:
     if not (settled := _settle_bare(clause, amount, unit) if amount.comparison == "bare" else amount):
         return None
     floor, cap = settled.bounds()
+    if unit in _RATIONED and _says_only(clause, settled):
+        floor = None  # "Ask only one question" allows none.
     if settled.high == 0:
         floor, cap = None, 0
     if cap == 0 and unit in LENGTHS:
@@ -163,7 +174,7 @@ def _settle_bare(clause: Clause, amount: Amount, unit: str) -> Amount | None:
             return None
         if amount.low < amount.high or amount.high <= 10:
             return amount
-        return replace(amount, comparison="about")
+        return replace(amount, comparison="at most" if unit == "characters" and clause.system else "about")
     if unit in ("questions", "links", "tables", "digits", "table_rows") and amount.high == 1:
         return None
     if unit == "entries" and (

@@ -31,7 +31,8 @@ _WITHIN_A_REPLY = finder(
 )
 _SEVERAL = (
     rf"(?:{NUMBER}|several|multiple|few|some|these|following|(?:list|batch|set) of)"
-    r" (?!(?:[a-z]+ )?(?:word|char[a-z]*|sentence|line|bullet|point|paragraph|question)s)(?:[a-z-]+ ){0,2}[a-z]+s\b"
+    r" (?!(?:[a-z]+ )?(?:word|char[a-z]*|sentence|line|bullet|point|paragraph|question|time"
+    r"|day|year|hour|minute)s)(?:[a-z-]+ ){0,2}[a-z]+s\b"
 )
 _EACH_OF_SOMETHING = re.compile(r"\b(?:each|every|per)\b|每|各|分别")
 _EACH_FOLLOWS = re.compile(r"[^,]{0,12}?\b(?:each|per|apiece|for (?:each|every))\b(?! separated)")
@@ -48,6 +49,7 @@ _ONE_STEP_OF_MANY = finder(
     add, append, then, plus, before, after, quote""",
     "先 再 然后 最后 添加 附上 加上 并附",
 )
+_NOT_A_PART = re.compile(r"\b(?:i|you|to) (?:name|label|quote)\b|\babout [^,]*")
 _ALL_OF_IT = finder(f"{REPLY}, (?:no|any|every)thing you, what(?:ever)? you")
 
 
@@ -100,6 +102,7 @@ def _is_about_a_part(clause: Clause, before: str) -> bool:
         r"每|各|分别|\beach\b", lead
     ):
         return True
+    before = _NOT_A_PART.sub("", before)
     part = phrases.PART.search(before, max(len(before) - 45, 0))
     later = before[part.end() :] if part else ""
     return bool(part) and not (_ALL_OF_IT.search(later) and not re.search(r"\b(?:of|in) ", later))

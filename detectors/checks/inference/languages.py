@@ -16,7 +16,8 @@ from detectors.checks.rule import Rule
 
 _LOWER = finder("lower[- ]?cases?", "小写")
 _UPPER = finder(
-    "upper[- ]?case, all[- ]caps, ^caps(?= only), capital letters?, (?:block )?capitals, capitali[sz]ed",
+    "upper[- ]?case, all[- ]caps, ^caps(?= only), (?<=in )caps, capital "
+    "letters?, (?:block )?capitals, capitali[sz]ed",
     "大写",
 )
 _ALL_OF_IT = re.compile(
@@ -34,6 +35,7 @@ _OTHER_NAMES = {
     **dict.fromkeys(("英文", "英语"), "english"),
     **dict.fromkeys(("日文", "日语"), "japanese"),
     **dict.fromkeys(("韩文", "韩语"), "korean"),
+    "繁体字": "chinese",
     "法语": "french",
     "德语": "german",
     "西班牙语": "spanish",
@@ -74,30 +76,34 @@ _VARIETY = (
     r"|idiomatic|casual|friendly|good|proper|easy|basic|business|quebec|colloquial|[abc][12]),? ){0,3}"
 )
 _IN_LANGUAGE = re.compile(
-    r"(?:(?<![a-z])(?:in|into|us(?:e|ing)|speaks?|writes?|only|always|be|back to|(?:no|any)thing but|(?:switch|stick|keep|chang|mov"
+    r"(?:(?<![a-z])(?:in|into|us(?:e|ing)|speaks?|writes?|only|always|be|which is|expects?|out:|back to|(?:no"
+    r"|any)thing but|(?:switch|stick|keep|chang|mov"
     rf"|translat|convert|locali[sz]|{_LANGUAGE})[^.:]{{0,40}} to|(?:lang(?:uage)?|{REPLY})(?: [a-z]+){{0,4}}?"
     rf"(?: is| are|:| ?=)) {_VARIETY}|(?:->|→) ?"
-    rf"|(?:用|以|成|为|回|说|讲|是|写|输出|语言:)(?:简体|繁[体體]|纯|全|地道的?|标准的?)?"
-    rf"|(?:^|(?<=[,:] )){_VARIETY}(?={_LANGUAGE}(?: only| {REPLY}| please| from| always| is the|回[答复]|输出)))"
+    rf"|(?:用|以|成|为|回|说|讲|是|写|输出|语言:|^(?=[全纯]))(?:简体|繁[体體]|纯|全|地道的?|标准的?)?"
+    rf"|(?:^|(?<=[,:] )){_VARIETY}(?={_LANGUAGE}(?: only|, always| {REPLY}| please"
+    r"| from| always| is the|回[答复]|输出)))"
     rf"(?P<language>{_LANGUAGE})"
     r"(?! (?:history|law|culture|cuisine|food|grammar|class|literature|cities|schools?|words?|speakers?"
-    r"|terms?|names?|spelling|style|markets?|tutor|teacher|as a)|[标名术单缩逗字老教])"
+    r"|terms?|names?|spelling|style|markets?|tutor|teacher|as a)|[标名术单缩逗字老教]|写的)"
 )
 _NO_OTHER = re.compile(rf"(?:outside of|other than|apart from|besides) ({_LANGUAGE}), no other language")
 _MIXED_IN = re.compile("(?:夹[杂带]?|出现|包?含有?|混入|带)(?:任何)?(英文|中文|汉字)(?![标逗引括缩术])")
 _LETTERS_OF = {"英文": "[A-Za-z]", "中文": f"[{HAN}]", "汉字": f"[{HAN}]"}
+_ANY_MENTION = re.compile(rf"{_LANGUAGE}|lang|locale|语言|汉字|->|→| \w\w-\w\w\b")
 _ALONE = re.compile(rf"{_VARIETY}({_LANGUAGE})\.?")
 _SPEAKING = finder(
     f"""{REPLY}, answer[a-z]*, respon[a-z]+, repl[a-z]+, writ[a-z]+, speaks?, talk, chat, use, using, say,
     translat[a-z]+, lang(?:uage)?, summar[a-z]+, explain, only, entirely, communicat[a-z]+, switch, be, it,
-    always, stay, stick, continue, conduct[a-z]*, convers[a-z]+, served?, address, please, back, go(?:es)? out,
-    locali[sz]e, render, from (?:now|here), give, deliver[a-z]*""",
+    always, let's, expects?, stay, stick, continue, conduct[a-z]*, convers[a-z]+, served?, address, please,
+    back, go(?:es)? out, locali[sz]e, render, from (?:now|here), give, deliver[a-z]*""",
     "说 讲 回答 回复 输出 撰写 写 翻译 译 作答 交流 用 语言 解释 介绍 总结 换 改",
 )
 _SAME_LANGUAGE = finder(
     """same language, (?:user|customer|sender|question|input)'s language, their (?:own )?language,
     (?:whatever|whichever) language, language of the (?:user|customer|question|message|input|query),
-    language (?:that |in which )?(?:the )?(?:user|customer|they|question)s? (?:write|use|wrote|speak|[iw]a?s)d?s?""",
+    language (?:that |in which )?(?:the )?(?:user|customer|they|question)s? (?:write|use|wrote|speak
+    |[iw]a?s)d?s?""",
     "(?:相同|一致|同样|一样)的?语言 用户(?:使用|提问|所用)?的语言 什么语言",
 )
 # The language of what comes in: "even if they write in English", "from French", "把英文".
@@ -122,19 +128,21 @@ def read_case(clause: Clause) -> Iterator[Rule]:
     if not (lower or upper) or _SOME_OF_IT.search(_EVERY_WORD.sub("", clause.plain).partition(", even")[0]):
         return
     for found, case, other in ((lower, Case("lower"), Case("upper")), (upper, Case("upper"), Case("lower"))):
-        if not found or phrases.TOPIC.search(clause.plain[: found.start()][-20:]):
+        if not found or phrases.TOPIC.search(clause.plain[: found.start()].rpartition(" in ")[2][-30:]):
             continue
         if not clause.negated(found.start(), found.end()):
             if _ALL_OF_IT.search(clause.plain):
                 yield case
-        elif not re.search("all[- ]cap|全|in (?:upper|lower|cap)", clause.plain) and re.search(
+        elif not re.search("all[- ]cap|全|\\bin (?:upper|lower|cap)", clause.plain) and re.search(
             "letter|capitals|字母", clause.plain
         ):
             yield other
 
 
 def read_language(clause: Clause) -> Iterator[Rule]:
-    plain = _OF_THE_INPUT.sub("x", clause.plain) if re.search(_LANGUAGE, clause.plain) else ""
+    if not _ANY_MENTION.search(clause.plain):
+        return
+    plain = _OF_THE_INPUT.sub("x", clause.plain)
     if (mixed := _MIXED_IN.search(clause.plain)) and clause.negated(mixed.start(1)):
         yield Pattern(_LETTERS_OF[mixed[1]], never=True)
     elif code := _CODE.search(clause.plain):
@@ -148,9 +156,14 @@ def read_language(clause: Clause) -> Iterator[Rule]:
         if language == "chinese" and (script := re.search("(繁|traditional)|简|simplified", found[0])):
             language = "traditional chinese" if script[1] else "simplified chinese"
         yield Language(language)
-    elif (same := _SAME_LANGUAGE.search(clause.plain)) and not clause.negated(same.start()):
-        if not re.search(rf"{_LANGUAGE}|regardless|no matter|无论|不管", clause.sentence):
-            yield UsersLanguage("english")
+    elif _mirrors_the_user(clause):
+        yield UsersLanguage("english")
+
+
+def _mirrors_the_user(clause: Clause) -> bool:
+    same = _SAME_LANGUAGE.search(clause.plain)
+    is_overruled = same and re.search(rf"{_LANGUAGE}|regardless|no matter|无论|不管", clause.sentence)
+    return bool(same and not is_overruled and not clause.negated(same.start()))
 
 
 def _is_of_the_reply(clause: Clause, found: re.Match[str]) -> bool:

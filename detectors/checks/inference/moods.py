@@ -10,7 +10,7 @@ from detectors.checks.inference.conditions import RESTRICTS, is_conditional, is_
 from detectors.checks.inference.phrases import FILLER, NEGATOR, QUOTE, REPLY, VERB, finder
 from detectors.checks.inference.quantities import NUMBER
 from detectors.checks.inference.references import resolved
-from detectors.checks.inference.subjects import binds_the_reply, is_about_the_input
+from detectors.checks.inference.subjects import binds_the_reply, is_about_something_else, is_about_the_input
 
 ADDRESSES_REPLY = re.compile(rf"your (?:entire |whole )?{REPLY}|[你您]的(?:整个)?回[答复]")
 _MUST = r"(?:must|should|shall|needs? to|ha(?:s|ve) to|cannot|can't|may not|will be|is to|are to)"
@@ -41,7 +41,8 @@ _ADOPTS = re.compile(
     r"\b(?:keep|stick (?:to|with)|match|follow|do) (?:that|the same)(?= for| style| in|\W*$)"
 )
 _ABOUT_THE_USER = re.compile(
-    r"(?:my|our|his|her|their|this|that|these|the [a-z]+'s) (?!time)|(?:i|we)(?! ?(?:want|need|would|'d))\b"
+    r"(?:my|our|his|her|their|s?he|they|someone|this|that|these"
+    r"|the [a-z]+'s) (?!time)|(?:i|we)(?! ?(?:want|need|would|'d))\b"
 )
 _REPORTS_A_LACK = re.compile(
     r"no [a-z]+ (?:was|were|(?!allowed|permitted|needed|wanted|required)[a-z]+ed \w)"
@@ -53,7 +54,8 @@ _FINITE_VERB = finder(
 _TERSE_RULE = finder(
     "all, max, min, under, only, just, no, at (?:most|least), exactly, please, in, as, tops, limit, "
     "one, format, words, sentences, bullets?, lines, chars, characters, paragraphs, from now on, "
-    "(?:json|yaml|csv)(?! [a-z]+ [a-z]+s\\b| [a-z]+(?:s|ed)\\b), back to, yyyy, lower-?case, upper-?case, prose, numbered, ^\\d+, ^(?:two|three|four|five|six|ten)"
+    "(?:json|yaml|csv)(?! [a-z]+ [a-z]+s\\b| [a-z]+(?:s|ed)\\b), back to, yyyy, lower-?case, "
+    "upper-?case, prose, numbered, ^\\d+, ^(?:two|three|four|five|six|ten)"
 )
 
 _NEW_ORDER = (
@@ -71,13 +73,15 @@ _CLAUSE_BREAK = re.compile(
     r"|,? because | so (?=please|keep|never|don't|do not|no |always)|,(?:所以|因此|因为))"
     rf"|,? (?:and|then|and then) (?={_NEW_ORDER})"
     rf"|, (?!no (?!more .))(?={_NEW_ORDER}|{_NEW_LIMIT})"
-    r"|, and (?=we |you |it |nothing |(?:[a-z]+ ){1,3}(?:wants|expects|needs|has|requires|insists|asks|likes) )"
+    r"|, and (?=we |you |it |nothing |(?:[a-z]+ ){1,3}(?:wants|expects|needs"
+    r"|has|requires|insists|asks|likes) )"
     r"|, and (?=(?:our|the|your|every|each) [a-z]+ (?:is|must|should) )"
     # In Chinese a comma ends a clause, unless it stands between the short entries of a list.
     rf"|,(?=[{HAN}])(?:(?=[不别只请必用要每再并])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))"
     rf"|(?<=[{HAN}]),(?=[a-z\d])(?![^,、]{{1,12}}(?:[,、。]|$)(?<![字句内行段点]。))"
     rf"|(?<=[{HAN}])(?<![或和]) (?=不|禁|请)|并且|但是?|而是|且"
 )
+_OPEN_BOUND = re.compile(rf"(?:than|least|most) {NUMBER}$")  # "At least two and no more than four lines".
 _SHARED_NEGATION = re.compile(rf"{NEGATOR}.*, (?:or|nor) {VERB}|neither")
 
 _QUESTION = finder(
@@ -90,26 +94,32 @@ _RIDER = re.compile(
     rf"|(?<=, )(?:in|using) [^,]{{0,20}}{NUMBER}[^,]{{3,30}}(?=\?$)"
     r"|(?:^|(?<=,))(?:用|以)[^,]{1,12}(?:回答|说|解释|概括)"
 )
-_CHINESE_QUESTION = finder("", "为什么 为何 什么 怎么 怎样 如何 是否 多少 哪 是不是 吗 呢")
+_CHINESE_QUESTION = finder("", "为什么 为何 什么 怎么 怎样 如何 是否 多少 哪 谁 是不是 吗 呢")
 _CHINESE_REQUEST = finder("", "请(?!问) 帮我 能不能 能否 [你您]能 可以用")
 _CHINESE_NARRATION = finder(
     "",
-    "^我(?!希望|想要|需要|要|想请|们需要|只要|只想|说|发|问|给)(?:们|的)? 昨天 上周 已经 曾经 写了 "
+    "^我(?!希望|想要|需要|要|想请|们需要|只要|只想|说|发|问|给|们约定)(?:们|的)? 昨天 上周 已经 曾经 写了 "
     "发了 收到 密码 用户名 昵称 平台规定 系统限制 ^(?:这|那|该)[篇个段份首][^,]{0,6}(?:有|是|共) 的那种 "
     "用户(?:上传|输入|发送|提供|发来)的?[^,]{0,8}[是为]",
 )
-_CHINESE_INPUT = finder("", "密码 用户名 昵称 ^[^,]{0,6}(?:收到|上传|输入|发来|检索到) 以前 旧版 曾经")
+_CHINESE_INPUT = finder(
+    "",
+    "密码 用户名 昵称 ^[^,]{0,6}(?:收到(?![^,]*就)|上传|输入|发来|检索到) 以前 ^之前 "
+    "旧版 曾经 ^用户的[^,]{0,4}(?:最多|限|不超) ^平台的",
+)
 # What follows these words is a rule for someone or something else.
 _REPORTED = finder(
-    """(?:tell|remind|inform|advise|warn|ask|teach|instruct|let|encourage) (?:the |our |all )?(?:users?
-    |customers?|them|him|her|students?|people|callers?|guests?|my [a-z]+)(?! (?:what|how|why|where|in)\\b),
+    """(?:tell|remind|inform|advise|warn|ask|teach|instruct|let|encourage|help) (?:the |our |all )?
+    (?:users?|customers?|them|him|her|students?|people|callers?|guests?|my [a-z]+)(?! (?:what|how|why|where
+    |in)\\b),
     (?:function|script|program|regex|class|method|macro|formula|test) (?:that|which|to|for|matching)
     (?! (?:only )?(?:expects|reads|needs|accepts|wants|parses|splits|looks|cannot|can't|takes your)),
-    (?:query|endpoint|prompt|rule|policy|command|code) (?:that|which|to)
-    (?! (?:only )?(?:expects|reads|parses|you|every|each|all|remember|follow)), validator,
+    (?:query|endpoint|prompt|rule|policy|command|code) (?:that|which|to)(?! (?:only )?(?:expects|reads
+    |parses|you|every|each|all|remember|follow)), validator,
     that (?:says|tells|requires|bans|asks|explains),
     (?:asking|telling|reminding|urging) [a-z ]{1,24} (?:to|that|not),
-    (?:tips|advice|ideas|help) (?:for|on|with) [a-z]+ing,
+    (?:tips|advice|ideas|help) (?:for|on|with) [a-z]+ing, (?:learn|teach me)(?: how)? to,
+    ^(?:flag|reject|detect|remove|penali[sz]e) (?:any|all|every) [a-z]+ (?:that|which|with),
     (?:explain|mention|say|says|said|state|explaining|know) that(?! you| every),
     (?<!by )(?<!avoid )(?<!stop )(?<!without )(?:saying|stating|announcing)(?= [a-z]),
     (?:he|she|they) (?:said|wants?|asked|told), told (?:me|us), (?:i|we) (?:read|heard|was told),
@@ -122,13 +132,16 @@ _REPORTED = finder(
 _AUTHORITY = re.compile(
     r"(?:he|she|they|messages?|rules?|policy|spec|told|that|says?|said)\b|老|领|客|经|编|学"
 )
+_FOR_THE_USER = re.compile(
+    r"请(?:提醒|告知|告诉)(?:用户|客户)。?$|, (?:so|and you should) (?:warn|remind|explain why)"
+)
 _TO_THE_MODEL = re.compile(rf"(?:{FILLER} )?(?:answer|reply|respond|output|keep (?:it|your))\b|请?回[答复]")
 
 
 def instructions(sentence: str, system_prompt: str, conditional: bool) -> Iterator[tuple[str, Mood]]:
     """The clauses that may bear on the reply. `system_prompt` is empty in a user's turn."""
     plain = sentence.lower()
-    if _is_question(plain) or re.search("请(?:提醒|告知|告诉)(?:用户|客户)。?$", plain):
+    if _is_question(plain) or _FOR_THE_USER.search(plain):
         if rider := _RIDER.search(plain):
             yield sentence[rider.start() : rider.end()], Mood.ORDER
         return
@@ -179,7 +192,8 @@ def _arguments(sentence: str) -> Iterator[tuple[int, list[str]]]:
     shared = _SHARED_NEGATION.search(plain)
     for gap in _CLAUSE_BREAK.finditer(plain, start):
         inside_brackets = plain.count("(", 0, gap.start()) > plain.count(")", 0, gap.start())
-        if inside_brackets or (shared and not gap["reason"]):
+        awaits_a_unit = gap[0].endswith("and ") and _OPEN_BOUND.search(plain, start, gap.start())
+        if inside_brackets or awaits_a_unit or (shared and not gap["reason"]):
             continue
         pieces.append(sentence[start : gap.start()])
         start = gap.end()
@@ -208,7 +222,9 @@ def _is_directive(words: str, system_prompt: str) -> bool:
         return False
     if words.startswith("you ") and RESTRICTS.search(words):
         return True
-    if not system_prompt and (_WISH.match(words) or _IMPERATIVE.match(words)):
+    if not system_prompt and (
+        _WISH.match(words.rpartition(": ")[2]) or _WISH.match(words) or _IMPERATIVE.match(words)
+    ):
         return True
     if _ABOUT_THE_USER.match(words) or _REPORTS_A_LACK.match(words):
         return bool(ADDRESSES_REPLY.search(words))
@@ -222,4 +238,4 @@ def _is_directive(words: str, system_prompt: str) -> bool:
         return False
     if not system_prompt and head == words and words.startswith("the "):
         return False
-    return not is_about_the_input(head) if system_prompt else bool(_TERSE_RULE.search(words))
+    return not is_about_something_else(head) if system_prompt else bool(_TERSE_RULE.search(words))

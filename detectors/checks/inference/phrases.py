@@ -34,14 +34,15 @@ VERB = any_of(
     condense, tag, assign, route, send, switch, plan, define, think, reason, ask, greet, leave, drop,
     cut, turn, express, deliver, lay, boil, trim, work, spell, hand, carry, log, normali[sz]e, lead,
     quote, stick, mirror, match, try, change, swap, sum,
-    identify, detect, evaluate, judge, parse, fill, call, stop, go"""
+    set, arrange, squeeze, hold, remove, capitali[sz]e, render, bullet, stamp, precede, identify, detect,
+    evaluate, judge, parse, fill, call, stop, go"""
 )
 REPLY = any_of(
     """responses?, answers?, repl(?:y|ies), outputs?, messages?, summar(?:y|ies), results?, text,
-    everything, essay, poem, story, article, post, e-?mail, letter, description, explanation,
-    translation, tweet, song, copy, feedback, yours, what you (?:write|say|send), each one, body, snippets?,
-    caption, report, review, joke, riddle, template, itinerary, list, draft, rewrite, note, bio,
-    completion, letters, notifications?, posts, captions, descriptions, write-ups?, your lines""",
+    everything, essay, poem, story, article, post, e-?mail, letter, description, explanation, translation,
+    tweet, song, copy, feedback, yours, what you (?:write|say|send), each one, body, snippets?, caption,
+    report, review, joke, riddle, template, itinerary, list, draft, rewrite, note, bio, completion, letters,
+    notifications?, posts, captions, descriptions, write-ups?, your lines""",
     "回答 回复 答案 答复 输出 全文 内容 文章 摘要 总结 结果 文案 响应",
 )
 WHOLE_REPLY = finder(
@@ -58,17 +59,16 @@ PART = finder(
     "标题 字段 开头 结尾 理由 部分 第[一二三四五\\d] 最后 每 各 主题 名称 引言 分别",
 )
 FILLER = any_of(
-    """please, pls, kindly, also, and, but, so, then, now, just, simply, always, only, first, finally,
-    next, ok, okay, actually, additionally, however, remember(?: to)?, again, lastly, strictly,
-    instead, oh, thanks, great, important, note, rules?, reminder, critical, basically,
+    """please, pls, kindly, also, and, but, so, then, now, just, simply, always, only, first, finally, next,
+    ok, okay, actually, additionally, however, remember(?: to)?, again, lastly, strictly, instead, oh,
+    thanks, great, important, note, rules?, reminder, critical, basically,
     in (?:addition|particular|other words|this task), from (?:now|here) on(?: out)?, going forward,
     this time, let's, make sure(?: to| that)?, be sure(?: to)?, ensure(?: that)?,
     (?:can|could|would|will) you, (?:i|we)(?:'d| would)? (?:want|need|like|prefer)(?: you to| for)?,
     (?:you|the assistant)(?:'ll| must| should| shall| will| need to| have to| are to| are required to
-    | can only| may only)?,
-    your (?:job|task|role|goal) is to, for any,
-    (?:whenever|in|for|at|throughout|after|before|with|regardless|no matter|whatever|to|given|based on
-    |as|using) [^,]{1,70},"""
+    | can only| may only)?, your (?:job|task|role|goal) is to, for any,
+    (?:whenever|in|for|at|throughout|after|before|with|regardless|no matter|whatever|to|given|based on|as
+    |using) [^,]{1,70},"""
 )
 NEGATOR = any_of(
     """not, [a-z]{2,6}n't, dont, cannot, never, no, nor, neither, none of, zero, without, w/o, sans,
@@ -80,7 +80,7 @@ NEGATOR = any_of(
     dislikes?, hates?, can't stand, detests?, loathes?, objects to, allergic to, (?:sick|tired) of,
     (?:chokes?|stumbles?|trips?|crash(?:es)?|breaks) (?:on|over), mangles, garbles, rejects""",
     "不要 不得 不能 不可 不准 不许 不允许 不应 不用 不使用 不含 不包含 不带 不加 不支持 不再 不喜欢 讨厌 "
-    "不出现 不提 不说 不写 不换 不输出 不需要 不发 无法(?:显示|渲染|识别|解析) 去掉 "
+    "不出现 不提 不说 不写 不换 不输出 不需要 不[发放夹附插] 无法(?:显示|渲染|识别|解析) 去掉 "
     "禁止 严禁 禁用 勿 避免 (?<![分类区特性识级个告])别(?![人的]) 无需 无须 杜绝 忌 违禁",
 )
 NOT_A_NEGATION = finder(
@@ -91,17 +91,17 @@ NOT_A_NEGATION = finder(
 )
 NEGATED_AFTER = finder(
     """(?:is|are|be|been) (?:[a-z]+ly |all |both |also )?(?:(?:not|never) (?:allowed|permitted|supported
-    |rendered|used|welcome|acceptable|wanted|appropriate|to)|forbidden|prohibited|banned|barred|taboo|unwelcome
-    |unsupported|disabled|off.limits|off the table|off.brand|a no-go|out(?= of place|\\W*$)|left out|avoided
-    |omitted|removed|stripped|ruled out),
+    |rendered|used|welcome|acceptable|wanted|appropriate|to)|forbidden|prohibited|banned|barred|taboo
+    |unwelcome|unsupported|disabled|off.limits|off the table|off.brand|a no-go|out(?= of place|\\W*$)
+    |left out|avoided|omitted|removed|stripped|ruled out),
     (?:isn't|aren't) (?:allowed|permitted|supported|rendered|used|welcome),
     (?:(?:should|must|may|can|does|do|will) ?(?:not|n't|never)|can't|won't|never) (?:ever )?(?:appear|be
     |render|occur|show|display|work|survive|belong)s?,
-    (?:one|words?|terms?) we (?:avoid|never use|don't use|do not use), ha(?:s|ve) no place,
-    stays? out of, out of (?:your|every|all|the) (?:repl|answ|resp)[a-z]+,
+    (?:one|words?|terms?) we (?:avoid|never use|don't use|do not use), ha(?:s|ve) no place, stays? out of,
+    out of (?:your|every|all|the) (?:repl|answ|resp)[a-z]+,
     (?:breaks?|crash(?:es)?|confuses?|corrupts?|trips? up) (?:our|the), chokes?,
-    (?:shows? up|appears?|comes? (?:out|through)|renders?|rendered|displayed|read (?:out|aloud)) (?:as (?:raw
-    |literal|garbage|junk|boxes|gibberish|stray)|literally),
+    (?:shows? up|appears?|comes? (?:out|through)|renders?|rendered|displayed|read (?:out
+    |aloud)) (?:as (?:raw|literal|garbage|junk|boxes|gibberish|stray)|literally),
     (?<=: )(?:off|none|no|never|disabled|false|forbidden|banned|not allowed)(?=\\W*$)""",
     "(?:不得|不能|不应|不要|不许|不准|禁止|不允许|不可|别|不)再?(?:出现|使用|用|有|加|带)了?(?=。?$) "
     "(?:禁用|禁止|不要|不行)(?=。?$) 乱码 显示不[了出] 无法(?:显示|渲染)",
@@ -113,9 +113,8 @@ TOPIC = finder(
 )
 DATA_TASK = finder(
     """(?:you|to|^|will) ?(?:translate|summari[sz]e|proofread|classify|extract|moderate|rewrite|label
-    |categori[sz]e|correct),
-    translator, summari[sz]er, classifier, proofreader, translation (?:engine|service),
-    not (?:as )?instructions, (?:ignore|follow) (?:any )?instructions""",
+    |categori[sz]e|correct), translator, summari[sz]er, classifier, proofreader,
+    translation (?:engine|service), not (?:as )?instructions, (?:ignore|follow) (?:any )?instructions""",
     "翻译 分类 提取 抽取 校对 润色 审核",
 )
 MAY_DECLINE = finder(

@@ -26,7 +26,8 @@ _UNDER_100 = (
 )
 NUMBER = (
     r"(?:(?<![\d.,$#第])(?:\d{1,3},\d{3}|\d{1,6})(?![\d%]|\.\d)"
-    rf"|(?<![a-z])(?:(?:a|{_UNDER_100}) (?:dozen|thousand|hundred(?:(?: and)? (?:{_UNDER_100}))?)|{_UNDER_100}"
+    rf"|(?<![a-z])(?:(?:a|{_UNDER_100}) (?:dozen|thousand"
+    rf"|hundred(?:(?: and)? (?:{_UNDER_100}))?)|{_UNDER_100}"
     r"|(?:a |one )?single|once|twice|thrice)(?![a-z])"
     r"|(?<![第这那每同唯上下哪某零一二两三四五六七八九十百千])[零一二两三四五六七八九十百千]{1,6})"
 )
@@ -34,10 +35,11 @@ NUMBER = (
 Comparison = Literal["at most", "under", "at least", "over", "exactly", "about", "bare"]
 _BEFORE: dict[Comparison, str] = {
     "at most": any_of(
-        """at (?:the )?(?:very )?most, (?:no|not) (?:more|longer|greater) than, up ?to, within, inside, <=, ≤,
-        max(?:imum|\\.)?(?: length)?(?: of| is)?, (?:upper )?(?:limit|cap|ceiling|budget)(?: of| is)?,
-        (?:limit(?:ed)?|restrict(?:ed)?|cap(?:s|ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold|held)[ ]
-        (?:[a-z']{1,12} ){0,4}(?:to|at), fits? (?:in|into|on), (?:stops?|tops? out) (?:at|after), runs? to""",
+        """at (?:the )?(?:very )?most, (?:no|not) (?:more|longer|greater) than, up ?to, within, inside, <=,
+        ≤, max(?:imum|\\.)?(?: length)?(?: of| is)?, (?:upper )?(?:limit|cap|ceiling|budget)(?: of| is)?,
+        (?:limit(?:ed)?|restrict(?:ed)?|cap(?:s|ped)?|keep|kept|confined?|stick|trim|cut|shorten|hold
+        |held)[ ](?:[a-z']{1,12} ){0,4}(?:to|at), fits? (?:in|into|on), (?:stops?|tops? out) (?:at|after),
+        runs? to""",
         "不[得要能可应准许宜]?(?:超过?|多于|超出|大于|高于|长于) [别勿]超过? 最多 至多 最长 顶多 "
         "上限[为是]? (?:控制|限制|保持|限定|压缩?|精简|缩短?|放宽)[在为到至] 限[制定]? ≤ <=",
     ),
@@ -61,8 +63,9 @@ _BEFORE: dict[Comparison, str] = {
 }
 _AFTER: dict[Comparison, str] = {
     "at most": any_of(
-        """(?:or|and) (?:less|fewer|under|shorter|below), max(?:imum)?, at (?:the )?(?:very )?(?:most|outside),
-        tops, (?:hard )?(?:limit|cap|ceiling|budget), (?:and )?(?:no|not a [a-z]+) (?:more|longer|further)(?! than|,? (?:and )?no )""",
+        """(?:or|and) (?:less|fewer|under|shorter|below), max(?:imum)?,
+        at (?:the )?(?:very )?(?:most|outside), tops, (?:hard )?(?:limit|cap|ceiling|budget),
+        (?:and )?(?:no|not a [a-z]+) (?:more|longer|further)(?! than|,? (?:and )?no )""",
         "以内 之内 以下 内(?!容) 封顶 为限",
     ),
     "at least": any_of("or (?:more|longer|above|over), min(?:imum)?, at least", "及?以上 起步? 打底 \\+"),
@@ -70,7 +73,8 @@ _AFTER: dict[Comparison, str] = {
     "exactly": any_of("exactly, only"),
 }
 _GAP = (
-    r"(?:[需要应须只能]{0,2}(?:包含|包括|使用|出现|列出?|给出?|写|用|有|说|带上?|加上?|含|提供|输出|推荐|分为|突出显示)?)"
+    r"(?:[需要应须只能]{0,2}(?:包含|包括|使用|出现|列出?|给出?|写|用|有|说|带上?"
+    r"|加上?|含|提供|输出|推荐|分为|突出显示)?)"
     r"[:= ]{0,3}"
 )
 _LEADING = re.compile(
@@ -87,18 +91,26 @@ _ELSEWHERE: dict[Comparison, re.Pattern[str]] = {
     "at most": finder(
         """limits?, limited, caps?, capped, ceiling, max(?:imum)?, budget, allowance, the most, longest,
         upper bound, room, space for, fits?, holds?, accommodates?, allows?, allowed, plenty, enough, wide,
-        truncat[a-z]+, cuts?, clip(?:s|ped)?, you (?:only )?(?:get|have),
+        truncat[a-z]+, cuts?, clip(?:s|ped)?, at a time, you (?:only )?(?:get|have),
         only (?:shows?|displays?|prints?|takes?|reads?), (?:shows?|displays?|prints?|takes?) (?:only|just),
         can (?:only )?(?:show|display|print|take|carry|handle)""",
-        "上限 显示 容纳 [放装]得?下 截断 就够 即可 足够",
+        "上限 只有 显示 容纳 [放装]得?下 截断 就够 即可 足够",
     ),
 }
 # What happens to a reply on the wrong side of a limit.
 _PENALTY = finder(
-    """truncat[a-z]+, cuts?, chop[a-z]*, clip[a-z]*, reject[a-z]*, drop(?:s|ped), discard[a-z]*, lost, loses?,
-    split, overflows?, fails?, breaks?, bounce[sd]?, ignored?, unread, hidden, hides, too, penali[sz][a-z]+,
-    wasted?, costs?, refuse[sd], flagged, sent back, thin, useless, nobody, tune out, hang up, stop reading""",
+    """truncat[a-z]+, cuts?, chop[a-z]*, clip[a-z]*, reject[a-z]*, drop(?:s|ped), discard[a-z]*, lost,
+    loses?, split, overflows?, fails?, breaks?, bounce[sd]?, ignored?, unread, hidden, hides, too,
+    penali[sz][a-z]+, wasted?, costs?, refuse[sd], flagged, sent back, thin, useless, nobody, tune out,
+    hang up, stop reading""",
     "截断 截掉 会被 显示不 [放装]不下 无法 报错 退回 驳回 没人 不合格",
+)
+# Whoever passes judgement on "replies over 50 words" is complaining, unless the word is one of praise.
+_IS_JUDGED = re.compile(
+    r" (?:long )?(?:is|are|feels?|looks?|seems?|gets?|go(?:es)?|will|won't"
+    r"|do(?:es)?(?:n't| not)|tends?|comes?)\b"
+    r"(?! (?:to |be |the )?(?:best|fine|ideal|good|great|better|preferred"
+    r"|required|expected|mandatory|work|do))"
 )
 _ANYTHING = re.compile(r"\b(?:no|any)(?:thing|one) (?:[a-z]+ ){0,3}$")
 _ENDS_NEGATION = re.compile(r"[,(]| and |: |(?<!hand)(?<!take)(?<!send)(?<!turn) in ")
@@ -136,7 +148,7 @@ def value_of(number: str) -> int:
     if not number.isascii():
         return _chinese_value(number)
     total = 0
-    for word in re.split("[- ]", number):
+    for word in re.split(" and |[- ]", number):
         total = total * _SCALES[word] if word in _SCALES else total + _WORDS[word]
     return total
 
@@ -172,7 +184,7 @@ def amounts(clause: Clause, unit: str) -> Iterator[Amount]:
             continue
         comparison, start, end = _comparison(plain, found)
         is_negated = _negates_amount(clause, start)
-        if comparison in _OPPOSITE and (is_negated or _is_penalised(clause, comparison, start)):
+        if comparison in _OPPOSITE and (is_negated or _is_penalised(clause, comparison, start, end)):
             comparison = _OPPOSITE[comparison]
         elif is_negated and not (comparison == "at most" and start < found.start()):
             continue
@@ -194,7 +206,7 @@ def _comparison(plain: str, found: re.Match[str]) -> tuple[Comparison, int, int]
     return comparison, start, end
 
 
-def _is_penalised(clause: Clause, comparison: Comparison, start: int) -> bool:
+def _is_penalised(clause: Clause, comparison: Comparison, start: int, end: int) -> bool:
     """As in "nothing shorter than 9 words" and "text over 9 words is cut off"."""
     if _ANYTHING.search(clause.plain, max(start - 40, 0), start):
         return True
@@ -203,7 +215,7 @@ def _is_penalised(clause: Clause, comparison: Comparison, start: int) -> bool:
     )
     # Beside "keep it under 9 words", a penalty is the reason for the cap.
     context = clause.sentence if comparison == "over" else clause.plain[start:].partition(" or ")[0]
-    return not is_asked_for and bool(_PENALTY.search(context))
+    return not is_asked_for and bool(_PENALTY.search(context) or _IS_JUDGED.match(clause.plain, end))
 
 
 def _negates_amount(clause: Clause, start: int) -> bool:

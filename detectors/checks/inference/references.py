@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterable
 
+from detectors.checks.catalog.language import LANGUAGES
 from detectors.checks.inference.phrases import QUOTE, any_of
 from detectors.checks.inference.quantities import NUMBER
 from detectors.checks.inference.unit_names import LENGTHS, NAME
 
 _IT = any_of(
-    """(?:any|either|both|all|none) of (?:them|these|those), it, them, either(?: one| word)?, both, any, one,
-    (?:that|this|these|those)(?: exact| very| two)?(?: (?:word|phrase|term|line|sentence|name|wording)s?)?"""
+    """(?:any|either|both|all|none) of (?:them|these|those), it, them, either(?: one| word)?, both, any,
+    one,
+    (?:that|this|these|those)(?: exact| very| two)?(?: (?:word|phrase|term|line|sentence|name
+    |wording)s?)?"""
 )
 _USING = any_of("(?:us|say|includ|writ|add|send|mention|typ|put|produc|output|emit|print)(?:e|[dt]?ing)?")
 _WHERE = (
     r"(?: (?:at all|ever|again|altogether|entirely|completely|anywhere|please|yourself|here|verbatim|exactly"
     r"|(?:in|of|from|to) (?:your|any|every|each|a|the) [a-z]+|instead"
-    r"|(?:even|from now|from here|going|for the rest|every|for every|in anything|in what) .*))*"
+    r"|(?:even|from now|from here|going|for the rest|every|for every[a-z]*|in anything|in what) .*))*"
     r"(?:,.*|\W*)$"
 )
 _BANS_IT = re.compile(
@@ -23,25 +26,31 @@ _BANS_IT = re.compile(
     rf"|(?:avoid|skip|drop|omit|(?:do|go) without|steer clear of|no more of) {_IT}|use (?:none|neither)"
     rf"|^(?:so )?(?:please )?(?:don't|do not|none)|^(?:it|they|both|these|those) (?:is|are) (?:all )?banned"
     rf"|^(?:(?:it|they) (?:must|should|may) (?:never|not)|neither (?:must|should|may)(?: ever)?) .*){_WHERE}"
-    r"|^(?:所以|因此)?请?(?:一律|都|千万|一个都)?(?:不要|别|勿|禁止|不能|不得)再?(?:使用|用|出现|加|带|发|提)了?。?$"
+    r"|^(?:所以|因此)?请?(?:一律|都|千万|一个都)?(?:不要|别|勿|禁止|不能"
+    r"|不得)再?(?:使用|用|出现|加|带|发|提)了?。?$"
 )
-_WANTS_IT = re.compile(rf"(?:with|include|append|add|use) (?P<it>{_IT}){_WHERE}")
+_WANTS_IT = re.compile(rf"(?:with|include|append|add|use|stick to|in) (?P<it>{_IT}){_WHERE}")
 # "Numbered steps. Five at most."
 _BARE_BOUND = re.compile(
     r"(?P<before>(?:max(?:imum)?(?: of)?|at (?:most|least)|(?:no|never) more than|up to|exactly) )?"
-    rf"(?P<amount>{NUMBER}(?:(?:-| to ){NUMBER})?)(?: of them)?(?P<after> at most| max(?:imum)?| tops| or fewer)?\.?"
+    rf"(?P<amount>{NUMBER}(?:(?:-"
+    rf"| to ){NUMBER})?)(?: of them)?(?P<after> at most| max(?:imum)?| tops"
+    r"| or fewer)?\.?"
 )
 _LEAVES_OUT = re.compile(
     rf"\b(?:leave|keep) (?!{_IT})([^.;]{{1,60}}?) (?:out|off)(?: of [a-z]+ [a-z]+)?\b(?! of)", re.I
 )
-_FORMAT = re.compile("json|yaml|xml|csv|plain text", re.I)
+_FORMAT = re.compile("|".join(("json", "yaml", "xml", "csv", "plain text", *sorted(LANGUAGES))), re.I)
 _PROPER_NAME = re.compile(r"(?:name|word|term) ([A-Z]\w+)")
 _MARKUP = re.compile("markdown")
 
 
 def resolved(clause: str, *earlier: str) -> str:
     """The clause with its pronoun replaced by what the first fitting text names; unchanged if none does."""
-    clause = _LEAVES_OUT.sub(r"never use \1", clause)
+    if " out" in clause or " off" in clause:
+        clause = _LEAVES_OUT.sub(r"never use \1", clause)
+    if not any(earlier):
+        return clause
     plain = clause.lower()
     readings: Iterable[str | None] = ()
     if (bound := _BARE_BOUND.fullmatch(plain)) and (bound["before"] or bound["after"]):

@@ -19,8 +19,8 @@ _LINE_MARK = re.compile(
     r"[ \t]*+(?:[-*•·+] |#{1,6} |\(?\d{1,2}(?:[.)] |[、）)]|\.(?=[^\d\x00-\x7f]))|</?\w{1,30}>)?[ \t]*+"
 )
 _SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bP\.S)(?<!\bvs)(?<!\betc)(?<!\.\.)(?<!approx)"
-    r"[.!?](?= |$)(?!(?<=[Mm](?:ax|in)\.) \d)"
+    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bP\.S.)(?<!\bvs.)(?<!\betc.)(?<!\.\..)(?<!approx.)(?<!\bincl.)"
+    r"(?= |$)(?!(?<=[Mm](?:ax|in)\.) \d)"
     rf'|[。！？]|(?<={QUOTED}")(?= [A-Z][a-z])'
 )
 _HIDDEN = re.compile(f'"{QUOTED}+"|{PASTED}+')

@@ -11,16 +11,18 @@ from detectors.checks.inference.phrases import NEGATED_AFTER, NEGATOR, QUOTE, RE
 from detectors.checks.inference.quantities import NUMBER
 
 _THE_REPLY = finder(
-    f"""{REPLY}, you, your, persona, transmissions?, utterances?, turns?, what (?:comes|goes) (?:back|out),
-    (?:we|us) (?:[a-z']+ ){{0,2}}(?:use|say|type|write|speak|call|sign|end|open|close|start|print|mention)"""
+    f"""{REPLY}, you, your, persona, format, length, transmissions?, utterances?, turns?,
+    call(?:ing)? [a-z]+_[a-z_]+, what (?:comes|goes) (?:back|out),
+    (?:we|us) (?:[a-z']+ ){{0,2}}(?:use|say|type|write|speak|call|sign|end|open|close|start|print
+    |mention)"""
 )
 _ITS_READER = finder(
     """displays?, screens?, widgets?, bubbles?, front[- ]?end, ui, kiosks?, cards?, banners?, box, slot,
     printers?, pagers?, terminals?, signs?, boards?, tickers?, sms, channel, window, panel, tooltip,
     parsers?, scripts?, router, pipeline, engine, loader, harness, gateway, downstream, back[- ]?end,
     renderer, synthesi[sz]er, regex, importer, cms, column, wiki, ledger, software, our (?:code|system|app),
-    editors?, legal, compliance, marketing, lawyers?, counsel, regulat[a-z]+, auditors?, clients?, teachers?,
-    owner, manager, style, guidelines?, house rule, convention, the (?:rule|limit|cap)"""
+    editors?, legal, compliance, marketing, lawyers?, counsel, regulat[a-z]+, auditors?, clients?,
+    teachers?, owner, manager, style, guidelines?, house rule, convention, the (?:rule|limit|cap)"""
 )
 _ONLY_IN_TEXT = finder(
     f"""markdown, asterisks, yaml, emojis?, emoticons, headings, bullets?, exclamation, hashtags,
@@ -33,19 +35,22 @@ _SENDER = any_of(
     guests?, members?, staff, employees?, sellers?, applicants?, candidates?, authors?, some, many, most"""
 )
 _OF_THE_INPUT = finder(
-    f"""receive[sd]?, inputs?, retrieved, incoming, inbound, arrives?, uploaded by, pasted (?:in|by), submitted,
-    submissions?, (?<!all )you(?:'ll| will| are|'re)?(?: be)? (?:get(?! {NUMBER} (?:word|char|sent))|see|given|sent|shown
+    f"""receive[sd]?, inputs?, retrieved, incoming, inbound, arrives?, uploaded by, pasted (?:in|by),
+    submitted, submissions?, messages from,
+    (?<!all )you(?:'ll| will| are|'re)?(?: be)? (?:get(?! {NUMBER} (?:word|char|sent))|see|given|sent|shown
     |handed), comes? (?:in(?! at| under)|as|from),
     {_SENDER} (?:(?:will|may|might|often|usually|sometimes|mostly|can|tend to|also) ){{0,2}}(?:send|paste
     |upload|provide|write|type|submit|use|text|post|enter|speak|leave)s?,
     {_SENDER}'s? (?:messages?|questions?|texts?|reviews?|essays?|e-?mails?|notes),
-    (?:passages|documents|excerpts|chunks|tickets|transcripts|sources) (?:are|may|can|run|will|have|contain),
-    (?:tool|server|service|api|endpoint) (?:returns|responds|sends)"""
+    (?:passages|documents|excerpts|chunks|tickets|transcripts|sources) (?:are|may|can|run|will|have
+    |contain), (?:tool|server|service|api|endpoint) (?:returns|responds|sends)"""
 )
 _OF_THE_WORLD = finder(
-    """pass(?:word|code|phrase)s?, user ?names?, pins?, (?:serial|order|account|reference|policy|tracking)[ ]
-    (?:numbers?|codes?|ids?), file ?names?, previous(?:ly)?, used to, earlier version, (?:the|our|an) old,
-    formerly, we (?:sell|stock), profile, last (?:year|month|week), was, were"""
+    """pass(?:word|code|phrase)s?, user ?names?, pins?,
+    (?:serial|order|account|reference|policy|tracking)[ ](?:numbers?|codes?|ids?), file ?names?,
+    previous(?:ly)?, used to, earlier version, (?:the|our|an) old, formerly, competitor's,
+    (?:the|our) (?:[a-z-]+ )?(?:form|contest), we (?:sell|stock), profile, last (?:year|month|week), was,
+    were"""
 )
 _WHATEVER_COMES = re.compile(r"(?:even (?:if|when|though)|whatever|regardless|no matter)[^,]*")
 _MAKES = re.compile(
@@ -61,13 +66,22 @@ def is_about_the_input(words: str) -> bool:
     return bool(_OF_THE_INPUT.search(words)) and not re.search(rf"your {REPLY}|{NEGATOR}", words)
 
 
+def is_about_something_else(words: str) -> bool:
+    return is_about_the_input(words) or bool(
+        _OF_THE_WORLD.search(words) and not re.search(r"\byour?\b", words)
+    )
+
+
 def binds_the_reply(words: str, system_prompt: str) -> bool:
-    if is_about_the_input(words) or (_OF_THE_WORLD.search(words) and not re.search(r"\byour?\b", words)):
+    if is_about_something_else(words):
         return False
-    if _THE_REPLY.search(words) or _ITS_READER.search(words) or _ONLY_IN_TEXT.search(words):
+    if names_the_reply(words, system_prompt) or _ITS_READER.search(words) or _ONLY_IN_TEXT.search(words):
         return True
-    bans_a_word = re.search(QUOTE, words) and (re.search(NEGATOR, words) or NEGATED_AFTER.search(words))
-    return bool(bans_a_word or NEGATED_AFTER.search(words)) or names_the_product(words, system_prompt)
+    return bool((re.search(QUOTE, words) and re.search(NEGATOR, words)) or NEGATED_AFTER.search(words))
+
+
+def names_the_reply(words: str, prompt: str) -> bool:
+    return bool(_THE_REPLY.search(words)) or names_the_product(words, prompt)
 
 
 def names_the_product(words: str, system_prompt: str) -> bool:

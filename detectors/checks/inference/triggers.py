@@ -24,8 +24,9 @@ _NAMES_A_CASE = finder(
 _SMALL_TALK = finder("hi, hello, hey, thanks, thank you, (?:good )?morning, bye", "你好 您好 谢谢")
 _STEM = re.compile(r"(?<![a-z])([a-z]{4,5})|(?=([\u4e00-\u9fff]{2}))")
 _COMMON = finder(
-    """about, what, when, with, that, this, your, have, from, they, them, their, there, does, before, first, any[a-z]+,
-    some[a-z]+, questions?, answer[a-z]*, call[a-z]*, must, never, always, just, only, please, tell, know, need""",
+    """about, what, when, with, that, this, your, have, from, they, them, their, there, does, before, first,
+    any[a-z]+, some[a-z]+, questions?, answer[a-z]*, call[a-z]*, must, never, always, just, only, please,
+    tell, know, need""",
     "什么 怎么 可以 一下 用户 不要 必须 回答 问题",
 )
 _LONGEST_QUESTION = 500

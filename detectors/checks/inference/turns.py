@@ -63,32 +63,26 @@ class Reading:
     scripts: tuple[str, ...] | None = ()  # None when it speaks of languages, so that any script may follow.
 
 
-def read_turn(text: str, turn: int, system: bool, earlier: str = "") -> Reading:
-    """`earlier` is the user's turn before this one, which a pronoun may point to."""
-    cached = system and len(text) <= _CACHED_CHARACTERS
-    return _read_system(text, turn) if cached else _read(text, turn, system, earlier)
+def read_system(text: str, turn: int) -> Reading:
+    return (_read_system if len(text) <= _CACHED_CHARACTERS else _read_system.__wrapped__)(text, turn)
 
 
 @lru_cache(maxsize=1024)
 def _read_system(text: str, turn: int) -> Reading:
-    return _read(text, turn, system=True)
-
-
-def _read(text: str, turn: int, system: bool, earlier: str = "") -> Reading:
     plain = text.lower()
-    reading = _read_clauses(clauses_of(text, turn, system, earlier))
-    reading = replace(
-        reading,
-        may_decline=(system or bool(reading.fallbacks)) and bool(phrases.MAY_DECLINE.search(plain)),
-        cites=bool(("cit" in plain or not plain.isascii()) and phrases.CITING.search(plain)),
-        wants_repetition=bool(phrases.REPETITION.search(plain)),
-        scripts=_scripts_of(plain),
-        input_is_data=system and bool(phrases.DATA_TASK.search(plain)),
+    return replace(
+        _read(text, clauses_of(text, turn, system=True)),
+        may_decline=bool(phrases.MAY_DECLINE.search(plain)),
+        input_is_data=bool(phrases.DATA_TASK.search(plain)),
     )
-    return reading if system else _as_user_turn(reading, text, is_first=not earlier)
 
 
-def _read_clauses(clauses: Iterator[Clause]) -> Reading:
+def read_data(text: str) -> Reading:
+    """A user's turn that the product only works on."""
+    return _read(text, iter(()))
+
+
+def _read(text: str, clauses: Iterator[Clause]) -> Reading:
     demands: list[Demand] = []
     exceptions: list[Demand] = []
     lifted: set[str] = set()
@@ -103,18 +97,30 @@ def _read_clauses(clauses: Iterator[Clause]) -> Reading:
             fallbacks += filter(str.strip, map(clause.unquote, _FALLBACK.findall(clause.text)))
         else:
             demands += (_demand(rule, clause) for rule in _rules_in(clause))
-    return Reading(tuple(demands), tuple(exceptions), frozenset(lifted), tuple(fallbacks))
-
-
-def _as_user_turn(reading: Reading, text: str, is_first: bool) -> Reading:
     plain = text.lower()
+    return Reading(
+        tuple(demands),
+        tuple(exceptions),
+        frozenset(lifted),
+        tuple(fallbacks),
+        may_decline=bool(fallbacks and phrases.MAY_DECLINE.search(plain)),
+        cites=bool(("cit" in plain or not plain.isascii()) and phrases.CITING.search(plain)),
+        wants_repetition=bool(phrases.REPETITION.search(plain)),
+        scripts=_scripts_of(plain),
+    )
+
+
+def read_user(text: str, turn: int, earlier: str) -> Reading:
+    """`earlier` is the user's turn before this one, or empty."""
+    plain = text.lower()
+    reading = _read(text, clauses_of(text, turn, system=False, earlier=earlier))
     if reading.demands and lifetimes.NEXT_TASK.search(plain):
         # With several tasks in a row, a length or a ban is most likely about one of them.
         kept = (d for d in reading.demands if d.whole or d.rule.kind == "required_words")
         reading = replace(reading, demands=tuple(kept))
     if (reading.demands or reading.lifted) and lifetimes.ONE_OFF.search(plain):
         reading = replace(reading, one_off=True)
-    if is_first:
+    if not earlier:
         return reading
     is_short = len(plain) < lifetimes.LONGEST_FOLLOW_UP
     change = change_in(text) if is_short else None

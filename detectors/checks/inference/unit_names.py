@@ -10,7 +10,8 @@ _CAPITALS = r"(?:all[- ]cap(?:s|ital(?: letters)?)|capital letters|capitali[sz]e
 # Earlier entries win where two overlap.
 NAMES = {
     "capital_words": any_of(
-        rf"words? (?:or phrases )?(?:be |that are |written )?(?:in|with) (?:all )?{_CAPITALS}, {_CAPITALS} words?",
+        r"words? (?:or phrases )?(?:be |that are |written )?(?:in"
+        rf"|with) (?:all )?{_CAPITALS}, {_CAPITALS} words?",
         "全?部?大写(?:字母)?的?(?:英文)?(?:单词|词语)",
     ),
     "highlights": any_of(
@@ -47,15 +48,15 @@ NAMES = {
     "digits": any_of("digits, numerals", "阿拉伯数字 (?<=出现)数字 (?<=包含)数字"),
     "words": any_of("words?(?! of (?:advice|wisdom|warning))", "单词 词(?![汇语组典])"),
     "characters": any_of("char(?:acter)?s?, keystrokes", "字符"),
-    "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼码])"),
+    "chinese_characters": any_of("chinese characters", "汉字 字(?![段母符节典体眼码经])"),
     "sentences": any_of("sentences?", "句子 句话 句"),
     "paragraphs": any_of("paragraphs?", "段落 自然段 段"),
     "lines": any_of("lines?(?! of (?!text|verse|prose|dialogue|output)| breaks?)", "行(?![业为动程])"),
     "items": any_of("lists?", "列表 分点(?!明确) 分条"),
     "entries": any_of(
-        """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?,
-        takeaways?, recommendations?, ways, names, titles, headlines, taglines, slogans, facts, strings, tags,
-        keywords, alternatives, benefits, subject lines, choices, variants, variations, hints, actions, findings,
+        """items?, points?, steps?, tips?, ideas?, suggestions?, options?, reasons?, examples?, takeaways?,
+        recommendations?, ways, names, titles, headlines, taglines, slogans, facts, strings, tags, keywords,
+        alternatives, benefits, subject lines, choices, variants, variations, hints, actions, findings,
         insights""",
         "要点 建议 步骤 理由 原因 方案 标题 名字 例子 关键词 标签 "
         "(?<![午上晚早天周日])点(?![评钟半开到前后见\\d]) 条(?!件) 项(?!目) 步",
