@@ -16,8 +16,10 @@ from detectors.conversation import Reply
 _NUMBER = re.compile(r"[-+−]?(?:\d{1,3}(?:,\d{3}){1,9}|\d{1,40})(?:\.\d{1,40})?(?:e[-+]?\d{1,3})?")
 _DATE_FIELDS = {
     "YYYY": r"\d{4}",
+    "MONTH": "[A-Z][a-z]{2,8}",
     "MM": "(?:0[1-9]|1[0-2])",
     "DD": "(?:0[1-9]|[12][0-9]|3[01])",
+    "D": r"\d\d?",
 }
 _ANY_DATE = re.compile(
     r"\b\d{4}[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?[-/.]\d\d?[-/.]\d{4}\b|\d{4}年\d\d?月\d\d?日"
@@ -133,7 +135,7 @@ class Date(AnswerRule):
     kind = "date"
 
     def check(self, reply: Reply) -> Outcome:
-        pattern = re.sub("YYYY|MM|DD", lambda field: _DATE_FIELDS[field[0]], re.escape(self.format.upper()))
+        pattern = re.sub("|".join(_DATE_FIELDS), lambda field: _DATE_FIELDS[field[0]], re.escape(self.format.upper()))
         dates = [reply.text.strip()] if self.only else _ANY_DATE.findall(reply.text)
         wrong = sum(not re.fullmatch(pattern, date) for date in dates if self.only or _has_day(date))
         reason = f"{wrong} of {len(dates)} dates in another form"

@@ -16,6 +16,7 @@ _PROSE = re.compile(
     r"(?:Here(?:'s|’s| is| are)|Sure|Certainly|Of course|Explanation|Note:)\b"
     rf"|[A-Z][a-z']+,? (?:[a-z`][^\s=;{{}}]*+ ){{3,}}+[^\n]*[.:!?]$|[{HAN}]{{2}}[^\n]*[。：:！]$"
 )
+_INLINE_AFTER_PROSE = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,9}:? `")
 _PARSED_AT_MOST = 200_000
 
 
@@ -37,7 +38,7 @@ class Code(FormatRule):
             return missed("not bare code", Cause.WRONG_FORMAT)
         if (self.language or "").lower() == "python" and len(code) <= _PARSED_AT_MOST:
             return met("parses") if _is_python(code) else missed("does not parse", Cause.WRONG_FORMAT)
-        if _PROSE.match(written[0]) or _PROSE.match(written[-1]):
+        if _PROSE.match(written[0]) or _INLINE_AFTER_PROSE.match(written[0]) or _PROSE.match(written[-1]):
             return missed("prose beside the code", Cause.EXTRA_TEXT)
         return met("bare code")
 

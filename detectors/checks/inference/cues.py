@@ -5,23 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from detectors.checks.inference.clauses import Clause
-from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
+from detectors.checks.inference.phrases import NEGATOR, QUOTE, REPLY, any_of, finder
 
 SLOT = re.compile(
-    r"\{\{?[^{}\n]{1,60}\}\}?|<[^<>\n]{1,80}>|\[(?![ x]\])[^\[\]\n]{2,80}\]|\.\.\.|…+"
+    r"\{\{?[^{}\n]{1,60}\}\}?|<[^<>\n]{1,80}>|\[(?![ x]\]|\d)[^\[\]\n]{2,80}\]|\.\.\.|…+"
     r"|_{3,}|(?<![A-Za-z])(?:X+|x{2,}|N|n(?=/))(?![A-Za-z])|^\([^()]{3,60}\)$|某+"
 )
 _LITERAL_TAG = re.compile(r"[\[<](?!.*(?:NAME|DATE|NUMBER|ID\b))[A-Z][A-Z_ -]+[\]>]|^\[[A-Z][\w -]+\]:?$")
-EXAMPLE = finder(r"such as, like(?! (?:this|so)), e\.g, for (?:example|instance), etc", "例如 比如 诸如 之类")
+_A_CHOICE = re.compile(r"(?<=[:：]) ?\w+(?: ?[/|] ?\w+)+")
+EXAMPLE = finder(
+    r"such as, like(?! (?:this|so|below|above)), e\.g, for (?:example|instance), etc", "例如 比如 诸如 之类"
+)
 WORDING = any_of(
     """(?:key ?|buzz)?words?, phras(?:es?|ing), terms?, expressions?, wording, vocabulary, jargon,
     clich[eé]s?, fillers?, disclaimer, hashtags?, slogan, tagline, catchphrase, these items""",
     "关键[词字] 词语 词汇 用[词语] 措辞 [禁感限]用?词 字[眼样] 短语 汉字 以下词 [这等][个些类]?[词字] 一词 口号",
 )
+EVERY_REPLY = finder(
+    f"(?:every|each|all|any)(?: single| of your| your)? (?:{REPLY}|turn|tagline|headline|one|time)",
+    "每[次条个篇封]",
+)
 ALONE = finder(
     """only, just, alone, bare, nothing (?:else|but|more|except|before), by itself, on its own, that's (?:it|all),
-    and stop, (?:no|without any) other text""",
-    "只 仅 其[他它][^,]{0,4}不要 不要[^,]{0,4}其[他它]",
+    and stop, all (?:we|i) (?:need|want), (?:no|without any) other text""",
+    "只 仅 其[他它][^,]{0,4}不要 不[^,]{0,5}其[他它] 无需(?:说明|解释)",
 )
 _NEGATOR = re.compile(NEGATOR)
 _QUOTED_RUN = re.compile(
@@ -29,11 +36,13 @@ _QUOTED_RUN = re.compile(
 )
 # The last entry of a list runs on into the sentence: "spam or ham for each message".
 _LAST_ENTRY = re.compile(
-    r"(?:,[^,]{1,40} and| n?or) [^,]{1,60}?(?=,(?! or)| "
-    + any_of("for, to, in, as, and, with, on, by, so, that, according, at, is, are, must, should, from, then")
+    r"(?:,[^,]{1,40} and| n?or) [^,]{1,60}?(?=:|,(?! or)| "
+    + any_of(
+        "for, to, in, as, and, with, on, by, so, that, according, at, is, are, must, should, from, then, under, each, using, headings, sections"
+    )
     + ")"
 )
-_LIST_STOPS = re.compile(r"、[^、,:()]{1,20}?(?=:|[两三四五六][项列个])")
+_LIST_STOPS = re.compile(r"、[^、,:()]{1,20}?(?=[:,]|[两三四五六][项列个])|.(?= ?[里中][挑选])")
 _SIDES = re.compile(
     "(?P<output>"
     + any_of(
@@ -46,7 +55,7 @@ _SIDES = re.compile(
         """receive[sd]?, given, inputs?, retrieved, incoming, provided, arrives?, comes? (?:in|as|from),
         (?:users?|they|customers?|team|i) (?:will |may )?(?:sends?|pastes?|uploads?|provides?|types?),
         you(?:'ll| will)? (?:get|see), (?:api|endpoint|tool|server|service) (?:return|respon)[a-z]*, stored,
-        current, profile, account, catalog(?:ue)?, validate, debug, expert, teach, questions""",
+        stores, (?:typical|api|server|http|webhook) respon[a-z]+, validate, debug, expert, teach, questions""",
         "收到 输入 接口返回 读取 用户(?:会|上传|发)",
     )
 )
@@ -54,10 +63,14 @@ _FORM = finder(
     """format(?:ted)?, shaped?, schema, structured?, templates?, layout, lay, form, skeleton, scaffold,
     pattern, like, thus, keys, fields, expects?, expected, match(?:es|ing)?, mirror, fill, as(?=:), reads?,
     follows?, contract, interface, outline, exactly, returns, send, model, spec, this way,
-    target, sample, style, copy, takes, accepts, goes out, rendered, (?:typed|written|reads?) as, prints?, delimited,
+    target, sample, style, copy, takes, accepts, goes out, rendered, (?:typed|written|reads?) as, prints?, delimited, modell?ed, built, assembled, mimic, imitate, convention, written, each line,
     (?:convert|turn|parse|normali[sz]e)(?= .{0,60}(?:into|to))""",
-    "格式 模板 结构 样式 形如 照着 按照?(?:下面|以下|如下) 样例",
+    "格式 模板 结构 样式 样子 写成 形如 照着 按照?(?:下面|以下|如下) 样例",
 )
+_USING_SLOTS = re.compile(r"using: [^:<]*<[a-z ]+>")
+_NEGATED_PHRASE = re.compile(rf"(?:{NEGATOR}|nothing)[^.。;\n]{{0,60}}")
+_LIST_GOES_ON = re.compile(r"(?:, [\w-]+)+,? (?:and|or) [\w-]+(?=[.,;]| and |$)")
+_AT_AN_EDGE = re.compile("(?:end|start|begin|close|finish).* (?:with|on)")
 _USER_SHOWS_FORM = finder(
     """(?:this|following|the|exact|same) (?:format|form|template|structure|shape|layout|schema|pattern),
     format(?=:), in the form, like (?:this|so)(?=:), fill in,
@@ -103,7 +116,7 @@ def since_negator(before: str) -> str | None:
 
 def fixed_pieces(template: str) -> list[str]:
     """The text around a template's slots. A tag such as [DRAFT] is no slot."""
-    return [template] if _LITERAL_TAG.search(template) else SLOT.split(template)
+    return [template] if _LITERAL_TAG.search(template) else SLOT.split(_A_CHOICE.sub("…", template))
 
 
 def literal(text: str) -> str:
@@ -117,17 +130,24 @@ def is_output(words: str) -> bool | None:
     return bool(side["output"]) if side else None
 
 
-def shows_output(clause: Clause) -> bool:
-    """Whether what the clause goes on to show is the form of the reply."""
+def shows_output(clause: Clause) -> bool | None:
+    """Whether what the clause goes on to show is the form of the reply. None if a system prompt leaves it open."""
     side = is_output(clause.plain)
     side = is_output(clause.sentence) if side is None else side
     cue = _FORM.search(clause.plain) or (_SIDES.search(clause.plain) if side else None)
-    if side is False or (cue and clause.negated(cue.start(), len(clause.plain))):
+    if side is False or clause.negated(cue.start() if cue else 0, len(clause.plain)):
         return False
-    if clause.system:
-        return bool(
-            side
-            or _FORM.search(clause.sentence)
-            or re.search("(?:end|start|begin|close|finish).* (?:with|on)", clause.plain)
-        )
-    return bool(_USER_SHOWS_FORM.search(clause.sentence))
+    if not clause.system:
+        return bool(_USER_SHOWS_FORM.search(clause.sentence) or _USING_SLOTS.search(clause.source.words))
+    return bool(side or _FORM.search(clause.sentence) or _AT_AN_EDGE.search(clause.plain)) or None
+
+
+def affirmed(text: str) -> str:
+    """The text without what it negates."""
+    return _NEGATED_PHRASE.sub("", text)
+
+
+def with_whole_list(clause: Clause) -> Clause:
+    """A list of verbs, as in "write include, exclude or unsure", looks like several clauses."""
+    rest = _LIST_GOES_ON.match(clause.sentence.partition(clause.plain)[2]) if clause.plain else None
+    return replace(clause, text=clause.text + rest[0], plain=clause.plain + rest[0]) if rest else clause

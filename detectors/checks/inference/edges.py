@@ -19,16 +19,16 @@ EDGE = re.compile(
     "(?P<opening>"
     + any_of(
         f"""(?:start|begin|open|lead|kick){_AS_A_VERB}, pre(?:fix|face|pend)(?:e?s|e?d)?, greet(?:ing)?, opener,
-        salutation, (?:first|opening) (?:two |three )?{_PIECE}, (?:at|on) the (?:very )?(?:start|beginning|top),
+        salutation, (?:first|opening) (?:two |three )?{_PIECE}, (?:at|on) the (?:very )?(?:start|beginning|top|front),
         (?:comes?|goes) first""",
-        "开头 开场 起始 首[行句] 第一[句行] 句首 前缀 最前 [起打]头 (?<![从在])开始 先(?=[写说加])",
+        "开头 开场 起始 首[行句] [第头]一[句行] 句首 前缀 最前 [起打]头 (?<![从在])开始 先(?=[写说加]) 前面(?=.{0,4}加)",
     )
     + ")|"
     + any_of(
-        f"""(?:end|finish|close|closing|conclude|concluding|wrap up){_AS_A_VERB}, sign(?:s|ed|ing)?(?![ -](?:in|up)),
+        f"""(?:end|finish|close|closing|conclude|concluding|terminate|wrap up|round off|cap off){_AS_A_VERB}, sign(?:s|ed|ing)?(?![ -](?:in|up)),
         signoff, signature, footer, suffix, append(?:ed)?, (?:last|final|closing) {_PIECE}, (?:comes?|goes) last,
         the (?:very )?(?:end|bottom)""",
-        "结尾 末尾 句[尾末] 结束 收尾 最后 文末 落款 署名 后缀 末行",
+        "结尾 末尾 句[尾末] 结束 收尾 最后 文末 落款 署名 后缀 末行 后面(?=.{0,4}[加附])",
     )
 )
 # What may stand right before the very words: "with", "must read", "the exact phrase", a colon.
@@ -36,11 +36,12 @@ _LEADS_IN = re.compile(
     any_of(
         f"""with, as, on, be, is, reads?, say(?:s|ing)?, asking, writing, off, exact(?:ly)?, verbatim, literal,
         either, {WORDING}(?: of)?, line, sentence, question, text, tag, string, token, marker, notice, label,
-        heading, header, emoji, always, this, put, add, write, place, include, prints?""",
+        heading, header, emoji, {REPLY}, always, this, put, add, write, place, include, prints?""",
         "^ [:,(] [以用是为写加上说句着有]",
     )
     + " ?(?:an? |the )?$"
 )
+_PLACES_IT = re.compile("sign|append|pre|comes?|goes|(?:at |on )?the ")
 _SOMEWHERE = finder(
     "titled, called, labell?ed, headed, contain[a-z]*, includ(?:es|ing), mention[a-z]*, section", "包含 带"
 )
@@ -51,7 +52,7 @@ _OTHER_PART = finder(
     "部分 段 标题 附言 说明 备注 每句 编号 单号",
 )
 _EACH = re.compile(
-    r"(?:each|every|all) (?:\w+ )?(?:(line)|bullet|item|point|step)|\b(?:(lines)|bullets|items) (?:must |should )?"
+    r"(?:each|every|all) (?:\w+ )?(?:(line)|bullet|item|point|step)s?\b|\b(?:(lines)|bullets|items) (?:must |should )?"
     r"(?:start|begin|end)|每一?(?:(行)|[条点项](?!回|消息))"
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -60,16 +61,20 @@ _PARAGRAPH = re.compile(
     r"|第 ?([\d一二三四五六]) ?段"
 )
 _BARE = re.compile(
-    rf"(?:with|as|be|is|reads?|words?|phrase|line|tag|token|prefix|off|以|(?<=ign )\w+ {REPLY}) ?"
+    rf"(?:with the [a-z]+|with an?(?= [^\w\s])|with|as|be|is|reads?|words?|phrase|line|tag|token|prefix|off|以|加上?|(?<=ign )\w+ {REPLY}) ?"
     r"((?<=word )[\w-]+(?=\.?$)|yes or no|(?:[^\w\s\ue000-\uf8ff(\x02]|(?<= )[A-Z]|(?<=以)[A-Z]).{0,60}?)"
-    r"(?:\.?$|(?=,? (?:and|followed|then|on|in|at|so|every|to|before|as)\b|开头|结尾))"
+    r"(?:\.?$|(?=,? (?:and|followed|then|on|in|at|so|every|to|before|as)\b|开头|结尾|。))"
 )
-_DESCRIPTION = re.compile(r"(?:an?|one|the|your|[Nn]one|[Nn]o|[Uu]se|[Aa]lways) (?![A-Z])|[Nn]one")
-_OF_EVERY_REPLY = re.compile(rf"{REPLY}|always|sign|word|phrase|line|回[答复]")
+_DESCRIPTION = re.compile(
+    r"(?:an?|one|the|your|no|use|always|with|by|ask (?:if|whether)|thank the|offer|invite|greet) (?-i:[a-z])|none",
+    re.I,
+)
+_OF_EVERY_REPLY = re.compile(rf"{REPLY}|always|every|each|sign|word|phrase|line|回[答复]")
 _A_QUESTION = re.compile(
     r"(?:with|in|on|asking|be|is) (?:an?|one|exactly one)(?: [a-z-]+){0,2} question\b(?!:| or)|by asking"
     r"|[以用][^,]{0,6}(?:问题|问句|提问|反问|问号)|(?:提|问|抛)出?一个[^,]{0,6}问题"
 )
+_HANDS_BACK = re.compile(r"\b(?:leave|hand|pass|turn)\b.{1,40} with a question")
 # Openings that prompts ban by name.
 _OPENERS = {
     finder("preambles?, lead-ins?, pleasantries", "开场白 客套话?"): (
@@ -115,6 +120,8 @@ def read_edges(clause: Clause) -> Iterator[Rule]:
         if not clause.negated(len(clause.plain)):
             yield RequiredWords((postscript[0],))
         return
+    if _HANDS_BACK.search(clause.plain) and cues.EVERY_REPLY.search(clause.plain):
+        yield from [] if clause.negated(len(clause.plain)) else [EndsWith(("?",))]
     first = EDGE.search(clause.plain)
     if not first or (clause.mood is Mood.REMARK and not re.search("always|every|line|sign", clause.plain)):
         return
@@ -145,7 +152,7 @@ def _edge(clause: Clause, run: Listing) -> Iterator[Rule]:
     if _SOMEWHERE.search(gap) or (line_of_ending and " and " not in gap) or (goes_on and not cue["opening"]):
         if not never:
             yield RequiredWords(options, any=len(options) > 1)
-    elif never or _LEADS_IN.search(gap) or cue[0].startswith(("sign", "append", "pre")):
+    elif never or _LEADS_IN.search(gap) or _PLACES_IT.match(cue[0]) or re.search("with the [a-z]+ $", gap):
         if cue["opening"]:
             yield from _opening(clause, cue, options, never)
         elif _is_of_the_reply(clause, cue):
@@ -177,6 +184,10 @@ def _is_of_the_reply(clause: Clause, cue: re.Match[str]) -> bool:
         _OTHER_PART.search(subject)
         or _OTHER_PART.search(lead)
         or _EACH.search(clause.plain)
+        or (
+            re.match(r"(?:the|our|this|that) [\w ]+ (?:begins|starts|opens|ends|closes) ", clause.plain)
+            and not _OF_EVERY_REPLY.search(subject)
+        )
         or cues.is_output(subject) is False
     )
 
@@ -185,18 +196,25 @@ def _unquoted(clause: Clause, cue: re.Match[str]) -> Iterator[Listing]:
     """The words after a colon, on the next line, or marked as literal by a capital or a symbol."""
     colon = clause.plain.find(":", cue.end())
     lead = clause.plain[cue.end() : colon]
-    if colon >= 0 and (_LEADS_IN.search(lead) if lead else re.match("sign|last|final|first|落款", cue[0])):
+    if colon >= 0 and (
+        _LEADS_IN.search(lead) if lead else re.match("sign|last|final|first|start|begin|end|落款", cue[0])
+    ):
         rest_of_line, _, below = clause.following.partition("\n")
         colons = clause.sentence.count(":") - clause.plain.count(":", colon + 1)
         written = re.split("[:：]", clause.source.words, maxsplit=colons)[-1].strip()
         line = (written or below.strip().partition("\n")[0]).strip(' "“”')
         is_whole = not rest_of_line.strip() and (written or "\n" not in below.strip().partition("\n\n")[0])
-        if line and not _DESCRIPTION.match(line) and (is_whole or not cue["opening"]):
-            yield Listing((line if is_whole else f"{line}…",), colon + 1, len(clause.plain))
+        if line and not _DESCRIPTION.match(line) and (is_whole or written):
+            yield Listing((line if is_whole else f"{line.rstrip('.。')}…",), colon + 1, len(clause.plain))
     elif (bare := _BARE.search(clause.text)) and (
-        _OF_EVERY_REPLY.search(clause.plain) or bare[1].isupper() or bare[1][0] in "[【"
+        _OF_EVERY_REPLY.search(clause.plain) or bare[1].split()[0].isupper() or bare[1][0] in "[【#"
     ):
-        yield Listing(tuple(re.split(",? or |, (?=.* or )", bare[1])), *bare.span(1))
+        is_cut_short = re.match(
+            " (?:to|in|on|at|and|as) (?!.*(?:own|end|every|each|nothing))", clause.plain[bare.end() :]
+        )
+        yield Listing(
+            tuple(re.split(",? or |, (?=.* or )", bare[1] + "…" * bool(is_cut_short))), *bare.span(1)
+        )
 
 
 def read_banned_edges(clause: Clause) -> Iterator[Rule]:

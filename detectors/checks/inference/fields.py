@@ -39,6 +39,9 @@ _NOTE = (
     r"""["`'*”]{0,3} ?(?:field |key |字段)?(?:[(（]([^()（）]*)[)）]|(?:[:：—–]|- |(?:is|as|must be|should be|can be"""
     r"""|can only be) |(?=[为是]|只能|必须|取值|must be))((?:[^\n.;。；]|\.\S){1,200}))"""
 )
+_TYPE_FIRST = (
+    r"\ban? (boolean|integer|number|array|list|string) (?:field |key )?(?:(?:called|named) [\"`']?|[\"`'])"
+)
 _OPTIONAL = finder(
     "optional(?:ly)?, omit(?:ted)?, leave (?:it )?out, only (?:include|if|when)", "可选(?!值) 省略 选填"
 )
@@ -51,7 +54,8 @@ def is_optional(words: str) -> bool:
 def notes_on(key: str, text: str) -> list[str]:
     """What follows each mention of the key in brackets, after a colon or after "is"."""
     mentions = re.finditer(rf"(?<![A-Za-z_]){re.escape(key)}{_NOTE}", text) if key in text else ()
-    return [mention[1] or mention[2] or "" for mention in mentions]
+    typed = re.findall(rf"{_TYPE_FIRST}{re.escape(key)}(?![A-Za-z_])", text) if key in text else []
+    return [*typed, *(mention[1] or mention[2] or "" for mention in mentions)]
 
 
 def described(*notes: str) -> JsonObject:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from detectors.checks.catalog.answers import Label, Marker, Pattern
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.inference import cues, phrases
-from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.cues import EXAMPLE, Listing
 from detectors.checks.inference.phrases import ANSWERING, QUOTE, REPLY, any_of, finder
 from detectors.checks.rule import Rule
@@ -23,12 +23,16 @@ _CHOOSING = finder(
     (?:the|one|a|single) {_LABEL}""",
     f"分为 归为 归[类入到] 判[断定] 分类 标[注记]为 之一 选 只能 {_LABEL}",
 )
-_ANSWERS = finder(f"{ANSWERING}, classify, categori[sz]e, end, verdict, label", "分为 归类 判断 只能[回选]")
+_ANSWERS = finder(
+    f"{ANSWERING}, classify, categori[sz]e, end, verdict, label",
+    "[把将请][^,]{0,20}分为 归类 判断 只能[回选] 选一",
+)
 _OFFERS = finder(
-    f"(?:one|any|more) of, from, among, between, classif[a-z]+, categori[sz]e, {_LABEL}", "选 只能 [分归断]为"
+    f"(?:one|any|more) of, from, among, (?:choose|pick|decide) between, classif[a-z]+, categori[sz]e, {_LABEL}",
+    "选 只能 [分归断]为",
 )
 _ABOUT_OTHER_THINGS = finder(
-    "avoid, json, keys, fields, columns, sections, headings, delimited, in (?=$), use(?! only| one), form(?:at)?(?= \\S)",
+    "tone, style, voice, avoid, json, keys, fields, columns, sections, headings, delimited, in (?=$), use(?! only| one), form(?:at)?(?= \\S)",
     "字段 依次",
 )
 _ENTRY = r"[\[\]\w-]{1,24}"
@@ -38,19 +42,18 @@ _IN_CAPITALS = re.compile(
     rf"(?:,? or |,? and |, | ?[/|、或] ?){_CAPITALS}(?![a-z]))+"
 )
 _BARE_LIST_FOLLOWS = re.compile(
-    r"(?::|->|→|=) ?|\((?=[^()]+[,/|、])"
+    r"(?::|->|→|=) ?(?!从)|\((?=[^()]+[,/|、])"
     rf"|(?:one|any|more) of(?: (?:the|these|following|exact|\d+|two|three|four|five|six|{_LABEL}))*+ (?![^:]*:)"
-    rf"|(?:{_LABEL} (?:are|is)|either|between|among|(?:choose|pick|select) from|as|into) (?!one |exactly|an? |the |either)"
-    rf"|(?:分为|归为|归类为|判[断定]为|分类为|标[注记]为|{_LABEL}(?:[为有是]|包括))(?![^:]*:)|从(?=[^,]{{1,60}}[中里])"
-    rf"|(?:{ANSWERING}|label each(?: one)?|only|just|exactly|with|be|is|simple|single|words?)[ ,]?"
-    rf"(?=(?:{_ENTRY}, ){{0,9}}{_ENTRY},?(?: or | ?[/|]| ?或|、))(?!only|with|just|[^:]*:)"
+    rf"|{_LABEL} (?=\d,)|(?:are|{_LABEL} is|either|among|(?:choose|pick|select|decide) (?:from|between)|as|into) (?!one |exactly|an? |the |either)"
+    rf"|(?:分为|归为|归类为|判[断定]为|分类为|标[注记]为|{_LABEL}(?:[为有是]|包括))(?![^:]*:)|从 ?(?=[^,]{{1,60}}[中里])"
+    rf"|(?:{ANSWERING}|label each(?: one)?|only|just|exactly|with|be|is|simple|single|words?)(?:[ ,]|(?<![a-z]))"
+    rf"(?=(?:{_ENTRY}, ){{0,9}}{_ENTRY},?(?: or | ?[/|]| ?或|、))(?!only|with|just|[^:]*:.)"
 )
 _WITH_MORE = finder(
     """think, step by step, explain, explanation, reason(?:s|ing)?, justif[a-z]+, then, followed by, plus, along with,
     why, contain, include, start, begin, end, final, rationale, first, last, appear, and (?:an?|give|one|add)""",
     "理由 解释 原因 分析 思考 然后 包含 先 最后 说明",
 )
-_NEGATED_PHRASE = re.compile(rf"{phrases.NEGATOR}[^.。;\n]{{0,60}}")
 _ONLY_THE_LABEL = re.compile(
     rf"(?:only|just|nothing but|bare) (?:with )?(?:the |a |one |that )?(?:[a-z]+ )?(?:{_LABEL}|name)(?! (?:that|from|you))"
     rf"|(?:{_LABEL}|name) (?:only|alone|by itself|on its own|and nothing)|[只仅][需能]?(?:输出|返回|回[答复]?){_LABEL}"
@@ -58,7 +61,7 @@ _ONLY_THE_LABEL = re.compile(
 _NOTHING_ELSE = finder(
     f"""nothing (?:else|more|but), anything (?:else|more), (?:whole|entire) {REPLY} (?:is|must|should), exactly one,
     (?:one|single)[- ](?:word|token), no (?:other|extra|additional) (?:text|words), no (?:explanations?|punctuation
-    |commentary|reasoning|preamble), that's (?:it|all), one letter, (?:not|n't|never) explain, exact(?:ly)?[- ]match[a-z]*, string[- ]match[a-z]*,
+    |commentary|reasons?|reasoning|preamble), leave it at that, (?:reads?|parse[sd]?|match(?:ed|es)) [a-z ]{0, 20}verbatim, that's (?:it|all), one letter, (?:not|n't|never) explain, exact(?:ly)?[- ]match[a-z]*, string[- ]match[a-z]*,
     (?:output|return|reply with|respond with|answer with) the {_LABEL}""",
     "[只仅][需能]?(?:输出|返回|回答|回复) 不要(?:任何|输出|做)?(?:解释|其他|多余) 直接[输给回] 无需解[释析] 不解释 别的",
 )
@@ -72,35 +75,62 @@ _A_LETTER = finder(
     "letter (?:only|alone)",
     "[只仅][需能]?(?:输出|返回|回答|回复|写|给)[^,]{0,8}字母",
 )
-_OTHERWISE = finder("otherwise, (?<!nothing )(?<!anything )else, if not", "否则")
+_OTHERWISE = finder(
+    "otherwise, (?<!nothing )(?<!anything )else, if (?:it (?:is|does) ?)?(?:not|n't)", "否则 不是(?=回)"
+)
 _SAID = re.compile(
-    rf"(?i:{ANSWERING}|otherwise|else|or|and|,|否则)(?: with| only| just| exactly|,)* ?"
+    rf"(?i:{ANSWERING}|otherwise|else|or|and|,|否则|回)(?: with| only| just| exactly|,)* ?"
     r"(?:[\"“'`]([^\"”'`]{1,24})[\"”'`]|([A-Z][A-Z_]++|\d|true|false|yes|no)(?![a-z\d]))"
 )
+_BULLETED = re.compile(r"^[-*] (\w[\w-]*(?: \w+)?)$", re.M)
 _DEFINED = re.compile(r"^(?:[-*] )?[`*\"]{0,2}([A-Z][A-Z_]+|[a-z][a-z_-]+)[`*\"]{0,2}(?::| [-–—=]) \S", re.M)
+_ONE_OF_THEM = finder("one of (?:them|those|these)(?![^.]*:), that word", "其中(?:之一|一个)")
+_MAY_OFFER = re.compile(r"[,:/|、\x80-\uffff]| or |only|just|alone|bare|nothing|itself|own|letter")
+_TERSE_SET = re.compile(
+    r" [/|] |\w[/|]\w+[/|]\w|(?:^|[:>] |(?i:choose|pick) )(?:[A-Z_]+(?:/|, | or )){1,6}[A-Z_]+\b|(?i:yes/no)"
+)
+_TERSE_TURN = 200
 _LONGEST_LABEL = 6  # Words.
 
 
 def has_more(text: str) -> bool:
     """Whether the words ask for something beside the answer, such as a reason."""
-    return bool(_WITH_MORE.search(_NEGATED_PHRASE.sub("", text)))
+    return bool(_WITH_MORE.search(cues.affirmed(text)))
 
 
 def read_labels(clause: Clause) -> Iterator[Rule]:
-    is_terse = clause.system and len(clause.turn_text) < 120  # "Sentiment -> POS / NEG / NEU"
-    if not (is_terse or _CHOOSING.search(clause.plain)):
+    if not _MAY_OFFER.search(clause.sentence):
+        return
+    if clause.mood is Mood.REMARK and not re.match(
+        rf"(?:the )?(?:verdict|label|category|decision)s? (?:must|is one)", clause.plain
+    ):
+        return
+    clause = cues.with_whole_list(clause)
+    is_terse = clause.system and len(clause.turn_text) < _TERSE_TURN  # "Sentiment -> POS / NEG / NEU"
+    if not (is_terse or _CHOOSING.search(clause.plain) or _ONE_OF_THEM.search(_and_next(clause))):
         return
     options = next((run for run in _sets(clause) if _is_of_answers(clause, run)), None) or _branches(clause)
     if not options:
         yield from _unlisted(clause)
-    elif _is_alone(clause) or (
-        is_terse and re.search("[/|]|^\\w or \\w\\b", clause.plain) and not has_more(clause.nearby)
+    elif _is_alone(clause, options) or (
+        is_terse and _TERSE_SET.search(clause.text) and not has_more(clause.nearby)
     ):
-        yield Label(options.entries, several=bool(_SEVERAL.search(_NEGATED_PHRASE.sub("", clause.nearby))))
+        yield Label(options.entries, several=bool(_SEVERAL.search(cues.affirmed(clause.nearby))))
     elif _ANSWERS.search(clause.plain) and (
         clause.system or clause.quotations or re.search("answer|reply|respond", clause.plain)
     ):
         yield Marker(options.entries)
+
+
+def _and_next(clause: Clause) -> str:
+    return f"{clause.sentence} {clause.following[:100].lower()}"
+
+
+def _is_pointed_at(clause: Clause, before: str) -> bool:
+    """ "Outcomes: A, B. Print the outcome." The list is named, and the answer is asked for by that name."""
+    name = re.search(r"([a-z]{3,20}?)e?s?(?: are|:| =)? $", before)
+    echo = name and re.search(rf"{ANSWERING} (?:\w+ ){{1,3}}{name[1]}", clause.following[:600].lower())
+    return bool(echo or _ONE_OF_THEM.search(_and_next(clause)))
 
 
 def _sets(clause: Clause) -> Iterator[Listing]:
@@ -121,7 +151,7 @@ def _sets(clause: Clause) -> Iterator[Listing]:
 
 def _branches(clause: Clause) -> Listing | None:
     """ "Reply YES if it is, otherwise NO": cases that leave none out are a set as well."""
-    if not (_OTHERWISE.search(clause.plain) and re.search(ANSWERING, clause.sentence)):
+    if not (_OTHERWISE.search(clause.plain) and re.search(f"{ANSWERING}|回", clause.sentence)):
         return None
     words = clause.source.words
     said = tuple(dict.fromkeys("".join(answer) for answer in _SAID.findall(words)))
@@ -131,7 +161,11 @@ def _branches(clause: Clause) -> Listing | None:
 
 def _is_of_answers(clause: Clause, run: Listing) -> bool:
     before, rest = clause.plain[: run.start], clause.plain[run.start :]
-    if len(run.entries) < 2 or "<" in rest[:2] or _FORMATS & {entry.lower() for entry in run.entries}:
+    if (
+        len(run.entries) < 2
+        or re.search("[<:]", "".join(run.entries))
+        or _FORMATS & {entry.lower() for entry in run.entries}
+    ):
         return False
     if (
         clause.negated(run.start, len(clause.plain))
@@ -144,13 +178,19 @@ def _is_of_answers(clause: Clause, run: Listing) -> bool:
     is_of_wording = re.search(f"{cues.WORDING}|使用", before) and not (
         _ANSWERS.search(before) or "one" in before
     )
+    if _is_pointed_at(clause, before) or (all(map(str.isupper, run.entries)) and " or " in rest):
+        return True
     return not is_of_wording and bool(
         _OFFERS.search(before) or re.search(r"\bor\b|[/|或选]|还是|之一|其中", rest)
     )
 
 
-def _is_alone(clause: Clause) -> bool:
-    if has_more(clause.sentence):
+def _without(options: Listing, text: str) -> str:
+    return re.sub("|".join(rf"\b{re.escape(entry.lower())}\b" for entry in options.entries), "", text)
+
+
+def _is_alone(clause: Clause, options: Listing) -> bool:
+    if has_more(_without(options, clause.sentence)):
         return False
     if _ONLY_THE_LABEL.search(clause.nearby) or _NOTHING_ELSE.search(clause.nearby):
         return not re.search(
@@ -158,7 +198,12 @@ def _is_alone(clause: Clause) -> bool:
         )
     if phrases.ONLY.search(clause.sentence) and _ANSWERS.search(clause.sentence):
         return True
-    return clause.system and bool(re.search(ANSWERING, clause.plain)) and not has_more(clause.nearby)
+    if cues.ALONE.search(_and_next(clause)) and re.search(ANSWERING, _and_next(clause)):
+        return not has_more(_and_next(clause))
+    asked = re.search(ANSWERING, clause.plain) or re.search(
+        rf"{ANSWERING} (?:with )?(?:the|one) ", _and_next(clause)
+    )
+    return clause.system and bool(asked) and not has_more(clause.nearby)
 
 
 def _unlisted(clause: Clause) -> Iterator[Rule]:
@@ -168,14 +213,18 @@ def _unlisted(clause: Clause) -> Iterator[Rule]:
     if (letter := _A_LETTER.search(clause.plain)) and not clause.negated(letter.start()):
         yield Pattern(r"^\(?[A-Za-z][.)]?$")
     elif (only := _ONLY_THE_LABEL.search(clause.plain)) and not clause.negated(only.start()):
-        if re.search(r"(?:label|category|class|intent|verdict|queue|department)\b|标签|类别", only[0]):
+        if re.search(r"(?:label|category|class|intent|verdict|queue|department)\b|标签|类别", clause.plain):
             yield _defined_labels(clause) or COUNTS["words"](max=_LONGEST_LABEL)
 
 
 def _defined_labels(clause: Clause) -> Label | None:
     """The turn's one block of lines such as `- billing: about invoices`."""
     blocks = clause.turn_text[max(clause.source.start - 2000, 0) : clause.source.end + 2000].split("\n\n")
-    defined = [(names, block) for block in blocks if len(names := _DEFINED.findall(block)) > 1]
+    defined = [
+        (names, block)
+        for block in blocks
+        if len(names := _DEFINED.findall(block) or _BULLETED.findall(block)) > 1
+    ]
     if len(defined) != 1 or len(defined[0][0]) < len(re.findall("^[-*] ", defined[0][1], re.M)):
         return None
     names = tuple(defined[0][0])

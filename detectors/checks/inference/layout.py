@@ -11,7 +11,7 @@ from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.phrases import NEGATOR, any_of, finder
 from detectors.checks.inference.quantities import NUMBER, amounts
-from detectors.checks.inference.unit_names import LENGTHS, NAME
+from detectors.checks.inference.unit_names import LENGTHS, NAMES
 from detectors.checks.rule import Rule
 
 _NEVER_BANNED = {
@@ -42,9 +42,22 @@ _OTHER_FEATURES = {
     "brackets": (any_of("square brackets", "方括号"), r"\["),
     "percents": (any_of("percent(?:age)? signs?, percentages", "百分号"), "%"),
     "italics": (any_of("italics", "斜体"), r"(?:^|\s)[*_]\w[^*_\n]*[*_]"),
+    "latin": (any_of("latin letters", "英文字母 英文单词 英文缩写"), "[A-Za-z]"),
+    "comments": (
+        any_of("(?:code|inline) comments, comments(?= in [a-z ]{0,9}code)", "注释"),
+        r"(?m)^[ \t]+(?:#|//) |^// |\S  ?(?:#|//) \w",
+    ),
     "actions": (any_of("stage directions?", "动作描写"), r"\*[^*\n]+\*|[(（\[][^)）\]\n]+[)）\]]"),
 }
-_OTHER_FEATURE = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _OTHER_FEATURES.items()))
+_FEATURES = {unit: words for unit, words in NAMES.items() if unit not in _NEVER_BANNED} | {
+    name: words for name, (words, _) in _OTHER_FEATURES.items()
+}
+# The guard keeps the alternatives from being tried at a space or in the middle of a word.
+_FEATURE = re.compile(
+    r"(?! |(?<=[a-z])[a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _FEATURES.items()) + ")"
+)
+_FREE_OF = re.compile(r"-free|(?:_allowed)? ?[=:] ?(?:false|off|no|none|0)\W*$")
+_NUMBERED = finder("(?:be|are|always|steps,?) numbered(?! \\w+s)")
 _COUNTED = re.compile(rf"{NUMBER}[ -]?(?:[a-z]+ |[个条])?$")
 _MODIFIERS = re.compile(
     any_of(
@@ -80,8 +93,8 @@ _ASKS_FOR = re.compile(
     + any_of(
         """us(?:e|es|ing), as, in, into, with, includes?, contains?, be, is, give(?: me)?, return, output, create,
         make(?: it)?, add, provide, always, inside, within, produce, write, wants?, needs?, expects?, just, only,
-        (?:switch|stick|back|go|change it|convert it) to, ha(?:s|ve), gets?, present, under""",
-        "用 以 按 包含 加上? 带上? 放在 成 输出 [要须]有 配上? 附上?",
+        (?:switch|stick|back|go|change it|convert it) to, ha(?:s|ve), gets?, present, under, its own""",
+        "-> 用 以 按 包含 加上? 带上? 放[在进入到] 成 输出 [要须]有 配上? 附上?",
     )
     + r"|^(?:[\w -]{1,20}:)?) ?(?:only |an? |the |one |some |一[个张些份])?(?:"
     + any_of(
@@ -99,7 +112,7 @@ _PROSE = finder(
     (?:in|as|to|only) (?:plain )?prose, paragraph form"""
 )
 _MUST_CITE = finder(
-    "cite[sd]?, citing, citations?, (?:source|passage|document|excerpt) (?:ids?|numbers?)",
+    "cite[sd]?, citing, citations?, (?:reference|back|support|attribute) (?:the |your |each |every )?(?:sources|claims?), (?:source|passage|document|excerpt) (?:ids?|numbers?)",
     "标[明注出][^,]{0,6}(?:出处|来源|引用|编号) 注明[^,]{0,6}(?:出处|来源|编号)",
 )
 _ASCII_ONLY = finder("ascii(?: characters| text)?[ -]only, (?:only|plain|pure|to) ascii, no non-ascii")
@@ -117,20 +130,18 @@ _DIVIDED = any_of(
 
 
 def read_features(clause: Clause) -> Iterator[Rule]:
-    for name in NAME.finditer(clause.plain):
+    for name in _FEATURE.finditer(clause.plain):
         unit, before = str(name.lastgroup), clause.plain[: name.start()]
-        if unit in _NEVER_BANNED or _COUNTED.search(before[-40:].replace("a single", "a")):
+        if _COUNTED.search(before[-40:].replace("a single", "a")):
             continue
-        if clause.plain.startswith("-free", name.end()):
-            yield COUNTS[unit](max=0)
-        elif clause.negated(*name.span()):
-            if _bans_all(clause, name):
-                yield COUNTS[unit](max=0)
+        is_free_of = _FREE_OF.match(clause.plain, name.end())
+        if is_free_of or clause.negated(*name.span()):
+            if is_free_of or _bans_all(clause, name):
+                yield COUNTS[unit](max=0) if unit in COUNTS else Pattern(_OTHER_FEATURES[unit][1], never=True)
         elif unit in _CAN_BE_REQUIRED and _requires(clause, name):
             yield COUNTS[unit](min=1)
-    for name in _OTHER_FEATURE.finditer(clause.plain):
-        if clause.negated(*name.span()) and _bans_all(clause, name):
-            yield Pattern(_OTHER_FEATURES[str(name.lastgroup)][1], never=True)
+    if (numbered := _NUMBERED.search(clause.plain)) and not clause.negated(numbered.end()):
+        yield from [COUNTS["numbered_items"](min=1)] if re.search("step|item|point", clause.plain) else []
     if (prose := _PROSE.search(clause.plain)) and not clause.negated(prose.start()):
         if not phrases.PART.search(clause.plain) and not re.search("then|followed", clause.sentence):
             yield COUNTS["items"](max=0)
@@ -157,12 +168,12 @@ def _bans_all(clause: Clause, name: re.Match[str]) -> bool:
 
 def _requires(clause: Clause, name: re.Match[str]) -> bool:
     before, after = clause.plain[: name.start()], clause.plain[name.end() :]
-    if name[0] in ("分点", "分条") or name[0].startswith("number "):
+    if name[0] in ("分点", "分条") or name[0].startswith("number ") or clause.plain.startswith("bold the "):
         return True
     if not _ASKS_FOR.search(before[-80:]) or _ONLY_SOMETIMES.match(after) or " or " in before[-24:]:
         return False
     if (
-        re.search("available|welcome|at your disposal", after)
+        re.search("available|welcome|supported|you (?:want|like|wish)", clause.plain)
         or before.endswith("the ")
         or cues.is_output(before) is False
     ):

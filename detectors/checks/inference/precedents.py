@@ -13,7 +13,9 @@ from detectors.conversation import Prompt
 _OPEN_LABEL = re.compile(r"\n([^\n:：]{1,20}[:：])\s{0,9}$")
 _WORKED = re.compile(r"(?: ->| =>|→|^(?:Output|Out|Assistant|Label|A):|^输出：) ?(\S.*)", re.M)
 _ARE_EXAMPLES = re.compile(r"example|sample|like (?:this|so|these)|e\.g|input:|示例|例如|例子", re.I)
-_CLOSED = re.compile(r"only (?:labels|categories|options|answers)|no other (?:labels|categories)", re.I)
+_CLOSED = re.compile(
+    r"only (?:labels|categories|options|answers)|no other (?:labels|categories)|one of th[oe]se", re.I
+)
 _LONGEST_LABEL = 3
 _LONGEST_LESSON = 2000  # Characters. A longer prompt's arrows and labels may be anything.
 

@@ -22,7 +22,7 @@ _TAGGED_INPUT = finder(
 _HTML = {"br", "p", "b", "li", "div"}
 SECTION = finder(
     "sections?, (?:sub)?headings?, headers, parts, (?:organi[sz]e|structure|group)[a-z ]{0,30}(?: under| as|(?=:))",
-    "部分 标题 依次 板块 章节 模块 小节",
+    "部分 标题 依次 板块 的顺序 章节 模块 小节",
 )
 _NAMES_FOLLOW = re.compile(rf"[:(] ?|(?<= )(?=[A-Z#])|(?=【|{QUOTE})")
 _A_HEADING = re.compile(r"#{1,4} .{1,30}|[^:：]{1,20}[:：]|【.{1,12}】")
@@ -60,7 +60,7 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
     cue = SECTION.search(clause.plain)
     if len(marked) < 2 and not cue:
         return
-    lead = clause.plain.partition(":")[0]
+    lead = re.split(":|, and ", clause.plain)[0]
     if clause.mood is Mood.REMARK and not (cues.is_output(lead) or re.search("must|every|each|always", lead)):
         return
     if (
@@ -84,6 +84,7 @@ def _listed_names(clause: Clause) -> tuple[str, ...]:
         if cues.EXAMPLE.search(before) or _EITHER.search(rest):
             continue
         names = tuple(name.removeprefix("then ") for name in cues.listed(clause, lead.end(), longest=4))
+        names = tuple(filter(None, re.split("[—→]+", names[0]))) if len(names) == 1 else names
         is_quoted = bool(clause.quoted_list(lead.end()))
         is_marked = all(name[0] in "#【" or name[0].isupper() for name in names)
         is_literal = is_quoted or is_marked or (":" in lead[0] and phrases.CHINESE.search(clause.plain))

@@ -7,7 +7,7 @@ from typing import Literal
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.catalog.json import Json, JsonKeys, JsonSchema
 from detectors.checks.inference import cues, phrases
-from detectors.checks.inference.clauses import Clause
+from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.examples import IDENTIFIER, Example
 from detectors.checks.inference.fields import described, is_optional, notes_on
 from detectors.checks.inference.material import PASTED, closing_brace
@@ -19,13 +19,13 @@ _LEADS_TO_FORMAT = re.compile(
         """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce, it, them,
         give(?: me| back)?, provide, print, generate, contains?, but, always, just, send(?: back)?,
         expects?, reads?, needs?, wants?, requires?, parses?, accepts?, (?:put|wrap|enclose) the, write, reply, respond""",
-        "^ [:,=>] 返回 输出 用 以 按照? [成为是] 生成 给[出我]? 包含 只 仅 格式 要 接受 解析",
+        "^ [:,=>] 返回 输出 转 用 以 按照? [成为是] 生成 给[出我]? 包含 只 仅 格式 要 接受 解析",
     )
     + " ?(?:"
     + any_of(
         """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact, flat, clean,
         well-formed, parse?able, exactly, the following, this(?: exact)?, fenced, markdown, proper, structured""",
-        "一[个段份] 合法的? 严格的? 标准的? 纯 有效的? 如下 以下 下面的",
+        "一[个段份] [^,]{2,8}的 合法的? 严格的? 标准的? 纯 有效的? 如下 以下 下面的",
     )
     + "?,? ?){0,4}$"
 )
@@ -51,23 +51,34 @@ _PROSE_TOO = finder(
 )
 _KEY = finder("keys?(?! points| facts), fields?, propert(?:y|ies), attributes?", "字段名? 键名?")
 _LIST_FOLLOWS = re.compile(
-    rf"(?:{_KEY.pattern}|{any_of('containing, with, has, holding, having, add an?, extract', '包[含括] 含 有 提取')})(?: ?"
+    rf"(?:{_KEY.pattern}|{any_of('containing, with, has, have, holding, having, add an?, extract', '包[含括] 含 有 提取')})(?: ?"
     + any_of(
         "are, named, called, exactly, only, the, these, following, keys?, fields?, of, must be, required, "
         "in order, for, two, three, four, five, six",
         "以下 如下 [有为是] 字段",
     )
-    + r")*+[ :(]{0,3}|: ?|\((?![^()]*/)"
+    + r")*+[ :(=]{0,3}|: ?|\((?![^()]*/)"
 )
-_CALLED = re.compile(r"(?:called|named) (\S+?)\b")
+_CALLED = re.compile(r"(?:called|named) (\w+)")
 _EXACT_KEYS = finder(
     """(?:exactly|precisely) (?:these|this|the|[a-z]+ (?:keys|fields)), (?:this|the) exact (?:shape|schema|structure),
     (?:no|not add|n't add|never add|not include|without) (?:any )?(?:other|extra|additional|new|more)[ ]
     (?:keys|fields|properties), (?:n't|not|never) (?:add|invent) (?:keys|fields),
-    only (?:these|the|those|two|three|four) (?:[a-z]+ )?(?:keys|fields), no others, no extras, add none, (?:keys|fields) only""",
+    only (?:these|the|those|two|three|four) (?:[a-z]+ )?(?:keys|fields), no others, no extras, (?:extra|additional|other|unknown)[ _](?:keys|fields|properties)[ :=a-z]{1,8}(?:forbidden|not allowed|false|rejected),
+    add none, (?:keys|fields) only""",
     "不[要得能]?(?:增加|添加|有|加|包含|输出)?(?:任何)?(?:多余|额外|其[他它]|新)的?字段 [只仅](?:能?包含|有)[^。]{0,40}字段",
 )
 _OBJECT = re.compile(r"""\{(?=\s{0,40}(?:["']|\w{1,40}\??:))|^class \w+\(\w+\):(?:\n[ \t]+[^\n]+)+""", re.M)
+# What a system prompt shows for the model to know, and not to copy.
+_REFERENCE = finder(
+    """records?, details, info(?:rmation)?, hours, prices?, menu, facts, context, data, polic(?:y|ies), contacts?,
+    glossary, definitions, plans, schedule, rules, guidelines, config(?:uration)?, state, status, inventory,
+    stock, available, known, here, our, today, customer, user, session, order, history, metadata, tools?""",
+    "资料 信息 数据 时间 价格 规则 背景 档案 用户",
+)
+_AN_ARRAY = re.compile(
+    rf"(?:list|array|like|format|as|数组|列表|如):? ?\[ ?{QUOTE}(?:, ?(?:{QUOTE}|\.\.\.))+ ?\]"
+)
 _DECLARATION = re.compile(r"^(?:interface |type |class |\{)", re.M)
 _POINTS_BACK = finder(
     "above, (?:that|this) (?:type|shape|interface|schema|model|structure)", "上面 上述 以上"
@@ -93,7 +104,9 @@ def asks_for(clause: Clause, name: str) -> re.Match[str] | None:
             and not clause.negated(found.start(), len(clause.plain))
         ):
             return found
-        if _NOT_THE_FORMAT.match(after) or phrases.TOPIC.search(before[-24:]):
+        if (_NOT_THE_FORMAT.match(after) and "that format" not in clause.sentence) or phrases.TOPIC.search(
+            before[-24:]
+        ):
             continue
         if clause.negated(*found.span()):
             if _EXCEPTS.search(cues.since_negator(before) or "") or re.match("[^,]{0,3}[之以]外", after):
@@ -111,8 +124,10 @@ def _is_wanted(clause: Clause, before: str, after: str) -> bool:
     )
     if side is False and not converts:
         return False
-    if clause.system and (side or cues.is_output(after[:30])):
+    if clause.system and (side or cues.is_output(after[:30]) or "that format" in clause.sentence):
         return True
+    if clause.mood is Mood.REMARK and re.search(r"[a-z]s (?:\w+ ){0,4}$|\b(?:is|are) ", before):
+        return bool(re.search("must|should|always|every|each", clause.plain))
     is_terse = before or _TERSE.match(after)
     return bool(is_terse and _LEADS_TO_FORMAT.search(before[-80:]))
 
@@ -130,6 +145,12 @@ def read_json(clause: Clause) -> Iterator[Rule]:
     found = asks_for(clause, "json") if "json" in clause.plain else None
     shown = _shown_object(clause) if found or _introduces_object(clause) else None
     if not (found or shown):
+        if (
+            clause.system
+            and _AN_ARRAY.search(clause.plain)
+            and not re.search("word|one of|from", clause.plain)
+        ):
+            yield from [] if cues.shows_output(clause) is False else [Json("array", "any")]
         return
     top: Literal["object", "array", "any"] = "any"
     if found and re.search(r"json ?(?:array|list|数组|列表)|(?:array|list) of json", clause.plain):
@@ -139,7 +160,7 @@ def read_json(clause: Clause) -> Iterator[Rule]:
     if _PER_LINE.search(clause.sentence):
         yield Json(wrapping="lines")
         return
-    if _PROSE_TOO.search(clause.sentence) and not phrases.ONLY.search(clause.sentence):
+    if _PROSE_TOO.search(cues.affirmed(clause.sentence)) and not phrases.ONLY.search(clause.sentence):
         yield Json(top, "any")
     else:
         yield Json(top, "fence" if allows_fence(clause) else "none")
@@ -168,10 +189,14 @@ def _prose(clause: Clause) -> str:
 
 
 def _introduces_object(clause: Clause) -> bool:
+    """A system prompt seldom shows an object for another reason than to have it copied."""
     shows = PASTED in clause.plain or _OBJECT.search(clause.text) or _OBJECT.search(clause.following[:80])
-    return bool(
-        shows and cues.shows_output(clause) and not re.search("yaml|xml|csv|tool|function", clause.plain)
-    )
+    if not shows or re.search("yaml|xml|csv|tool|function", clause.plain):
+        return False
+    is_output = cues.shows_output(clause)
+    if is_output is None:
+        return (":" in clause.plain or PASTED in clause.plain) and not _REFERENCE.search(clause.plain)
+    return is_output
 
 
 def _shown_object(clause: Clause) -> tuple[str, bool] | None:
@@ -197,11 +222,15 @@ def _shown_object(clause: Clause) -> tuple[str, bool] | None:
 
 def read_keys(clause: Clause) -> Iterator[Rule]:
     """Keys named in prose. They are kept only if the prompt turns out to ask for JSON or YAML."""
-    if not (_KEY.search(clause.plain) or re.search("json|yaml|object|boolean|对象", clause.sentence)):
+    if not (
+        _KEY.search(clause.plain)
+        or re.search("json|yaml|object|boolean|schema|each (?:item|element|entry) has|对象", clause.sentence)
+    ):
         return
     if is_optional(re.sub(r"\([^()]*\)", "", clause.sentence)) or cues.is_output(clause.plain[:40]) is False:
         return
-    prose = _prose(clause)
+    clause = cues.with_whole_list(clause)
+    prose = clause.turn_text[max(clause.source.start - 400, 0) : clause.source.start] + _prose(clause)
     notes = {key: notes_on(key, prose) for key in next(filter(None, _key_lists(clause)), ())}
     if keys := tuple(key for key in notes if not is_optional(" ".join(notes[key]).lower())):
         is_whole = len(keys) == len(notes) and (len(keys) > 1 or not re.search("add|also|加", clause.plain))
@@ -220,10 +249,14 @@ def _key_lists(clause: Clause) -> Iterator[tuple[str, ...]]:
         of_values = re.search(rf"one of|values?|either|{QUOTE}|取值|只能", clause.plain[:start])
         if clause.negated(lead.start()) or of_values or re.search(r"^(?:word|词|true)|^[^()]* or ", rest):
             continue
-        keys = cues.listed(clause, start, longest=3 if phrases.CHINESE.search(clause.plain) else 1)
-        keys = tuple(re.sub("字段$| as json$", "", key, flags=re.I).strip() for key in keys)
+        keys = cues.listed(clause, start, longest=3 if rest else 1)
+        keys = tuple(re.sub("^an? |字段$| as json$", "", key, flags=re.I).strip() for key in keys)
         is_exact = "extract" not in lead[0] or any("_" in key for key in keys)
-        if is_exact and (len(keys) > 1 or re.match(QUOTE, rest)) and all(map(IDENTIFIER.fullmatch, keys)):
+        if (
+            is_exact
+            and (len(keys) > 1 or re.match(QUOTE, rest) or re.search("(?:key|field):", lead[0]))
+            and all(map(IDENTIFIER.fullmatch, keys))
+        ):
             yield keys
     yield _unlisted_keys(clause)
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from detectors.checks.catalog.answers import Sections
+from detectors.checks.catalog.answers import Pattern, Sections
 from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.catalog.documents import Csv, TableColumns, Tags, Yaml
 from detectors.checks.catalog.units import TABLE_RULE
 from detectors.checks.inference import cues, stencils
+from detectors.checks.inference.answers import DATE_FORMAT
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.cues import ALONE, SLOT
+from detectors.checks.inference.material import PASTED
 from detectors.checks.inference.phrases import VERB, any_of, finder
 from detectors.checks.inference.sections import TAG
 from detectors.checks.inference.shapes import allows_fence
@@ -31,38 +33,77 @@ _SAMPLE = re.compile(
     r"[\"“`']([^\"”`\n]{3,160})[\"”`']"
     r"|(?<![A-Za-z])([^\"“`\n]{3,160}?)(?:,? \(?(?:e\.g\.|for (?:instance|example)).*|，例如.*|[.。]?$)"
 )
-_RUNS_ON = re.compile(r"(?:,? (?:and|or|with|without|so|only|no|nothing|then)\b|\. |，).*")
+_RUNS_ON = re.compile(
+    r"(?:,? (?:and|or|with|without|so|only|no|nothing|then)\b|\. (?!\()|，|(?<=[A-Z\d]) \((?=[A-Z\d-]{4})).*"
+)
 _RUNS_ON_AFTER_SLOT = re.compile(r"(?<=[\]>}]),? (?:before|and nothing|so|with no|followed|where)\b.*")
 _NOT_A_TEMPLATE = re.compile(r"</|<<|\btags?\b|placeholder|bracket|\bcit|占位|括号|引用|https?:|\{\s*[\"']")
 _NAMES_A_TEMPLATE = finder(
-    """format(?:ted)?, form, template, structure, layout, scaffold, skeleton, like, as, pattern, style, way, shape,
-    (?:example|sample) (?:output|reply|response|answer), rendered from""",
-    "格式 模板 样式",
+    """format(?:ted)?, form, template, structure, layout, scaffold, skeleton, outline, like, as, pattern, style,
+    way, thus, copy, labels, written, shape, modell?ed, mimic, convention, reads?, write, rendered from, e\\.g,
+    (?:example|sample) (?:output|reply|response|answer)""",
+    "格式 模板 样式 写成 形如",
 )
 _POINTS_BACK = re.compile(
     r"(?:that|the above|same) (?:layout|format|template|structure|style)|(?:format|layout) above"
 )
+_POINTS_ON = finder(
+    "below, following, (?:this|these) [a-z ]{0,12}(?:format|template|structure|layout)", "[如以]下 下面"
+)
 _HEADER = re.compile(r"[\w ]{1,30}(?:([,;\t])\w[\w ]{0,30})+")
+_BLANK = re.compile(r"<[a-z ]+>|\[[A-Za-z][a-z ]+\]|: (?:\.\.\.|_{3})|^\|[ :|-]+\|\Z", re.M)
+_NOTHING_OUTSIDE = finder(
+    """(?:nothing|no (?:other )?(?:text|prose|commentary)|anything) (?:outside|above|before|around),
+    (?:only|just|nothing but) (?:an?|the) (?:markdown )?table, table (?:only|and nothing)""",
+    "(?:标签|表格)[之以]?外 只(?:输出|返回|要)[^,]{0,10}表格",
+)
+_MAY_SHOW = re.compile(r"[^A-Za-z ,.?!']|layout|format|template|structure|style")
 _SHORT_TURN = 240
 
 
 def read_shown_layout(clause: Clause) -> Iterator[Rule]:
     if "boxed{" in clause.source.words and not clause.negated(len(clause.plain)):
         yield Sections(("\\boxed{",))
-    elif cues.shows_output(clause):
+    elif not _MAY_SHOW.search(clause.source.words + clause.following[:2]):
+        return
+    elif (is_output := cues.shows_output(clause)) or (is_output is None and _shows_blanks(clause)):
         block = _block_above(clause) if _POINTS_BACK.search(clause.plain) else _block_below(clause)
         yield from list(_of_inline(clause)) or (_of_block(block, clause) if block else ())
 
 
+def read_nothing_outside(clause: Clause) -> Iterator[Rule]:
+    if not _NOTHING_OUTSIDE.search(clause.plain) or "json" in clause.nearby:
+        return
+    if re.search(r"tags?\b|标签", clause.plain) and TAG.search(clause.nearby):
+        yield Pattern("(?s)^<.*>$")
+    elif re.search("table|表格", clause.plain) or (
+        "markdown table" in clause.nearby and " it" in clause.plain
+    ):
+        yield Pattern(r"^(?:.*\|.*(?:\n+|$))+$")
+
+
+def _shows_blanks(clause: Clause) -> bool:
+    """Something to fill in needs no cue. A line of a template does not introduce the rest of it."""
+    lead, colon, shown = (clause.source.words + clause.following[:200]).partition(":")
+    above = (
+        clause.turn_text[max(clause.source.start - 80, 0) : clause.source.start].rstrip().rpartition("\n")[2]
+    )
+    introduces = colon and ":" not in above and len(lead) <= len(clause.source.words)
+    return bool(introduces and _BLANK.search(shown.lstrip().partition("\n\n")[0]))
+
+
 def _block_above(clause: Clause) -> list[str]:
     above = clause.turn_text[max(clause.source.start - 800, 0) : clause.source.start]
-    return above.strip().rpartition("\n\n")[2].splitlines() if above.endswith("\n") else []
+    shown = above.strip().rpartition("\n\n")[2].split(":\n", 1)[-1]
+    return shown.splitlines() if above.endswith("\n") else []
 
 
 def _block_below(clause: Clause) -> list[str]:
     """The lines shown under the clause, up to where prose resumes."""
     own_line, _, below = (clause.source.words + clause.following).partition("\n")
     if len(own_line.rstrip()) > len(clause.source.words):
+        return []
+    if clause.sentence.endswith((".", "。")) and not _POINTS_ON.search(clause.sentence):
         return []
     if below.lstrip().startswith("```"):
         return below.split("```")[1].partition("\n")[2].strip("\n").splitlines()
@@ -74,7 +115,7 @@ def _block_below(clause: Clause) -> list[str]:
         if paragraph.startswith("#") and not first.startswith("#"):
             break
         first += f"\n{paragraph}"
-    return first.splitlines()
+    return [line for line in first.splitlines() if line.strip("- ")]
 
 
 def _of_block(block: list[str], clause: Clause) -> Iterator[Rule]:
@@ -83,7 +124,7 @@ def _of_block(block: list[str], clause: Clause) -> Iterator[Rule]:
     is_named = bool(_NAMES_A_TEMPLATE.search(clause.sentence))
     if first.startswith(('{"', '["', "[{", "class ", "interface ", "type ")) or first in ("{", "["):
         return
-    if tags := tuple(dict.fromkeys(tag for tag in TAG.findall(text) if f"</{tag}>" in text)):
+    if tags := _paired_tags(text):
         yield Tags(tags)
     elif TABLE_RULE.search(text) or (first.count("|") > 2 and first.startswith("|")):
         yield COUNTS["tables"](min=1)
@@ -107,12 +148,19 @@ def _of_block(block: list[str], clause: Clause) -> Iterator[Rule]:
         yield from _of_sample(first, clause)
 
 
+def _paired_tags(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tag for tag in TAG.findall(text) if f"</{tag}>" in text))
+
+
 def _of_inline(clause: Clause) -> Iterator[Rule]:
     """The first sample in the sentence itself that binds anything. The last lead is the nearest to it."""
     words = clause.source.words
+    if PASTED in clause.plain and (tags := _paired_tags(words)):
+        yield Tags(tags)
+        return
     for _, lead in zip(range(6), _LEADS_TO_SAMPLE.finditer(words), strict=False):
         sample = _SAMPLE.match(words, lead.end())
-        if not sample or _NOT_A_TEMPLATE.search(words.lower()):
+        if not sample or sample[0].endswith((":", "：")) or _NOT_A_TEMPLATE.search(words.lower()):
             continue
         shown = sample[1] or sample[2]
         has_slot = SLOT.search(shown) and (sample[1] or re.search(r"[<\[{]", shown))
@@ -124,7 +172,7 @@ def _of_inline(clause: Clause) -> Iterator[Rule]:
             else _RUNS_ON.sub("", shown)
         )
         shown = shown.rstrip(").") if "(" not in shown else shown
-        if not sample[1] and re.match(r"[a-z]+(?: [a-z]+){1,9}(?:[:,]| [<\[{A-Z])", shown):
+        if not sample[1] and re.match(r"key=|[a-z]+(?: [a-z]+){1,9}(?:[:,]| [<\[{A-Z])", shown):
             continue  # Prose that leads to a later sample.
         is_named = _NAMES_A_TEMPLATE.search(words[: lead.end()].lower())
         if (has_slot or is_named) and (rules := list(_of_sample(shown, clause))):
@@ -138,10 +186,13 @@ def _of_sample(shown: str, clause: Clause) -> Iterator[Rule]:
     is_asked = (
         re.match(VERB, clause.plain) or cues.is_output(clause.nearby) or _EACH_LINE.search(clause.plain)
     )
-    is_the_reply = alone or (len(clause.turn_text) < _SHORT_TURN and is_asked)
+    is_short = len(clause.turn_text) < _SHORT_TURN
+    is_the_reply = alone or (is_short and is_asked)
+    if DATE_FORMAT.fullmatch(shown.lower()):
+        return
     if re.search("[|/]| or ", shown) and re.search(r"one of|either|label|classif|yyyy", clause.sentence):
         return
     if value := stencils.of_value(shown, anchored=alone):
         yield from [value] if is_the_reply else []
-    elif is_the_reply or SLOT.search(shown) or re.search(r"\blines?\b", clause.sentence):
+    elif is_the_reply or is_short or SLOT.search(shown) or re.search(r"\blines?\b", clause.sentence):
         yield from stencils.of_line(shown, on_every_line=bool(_EACH_LINE.search(clause.sentence)))
