@@ -11,9 +11,9 @@ from monitor.oncall import evidence
 from monitor.reporting.links import dashboard_link
 from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
+from monitor.traffic.state import IntakeState
 
 _MARGIN = timedelta(days=1)
-from monitor.traffic.state import IntakeState
 
 Members = Sequence[tuple[Incident, Watch]]
 
