@@ -23,7 +23,6 @@ DEMO = Path(__file__).parents[1] / "monitor" / "demo" / "replies"
 HUNDRED_WORDS = Reply(
     "Your parcel left the depot today and will arrive tomorrow. " * 4 + " ".join(map(str, range(60)))
 )
-UNSEEN_KEYS = range(1860, 2200)  # The IFEval prompts that were not read while the grammar was written.
 
 
 @dataclass(frozen=True)
@@ -60,9 +59,9 @@ def reference_cases(folder: Path, replies: str) -> Iterator[Case]:
     prompts = {row["key"]: asked(row["prompt"]) for row in rows(folder / "prompts.jsonl")}
     for row in rows(folder / replies):
         if row["reply"] is not None and all(row["strict"]) == all(row["loose"]):
-            unseen = folder.name != "ifeval" or row["key"] in UNSEEN_KEYS
-            part = "unseen" if unseen else "seen"
-            yield Case(str(row["key"]), part, prompts[row["key"]], Reply(row["reply"]), all(row["strict"]))
+            yield Case(
+                str(row["key"]), folder.name, prompts[row["key"]], Reply(row["reply"]), all(row["strict"])
+            )
 
 
 def share(part: int, whole: int) -> str:

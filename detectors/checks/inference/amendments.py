@@ -83,10 +83,17 @@ def _unexcepted(reading: Reading) -> list[Demand]:
     return [
         demand
         for demand in reading.demands
-        if not any(
-            other.rule != demand.rule and _displaces(other.rule, demand.rule) for other in reading.exceptions
-        )
+        if not any(_breaks(other.rule, demand.rule) for other in reading.exceptions)
     ]
+
+
+def _breaks(exception: Rule, rule: Rule) -> bool:
+    """ "If unsure, say so in one sentence" keeps within any cap."""
+    if isinstance(exception, Count) and isinstance(rule, Count) and not rule.min and exception.max:
+        is_tighter = exception.kind == rule.kind and exception.max <= (rule.max or 0)
+        if is_tighter or (exception.max == 1 and exception.kind in ("words", "sentences")):
+            return False
+    return exception != rule and _displaces(exception, rule)
 
 
 def _replaces_any(demand: Demand, earlier: list[Demand]) -> bool:

@@ -58,7 +58,7 @@ class Change:
                 edited[field] = tuple(self.swap[1] if text == self.swap[0] else text for text in texts)
             elif self.literal and _FIXED_TEXT.get(rule.kind) == field and len(texts) == 1:
                 edited[field] = (self.literal,)
-        return replace(rule, **edited) if edited else None  # type: ignore[type-var]
+        return replace(rule, **edited) if edited else None
 
 
 def change_in(text: str) -> Change | None:

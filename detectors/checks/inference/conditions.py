@@ -24,7 +24,8 @@ _CONDITION = finder(
     "如需 如有 如遇 如无 情况下 遇到 视情况",
 )
 _REPLYING = any_of(
-    "(?:answer|respond|reply|writ|summari[sz]|translat|speak|talk|draft|send|output|return|generat)(?:e|ing)?"
+    "(?:answer|respond|reply|explain|writ|summari[sz]|translat|speak|talk|draft"
+    "|send|output|return|generat)(?:e|ing)?"
 )
 _HANDING_OVER = (
     "(?:give|send|paste|ask|name|say|mention|list|type|submit|share|upload"
@@ -39,7 +40,7 @@ _ALWAYS_TRUE = finder(
     |some[a-z]+|any[a-z]+)(?: [a-z]+)?)?(?=,|$| {VERB}), until [a-z ]{{1,16}} otherwise,
     (?:fails?|breaks?|crash(?:es)?|errors?|rejected|rejects (?:it|them)) (?:if|when|unless|otherwise),
     when(?:ever)? given an? [a-z]+(?: [a-z]+)?(?=,),
-    (?:decide|determine|check|tell me|say|whether|judge|assess|see) if, if in doubt,
+    (?:decide|determine|check|tell me|say|whether|judge|assess|see) if, (?:if|when) in doubt,
     (?:if|when) (?:it|(?:your|the|an?) {REPLY}) (?:is (?:longer|over|more|shorter|under)|exceeds|goes
     |runs)[^,]{{0,40}}, if you (?:go (?:over|past|beyond)|exceed)""",
     "(?:回答|回复|输出|作答|写作|生成|翻译|总结)(?:用户|客户|问题|内容"

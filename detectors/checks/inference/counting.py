@@ -16,12 +16,11 @@ from detectors.checks.inference.unit_names import LENGTHS, NAMES, unit_named
 from detectors.checks.rule import Rule
 
 _ADJECTIVE = any_of(
-    """very, short, brief, concise, complete, full, simple, clear, key, main, plain, distinct, different,
-    separate, such, relevant, markdown, total, quick, practical, actionable, specific, catchy, tight,
-    friendly, punchy, english, long, good, whole, flowing, spoken, compact, crisp, warm, polite, natural,
-    calm, direct, continuous, unbroken, solid, small, concrete, unique, possible, alternative, next,
-    rhyming, dense, terse, lowercase, declarative, factual, neutral, top, candidate, creative, practice,
-    [a-z]+-[a-z]+ed"""
+    """short, brief, concise, complete, full, simple, clear, key, main, plain, distinct, separate, such,
+    markdown, total, quick, tight, english, long, good, whole, spoken, compact, crisp, warm, polite, calm,
+    direct, unbroken, solid, small, concrete, unique, next, dense, terse, lowercase, top, candidate,
+    practice, gentle, kind,
+    (?!only|any|every|by|my)[a-z-]{2,16}(?:ing|ed|ful|ive|al|ous|ic|[ai]ble|[ae]nt|y)"""
 )
 _COUNTED = (
     rf"(?:{_ADJECTIVE},? ){{0,3}}(?:[个条] ?(?:[^,。\d]{{0,14}}?的 ?|核心|关键"
@@ -41,7 +40,7 @@ _WHOLE_AFTER_TOPIC = re.compile(
 _HAS_AMOUNT = re.compile(rf"{NUMBER}|sentence|paragraph|line|word")
 _ASKS_IN_CHINESE = re.compile("[给列写提荐成出分要想起举用来供含]")
 _DESCRIBES = re.compile(r"(?:the|each|an?|our) [a-z' -]{1,30}? (?:is|are|has|have) (?!to |always|exactly)")
-_RATIONED = ("questions", "emoji", "exclamations", "links")
+_RATIONED = ("questions", "emoji", "exclamations", "links", "characters", "chinese_characters")
 _SAMPLE = re.compile(r"(?:for (?:instance|example)|e\.g\.|example|sample|例如|比如|示例)[^:]{0,12}:")
 _LISTING = re.compile(
     r"(?:\b(?:list|suggest|recommend|offer|propose|name|brainstorm|give|return"
@@ -132,8 +131,8 @@ def _says_only(clause: Clause, amount: Amount) -> bool:
 
 def _count(clause: Clause, amount: Amount) -> Rule | None:
     unit = unit_named(amount.unit)
-    if unit == "asterisks":
-        return None  # "Six asterisks" names a divider.
+    if unit == "asterisks" or (amount.unit == "条" and amount.high == 1):
+        return None  # "Six asterisks" names a divider, and 一条 is just "a".
     if not (extent := extent_of(clause, amount, unit)):
         return None
     if not (settled := _settle_bare(clause, amount, unit) if amount.comparison == "bare" else amount):
@@ -149,7 +148,7 @@ def _count(clause: Clause, amount: Amount) -> Rule | None:
         unit, floor, cap = "chinese_characters", None, 6
     if (
         unit == "characters"
-        and re.search("story|scene|dialogue|novel|play", clause.sentence)
+        and re.search(r"\b(?:story|scene|dialogue|novel|play)", clause.sentence)
         and amount.high < 20
     ):
         return None

@@ -79,7 +79,8 @@ NEGATOR = any_of(
     (?:black|block|deny) ?list(?:ed)?, bans?, forbids?, prohibits?,
     dislikes?, hates?, can't stand, detests?, loathes?, objects to, allergic to, (?:sick|tired) of,
     (?:chokes?|stumbles?|trips?|crash(?:es)?|breaks) (?:on|over), mangles, garbles, rejects""",
-    "不要 不得 不能 不可 不准 不许 不允许 不应 不用 不使用 不含 不包含 不带 不加 不支持 不再 不喜欢 讨厌 "
+    "[❌🚫✗] 不要 不得 不能 不可 不准 不许 不允许 不应 不用 不使用 不含 "
+    "不包含 不带 不加 不支持 不再 不喜欢 讨厌 "
     "不出现 不提 不说 不写 不换 不输出 不需要 不[发放夹附插] 无法(?:显示|渲染|识别|解析) 去掉 "
     "禁止 严禁 禁用 勿 避免 (?<![分类区特性识级个告])别(?![人的]) 无需 无须 杜绝 忌 违禁",
 )
@@ -102,7 +103,7 @@ NEGATED_AFTER = finder(
     (?:breaks?|crash(?:es)?|confuses?|corrupts?|trips? up) (?:our|the), chokes?,
     (?:shows? up|appears?|comes? (?:out|through)|renders?|rendered|displayed|read (?:out
     |aloud)) (?:as (?:raw|literal|garbage|junk|boxes|gibberish|stray)|literally),
-    (?<=: )(?:off|none|no|never|disabled|false|forbidden|banned|not allowed)(?=\\W*$)""",
+    (?:(?<=: )|(?<==))(?:off|none|no|never|disabled|false|forbidden|banned|not allowed)(?=\\W*$)""",
     "(?:不得|不能|不应|不要|不许|不准|禁止|不允许|不可|别|不)再?(?:出现|使用|用|有|加|带)了?(?=。?$) "
     "(?:禁用|禁止|不要|不行)(?=。?$) 乱码 显示不[了出] 无法(?:显示|渲染)",
 )

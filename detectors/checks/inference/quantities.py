@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Literal
 
 from detectors.checks.inference.clauses import Clause
@@ -118,6 +119,7 @@ _RANGE = rf"(?P<low>{NUMBER})(?:(?: ?[-~] ?|[ -]to[ -]| or |(?P<and> and )| ?[�
 _INFIX = r"(?P<infix>\+| or (?:more|less|fewer))?"
 _OPPOSITE: dict[Comparison, Comparison] = {"over": "at most", "under": "at least"}
 _ROUGHLY = 0.4
+_MOST_IN_A_CLAUSE = 6  # More than this is data.
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +174,7 @@ def _pattern(unit: str) -> re.Pattern[str]:
 def amounts(clause: Clause, unit: str) -> Iterator[Amount]:
     """Each amount of `unit`, a pattern, in the clause. "Do not go over 5" comes out as at most 5."""
     plain = clause.plain
-    for found in _pattern(unit).finditer(plain):
+    for found in islice(_pattern(unit).finditer(plain), _MOST_IN_A_CLAUSE):
         low, high = value_of(found["low"]), value_of(found["high"] or found["low"])
         if len(found["low"]) == 2 and all(digit in _DIGITS for digit in found["low"]):
             low = _DIGITS[found["low"][0]]  # 两三句 is two or three.

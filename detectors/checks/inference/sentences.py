@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from detectors.checks.checklist import Source
 from detectors.checks.inference.clauses import FIRST_QUOTE, Clause, indent_of
 from detectors.checks.inference.conditions import is_conditional
+from detectors.checks.inference.directives import ADDRESSES_REPLY, DIRECTIVE
 from detectors.checks.inference.lifetimes import DURATION, sets_rules
 from detectors.checks.inference.material import PASTED, QUOTED, hide_material
-from detectors.checks.inference.moods import ADDRESSES_REPLY, DIRECTIVE, instructions
+from detectors.checks.inference.moods import instructions
 from detectors.checks.inference.phrases import NEGATOR, QUOTE, any_of, finder
 from detectors.checks.inference.references import resolved
 
@@ -87,7 +88,7 @@ def clauses_of(text: str, turn: int, system: bool, earlier: str = "") -> Iterato
     hidden = hide_material(text, system)
     scope = _Scope()
     context = _Context(earlier_turn=_PRIVATE_USE.sub(" ", earlier[:_LONGEST_SENTENCE]))
-    rules_text = text if system or sets_rules(text.lower()) else ""
+    rulebook = text if system or sets_rules(text.lower()) else ""
     last_line = hidden.rstrip().rfind("\n") + 1
     for line in _LINE.finditer(hidden):
         mark = _LINE_MARK.match(line[0])
@@ -96,22 +97,28 @@ def clauses_of(text: str, turn: int, system: bool, earlier: str = "") -> Iterato
         for begin, end in _sentence_spans(hidden, start, line.end()):
             sentence, quotations = _compact(text, hidden, begin, end)
             plain = sentence.lower()
-            if len(plain) > _LONGEST_SENTENCE or (scope.material and not ADDRESSES_REPLY.search(plain)):
+            if len(plain) > _LONGEST_SENTENCE:
                 continue
             sentence, quotations = context.resolve(sentence, quotations)
-            if scope.material and (system or line.start() != last_line):
+            if scope.material and not _interrupts_material(plain, system, line.start() == last_line):
                 continue
             if not system and (cut := _material_starts(plain, hidden[end : end + 4])):
                 sentence, plain, scope.material = sentence[:cut], plain[:cut], True
             source = Source(turn, begin, end, text[begin:end])
             if scope.banning and not re.match(f"(?:do )?{NEGATOR}", plain):
                 sentence = f"never {sentence}"
-            for words, mood in instructions(sentence, rules_text, scope.conditional):
+            for words, mood in instructions(sentence, rulebook, scope.conditional):
                 words = DURATION.sub("", words)
                 yield Clause(words, words.lower(), plain, quotations, mood, source, text, system)
             if plain.endswith(":") and is_conditional(plain):
                 scope.conditional = True
                 scope.indent = indent_of(line[0]) if start > line.start() and "#" not in line[0][:3] else -1
+
+
+def _interrupts_material(plain: str, system: bool, is_last: bool) -> bool:
+    if system:
+        return bool(re.match(r"(?:all |keep )?(?:your )?(?:replies|answers|responses) ", plain))
+    return is_last and bool(ADDRESSES_REPLY.search(plain))
 
 
 def _scope_of(line: re.Match[str], start: int, scope: _Scope, system: bool, is_last: bool) -> _Scope:

@@ -31,6 +31,9 @@ WORDINGS = {
         You write alt text. The text that you produce should never run over 40 words.
         Drivers listen while on the road, and after about 40 words they tune out.
         Be brief (max. 40 words).
+        Answer in at most 40 words, and if you are unsure, say so.
+        Stay within 40 words. If you don't know, say so in one sentence.
+        Ask the user for their order number, and keep every message to 40 words.
         Brevity matters more than anything else here: 40 words is the most we can use.
         Whatever the topic, the whole thing needs to come in at 40 words or under.
         The first thing to know is that nothing you send may exceed 40 words.
@@ -50,10 +53,12 @@ WORDINGS = {
     "at least 100 words": """
         Anything under 100 words gets sent back by the editor.
         100 words is the minimum.
+        Answers under 100 words feel dismissive to our members.
         Never hand in fewer than 100 words.
         100+ words.
         Search engines ignore thin pages, so each description needs to reach 100 words at the very least.
     """,
+    "at most 120 words": "No more than a hundred and twenty words.",
     "1 to 2 sentences": """
         Answer in a sentence or two.
         One or two short, friendly sentences.
@@ -126,6 +131,9 @@ WORDINGS = {
         Patients get anxious when they see emoji, so never use them.
         Emoji look flippant to our customers. Leave them out.
         Emojis are not allowed.
+        ❌ emoji
+        persona=barista; emoji=off
+        You help customers with orders and never use emoji.
         No emoji allowed.
         我们的客户不喜欢表情符号，所以不要用。
     """,
@@ -178,6 +186,10 @@ def test_a_statement_about_the_input_or_the_world_is_no_rule(statement):
         (["Reply in French until I say otherwise.", "Why?"], ["in French"]),
         (["Always reply in French.", "Back to English. Why?"], ["in English"]),
         (["Whenever I name a shop give five ideas.", "Two is enough from now on."], ["exactly 2 entries"]),
+        (["Slogan, 9 words max. Soap.", "Tighter: four at most. Candles."], ["at most 4 words"]),
+        (["Always end with 'Bye'.", "The sign-off is now 'Ciao'.", "Why?"], ['ends with "Ciao"']),
+        (["Always end with 'Bye'.", "We no longer do it that way.", "Why?"], []),
+        (["Always use a table.", "Drop it completely.", "Why?"], ["no tables"]),
         (["Why is the sky blue, in ten words or less?"], ["at most 10 words"]),
         (["接下来回答不超过二十个字。", "改成十个字以内。", "为什么？"], ["at most 10 chinese characters"]),
     ],
@@ -196,3 +208,8 @@ def test_rules_follow_the_task_over_turns(turns, asked):
 )
 def test_a_condition_that_the_question_plainly_meets_is_decided(rule, meets, does_not):
     assert (len(asked_of(system(rule, meets))), asked_of(system(rule, does_not))) == (1, [])
+
+
+def test_a_renamed_key_is_required_under_its_new_name():
+    prompt = chat("Log these as JSON with keys room and temp. Hall 19.", "Rename temp to celsius.", "Loft 23")
+    assert 'keys "room", "celsius"' in asked_of(prompt)
