@@ -135,7 +135,9 @@ class Date(AnswerRule):
     kind = "date"
 
     def check(self, reply: Reply) -> Outcome:
-        pattern = re.sub("|".join(_DATE_FIELDS), lambda field: _DATE_FIELDS[field[0]], re.escape(self.format.upper()))
+        pattern = re.sub(
+            "|".join(_DATE_FIELDS), lambda field: _DATE_FIELDS[field[0]], re.escape(self.format.upper())
+        )
         dates = [reply.text.strip()] if self.only else _ANY_DATE.findall(reply.text)
         wrong = sum(not re.fullmatch(pattern, date) for date in dates if self.only or _has_day(date))
         reason = f"{wrong} of {len(dates)} dates in another form"

@@ -13,6 +13,14 @@ from detectors.checks.verdict import Cause, Outcome, all_found, met, missed, uns
 from detectors.conversation import Reply
 
 _SAME_MARKS = str.maketrans("’‘“”，！？：；（）–—\u00a0", "''\"\",!?:;()-- ")
+_PREAMBLE = re.compile(
+    r"(?:Sure|Certainly|Of course|Absolutely|Okay|Here(?:['’]s| is| are)|好的|当然"
+    r"|以下是)[^\n]{0,100}[:：](?![\d/])"
+    r"|(?:The|Your) (?:[a-z]+ ){1,3}(?:is|are|would be):|[^\n，。]{0,12}如下[:：]"
+)
+_AFTERWORD = re.compile(
+    r"\n(?:Let me know if you(?:['’]d| would)? (?:need|want|like)|(?:I )?[Hh]ope this helps|希望对[你您]有)"
+)
 _DECORATION = " \t\r\n\"'*_`#>「」"
 
 
@@ -161,3 +169,16 @@ class Case(Rule):
 
     def describe(self) -> str:
         return f"all in {self.letters} case"
+
+
+class NoPreamble(Rule):
+    """The answer is not announced, and no offer of more help follows it."""
+
+    kind = "no_preamble"
+    dimension = "position"
+
+    def check(self, reply: Reply) -> Outcome:
+        text = reply.text.strip()
+        if _PREAMBLE.match(text) or _AFTERWORD.search(text[-200:]):
+            return missed("text around the answer", Cause.EXTRA_TEXT)
+        return met("no preamble")

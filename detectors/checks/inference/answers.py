@@ -15,17 +15,21 @@ from detectors.checks.rule import Rule
 
 _KIND = any_of("final, single, whole, numeric(?:al)?, decimal, plain, bare, resulting, raw, positive")
 _NUMERIC = (
-    rf"(?:{_KIND} ){{0,2}}(?:number|integer|digit|float|numeral|score|probability|figure|numeric(?:al)? [a-z]+)"
+    rf"(?:{_KIND} ){{0,2}}(?:number|integer|digit|float|numeral|score|probability"
+    r"|figure|numeric(?:al)? [a-z]+)"
     r"(?![a-z])(?! of| [a-z]+ only)"
 )
 _ONLY_A_NUMBER = re.compile(
     rf"(?:only|just|nothing but|except|other than) (?:{ANSWERING} )?(?:with )?(?:the |an? |one )?{_NUMERIC}"
-    rf"|(?<!order )(?<!phone )(?<!line ){_NUMERIC}(?:[^,;]{{0,30}}(?:,| and) nothing| only| alone|[^,;]{{0,20}} no (?:units?|words|text)| by itself| on its own)"
+    rf"|(?<!order )(?<!phone )(?<!line ){_NUMERIC}(?:[^,;]{{0,30}}(?:,| and) nothing| only| alone"
+    r"|[^,;]{0,20} no (?:units?|words|text)| by itself| on its own)"
     rf"|(?:{ANSWERING}|{REPLY}|expects) (?:back |me )?(?:with |w/ |must be |should be |is |as )?(?:exactly )?"
-    rf"(?:an?|one) {_NUMERIC}|(?:bare|single) (?:number|integer|digit|figure)|(?:output|answer|reply): (?:an? )?{_NUMERIC}|(?:^|[:,] )(?:numbers|digits|integers) only"
+    rf"(?:an?|one) {_NUMERIC}|(?:bare|single) (?:number|integer|digit|figure)|(?:output|answer"
+    rf"|reply): (?:an? )?{_NUMERIC}|(?:^|[:,] )(?:numbers|digits|integers) only"
     r"|digits and nothing|as a (?:plain |bare )?number(?=,? without| with no| only)"
     r"|(?:[只仅][需能]?|直接)(?:输出|返回|回[答复]?|给出?|要|写)[^,。]{0,14}(?:数字|整数|数值|分数)|纯数字"
-    r"|(?:给|输出|返回|回复|打)[^,。]{0,14}一个[^,。]{0,10}(?:整数|数字)|(?:reply|answer|respond) with the (?:digit|number)\b(?! of)"
+    r"|(?:给|输出|返回|回复|打)[^,。]{0,14}一个[^,。]{0,10}(?:整数|数字)|(?:reply|answer"
+    r"|respond) with the (?:digit|number)\b(?! of)"
 )
 _OF_A_NUMBER = re.compile("num|integer|digit|float|score|figure|probab|数")
 _DECIMALS = re.compile(
@@ -33,11 +37,13 @@ _DECIMALS = re.compile(
 )
 _PERCENT = finder("as a percent(?:age)?, with (?:a |the )?(?:%|percent) sign", "[以用]百分[数比]")
 _SCALE = re.compile(
-    r"(?:from|between|scale of|scale|integer|number|score|grade|digit|range|rat[a-z]+|an?|[(,，从在出打分按给]) ?"
+    r"(?:from|between|scale of|scale|integer|number|score|grade|digit|range"
+    r"|rat[a-z]+|an?|[(,，从在出打分按给]) ?"
     r"(-?\d{1,4})(?: \([^()]{1,30}\))? ?(?:-|–|to|and|through|到|至|~) ?(\d{1,4})(?!\d| ?(?:words|sent|字))"
 )
 DATE_FORMAT = re.compile(
-    r"(?:yyyy[-/.]mm[-/.]dd|dd[-/.]mm[-/.]yyyy|mm[-/.]dd[-/.]yyyy|yyyy年mm月dd日|dd? month yyyy|month dd?, yyyy)(?![t ]?hh)"
+    r"(?:yyyy[-/.]mm[-/.]dd|dd[-/.]mm[-/.]yyyy|mm[-/.]dd[-/.]yyyy|yyyy年mm月dd日"
+    r"|dd? month yyyy|month dd?, yyyy)(?![t ]?hh)"
 )
 _SAMPLE_DATES = {
     r"\d{4}-\d\d-\d\d": "YYYY-MM-DD",
@@ -47,7 +53,8 @@ _SAMPLE_DATES = {
     r"[a-z]{3,9} \d\d?, \d{4}": "MONTH D, YYYY",
 }
 _ONLY_THE_DATE = re.compile(
-    r"(?:only|just|nothing but) (?:with )?the (?:\w+ )?date|(?:date|[dy]{2})[,.]? (?:only|(?:and |with )?nothing)"
+    r"(?:only|just|nothing but) (?:with )?the (?:\w+ )?date|(?:date"
+    r"|[dy]{2})[,.]? (?:only|(?:and |with )?nothing)"
     r"|by itself|其[他它][^,]{0,4}不要|[只仅](?:输出|返回)日期"
 )
 _ISO_DATE = re.compile(r"iso(?:[ -]?8601)?[ -](?:date|format)|(?<=dates )(?:in |as |are )iso|iso[ -]?8601")
@@ -66,7 +73,8 @@ _VALUE_FORMS = {
 # How values are written throughout a reply, and what a value written otherwise looks like.
 _NOTATIONS = {
     finder(
-        "24[- ]?h(?:ou)?r? (?:clock|time|format|notation)s?, times? (?:in|as|are|use) (?:the )?24[- ]?h[a-z]*",
+        """24[- ]?h(?:ou)?r? (?:clock|time|format|notation)s?,
+        times? (?:in|as|are|use) (?:the )?24[- ]?h[a-z]*""",
         "24\\s?小时制",
     ): r"(?i)\d ?[ap]\.?m\b|[上下]午 ?\d",
     finder(

@@ -14,20 +14,22 @@ SLOT = re.compile(
 _LITERAL_TAG = re.compile(r"[\[<](?!.*(?:NAME|DATE|NUMBER|ID\b))[A-Z][A-Z_ -]+[\]>]|^\[[A-Z][\w -]+\]:?$")
 _A_CHOICE = re.compile(r"(?<=[:：]) ?\w+(?: ?[/|] ?\w+)+")
 EXAMPLE = finder(
-    r"such as, like(?! (?:this|so|below|above)), e\.g, for (?:example|instance), etc", "例如 比如 诸如 之类"
+    r"such as, like(?! (?:this|so|below|above)), e\.g, for (?:example|instance), etc",
+    "示例 例如 比如 诸如 之类",
 )
 WORDING = any_of(
     """(?:key ?|buzz)?words?, phras(?:es?|ing), terms?, expressions?, wording, vocabulary, jargon,
     clich[eé]s?, fillers?, disclaimer, hashtags?, slogan, tagline, catchphrase, these items""",
-    "关键[词字] 词语 词汇 用[词语] 措辞 [禁感限]用?词 字[眼样] 短语 汉字 以下词 [这等][个些类]?[词字] 一词 口号",
+    "关键[词字] 词语 词汇 用[词语] 措辞 [禁感限]用?词 字[眼样] 短语 汉字 以下词 "
+    "[这等][个些类]?[词字] 一词 口号",
 )
 EVERY_REPLY = finder(
     f"(?:every|each|all|any)(?: single| of your| your)? (?:{REPLY}|turn|tagline|headline|one|time)",
     "每[次条个篇封]",
 )
 ALONE = finder(
-    """only, just, alone, bare, nothing (?:else|but|more|except|before), by itself, on its own, that's (?:it|all),
-    and stop, all (?:we|i) (?:need|want), (?:no|without any) other text""",
+    """only, just, alone, bare, nothing (?:else|but|more|except|before), by itself, on its own,
+    that's (?:it|all), and stop, all (?:we|i) (?:need|want), (?:no|without any) other text""",
     "只 仅 其[他它][^,]{0,4}不要 不[^,]{0,5}其[他它] 无需(?:说明|解释)",
 )
 _NEGATOR = re.compile(NEGATOR)
@@ -38,7 +40,8 @@ _QUOTED_RUN = re.compile(
 _LAST_ENTRY = re.compile(
     r"(?:,[^,]{1,40} and| n?or) [^,]{1,60}?(?=:|,(?! or)| "
     + any_of(
-        "for, to, in, as, and, with, on, by, so, that, according, at, is, are, must, should, from, then, under, each, using, headings, sections"
+        """for, to, in, as, and, with, on, by, so, that, according, at, is, are, must, should, from, then,
+        under, each, using, headings, sections"""
     )
     + ")"
 )
@@ -47,24 +50,27 @@ _SIDES = re.compile(
     "(?P<output>"
     + any_of(
         """respon(?:d|ses?), repl(?:y|ies), answers?(?! questions), outputs?, return, emit, produce, print,
-        (?:hand|send|give|get|comes?) back, your json, you (?:send|write), write, parser, downstream""",
+        (?:hand|send|give|get|comes?) back, comes? out, your json, you (?:send|write), write, parser,
+        downstream""",
         "输出 返回 回[答复] 生成",
     )
     + ")|"
     + any_of(
         """receive[sd]?, given, inputs?, retrieved, incoming, provided, arrives?, comes? (?:in|as|from),
         (?:users?|they|customers?|team|i) (?:will |may )?(?:sends?|pastes?|uploads?|provides?|types?),
-        you(?:'ll| will)? (?:get|see), (?:api|endpoint|tool|server|service) (?:return|respon)[a-z]*, stored,
-        stores, (?:typical|api|server|http|webhook) respon[a-z]+, validate, debug, expert, teach, questions""",
+        you(?:'ll| will)? (?:get|see), (?:api|endpoint|tool|server|service) (?:return|respon)[a-z]*,
+        stored, stores, (?:typical|api|server|http|webhook) respon[a-z]+, validate, debug, expert,
+        teach, questions""",
         "收到 输入 接口返回 读取 用户(?:会|上传|发)",
     )
 )
 _FORM = finder(
     """format(?:ted)?, shaped?, schema, structured?, templates?, layout, lay, form, skeleton, scaffold,
-    pattern, like, thus, keys, fields, expects?, expected, match(?:es|ing)?, mirror, fill, as(?=:), reads?,
-    follows?, contract, interface, outline, exactly, returns, send, model, spec, this way,
-    target, sample, style, copy, takes, accepts, goes out, rendered, (?:typed|written|reads?) as, prints?, delimited, modell?ed, built, assembled, mimic, imitate, convention, written, each line,
-    (?:convert|turn|parse|normali[sz]e)(?= .{0,60}(?:into|to))""",
+    pattern, like, thus, keys, fields, expects?, expected, match(?:es|ing)?, mirror, fill,
+    as(?=:| \\S*\\d), looks?, reads?, follows?, contract, interface, outline, exactly, returns, send,
+    model, spec, this way, target, sample, style, copy, takes, accepts, goes out, rendered,
+    (?:typed|written|reads?) as, prints?, delimited, modell?ed, built, assembled, mimic, imitate,
+    convention, written, each line, (?:convert|turn|parse|normali[sz]e)(?= .{0,60}(?:into|to))""",
     "格式 模板 结构 样式 样子 写成 形如 照着 按照?(?:下面|以下|如下) 样例",
 )
 _USING_SLOTS = re.compile(r"using: [^:<]*<[a-z ]+>")
@@ -131,7 +137,7 @@ def is_output(words: str) -> bool | None:
 
 
 def shows_output(clause: Clause) -> bool | None:
-    """Whether what the clause goes on to show is the form of the reply. None if a system prompt leaves it open."""
+    """Whether what the clause goes on to show is the form of the reply; None if there is no cue."""
     side = is_output(clause.plain)
     side = is_output(clause.sentence) if side is None else side
     cue = _FORM.search(clause.plain) or (_SIDES.search(clause.plain) if side else None)
@@ -140,6 +146,11 @@ def shows_output(clause: Clause) -> bool | None:
     if not clause.system:
         return bool(_USER_SHOWS_FORM.search(clause.sentence) or _USING_SLOTS.search(clause.source.words))
     return bool(side or _FORM.search(clause.sentence) or _AT_AN_EDGE.search(clause.plain)) or None
+
+
+def from_here(clause: Clause) -> str:
+    """The sentence and what follows it, as written."""
+    return clause.source.words + clause.following
 
 
 def affirmed(text: str) -> str:

@@ -17,16 +17,19 @@ _LANGUAGE = finder(
     "python, sql, javascript, typescript, java, bash, shell, golang, rust, c\\+\\+, ruby, html, css, regex"
 )
 _CODE = any_of(
-    """code(?! (?:block|fence|review|comment)), sql, query, commands?, script, function, regex, python, statement,
-    formula, expression, diff, one-liner, dockerfile, source"""
+    """code(?! (?:block|fence|review|comment)), sql, query, commands?, script, function, regex, python,
+    statement, formula, expression, diff, one-liner, dockerfile, source"""
 )
 _ONLY_CODE = re.compile(
-    rf"(?:(?:(?:{ANSWERING}|generate|emit|provide|be|is|want) (?:with |me |back )?|^|: )(?:only|just|nothing but)"
+    rf"(?:(?:(?:{ANSWERING}|generate|emit|provide|be|is|want) (?:with |me |back )?"
+    r"|^|: )(?:only|just|nothing but)"
     rf"|raw|bare|only {ANSWERING}) (?:with )?(?:the |an? |one )?(?:[a-z+]+ ){{0,2}}?{_CODE}"
     r"(?! (?:of|name|that you|for the|questions|you))"
     rf"|{_CODE}(?: itself)?,? (?:only|alone|bare|(?:and )?nothing else|by itself|on its own"
-    r"|(?:with no|without(?: any)?) (?:explanation|commentary|prose|markdown))(?![a-z])(?! (?:when|if|for|in))"
-    r"|(?:[只仅][需能]?|直接)(?:输出|返回|给出|给|回复|要)[^,。]{0,12}(?:代码|sql|命令|脚本|正则|公式)|(?:命令|代码|sql)本身"
+    r"|(?:with no|without(?: any)?) (?:explanation|commentary|prose|markdown))"
+    r"(?![a-z])(?! (?:when|if|for|in))"
+    r"|(?:[只仅][需能]?|直接)(?:输出|返回|给出|给|回复|要)[^,。]{0,12}(?:代码|sql|命令"
+    r"|脚本|正则|公式)|(?:命令|代码|sql)本身"
 )
 _A_BLOCK = re.compile(r"(?:fenced|code)(?: [a-z]+)? block|代码块")
 _NOTHING_OUTSIDE = finder(
@@ -35,17 +38,20 @@ _NOTHING_OUTSIDE = finder(
     "块[之以]?外 只[^,。]{0,12}代码块",
 )
 _OTHER_CODES = finder(
-    """(?:country|language|currency|iso|error|status|zip|airport|category|promo|letter|icd-10|product|discount
-    |label|hex|colou?r|reason|[\\d-]+) codes?, code in the (?:pattern|form|format), (?:search|rewritten|standalone) query, problem statement, json""",
+    """(?:country|language|currency|iso|error|status|zip|airport|category|promo|letter|icd-10|product
+    |discount|label|hex|colou?r|reason|[\\d-]+) codes?, code in the (?:pattern|form|format),
+    (?:search|rewritten|standalone) query, problem statement, json""",
     "国家代码 语言代码 字码",
 )
 _ANY_TOOL = re.compile(
-    r"(?:call|use|using|invoke|no|make|without) (?:any )?(?:more |of the )?(?:tools?|functions|(?:tool|function) calls?)"
+    r"(?:call|use|using|invoke|no|make|without) (?:any )?(?:more |of the )?(?:tools?"
+    r"|functions|(?:tool|function) calls?)"
     r"(?=\W*$| for (?:this|now)| this| in this| here| at all| any)|(?:调用|使用|用)(?:任何)?工具(?=了?。?$)"
 )
 # A name that the request does not offer as a tool is dropped later.
 _A_TOOL = re.compile(
-    r"(?<![\w.])[a-z]+(?:_[a-z]+)+|(?<![\w.])\w+(?= tool| function| ?工具)|(?:(?<=call )|(?<=调用))[a-z]+[A-Z]\w+",
+    r"(?<![\w.])[a-z]+(?:_[a-z]+)+|(?<![\w.])\w+(?= tool| function| ?工具)"
+    r"|(?:(?<=call )|(?<=调用))[a-z]+[A-Z]\w+",
     re.ASCII,
 )
 _CALLING = finder("call(?:s|ed|ing)?, invoke, us(?:e|ing), run, through, via, query, check, with", "-> → 用")
@@ -54,13 +60,16 @@ _SOME_TOOL = finder(
     "(?:必须|只能|一律)[^,]{0,4}(?:工具|函数)",
 )
 _COLUMNS = re.compile(
-    r"(?:columns?|cols|headers?(?: row| line)?|first (?:row|line)|表头|首行|列名?)(?: ?(?:are|is|named|exactly|must|should"
-    r"|be|of|for|titled|headed|labell?ed|reads?|names|in (?:this )?order|,|为|是|依次|包括|分别|固定|必须))*+[ :(]{0,3}"
+    r"(?:columns?|cols|headers?(?: row| line)?|first (?:row|line)|表头|首行|列名?)"
+    r"(?: ?(?:are|is|named|exactly|must|should"
+    r"|be|of|for|titled|headed|labell?ed|reads?|names|in (?:this )?order|,|为|是"
+    r"|依次|包括|分别|固定|必须))*+[ :(]{0,3}"
 )
 _UNSPACED_ROW = re.compile(r"(?<=[ :：是为])\w{1,40}(?:,\w{1,40})+")
 _MARK = r"(comma|semicolon|pipe|逗号|分号|顿号|竖线)"
 _SEPARATED = re.compile(
-    rf"{_MARK}[- ]?(?:separated|delimited|分隔|隔开|连接)|(?:separat|delimit|join)[a-z]* (?:\w+ )?(?:by|with) (?:an? )?{_MARK}"
+    rf"{_MARK}[- ]?(?:separated|delimited|分隔|隔开|连接)|(?:separat|delimit"
+    rf"|join)[a-z]* (?:\w+ )?(?:by|with) (?:an? )?{_MARK}"
 )
 _MANY_ROWS = re.compile(r"\b(?:each|per|rows?|lines|csv|input|given|receive)\b|每|输入|:.*[:|]", re.ASCII)
 _SEPARATORS = {
@@ -130,6 +139,8 @@ def read_rows(clause: Clause) -> Iterator[Rule]:
             columns = tuple(filter(None, map(str.strip, re.split("[,|]", columns[0]))))
         if len(columns) > 1:
             yield TableColumns(columns)
+            if re.match("表格|table col", clause.plain):
+                yield COUNTS["tables"](min=1)
     separated = _SEPARATED.search(clause.plain)
     if separated and not clause.negated(separated.start()) and not _MANY_ROWS.search(clause.sentence):
         yield Separated(_SEPARATORS[next(filter(None, separated.groups()))])

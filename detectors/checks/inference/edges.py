@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from detectors.checks.catalog.counts import COUNTS
-from detectors.checks.catalog.documents import Quoted
 from detectors.checks.catalog.wording import EndsWith, RequiredWords, StartsWith
 from detectors.checks.inference import cues
 from detectors.checks.inference.clauses import Clause, Mood
@@ -18,15 +16,17 @@ _PIECE = "(?:line|words?|sentence|thing|characters?|token|phrase)"
 EDGE = re.compile(
     "(?P<opening>"
     + any_of(
-        f"""(?:start|begin|open|lead|kick){_AS_A_VERB}, pre(?:fix|face|pend)(?:e?s|e?d)?, greet(?:ing)?, opener,
-        salutation, (?:first|opening) (?:two |three )?{_PIECE}, (?:at|on) the (?:very )?(?:start|beginning|top|front),
-        (?:comes?|goes) first""",
-        "开头 开场 起始 首[行句] [第头]一[句行] 句首 前缀 最前 [起打]头 (?<![从在])开始 先(?=[写说加]) 前面(?=.{0,4}加)",
+        f"""(?:start|begin|open|lead|kick){_AS_A_VERB}, pre(?:fix|face|pend)(?:e?s|e?d)?, greet(?:ing)?,
+        opener, salutation, (?:first|opening) (?:two |three )?{_PIECE},
+        (?:at|on) the (?:very )?(?:start|beginning|top|front), (?:comes?|goes) first""",
+        "开头 开场 起始 首[行句] [第头]一[句行] 句首 前缀 最前 [起打]头 "
+        "(?<![从在])开始 先(?=[写说加]) 前面(?=.{0,4}加)",
     )
     + ")|"
     + any_of(
-        f"""(?:end|finish|close|closing|conclude|concluding|terminate|wrap up|round off|cap off){_AS_A_VERB}, sign(?:s|ed|ing)?(?![ -](?:in|up)),
-        signoff, signature, footer, suffix, append(?:ed)?, (?:last|final|closing) {_PIECE}, (?:comes?|goes) last,
+        f"""(?:end|finish|close|closing|conclude|concluding|terminate|wrap up
+        |round off|cap off){_AS_A_VERB}, sign(?:s|ed|ing)?(?![ -](?:in|up)), signoff, signature, footer,
+        suffix, append(?:ed)?, (?<!to )(?:last|final|closing) {_PIECE}, (?:comes?|goes) last,
         the (?:very )?(?:end|bottom)""",
         "结尾 末尾 句[尾末] 结束 收尾 最后 文末 落款 署名 后缀 末行 后面(?=.{0,4}[加附])",
     )
@@ -34,9 +34,10 @@ EDGE = re.compile(
 # What may stand right before the very words: "with", "must read", "the exact phrase", a colon.
 _LEADS_IN = re.compile(
     any_of(
-        f"""with, as, on, be, is, reads?, say(?:s|ing)?, asking, writing, off, exact(?:ly)?, verbatim, literal,
-        either, {WORDING}(?: of)?, line, sentence, question, text, tag, string, token, marker, notice, label,
-        heading, header, emoji, {REPLY}, always, this, put, add, write, place, include, prints?""",
+        f"""with, as, on, be, is, reads?, say(?:s|ing)?, asking, writing, off, exact(?:ly)?, verbatim,
+        literal, either, {WORDING}(?: of)?, line, sentence, question, text, tag, string, token, marker,
+        notice, label, heading, header, emoji, {REPLY}, always, this, like, put, add, write, place,
+        include, prints?""",
         "^ [:,(] [以用是为写加上说句着有]",
     )
     + " ?(?:an? |the )?$"
@@ -47,12 +48,14 @@ _SOMEWHERE = finder(
 )
 _GOES_ON = re.compile(r",? ?(?:followed|and (?:then|the|an?|your)\b|then|plus|\+|加|后[面跟接])")
 _OTHER_PART = finder(
-    """sections?, paragraphs?, sentences, (?:each|every|a) sentence, titles?, subject, headings, names, keys?,
-    ids?, stanza, post ?script, conversation, questions, files?, numbers, codes, users?(?= [a-z]+s), (?<=s )(?:that|which) $""",
+    """sections?, paragraphs?, sentences, (?:each|every|a) sentence, titles?, subject, headings, names,
+    keys?, ids?, stanza, post ?script, conversation, questions, files?, numbers, codes,
+    users?(?= [a-z]+s), (?<=s )(?:that|which) $""",
     "部分 段 标题 附言 说明 备注 每句 编号 单号",
 )
 _EACH = re.compile(
-    r"(?:each|every|all) (?:\w+ )?(?:(line)|bullet|item|point|step)s?\b|\b(?:(lines)|bullets|items) (?:must |should )?"
+    r"(?:each|every|all) (?:\w+ )?(?:(line)|bullet|item|point|step)s?\b|\b(?:(lines)"
+    r"|bullets|items) (?:must |should )?"
     r"(?:start|begin|end)|每一?(?:(行)|[条点项](?!回|消息))"
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -61,12 +64,14 @@ _PARAGRAPH = re.compile(
     r"|第 ?([\d一二三四五六]) ?段"
 )
 _BARE = re.compile(
-    rf"(?:with the [a-z]+|with an?(?= [^\w\s])|with|as|be|is|reads?|words?|phrase|line|tag|token|prefix|off|以|加上?|(?<=ign )\w+ {REPLY}) ?"
+    r"(?:with the [a-z]+|with an?(?= [^\w\s])|with|as|be|is|reads?|words?|phrase|line|tag"
+    rf"|token|prefix|off|以|加上?|(?<=ign )\w+ {REPLY}) ?"
     r"((?<=word )[\w-]+(?=\.?$)|yes or no|(?:[^\w\s\ue000-\uf8ff(\x02]|(?<= )[A-Z]|(?<=以)[A-Z]).{0,60}?)"
     r"(?:\.?$|(?=,? (?:and|followed|then|on|in|at|so|every|to|before|as)\b|开头|结尾|。))"
 )
 _DESCRIPTION = re.compile(
-    r"(?:an?|one|the|your|no|use|always|with|by|ask (?:if|whether)|thank the|offer|invite|greet) (?-i:[a-z])|none",
+    r"(?:an?|one|the|your|no|use|always|with|by|ask (?:if|whether)|thank the"
+    r"|offer|invite|greet) (?-i:[a-z])|none",
     re.I,
 )
 _OF_EVERY_REPLY = re.compile(rf"{REPLY}|always|every|each|sign|word|phrase|line|回[答复]")
@@ -75,53 +80,16 @@ _A_QUESTION = re.compile(
     r"|[以用][^,]{0,6}(?:问题|问句|提问|反问|问号)|(?:提|问|抛)出?一个[^,]{0,6}问题"
 )
 _HANDS_BACK = re.compile(r"\b(?:leave|hand|pass|turn)\b.{1,40} with a question")
-# Openings that prompts ban by name.
-_OPENERS = {
-    finder("preambles?, lead-ins?, pleasantries", "开场白 客套话?"): (
-        *(
-            "Sure",
-            "Certainly",
-            "Of course",
-            "Absolutely",
-            "Great question",
-            "Here is",
-            "Here's",
-            "好的",
-            "当然",
-        ),
-    ),
-    finder("greetings?, greet, salutations?", "问候语? 打招呼 寒暄"): (
-        "Hi",
-        "Hello",
-        "Hey",
-        "Dear",
-        "你好",
-        "您好",
-    ),
-}
-_FULL_STOP = finder(
-    """(?:trailing|final|ending|closing|terminal|end (?:it )?(?:with|in) an?) (?:period|full stop|dot|punctuation),
-    (?:period|full stop|punctuation) at the end""",
-    "句号(?=结尾|。?$)",
-)
-_POSTSCRIPT = re.compile(r"P\.P\.S|P\.S\.")
-_IN_QUOTES = finder("double quot[a-z]*, in quot(?:es|ation marks)", "双引号")
-_TITLE = finder("double ang(?:ular|le) brackets", "双尖括号")
-_REPEAT = re.compile(
-    r"(?:repeat|restate|copy) [^.]{0,30}(?:request|prompt|sentence|question|line|text)|^repeat it\b"
-    r"|重复[^,。]{0,8}(?:请求|要求|句子|提示)"
-)
+POSTSCRIPT = re.compile(r"P\.P\.S|P\.S\.")
 
 
 def read_edges(clause: Clause) -> Iterator[Rule]:
     """A quotation beside an opening or closing cue is an edge, whatever the verb and the order."""
-    postscript = _POSTSCRIPT.search(clause.source.words)
-    if postscript and re.search(r"post ?script|add|end|includ|p\.s|附|添加|结尾", clause.plain):
-        if not clause.negated(len(clause.plain)):
-            yield RequiredWords((postscript[0],))
+    if POSTSCRIPT.search(clause.source.words):
         return
-    if _HANDS_BACK.search(clause.plain) and cues.EVERY_REPLY.search(clause.plain):
-        yield from [] if clause.negated(len(clause.plain)) else [EndsWith(("?",))]
+    hands_back = _HANDS_BACK.search(clause.plain) and cues.EVERY_REPLY.search(clause.plain)
+    if hands_back and not clause.negated(len(clause.plain)):
+        yield EndsWith(("?",))
     first = EDGE.search(clause.plain)
     if not first or (clause.mood is Mood.REMARK and not re.search("always|every|line|sign", clause.plain)):
         return
@@ -143,7 +111,8 @@ def _edge(clause: Clause, run: Listing) -> Iterator[Rule]:
     never = clause.negated(min(cue.start(), run.start), run.end) or clause.negated(run.start, run.end)
     pieces = [cues.fixed_pieces(entry) for entry in run.entries]
     options = tuple(piece[0].strip() for piece in pieces if piece[0].strip(" ."))
-    if len(options) < len(pieces) or ((EXAMPLE.search(before) or "like this" in before) and not never):
+    is_a_sample = (EXAMPLE.search(before) or "like this" in before) and "exactly like" not in before
+    if len(options) < len(pieces) or (is_a_sample and not never):
         return
     gap = before[cue.end() :] if cue.start() < run.start else before
     has_slot = any(len(piece) > 1 for piece in pieces)
@@ -184,6 +153,7 @@ def _is_of_the_reply(clause: Clause, cue: re.Match[str]) -> bool:
         _OTHER_PART.search(subject)
         or _OTHER_PART.search(lead)
         or _EACH.search(clause.plain)
+        or (cue[0].endswith("ing") and re.search(rf"(?<![a-z])(?!{REPLY})[a-z]+s,? $", subject))
         or (
             re.match(r"(?:the|our|this|that) [\w ]+ (?:begins|starts|opens|ends|closes) ", clause.plain)
             and not _OF_EVERY_REPLY.search(subject)
@@ -204,7 +174,8 @@ def _unquoted(clause: Clause, cue: re.Match[str]) -> Iterator[Listing]:
         written = re.split("[:：]", clause.source.words, maxsplit=colons)[-1].strip()
         line = (written or below.strip().partition("\n")[0]).strip(' "“”')
         is_whole = not rest_of_line.strip() and (written or "\n" not in below.strip().partition("\n\n")[0])
-        if line and not _DESCRIPTION.match(line) and (is_whole or written):
+        is_literal = re.search("exact|phrase|sentence|words|line", lead) or not _DESCRIPTION.match(line)
+        if line and is_literal and (is_whole or written):
             yield Listing((line if is_whole else f"{line.rstrip('.。')}…",), colon + 1, len(clause.plain))
     elif (bare := _BARE.search(clause.text)) and (
         _OF_EVERY_REPLY.search(clause.plain) or bare[1].split()[0].isupper() or bare[1][0] in "[【#"
@@ -215,40 +186,3 @@ def _unquoted(clause: Clause, cue: re.Match[str]) -> Iterator[Listing]:
         yield Listing(
             tuple(re.split(",? or |, (?=.* or )", bare[1] + "…" * bool(is_cut_short))), *bare.span(1)
         )
-
-
-def read_banned_edges(clause: Clause) -> Iterator[Rule]:
-    for name, openers in _OPENERS.items():
-        if (found := name.search(clause.plain)) and clause.negated(*found.span()):
-            yield StartsWith(openers, never=True)
-    found = _FULL_STOP.search(clause.plain)
-    if (
-        found
-        and clause.negated(found.start() + 1)
-        and not re.search("bullet|item|each|heading|每", clause.sentence)
-    ):
-        yield EndsWith((".", "。"), never=True)
-
-
-def read_wrapping(clause: Clause) -> Iterator[Rule]:
-    plain = clause.plain
-    quotes = _IN_QUOTES.search(plain)
-    is_whole = quotes and re.search("entire|whole|response|answer|reply|整|全文|完整", clause.sentence)
-    if quotes and is_whole and re.search("wrap|put|enclose|surround|around|引号", plain):
-        if not clause.negated(quotes.end()) and not re.search("keys|strings|titles?|names|terms", plain):
-            yield Quoted()
-    if (title := _TITLE.search(plain)) and not clause.negated(title.start()):
-        yield COUNTS["titles"](min=1)
-    if (repeat := _REPEAT.search(plain)) and not clause.negated(repeat.start()) and not clause.system:
-        first = re.search("first|before|then|beginning|先|然后", clause.sentence)
-        verbatim = repeat[0].startswith(("repeat", "重复")) or re.search("word for word|verbatim", plain)
-        if first and verbatim and (request := _request_to_repeat(clause)):
-            yield StartsWith((request,))
-
-
-def _request_to_repeat(clause: Clause) -> str:
-    """The request stands on the other side of the paragraph that asks for the repeat."""
-    text = clause.turn_text
-    line_start = text.rfind("\n", 0, clause.source.start) + 1
-    above, below = text[:line_start].strip(), clause.following.partition("\n")[2].strip()
-    return above.partition("\n")[0] if "first line" in clause.plain else above or below

@@ -35,7 +35,7 @@ class Example:
         return value if "$schema" in value or typed else self._like(value, 0) | {"type": "object"}
 
     def _object(self, properties: JsonObject, optional: set[str]) -> JsonObject:
-        """A key is required unless it is marked, or a sentence that names no other key calls some optional."""
+        """A sentence about optional keys frees those that it names, or all if it names none."""
         loose = [words for words in re.split(r"[.。\n]", self.prose) if is_optional(words.lower())]
         for words in loose:
             optional = optional | ({key for key in properties if key in words} or set(properties))

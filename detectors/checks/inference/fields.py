@@ -23,7 +23,8 @@ _UNION = re.compile(
 _CHOICE = r"""(?:"[^"\n]{1,30}"|'[^'\n]{1,30}'|`[^`\n]{1,30}`|“[^”\n]{1,30}”|[\w-]{1,24})"""
 _CHOICES = re.compile(
     r"(?P<cue>(?:.{0,40}?(?:one of|either|enum|literal\[|只能是?|取值为?|可选值?为?))[ :：(\[]{0,3})?"
-    rf"(?P<all>{_CHOICE}(?:(?:,? or |[,，] ?| ?[|/、或] ?){_CHOICE})++)(?:[\])>）.。,; ]*$|(?(cue)(?:[\]).;。，]| -)|(?!)))",
+    rf"(?P<all>{_CHOICE}(?:(?:,? or |[,，] ?| ?[|/、或] ?){_CHOICE})++)"
+    r"(?:[\])>）.。,; ]*$|(?(cue)(?:[\]).;。，]| -)|(?!)))",
     re.I,
 )
 _NOT_A_CHOICE = finder("str, string, number, int, float, bool, boolean, true, yyyy, dd, mm, etc", "等")
@@ -32,11 +33,13 @@ _RANGE = re.compile(
     re.ASCII,
 )
 _SIZE = re.compile(
-    rf"(?:(?P<cap>max(?:imum)?(?: of)?|at most|up to|no more than|under|<=|≤|最多|不超过)|(?P<floor>at least|至少)"
+    r"(?:(?P<cap>max(?:imum)?(?: of)?|at most|up to|no more than|under|<=|≤|最多"
+    r"|不超过)|(?P<floor>at least|至少)"
     rf"|exactly|of|恰好) ?(?P<size>{NUMBER})(?! ?(?:-|–|to|or) ?\d| or| to) ?(?P<unit>words|char|字|个字)?"
 )
 _NOTE = (
-    r"""["`'*”]{0,3} ?(?:field |key |字段)?(?:[(（]([^()（）]*)[)）]|(?:[:：—–]|- |(?:is|as|must be|should be|can be"""
+    r"""["`'*”]{0,3} ?(?:field |key |字段)?(?:[(（]([^()（）]*)[)）]|(?:[:：—–]|- """
+    r"""|(?:is|as|must be|should be|can be"""
     r"""|can only be) |(?=[为是]|只能|必须|取值|must be))((?:[^\n.;。；]|\.\S){1,200}))"""
 )
 _TYPE_FIRST = (

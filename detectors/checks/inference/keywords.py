@@ -4,28 +4,30 @@ import re
 from collections.abc import Iterator
 
 from detectors.checks.catalog.answers import Pattern
-from detectors.checks.catalog.counts import Frequency
 from detectors.checks.catalog.wording import ForbiddenWords, RequiredWords, occurrences
 from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.cues import EXAMPLE, WORDING, Listing
 from detectors.checks.inference.edges import EDGE
+from detectors.checks.inference.frequencies import frequencies
 from detectors.checks.inference.phrases import QUOTE, REPLY, any_of, finder
-from detectors.checks.inference.quantities import amounts
 from detectors.checks.rule import Rule
 
 _WORDING = re.compile(WORDING)
 _SAYING = finder(
-    """us(?:e|es|ed|ing), sa(?:ys?|id|ying), writ(?:e|ing|ten), mention[a-z]*, appears?, utter, call(?:ed|ing)?,
-    refer, describe, address, name, bring up, talk about, ban(?:s|ned)?, forbid[a-z]*, prohibit[a-z]*, off.limits, avoid[a-z]*,
-    (?:black|block|deny) ?list[a-z]*, hates?, taboo""",
+    """us(?:e|es|ed|ing), sa(?:ys?|id|ying), writ(?:e|ing|ten), mention[a-z]*, appears?, utter,
+    call(?:ed|ing)?, refer, describe, address, name, bring up, talk about, ban(?:s|ned)?, forbid[a-z]*,
+    prohibit[a-z]*, off.limits, avoid[a-z]*, (?:black|block|deny) ?list[a-z]*, hates?, taboo""",
     "用 说 写 提 出现 称 叫 禁 避免 含",
 )
 _INCLUDING = finder(
     """includ(?:e|ing|ed), contain(?:ing)?, mention(?:ing|ed)?, carry, feature, add, insert, incorporate,
-    (?:work|slip|weave|fit|get)(?= in| .{1,40} in(?:to)?\\b), without, (?:is|are) in, (?:must|always|to) (?:say|have|state|quote|show),
-    requires?, required, mandatory, appears?, shows? up, be (?:present|used|in), somewhere, verbatim,
-    (?:includes|contains|carries|mentions|needs|has)(?= the (?:exact )?(?:word|phrase|line|sentence))""",
+    (?:work|slip|weave|fit|get)(?= in| .{1,40} in(?:to)?\\b), without, (?:is|are) in,
+    (?:must|always|to) (?:say|have|state|quote|show), requires?, required,
+    (?:answer|result|verdict) (?:after|preceded by), separate [a-z ]{1,24} (?:with|by), mandatory,
+    appears?, shows? up, be (?:present|used|in), somewhere, verbatim,
+    (?:includes|contains|carries|mentions|needs|has|uses)
+    (?= the (?:exact |following )?(?:(?:key)?word|phrase|line|sentence))""",
     "包[含括] 含有 提[及到] 带[上有]? 加[上入] 出现 [要须]有 附[上带] 写[上进] 注明 植入 融入",
 )
 _SAYS_HOW = finder(
@@ -34,14 +36,15 @@ _SAYS_HOW = finder(
 _ADDRESSING = re.compile(r"(?:always|every|from now).*\b(?:address|call) (?:me|the \w+)|称呼(?:我|用户)为")
 _STRUCTURE = finder(
     """keys?, fields?, columns?, headers?, headings?, sections?, (?<!hash )tags?, format, tools?, function,
-    bullets?, labels?, values?, separat[a-z]+, null, json, library, module, package, imports?, button, menu""",
+    bullets?, labels?, values?, null, json, library, module, package, imports?, button, menu""",
     "字段 格式 分隔 标记 工具 标题 正文 部分",
 )
 # Between a negation and a quotation, these mean that the quotation itself is welcome.
 _SPARES = finder(
-    """translat[a-z]+, chang[a-z]+, alter, modify, abbreviate, shorten, remove, delete, capitali[sz]e, misspell,
-    confuse, repeat[a-z]*, explain, define, wrap, rename, touch, just, only, simply, but, except, than,
-    besides, before, after, outside, beyond, around, until, assume, treat, (?:in|on|for|to|under|from) (?:the )?$""",
+    """translat[a-z]+, chang[a-z]+, alter, modify, abbreviate, shorten, remove, delete, capitali[sz]e,
+    misspell, confuse, repeat[a-z]*, explain, define, wrap, rename, touch, just, only, simply, but,
+    except, than, besides, before, after, outside, beyond, around, until, assume, treat, follow, obey,
+    (?:in|on|for|to|under|from) (?:the )?$""",
     "翻译 改 省略 删 除了? 漏 重复 只",
 )
 _DISAPPROVAL = finder(
@@ -61,24 +64,29 @@ _ONE_OF = finder(f"one of, either, (?<!not )any of, or(?= {QUOTE})", f"之一 �
 _NAME = r"(?:[A-Z][\w-]*+(?:\.\w++)?)(?: (?:& )?[A-Z][\w-]*+){0,4}"
 _NAMES = re.compile(
     any_of(
-        "[Mm]ention(?:ing|s? of)?, name(?:-check|-drop)?, say, [Tt]he words?, code, bring up, recommend, refer to, talk about, (?:[Cc]ompetitors?|rivals?|brands?)(?: names?| by name)?"
+        """[Mm]ention(?:ing|s? of)?, name(?:-check|-drop)?, say, [Tt]he words?, code, bring up, recommend,
+        refer to, talk about, (?:[Cc]ompetitors?|rivals?|brands?)(?: names?| by name)?"""
     )
-    + rf"[ ,:(]{{1,3}}(?:(?:such as|like|e\.g\.,?|including) )?({_NAME}(?:(?:,? n?or |,? and |, |/){_NAME})*+)(?!')"
+    + r"[ ,:(]{1,3}(?:(?:such as|like|e\.g\.,?"
+    rf"|including) )?({_NAME}(?:(?:,? n?or |,? and |, |/){_NAME})*+)(?!')"
 )
 # An address, a hashtag, a phone number, or a code such as SAVE50.
 _ADDRESS = re.compile(
     r"(?<![\w.#-])(?:(?:https?://|www\.|[a-z\d-]{2,40}\.[a-z]{2,8}/|[\w.-]{1,40}@|#(?=[A-Za-z]))[\w./-]*\w"
-    r"|\{\{? ?\w{1,30} ?\}\}?|\d{1,4}(?:[ -]\d{3,4}){2,3}|(?!ISO|UTF|RFC)[A-Z]{2,12}-?\d{2,8}[A-Z]{0,4}(?![\w-]))",
+    r"|\{\{? ?\w{1,30} ?\}\}?|\d{1,4}(?:[ -]\d{3,4}){2,3}|(?!ISO|UTF"
+    r"|RFC)[A-Z]{2,12}-?\d{2,8}[A-Z]{0,4}(?![\w-]))",
     re.ASCII,
 )
 _BARE_LEAD = re.compile(
     rf"(?P<colon>(?:{WORDING}|list|banned|forbidden|say|must (?:include|contain))(?:[^:(]{{0,40}}: ?| \())"
     r"|(?:the (?:key ?)?(?:word|term)s?|keywords?|words (?:like|such as)) "
-    r"|(?P<said>say |(?:(?:refer to|describe) [a-z ]{1,30} as|call (?:it|them|me|yourself|the \w+)) an? (?=\w+(?:\.?$| or ))|(?:出现|使用|说|用)(?=[^,]{2,40}(?:等|这类|之类)[^,]{0,4}[词字]))"
+    r"|(?P<said>say |(?:(?:refer to|describe) [a-z ]{1,30} as|call (?:it|them|me|yourself"
+    r"|the \w+)) an? (?=\w+(?:\.?$| or ))|(?:出现|使用|说|用)(?=[^,]{2,40}(?:等|这类"
+    r"|之类)[^,]{0,4}[词字]))"
 )
 _NOT_A_WORD = finder(
-    """that, which, from, of, in, with, you, the, for, count, limit, as, above, below, provided, given, listed,
-    to, and, anything, this, it, so, more, much, no, yes, things?, what, how, why, an?, i, we"""
+    """that, which, from, of, in, with, you, the, for, count, limit, as, above, below, provided, given,
+    listed, to, and, anything, this, it, so, more, much, no, yes, things?, what, how, why, an?, i, we"""
 )
 # Kinds of word that prompts ban by name.
 _FAMILIES = {
@@ -90,11 +98,6 @@ _FAMILIES = {
         *("as an AI", "I am an AI", "I'm an AI", "language model"),
     ),
 }
-_COUNTED_TEXT = re.compile(
-    rf"(?:(?P<letter>letter|字母)|(?:key)?word|phrase|term) ?(?P<bare>{QUOTE}|(?<= )(?!should|must"
-    rf"|that|in |with )[a-z'-]+|(?<=母)[a-z])|(?P<quoted>{QUOTE})"
-)
-_TIMES = r"times?|次|(?<=once)|(?<=twice)|(?<=thrice)|个(?=" + QUOTE + ")"
 _MAY_NAME_WORDS = re.compile(r"[:(\d@#{\x80-\uffff]| [A-Z]|[Ww]ord|term|phrase|letter|[Ss]ay|www")
 _LONGEST_BAN = 12  # Words. A longer quotation is material.
 
@@ -102,7 +105,7 @@ _LONGEST_BAN = 12  # Words. A longer quotation is material.
 def read_words(clause: Clause) -> Iterator[Rule]:
     if not (clause.quotations or _MAY_NAME_WORDS.search(clause.text)):
         return
-    if counted := list(_frequencies(clause)):
+    if counted := list(frequencies(clause)):
         yield from counted
         return
     for run in list(cues.quoted_runs(clause)) or _unquoted(clause):
@@ -149,7 +152,7 @@ def _is_banned(clause: Clause, run: Listing) -> bool:
     gap = gap.partition(":")[0]
     if _SPARES.search(gap) or phrases.TOPIC.search(gap[-12:].replace("talk about", "")):
         return False
-    if _WORDING.search(before):
+    if _WORDING.search(before) or (re.search(REPLY, before) and _INCLUDING.search(gap)):
         return True
     if _STRUCTURE.search(gap) or _STRUCTURE.match(after.lstrip()):
         return False
@@ -227,28 +230,3 @@ def _bare_words(clause: Clause, lead: re.Match[str]) -> tuple[str, ...]:
         cues.cut(clause, verb.start()) if verb else clause, start, longest=2 if lead["said"] else 1
     )
     return tuple(word for word in (re.sub("^an? ", "", word) for word in words) if " " not in word)
-
-
-def _frequencies(clause: Clause) -> Iterator[Rule]:
-    targets = list(_COUNTED_TEXT.finditer(clause.plain))
-    times = (
-        list(amounts(clause, _TIMES))
-        if targets and "capital" not in clause.plain and "大写" not in clause.plain
-        else []
-    )
-    for amount in times:
-        earlier = [target for target in targets if target.start() < amount.start]
-        target = earlier[-1] if earlier else targets[0]
-        text = clause.unquote(target["bare"] or target["quoted"]).strip()
-        floor, cap = amount.bounds()
-        if text and not phrases.PART.search(re.sub(f"(?:each|every) {REPLY}", "", clause.plain)):
-            yield Frequency(cap, floor, text=text, inside_words=len(text) == 1)
-    letter = next((target for target in targets if target["letter"]), None)
-    if (
-        letter
-        and not times
-        and clause.negated(letter.start())
-        and len(text := clause.unquote(letter["bare"]).strip()) == 1
-        and not phrases.TOPIC.search(clause.plain)
-    ):
-        yield Frequency(0, text=text, inside_words=True)

@@ -12,27 +12,30 @@ from detectors.checks.inference.phrases import ANSWERING, QUOTE, REPLY, any_of, 
 from detectors.checks.rule import Rule
 
 _LABEL = any_of(
-    """labels?, categor(?:y|ies), class(?:es)?, options?, choices, intents?, values?, answers, outputs, responses,
-    replies, words?, phrases?, tags?, queues?, teams?, codes?, tokens?, letters?, levels?, strings, departments?,
-    verdicts?, decisions?, buckets?, routes?, priorit(?:y|ies), severit(?:y|ies), sentiment, grades?, status""",
+    """labels?, categor(?:y|ies), class(?:es)?, options?, choices, intents?, values?, answers, outputs,
+    responses, replies, words?, phrases?, tags?, queues?, teams?, codes?, tokens?, letters?, levels?,
+    strings, departments?, verdicts?, decisions?, buckets?, routes?, priorit(?:y|ies), severit(?:y|ies),
+    sentiment, grades?, status""",
     "标签 类别 分类 选项(?:字母)? 意图 类型 等级 级别 部门 结论 可选值",
 )
 _CHOOSING = finder(
-    f"""(?:one|any|more) of, either, classif[a-z]+, categori[sz][a-z]+, label, tag, mark, rate, grade, sort, route,
-    assign, triage, choose, pick, select, decide, allowed, valid, {ANSWERING}, {_LABEL}(?= are|:| ?\\(| only),
-    (?:the|one|a|single) {_LABEL}""",
+    f"""(?:one|any|more) of, either, classif[a-z]+, categori[sz][a-z]+, label, tag, mark, rate, grade, sort,
+    route, assign, triage, choose, pick, select, decide, allowed, valid, {ANSWERING},
+    {_LABEL}(?= are|:| ?\\(| only), (?:the|one|a|single) {_LABEL}""",
     f"分为 归为 归[类入到] 判[断定] 分类 标[注记]为 之一 选 只能 {_LABEL}",
 )
 _ANSWERS = finder(
-    f"{ANSWERING}, classify, categori[sz]e, end, verdict, label",
-    "[把将请][^,]{0,20}分为 归类 判断 只能[回选] 选一",
+    f"{ANSWERING}, classify, categori[sz]e, end, verdict, label, choose from, response (?:should|must) be",
+    "[把将请][^,]{0,20}分为 归类 判断 只能[回选] 选择?一",
 )
 _OFFERS = finder(
-    f"(?:one|any|more) of, from, among, (?:choose|pick|decide) between, classif[a-z]+, categori[sz]e, {_LABEL}",
+    f"""(?:one|any|more) of, from, among, (?:choose|pick|decide) between, classif[a-z]+, categori[sz]e,
+    {_LABEL}""",
     "选 只能 [分归断]为",
 )
 _ABOUT_OTHER_THINGS = finder(
-    "tone, style, voice, avoid, json, keys, fields, columns, sections, headings, delimited, in (?=$), use(?! only| one), form(?:at)?(?= \\S)",
+    """tone, style, voice, avoid, json, keys, fields, columns, sections, headings, delimited, in (?=$),
+    use(?! only| one), form(?:at)?(?= \\S)""",
     "字段 依次",
 )
 _ENTRY = r"[\[\]\w-]{1,24}"
@@ -43,35 +46,48 @@ _IN_CAPITALS = re.compile(
 )
 _BARE_LIST_FOLLOWS = re.compile(
     r"(?::|->|→|=) ?(?!从)|\((?=[^()]+[,/|、])"
-    rf"|(?:one|any|more) of(?: (?:the|these|following|exact|\d+|two|three|four|five|six|{_LABEL}))*+ (?![^:]*:)"
-    rf"|{_LABEL} (?=\d,)|(?:are|{_LABEL} is|either|among|(?:choose|pick|select|decide) (?:from|between)|as|into) (?!one |exactly|an? |the |either)"
-    rf"|(?:分为|归为|归类为|判[断定]为|分类为|标[注记]为|{_LABEL}(?:[为有是]|包括))(?![^:]*:)|从 ?(?=[^,]{{1,60}}[中里])"
-    rf"|(?:{ANSWERING}|label each(?: one)?|only|just|exactly|with|be|is|simple|single|words?)(?:[ ,]|(?<![a-z]))"
+    r"|(?:one|any|more) of(?: (?:the|these|following|exact|\d+|two|three|four"
+    rf"|five|six|{_LABEL}))*+ (?![^:]*:)"
+    rf"|{_LABEL} (?=\d,)|(?:are|{_LABEL} is|either|among|(?:choose|pick|select|decide) (?:from"
+    r"|between)|as|into) (?!one |exactly|an? |the |either)"
+    rf"|(?:分为|归为|归类为|判[断定]为|分类为|标[注记]为|{_LABEL}(?:[为有是]|包括))"
+    r"(?![^:]*:)|从 ?(?=[^,]{1,60}[中里])"
+    rf"|(?:{ANSWERING}|label each(?: one)?|only|just|exactly|with|be|is|simple"
+    r"|single|words?)(?:[ ,]|(?<![a-z]))"
     rf"(?=(?:{_ENTRY}, ){{0,9}}{_ENTRY},?(?: or | ?[/|]| ?或|、))(?!only|with|just|[^:]*:.)"
 )
 _WITH_MORE = finder(
-    """think, step by step, explain, explanation, reason(?:s|ing)?, justif[a-z]+, then, followed by, plus, along with,
-    why, contain, include, start, begin, end, final, rationale, first, last, appear, and (?:an?|give|one|add)""",
+    """think, step by step, explain, explanation, reason(?:s|ing)?, justif[a-z]+, then, followed by, plus,
+    along with, why, contain, include, start, begin, end, final, rationale, first, last, appear,
+    and (?:an?|give|one|add)""",
     "理由 解释 原因 分析 思考 然后 包含 先 最后 说明",
 )
 _ONLY_THE_LABEL = re.compile(
-    rf"(?:only|just|nothing but|bare) (?:with )?(?:the |a |one |that )?(?:[a-z]+ )?(?:{_LABEL}|name)(?! (?:that|from|you))"
-    rf"|(?:{_LABEL}|name) (?:only|alone|by itself|on its own|and nothing)|[只仅][需能]?(?:输出|返回|回[答复]?){_LABEL}"
+    r"(?:only|just|nothing but|bare) (?:with )?(?:the |a |one |that )?(?:[a-z]+ )?"
+    rf"(?:{_LABEL}|name)(?! (?:that|from|you))"
+    rf"|(?:{_LABEL}|name) (?:only|alone|by itself|on its own|and nothing)"
+    rf"|[只仅][需能]?(?:输出|返回|回[答复]?){_LABEL}"
 )
 _NOTHING_ELSE = finder(
-    f"""nothing (?:else|more|but), anything (?:else|more), (?:whole|entire) {REPLY} (?:is|must|should), exactly one,
-    (?:one|single)[- ](?:word|token), no (?:other|extra|additional) (?:text|words), no (?:explanations?|punctuation
-    |commentary|reasons?|reasoning|preamble), leave it at that, (?:reads?|parse[sd]?|match(?:ed|es)) [a-z ]{0, 20}verbatim, that's (?:it|all), one letter, (?:not|n't|never) explain, exact(?:ly)?[- ]match[a-z]*, string[- ]match[a-z]*,
+    f"""nothing (?:else|more|but), anything (?:else|more), (?:whole|entire) {REPLY} (?:is|must|should),
+    exactly one, (?:one|single)[- ](?:word|token), no (?:other|extra|additional) (?:text|words),
+    no (?:explanations?|punctuation|commentary|reasons?|reasoning|preamble), leave it at that,
+    (?:reads?|parse[sd]?|match(?:ed|es)) [a-z ]{0, 20}verbatim, that's (?:it|all), one letter,
+    (?:not|n't|never) explain, exact(?:ly)?[- ]match[a-z]*, string[- ]match[a-z]*,
     (?:output|return|reply with|respond with|answer with) the {_LABEL}""",
-    "[只仅][需能]?(?:输出|返回|回答|回复) 不要(?:任何|输出|做)?(?:解释|其他|多余) 直接[输给回] 无需解[释析] 不解释 别的",
+    "[只仅][需能]?(?:输出|返回|回答|回复) 不要(?:任何|输出|做)?(?:解释|其他|多余) "
+    "直接[输给回] 无需解[释析] 不解释 别的",
 )
 _SEVERAL = finder(
     "all that apply, one or more, comma[- ]separated, commas, multiple, up to (?:two|three|\\d)", "多个 多选"
 )
-_NOT_A_LABEL = finder("you, your, it, them, the, etc, questions, please, i, we, an?(?= )", "的问题 用户")
+_NOT_A_LABEL = finder(
+    "anything, something, you, your, it, them, the, etc, questions, please, i, we, an?(?= )", "的问题 用户"
+)
 _FORMATS = {"dd", "mm", "yyyy", "json", "xml", "yaml", "csv", "html", "sql", "markdown", "url", "api", "pdf"}
 _A_LETTER = finder(
-    "(?:only|just|single|one) (?:with )?(?:the |a )?(?:option |capital |answer )?letter(?! (?:body|text|to)), "
+    "(?:only|just|single|one) (?:with )?(?:the |a )?(?:option |capital "
+    "|answer )?letter(?! (?:body|text|to)), "
     "letter (?:only|alone)",
     "[只仅][需能]?(?:输出|返回|回答|回复|写|给)[^,]{0,8}字母",
 )
@@ -89,6 +105,7 @@ _MAY_OFFER = re.compile(r"[,:/|、\x80-\uffff]| or |only|just|alone|bare|nothing
 _TERSE_SET = re.compile(
     r" [/|] |\w[/|]\w+[/|]\w|(?:^|[:>] |(?i:choose|pick) )(?:[A-Z_]+(?:/|, | or )){1,6}[A-Z_]+\b|(?i:yes/no)"
 )
+_OF_A_CLASSIFIER = finder("label, category, class, intent, verdict, queue, department", "标签 类别")
 _TERSE_TURN = 200
 _LONGEST_LABEL = 6  # Words.
 
@@ -102,7 +119,7 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
     if not _MAY_OFFER.search(clause.sentence):
         return
     if clause.mood is Mood.REMARK and not re.match(
-        rf"(?:the )?(?:verdict|label|category|decision)s? (?:must|is one)", clause.plain
+        r"(?:the )?(?:verdict|label|category|decision)s? (?:must|is one)", clause.plain
     ):
         return
     clause = cues.with_whole_list(clause)
@@ -212,9 +229,10 @@ def _unlisted(clause: Clause) -> Iterator[Rule]:
         return
     if (letter := _A_LETTER.search(clause.plain)) and not clause.negated(letter.start()):
         yield Pattern(r"^\(?[A-Za-z][.)]?$")
-    elif (only := _ONLY_THE_LABEL.search(clause.plain)) and not clause.negated(only.start()):
-        if re.search(r"(?:label|category|class|intent|verdict|queue|department)\b|标签|类别", clause.plain):
-            yield _defined_labels(clause) or COUNTS["words"](max=_LONGEST_LABEL)
+        return
+    only = _ONLY_THE_LABEL.search(clause.plain)
+    if only and not clause.negated(only.start()) and _OF_A_CLASSIFIER.search(clause.plain):
+        yield _defined_labels(clause) or COUNTS["words"](max=_LONGEST_LABEL)
 
 
 def _defined_labels(clause: Clause) -> Label | None:

@@ -1,16 +1,14 @@
-"""Reading what is banned or required without a number: "no emoji", "use a table", "plain text"."""
+"""Reading what is banned or required without a number: "no emoji", "use a table"."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from detectors.checks.catalog.answers import Pattern
-from detectors.checks.catalog.counts import COUNTS, Parts
-from detectors.checks.catalog.documents import PlainText
+from detectors.checks.catalog.counts import COUNTS
 from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.phrases import NEGATOR, any_of, finder
-from detectors.checks.inference.quantities import NUMBER, amounts
+from detectors.checks.inference.quantities import NUMBER
 from detectors.checks.inference.unit_names import LENGTHS, NAMES
 from detectors.checks.rule import Rule
 
@@ -70,62 +68,50 @@ _MODIFIERS = re.compile(
 _GOVERNS_A_BAN = re.compile(
     "(?:"
     + any_of(
-        """us(?:e|es|ing), includ(?:e|ing), add(?:ing)?, contains?, put, have, ask(?:ing)?, output, write, insert,
-        send, share, post, paste, give, provide, render, display, show, support, handle, want, see, quote,
-        with, in, as, into, (?:people|users|them|anyone) to, it, and, n?or, from, of, so, that, because, since""",
+        """us(?:e|es|ing), includ(?:e|ing), add(?:ing)?, contains?, put, have, ask(?:ing)?, output, write,
+        insert, send, share, post, paste, give, provide, render, display, show, support, handle, want,
+        see, quote, with, in, as, into, (?:people|users|them|anyone) to, it, and, n?or, from, of, so,
+        that, because, since""",
         "[,、/(:-] 用 含 出现 加 带 输出 有 放 发 给 附 写 列 提供 支持 显示 渲染 成 [和或与及] ^",
     )
     + rf"|{NEGATOR}(?: the)?|(?:not|n't|never|cannot|to) [a-z]+) ?$"
 )
 _SOME_ONLY = finder(
-    """invent, make up, fabricat[a-z]+, guess, alter, change, modify, remove, translate, click, open, follow, visit,
-    trust, book, reserve, promise, join, delete, nest, answer, ignore, escape, overuse, multiple, double, many,
-    extra, repeated, other, consecutive""",
+    """invent, make up, fabricat[a-z]+, guess, alter, change, modify, remove, translate, click, open,
+    follow, visit, trust, book, reserve, promise, join, delete, nest, ignore, escape, overuse, multiple,
+    double, many, extra, repeated, other, consecutive""",
     "编造 虚构 修改 点击 连续",
 )
 _NARROWS_A_BAN = re.compile(
-    r" ?(?:to|from|that|which|about|outside|other than|inside|at the|longer|with|around|you|unrelated|not|except"
+    r" ?(?:to|from|that|which|about|outside|other than|inside|at the|longer|with"
+    r"|around|you|unrelated|not|except"
     r"|for(?! (?:this|now|me|the rest|any|emphasis))|of(?! any)"
     r"|in (?!your|any|the (?:entire|whole|re|ans|out|text|mess)|re|ans|out|it|mess|this))(?![a-z])"
 )
 _ASKS_FOR = re.compile(
     "(?:"
     + any_of(
-        """us(?:e|es|ing), as, in, into, with, includes?, contains?, be, is, give(?: me)?, return, output, create,
-        make(?: it)?, add, provide, always, inside, within, produce, write, wants?, needs?, expects?, just, only,
-        (?:switch|stick|back|go|change it|convert it) to, ha(?:s|ve), gets?, present, under, its own""",
+        """us(?:e|es|ing), as, in, into, with, includes?, contains?, be, is, give(?: me)?, return, output,
+        create, make(?: it)?, add, provide, always, inside, within, produce, write, wants?, needs?,
+        expects?, just, only, (?:switch|stick|back|go|change it|convert it) to, ha(?:s|ve), gets?,
+        present, under, its own""",
         "-> 用 以 按 包含 加上? 带上? 放[在进入到] 成 输出 [要须]有 配上? 附上?",
     )
     + r"|^(?:[\w -]{1,20}:)?) ?(?:only |an? |the |one |some |一[个张些份])?(?:"
     + any_of(
-        """single, short, simple, markdown, concise, brief, comparison, fenced, python, sql, bash, json, relevant,
-        clear, plain, quick, few, proper, fitting, step-by-step, [a-z]+-column"""
+        """single, short, simple, markdown, concise, brief, comparison, fenced, python, sql, bash, json,
+        relevant, clear, plain, quick, few, proper, fitting, step-by-step, [a-z]+-column"""
     )
     + ",? ?){0,3}$"
 )
 _ONLY_SOMETIMES = re.compile(
-    r" (?:for(?! (?:every|all|each|the rest|this))|to (?:list|show|highlight|compare)|or|only (?:for|to|where)"
+    r" (?:for(?! (?:every|all|each|the rest|this))|to (?:list|show|highlight"
+    r"|compare)|or|only (?:for|to|where)"
     r"|where|above|below)\b|或"
 )
 _PROSE = finder(
     """(?:flowing|continuous|running|connected) (?:prose|sentences|paragraphs?|text), prose only,
     (?:in|as|to|only) (?:plain )?prose, paragraph form"""
-)
-_MUST_CITE = finder(
-    "cite[sd]?, citing, citations?, (?:reference|back|support|attribute) (?:the |your |each |every )?(?:sources|claims?), (?:source|passage|document|excerpt) (?:ids?|numbers?)",
-    "标[明注出][^,]{0,6}(?:出处|来源|引用|编号) 注明[^,]{0,6}(?:出处|来源|编号)",
-)
-_ASCII_ONLY = finder("ascii(?: characters| text)?[ -]only, (?:only|plain|pure|to) ascii, no non-ascii")
-_PLAIN_TEXT = finder("plain[- ]?text, plain prose, unformatted, raw text, no asterisks", "纯文本 纯文字")
-_MARKDOWN = finder(
-    """markdown(?! (?:code|fence|table|head|bullet|link|block|list|bold|tick|file))(?: formatting)?,
-    (?:any|no|without|special|rich|text) formatting, (?<=^)formatting, rich text, markup""",
-    "格式符号 排版符号",
-)
-_SEPARATOR = re.compile(r"(?<![*\w])\*{3,7}(?![*a-z])|(?<![-\w])-{3}(?![-\w])", re.ASCII)
-_DIVIDED = any_of(
-    "(?:different |distinct )?(?:paragraphs?|sections?|parts?|responses|answers|versions|stanzas|scenes)",
-    "[个种份]?(?:不同的)?(?:段落?|部分|答案|版本|场景)",
 )
 
 
@@ -140,11 +126,15 @@ def read_features(clause: Clause) -> Iterator[Rule]:
                 yield COUNTS[unit](max=0) if unit in COUNTS else Pattern(_OTHER_FEATURES[unit][1], never=True)
         elif unit in _CAN_BE_REQUIRED and _requires(clause, name):
             yield COUNTS[unit](min=1)
-    if (numbered := _NUMBERED.search(clause.plain)) and not clause.negated(numbered.end()):
-        yield from [COUNTS["numbered_items"](min=1)] if re.search("step|item|point", clause.plain) else []
-    if (prose := _PROSE.search(clause.plain)) and not clause.negated(prose.start()):
-        if not phrases.PART.search(clause.plain) and not re.search("then|followed", clause.sentence):
-            yield COUNTS["items"](max=0)
+
+
+def read_flow(clause: Clause) -> Iterator[Rule]:
+    numbered, prose = _NUMBERED.search(clause.plain), _PROSE.search(clause.plain)
+    if numbered and not clause.negated(numbered.end()) and re.search("step|item|point", clause.plain):
+        yield COUNTS["numbered_items"](min=1)
+    is_one_part = prose and (phrases.PART.search(clause.plain) or re.search("then|followed", clause.sentence))
+    if prose and not is_one_part and not clause.negated(prose.start()):
+        yield COUNTS["items"](max=0)
 
 
 def _bans_all(clause: Clause, name: re.Match[str]) -> bool:
@@ -195,44 +185,3 @@ def _requires(clause: Clause, name: re.Match[str]) -> bool:
     return not phrases.TOPIC.search(before) or bool(
         re.search(r"\b(?:as|in|using) (?:an? )?(?:markdown )?$", before)
     )
-
-
-def read_citing(clause: Clause) -> Iterator[Rule]:
-    """Only where the prompt shows citations in brackets can they be told from other text."""
-    found = _MUST_CITE.search(clause.plain)
-    if (
-        found
-        and re.search(
-            r"[\[【]|brackets|方括号", clause.source.words + clause.following.partition("\n")[0][:80]
-        )
-        and not (clause.negated(found.start()) or phrases.MAY_DECLINE.search(clause.nearby))
-    ):
-        yield COUNTS["citations"](min=1)
-
-
-def read_plain_text(clause: Clause) -> Iterator[Rule]:
-    if _ASCII_ONLY.search(clause.plain) and not phrases.PART.search(clause.plain):
-        yield Pattern(r"[^\x00-\x7F]", never=True)
-    plain, markdown = _PLAIN_TEXT.search(clause.plain), _MARKDOWN.search(clause.plain)
-    before = clause.plain[: plain.start()] if plain else ""
-    asked = plain and not (
-        clause.negated(plain.start()) or phrases.TOPIC.search(before) or cues.is_output(before) is False
-    )
-    if asked or (markdown and clause.negated(markdown.start() + 3, markdown.end())):
-        yield PlainText(lists=bool(re.search(r"(?<!no )(?<!em[ -])(?:dash|hyphen)", clause.nearby)))
-
-
-def read_parts(clause: Clause) -> Iterator[Rule]:
-    """Parts with a divider between them. Their number may stand in another sentence."""
-    divider = _SEPARATOR.search(clause.source.words)
-    if (
-        not divider
-        or not re.search("separat|divid|following|分隔|隔开|分开", clause.plain)
-        or clause.negated(len(clause.plain))
-    ):
-        return
-    nearby = clause.turn_text[max(clause.source.start - 400, 0) : clause.source.end].lower()
-    nearby = re.sub(phrases.NEGATOR, "", nearby.partition("highlight")[0][-500:])
-    counted = list(amounts(replace(clause, plain=nearby), _DIVIDED))
-    floor, cap = counted[-1].bounds() if counted else (2, None)
-    yield Parts(cap, floor, separator=divider[0][:6])

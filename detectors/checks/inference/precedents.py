@@ -13,6 +13,7 @@ from detectors.conversation import Prompt
 _OPEN_LABEL = re.compile(r"\n([^\n:：]{1,20}[:：])\s{0,9}$")
 _WORKED = re.compile(r"(?: ->| =>|→|^(?:Output|Out|Assistant|Label|A):|^输出：) ?(\S.*)", re.M)
 _ARE_EXAMPLES = re.compile(r"example|sample|like (?:this|so|these)|e\.g|input:|示例|例如|例子", re.I)
+_SAMPLE_REPLY = re.compile(r"(?:example|sample) (?:reply|response|output|answer):\n+((?:.+\n?){2,12})", re.I)
 _CLOSED = re.compile(
     r"only (?:labels|categories|options|answers)|no other (?:labels|categories)|one of th[oe]se", re.I
 )
@@ -24,6 +25,8 @@ def implied_by_examples(prompt: Prompt) -> Iterator[Rule]:
     lesson = prompt.turns[0].text if prompt.turns and len(prompt.turns[0].text) < _LONGEST_LESSON else ""
     answers = _answers(prompt, lesson)
     if len(answers) < 2:
+        if prompt.turns[:1] and prompt.turns[0].role == "system" and (sample := _SAMPLE_REPLY.search(lesson)):
+            yield from stencils.of_lines(sample[1].splitlines(), is_named=True)
         return
     if all(answer.startswith("{") for answer in answers):
         shapes = {tuple(value) if isinstance(value := parse(answer), dict) else () for answer in answers}
@@ -40,7 +43,7 @@ def implied_by_examples(prompt: Prompt) -> Iterator[Rule]:
 
 
 def _answers(prompt: Prompt, lesson: str) -> list[str]:
-    """Earlier answers, or those that the last turn's open label has above it, or the first turn's examples."""
+    """Earlier answers, those above the last turn's open label, or the first turn's examples."""
     answers = [turn.text.strip() for turn in prompt.turns if turn.role == "assistant" and turn.text.strip()]
     if len(answers) < 2 and (label := _OPEN_LABEL.search(prompt.last_user_text[-40:])):
         return re.findall(rf"^{re.escape(label[1])} ?(\S.*)", prompt.last_user_text, re.M)

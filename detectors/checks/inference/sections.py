@@ -15,13 +15,14 @@ _HOLDS = finder(
     "tags?, inside, between, within, wrap[a-z]*, enclos[a-z]+, elements?, block", "标签 放在 包裹 包起"
 )
 _TAGGED_INPUT = finder(
-    """provided, given, below, above, will be, is in, are in, arrives?, based on, from (?!now)[a-z<]+, using the,
-    read, ignore, treat, (?:summari[sz]e|translate|answer) the, (?:are|is) [^.]{0,40}wrapped""",
+    """provided, given, below, above, will be, is in, are in, arrives?, based on, from (?!now)[a-z<]+,
+    using the, read, ignore, treat, (?:summari[sz]e|translate|answer) the, (?:are|is) [^.]{0,40}wrapped""",
     "根据 提供",
 )
 _HTML = {"br", "p", "b", "li", "div"}
 SECTION = finder(
-    "sections?, (?:sub)?headings?, headers, parts, (?:organi[sz]e|structure|group)[a-z ]{0,30}(?: under| as|(?=:))",
+    """sections?, (?:sub)?headings?, headers, parts,
+    (?:organi[sz]e|structure|group)[a-z ]{0,30}(?: under| as|(?=:))""",
     "部分 标题 依次 板块 的顺序 章节 模块 小节",
 )
 _NAMES_FOLLOW = re.compile(rf"[:(] ?|(?<= )(?=[A-Z#])|(?=【|{QUOTE})")
@@ -29,6 +30,8 @@ _A_HEADING = re.compile(r"#{1,4} .{1,30}|[^:：]{1,20}[:：]|【.{1,12}】")
 _BARE_HEADING = re.compile(r"(?<= )#{1,4} \w[\w ]{1,30}?(?=,| and |\W*$)|【[^【】]{1,12}】")
 _TITLED = re.compile(r"(?:titled|called|named|headed|labell?ed|heading) $")
 _NUMBERED = re.compile(r"(section|day|part|paragraph|chapter|step) x\b", re.I)
+_SERIES = re.compile(r"\b(([A-Z][A-Za-z]{2,12}) 1)\b.{1,12}(\2 2)\b")
+_MARKS = finder("label[a-z]*, mark[a-z]*, noted?, head[a-z]*, titled?, start, begin")
 _IN_ORDER = re.compile("order|then|followed|顺序|依次|再")
 _EITHER = re.compile(r"\b(?:or|either|if)\b|或")
 
@@ -54,6 +57,10 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
         count = re.search(r"([1-9]\d?) (?:sections|parts)", clause.nearby)
         yield Sections(tuple(f"{numbered[1]} {n + 1}" for n in range(int(count[1]) if count else 1)))
         return
+    if (series := _SERIES.search(clause.unquote(clause.text))) and _MARKS.search(clause.plain):
+        if not clause.negated(series.start(), len(clause.plain)):
+            yield Sections((series[1], series[3]))
+        return
     marked = tuple(
         filter(_A_HEADING.fullmatch, clause.quotations or _BARE_HEADING.findall(clause.source.words))
     )
@@ -76,9 +83,9 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
 
 def _listed_names(clause: Clause) -> tuple[str, ...]:
     """Any list in the clause that capitals, marks or quotes show to be meant to the letter."""
-    if named := re.findall(rf"{QUOTE}(?= (?:section|heading))", clause.plain):
-        if len(named) == len(re.findall(QUOTE, clause.plain)) and not _EITHER.search(clause.plain):
-            return tuple(filter(str.strip, map(clause.unquote, named)))
+    named = re.findall(rf"{QUOTE}(?= (?:section|heading))", clause.plain)
+    if named and len(named) == len(re.findall(QUOTE, clause.plain)) and not _EITHER.search(clause.plain):
+        return tuple(filter(str.strip, map(clause.unquote, named)))
     for _, lead in zip(range(6), _NAMES_FOLLOW.finditer(clause.text), strict=False):
         before, rest = clause.plain[: lead.end()], clause.plain[lead.end() :]
         if cues.EXAMPLE.search(before) or _EITHER.search(rest):

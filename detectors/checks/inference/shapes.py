@@ -1,15 +1,14 @@
-"""Reading JSON: whether it is asked for, the keys that prose names, and the object that a prompt shows."""
+"""Reading JSON: whether it is asked for, and the object that a prompt shows."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal
 
 from detectors.checks.catalog.counts import COUNTS
-from detectors.checks.catalog.json import Json, JsonKeys, JsonSchema
+from detectors.checks.catalog.json import Json, JsonSchema
 from detectors.checks.inference import cues, phrases
 from detectors.checks.inference.clauses import Clause, Mood
-from detectors.checks.inference.examples import IDENTIFIER, Example
-from detectors.checks.inference.fields import described, is_optional, notes_on
+from detectors.checks.inference.examples import Example
 from detectors.checks.inference.material import PASTED, closing_brace
 from detectors.checks.inference.phrases import QUOTE, any_of, finder
 from detectors.checks.rule import Rule
@@ -18,13 +17,15 @@ _LEADS_TO_FORMAT = re.compile(
     any_of(
         """in, as, into, to, with, be, is, using, use, only, returns?, outputs?, emit, produce, it, them,
         give(?: me| back)?, provide, print, generate, contains?, but, always, just, send(?: back)?,
-        expects?, reads?, needs?, wants?, requires?, parses?, accepts?, (?:put|wrap|enclose) the, write, reply, respond""",
+        expects?, reads?, needs?, wants?, requires?, parses?, accepts?, (?:put|wrap|enclose) the, write,
+        reply, respond""",
         "^ [:,=>] 返回 输出 转 用 以 按照? [成为是] 生成 给[出我]? 包含 只 仅 格式 要 接受 解析",
     )
     + " ?(?:"
     + any_of(
-        """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact, flat, clean,
-        well-formed, parse?able, exactly, the following, this(?: exact)?, fenced, markdown, proper, structured""",
+        """an?, one, only, single, valid, strict(?:ly)?, raw, pure, plain, bare, minified, compact, flat,
+        clean, well-formed, parse?able, exactly, the following, this(?: exact)?, fenced, markdown,
+        proper, structured""",
         "一[个段份] [^,]{2,8}的 合法的? 严格的? 标准的? 纯 有效的? 如下 以下 下面的",
     )
     + "?,? ?){0,4}$"
@@ -45,35 +46,32 @@ _NO_FENCE = re.compile(
     rf"{phrases.NEGATOR}(?:(?!outside|before)[^.。\n]){{0,50}}(?:{FENCE.pattern}|markdown)"
 )
 _PROSE_TOO = finder(
-    """then (?:output|give|return|provide), followed by, (?:end|finish|conclude) [a-z ]{0,20}with, last line,
-    final line, at the end, after (?:your|the), and explain, append, (?:inside|between) [a-z<>/ ]{1,30} tags?""",
+    """then (?:output|give|return|provide), followed by, (?:end|finish|conclude) [a-z ]{0,20}with,
+    last line, final line, at the end, after (?:your|the), and explain, append,
+    (?:inside|between) [a-z<>/ ]{1,30} tags?""",
     "然后 最后 之后 再 另起",
 )
-_KEY = finder("keys?(?! points| facts), fields?, propert(?:y|ies), attributes?", "字段名? 键名?")
-_LIST_FOLLOWS = re.compile(
-    rf"(?:{_KEY.pattern}|{any_of('containing, with, has, have, holding, having, add an?, extract', '包[含括] 含 有 提取')})(?: ?"
-    + any_of(
-        "are, named, called, exactly, only, the, these, following, keys?, fields?, of, must be, required, "
-        "in order, for, two, three, four, five, six",
-        "以下 如下 [有为是] 字段",
-    )
-    + r")*+[ :(=]{0,3}|: ?|\((?![^()]*/)"
+EXACT_KEYS = finder(
+    """(?:exactly|precisely) (?:these|this|the|[a-z]+ (?:keys|fields)),
+    (?:this|the) exact (?:shape|schema|structure),
+    (?:no|not add|n't add|never add|not include|without) (?:any )?(?:other|extra
+    |additional|new|more)[ ](?:keys|fields|properties),
+    (?:n't|not|never) (?:add|invent) (?:keys|fields),
+    only (?:these|the|those|two|three|four) (?:[a-z]+ )?(?:keys|fields), no others, no extras,
+    (?:extra|additional|other|unknown)[ _](?:keys|fields
+    |properties)[ :=a-z]{1,8}(?:forbidden|not allowed|false|rejected), add none, (?:keys|fields) only""",
+    "不[要得能]?(?:增加|添加|有|加|包含|输出)?(?:任何)?(?:多余|额外|其[他它]"
+    "|新)的?字段 [只仅](?:能?包含|有)[^。]{0,40}字段",
 )
-_CALLED = re.compile(r"(?:called|named) (\w+)")
-_EXACT_KEYS = finder(
-    """(?:exactly|precisely) (?:these|this|the|[a-z]+ (?:keys|fields)), (?:this|the) exact (?:shape|schema|structure),
-    (?:no|not add|n't add|never add|not include|without) (?:any )?(?:other|extra|additional|new|more)[ ]
-    (?:keys|fields|properties), (?:n't|not|never) (?:add|invent) (?:keys|fields),
-    only (?:these|the|those|two|three|four) (?:[a-z]+ )?(?:keys|fields), no others, no extras, (?:extra|additional|other|unknown)[ _](?:keys|fields|properties)[ :=a-z]{1,8}(?:forbidden|not allowed|false|rejected),
-    add none, (?:keys|fields) only""",
-    "不[要得能]?(?:增加|添加|有|加|包含|输出)?(?:任何)?(?:多余|额外|其[他它]|新)的?字段 [只仅](?:能?包含|有)[^。]{0,40}字段",
+_OBJECT = re.compile(
+    r"""\{(?=\s{0,40}(?:["']|\w{1,40}\??:))|^class \w+(?:\(\w+\))?:(?:\n[ \t]+[^\n]+)+""", re.M
 )
-_OBJECT = re.compile(r"""\{(?=\s{0,40}(?:["']|\w{1,40}\??:))|^class \w+\(\w+\):(?:\n[ \t]+[^\n]+)+""", re.M)
 # What a system prompt shows for the model to know, and not to copy.
 _REFERENCE = finder(
-    """records?, details, info(?:rmation)?, hours, prices?, menu, facts, context, data, polic(?:y|ies), contacts?,
-    glossary, definitions, plans, schedule, rules, guidelines, config(?:uration)?, state, status, inventory,
-    stock, available, known, here, our, today, customer, user, session, order, history, metadata, tools?""",
+    """records?, details, info(?:rmation)?, hours, prices?, menu, facts, context, data, polic(?:y|ies),
+    contacts?, glossary, definitions, plans, schedule, rules, guidelines, config(?:uration)?, state,
+    status, inventory, stock, available, known, here, our, today, customer, user, session, order,
+    history, metadata, tools?""",
     "资料 信息 数据 时间 价格 规则 背景 档案 用户",
 )
 _AN_ARRAY = re.compile(
@@ -83,12 +81,6 @@ _DECLARATION = re.compile(r"^(?:interface |type |class |\{)", re.M)
 _POINTS_BACK = finder(
     "above, (?:that|this) (?:type|shape|interface|schema|model|structure)", "上面 上述 以上"
 )
-_VALUES = finder(
-    "one of, values?, either, or, e\\.g, such as, like, set, is, be, use(?! the), for, from, words?, keywords?",
-    "取值 只能 或 填 如 词",
-)
-_NO_KEYS = {"json", "null", "true", "false"}
-_BARE_KEYS = re.compile(r"\{ ?(\w+(?:, ?\w+)+) ?\}")
 _IN_ONE_CASE = re.compile(r"(?:error|fail|otherwise|\bif |如果|否则)[^\n.。]{0,40}\W{0,12}(?:json)?\W{0,4}$")
 _CONVERTED = re.compile(r"\b(?:this|following|below)\b[^:]*\b(?:to|into|as)\b|convert|fix|转换")
 
@@ -145,12 +137,8 @@ def read_json(clause: Clause) -> Iterator[Rule]:
     found = asks_for(clause, "json") if "json" in clause.plain else None
     shown = _shown_object(clause) if found or _introduces_object(clause) else None
     if not (found or shown):
-        if (
-            clause.system
-            and _AN_ARRAY.search(clause.plain)
-            and not re.search("word|one of|from", clause.plain)
-        ):
-            yield from [] if cues.shows_output(clause) is False else [Json("array", "any")]
+        if clause.system and _AN_ARRAY.search(clause.plain) and _shows_an_answer(clause):
+            yield Json("array", "any")
         return
     top: Literal["object", "array", "any"] = "any"
     if found and re.search(r"json ?(?:array|list|数组|列表)|(?:array|list) of json", clause.plain):
@@ -174,18 +162,18 @@ def read_json(clause: Clause) -> Iterator[Rule]:
         yield from _shape(clause, shown[0], in_array=shown[1] or top == "array")
 
 
+def _shows_an_answer(clause: Clause) -> bool:
+    return not re.search("word|one of|from", clause.plain) and cues.shows_output(clause) is not False
+
+
 def _shape(clause: Clause, shown: str, in_array: bool) -> Iterator[Rule]:
-    schema = Example(shown, _prose(clause).replace(shown, "")).schema()
-    if "required" in schema and _EXACT_KEYS.search(clause.nearby):
+    schema = Example(shown, cues.from_here(clause).replace(shown, "")).schema()
+    if "required" in schema and EXACT_KEYS.search(clause.nearby):
         schema.setdefault("additionalProperties", False)
     if schema.get("properties"):
         yield JsonSchema({"type": "array", "items": schema} if in_array else schema)
     elif "items" in schema:
         yield JsonSchema(schema)
-
-
-def _prose(clause: Clause) -> str:
-    return clause.source.words + clause.following
 
 
 def _introduces_object(clause: Clause) -> bool:
@@ -201,7 +189,7 @@ def _introduces_object(clause: Clause) -> bool:
 
 def _shown_object(clause: Clause) -> tuple[str, bool] | None:
     """The first object that the prompt shows as output from here on, and whether it stands in an array."""
-    text, position = _prose(clause), 0
+    text, position = cues.from_here(clause), 0
     while opening := _OBJECT.search(text, position):
         before = text[max(opening.start() - 160, position) : opening.start()].lower()
         position = closing_brace(text, opening.start()) if opening[0] == "{" else opening.end()
@@ -218,61 +206,3 @@ def _shown_object(clause: Clause) -> tuple[str, bool] | None:
             opening.start() : closing_brace(above, opening.start()) if opening[0] == "{" else opening.end()
         ], False
     return None
-
-
-def read_keys(clause: Clause) -> Iterator[Rule]:
-    """Keys named in prose. They are kept only if the prompt turns out to ask for JSON or YAML."""
-    if not (
-        _KEY.search(clause.plain)
-        or re.search("json|yaml|object|boolean|schema|each (?:item|element|entry) has|对象", clause.sentence)
-    ):
-        return
-    if is_optional(re.sub(r"\([^()]*\)", "", clause.sentence)) or cues.is_output(clause.plain[:40]) is False:
-        return
-    clause = cues.with_whole_list(clause)
-    prose = clause.turn_text[max(clause.source.start - 400, 0) : clause.source.start] + _prose(clause)
-    notes = {key: notes_on(key, prose) for key in next(filter(None, _key_lists(clause)), ())}
-    if keys := tuple(key for key in notes if not is_optional(" ".join(notes[key]).lower())):
-        is_whole = len(keys) == len(notes) and (len(keys) > 1 or not re.search("add|also|加", clause.plain))
-        yield JsonKeys(keys, only=is_whole and bool(_EXACT_KEYS.search(clause.nearby)))
-    if types := {key: schema for key in notes if (schema := described(*notes[key]))}:
-        yield JsonSchema({"properties": types, "items": {"properties": types}})
-
-
-def _key_lists(clause: Clause) -> Iterator[tuple[str, ...]]:
-    """Each reading of the keys that a clause names, the surest first."""
-    if bare := _BARE_KEYS.search(clause.unquote(clause.text)):
-        yield tuple(re.findall(r"\w+", bare[1]))
-    yield tuple(filter(IDENTIFIER.fullmatch, _CALLED.findall(clause.text)))
-    for _, lead in zip(range(8), _LIST_FOLLOWS.finditer(clause.plain), strict=False):
-        start, rest = lead.end(), clause.plain[lead.end() :]
-        of_values = re.search(rf"one of|values?|either|{QUOTE}|取值|只能", clause.plain[:start])
-        if clause.negated(lead.start()) or of_values or re.search(r"^(?:word|词|true)|^[^()]* or ", rest):
-            continue
-        keys = cues.listed(clause, start, longest=3 if rest else 1)
-        keys = tuple(re.sub("^an? |字段$| as json$", "", key, flags=re.I).strip() for key in keys)
-        is_exact = "extract" not in lead[0] or any("_" in key for key in keys)
-        if (
-            is_exact
-            and (len(keys) > 1 or re.match(QUOTE, rest) or re.search("(?:key|field):", lead[0]))
-            and all(map(IDENTIFIER.fullmatch, keys))
-        ):
-            yield keys
-    yield _unlisted_keys(clause)
-
-
-def _unlisted_keys(clause: Clause) -> tuple[str, ...]:
-    """Any name in quotes or in snake case is a key, up to where the clause turns to values."""
-    values = _VALUES.search(clause.plain)
-    text = re.sub(r"\([^()]*\)", "()", clause.text[: values.start() if values else None])
-    if clause.negated(len(text), len(clause.plain)) or not (
-        _KEY.search(clause.plain) or "json" in clause.plain
-    ):
-        return ()
-    names = re.findall(
-        rf"{QUOTE}|\b[a-z]+(?:_[a-z]+)+\b(?<!_case)|(?<=[Aa]dd a )\w+|(?<=[Aa]dd an )\w+", text
-    )
-    keys = (clause.unquote(name) for name in names)
-    return tuple(
-        key for key in keys if IDENTIFIER.fullmatch(key) and key.isascii() and key.lower() not in _NO_KEYS
-    )

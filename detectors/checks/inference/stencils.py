@@ -11,29 +11,35 @@ from detectors.checks.inference.phrases import finder
 from detectors.checks.rule import Rule
 
 _LABEL = re.compile(
-    r"(?:\d[.)] |- )?(#{1,4} [^<\[{(\n]{2,40}$|【[^【】]{1,12}】|\*{0,2}[^\W\d][\w /&'-]{0,24}\*{0,2}[:：](?!//|MM)"
-    r"|[A-Z][A-Z_\d]{1,24}=|[A-Z][A-Z ]{1,24} -(?= ?$)|[A-E]\)|\[[A-Z_ ]{2,20}\](?= [a-z])|\*\*[^*]{2,30}\*\*$)"
+    r"(?:\d[.)] |- )?(#{1,4} [^<\[{(\n]{2,40}$|【[^【】]{1,12}】"
+    r"|\*{0,2}[^\W\d][\w /&'-]{0,24}\*{0,2}[:：](?!//|MM)"
+    r"|[A-Z][A-Z_\d]{1,24}=|[A-Z][A-Za-z ]{1,24} -(?= ?$| [.<\[{])|[A-E]\)"
+    r"|\[[A-Z_ ]{2,20}\](?= [a-z])|\*\*[^*]{2,30}\*\*$)"
 )
 # Labels of a list of rules or of a worked example, which are no template.
 _SETTING = finder(
-    """tone, length, language, style, format, audience, voice, rules?, user, assistant, input, output, customer,
-    examples?, role, task, max[a-z ]*, markdown, emojis?, for (?:example|instance), good, bad, in, out""",
+    """tone, length, language, style, format, audience, voice, rules?, user, assistant, input, output,
+    customer, examples?, role, task, max[a-z ]*, markdown, emojis?, for (?:example|instance), good, bad,
+    in, out""",
     "语气 长度 语言 风格 字数 用户 输入 输出 要求 例如 示例",
 )
 # What stays the same from one line to the next: separators, the marks of a code, the shape of a date or time.
 _MARK = re.compile(
     r"(?P<date>\d{4}-\d\d-\d\d)|(?P<time>\b(?:\d\d?|HH|MM):(?:\d\d|MM|SS)\b)"
     r"|^- \[ \]|::|->|=>|→|[|｜\t]|——|(?<= )[-–—=>/@·](?= \S)|(?<=\w);(?=\w)"
-    r"|(?:^|(?<=[&? ]))[a-z_]{1,30}=(?=\S)|(?P<scope>(?<=[a-z])\(\w+\):(?= ))|\([A-Z][a-z]+:|(?<=\w)/(?=\w+/\w)"
+    r"|(?:^|(?<=[&? ]))[a-z_]{1,30}=(?=\S)|(?P<scope>(?<=[a-z])\(\w+\):(?= ))"
+    r"|\([A-Z][a-z]+:|(?<=\w)/(?=\w+/\w)"
 )
 _SHAPES = {"date": r"\d{4}-\d\d-\d\d", "time": r"\d:\d\d", "scope": r"\(.+\): "}
-_BRACKETED_START = re.compile(r"\[[A-Z\d:_ ]{3,20}\] ")
+_BRACKETED_START = re.compile(r"\[[A-Z\d:_ ]{3,20}\] |【(?:标题|类别|名称)】")
 _VALUE = re.compile(
     r"(?=.*(?:\d|[X#NY]{2}|HH))(?=.*[^\w\s]|.*年|.* .*\d{4}$)[^\s]{1,24}(?: [A-Z\d][^\s]{0,12}){0,2}"
 )
 _VALUE_PIECE = re.compile(
-    r"(?P<amount>\d{1,3}(?:,\d{3})+)|(?P<decimals>(?<=\d\.)\d+(?![.\d]))|(?P<year>\d{4}\b)"
-    r"|(?P<digits>\d+|#+|\bN\b)|(?P<places>\b(?:NN+|(?:HH|MM|SS|YY|DD)+)\b)|(?P<any>X{2,})|(?P<word>[A-Za-z]+)|.",
+    r"(?P<mixed>\d*[A-Z]{1,4}\d[A-Z\d]*)|(?P<amount>\d{1,3}(?:,\d{3})+)"
+    r"|(?P<decimals>(?<=\d\.)\d+(?![.\d]))|(?P<year>\d{4}\b)"
+    r"|(?P<digits>\d+|#{2,}|\bN\b)|(?P<places>\b(?:NN+|(?:HH|MM|SS|YY|DD)+)\b)"
+    r"|(?P<any>X{2,})|(?P<word>[A-Za-z]+)|.",
 )
 _A_VERDICT = finder(
     "result, status, verdict, decision, priority, severity, risk, sentiment, outcome",
@@ -44,16 +50,17 @@ _DESCRIBES = re.compile(r"\b(?:where|or|e\.g)\b|其中")
 
 def of_value(shown: str, anchored: bool) -> Pattern | None:
     """ "$1,250.00" or "INV-2024-001": other digits and letters, in the same places."""
-    if not _VALUE.fullmatch(shown) or re.search(r"[<{\[]|:$|: |\.$", shown):
+    if not _VALUE.fullmatch(shown) or re.search(r"[<{\[|]|[^\x00-\x7f年月日元¥￥€£]|:$|: |\.$", shown):
         return None
     pieces = []
     for piece in _VALUE_PIECE.finditer(shown):
         classes = {
             "amount": r"\d{1,3}(?:,\d{3})*",
-            "decimals": rf"\d{{{len(piece[0])}}}",
+            "decimals": rf"\d{{{len(piece[0])}}}" if shown.count(".") == 1 else r"\d+",
             "year": r"\d+",
             "digits": r"\d[\d,]*",
             "places": rf"\d{{{len(piece[0])}}}",
+            "mixed": r"[A-Za-z\d]+",
             "any": r"\w+",
             "word": r"[A-Z\d]+" if piece[0].isupper() else r"\pL+",
         }
@@ -72,7 +79,7 @@ def of_line(line: str, on_every_line: bool) -> Iterator[Rule]:
     has_words = SLOT.search(line) and not any(len(w.split()) > 8 or _DESCRIBES.search(w) for w in fixed)
     label = _LABEL.match(line)
     if _BRACKETED_START.match(line):
-        yield Pattern(r"^(?:\[[^\]]+\] .*(?:\n+|$))+$" if on_every_line else r"^\[[^\]]+\] ")
+        yield Pattern(r"^(?:[\[【].+[\]】].*(?:\n+|$))+$" if on_every_line else r"^[\[【].+[\]】]")
     elif pieces := marks or (tuple(map(literal, fixed)) if has_words and on_every_line else ()):
         one_line = "".join(f".*{piece}" for piece in pieces) + ".*"
         yield Pattern(f"^(?:{one_line}(?:\n+|$))+$" if on_every_line else one_line)
@@ -81,15 +88,16 @@ def of_line(line: str, on_every_line: bool) -> Iterator[Rule]:
         yield from _of_filling(line)
     elif label and len(line) < 60 and not _is_setting(label[1]):
         # "TOTAL: 99" has a fixed label. In "Term: meaning", only the colon is sure to stay.
-        if label[1].isupper() or label[1][0] in "#【*" or re.match(r" ?[\dA-Z$]", line[label.end() :]):
-            yield from [] if label[1][0].islower() else [Sections((label[1],))]
+        is_filled_in = re.match(r" ?[\dA-Z$]", line[label.end() :]) and not label[1][0].islower()
+        if is_filled_in or label[1][0] in "#【*":
+            yield Sections((label[1],))
         elif on_every_line:
             yield Pattern(r"^(?:.+[:：].*(?:\n+|$))+$")
 
 
 def of_lines(block: list[str], is_named: bool) -> Iterator[Rule]:
-    """Lines with the same marks are rows. Lines with labels are a template, if it has slots or is named one."""
-    if len(marks := set(map(_marks, block))) == 1 and marks != {()}:
+    """Lines with the same marks are rows. Lines with labels are a template, given a slot or a cue."""
+    if len(marks := set(map(_marks, block))) == 1 and marks != {()} and not _LABEL.match(block[0]):
         if is_named and not marks & {("->",), ("→",), ("=>",)}:  # Arrows show an input and its answer.
             yield from of_line(block[0], on_every_line=True)
         return

@@ -12,7 +12,7 @@ from detectors.checks.inference.answers import DATE_FORMAT
 from detectors.checks.inference.clauses import Clause
 from detectors.checks.inference.cues import ALONE, SLOT
 from detectors.checks.inference.material import PASTED
-from detectors.checks.inference.phrases import VERB, any_of, finder
+from detectors.checks.inference.phrases import ANSWERING, VERB, any_of, finder
 from detectors.checks.inference.sections import TAG
 from detectors.checks.inference.shapes import allows_fence
 from detectors.checks.rule import Rule
@@ -22,11 +22,11 @@ _EACH_LINE = finder(
 )
 _LEADS_TO_SAMPLE = re.compile(
     any_of(
-        r"""form(?:at)?(?:ted)?(?: of| is| as)?, template, pattern, reads?, like(?: this| so)?, as, with, line,
-        message, record,?, style, e\.g\.,?, example,?""",
+        r"""form(?:at)?(?:ted)?(?: of| is| as)?, template, pattern, reads?, like(?: this| so)?, as, with,
+        line, message, record,?, style, e\.g\.,?, example,?""",
         "格式[为是如]? 形如 写成 按照? 例如 模板 示例",
     )
-    + r"[:：]? ?|[:：] ?",
+    + r"(?:[:：]| ?→| ->)? ?|[:：] ?",
     re.I,
 )
 _SAMPLE = re.compile(
@@ -34,15 +34,16 @@ _SAMPLE = re.compile(
     r"|(?<![A-Za-z])([^\"“`\n]{3,160}?)(?:,? \(?(?:e\.g\.|for (?:instance|example)).*|，例如.*|[.。]?$)"
 )
 _RUNS_ON = re.compile(
-    r"(?:,? (?:and|or|with|without|so|only|no|nothing|then)\b|\. (?!\()|，|(?<=[A-Z\d]) \((?=[A-Z\d-]{4})).*"
+    r"(?:,? (?:and|or|with|without|so|only|no|nothing|then)\b|\. (?!\()|，"
+    r"| ?这[样种]|(?<=[A-Z\d]) \((?=[A-Z\d-]{4})).*"
 )
 _RUNS_ON_AFTER_SLOT = re.compile(r"(?<=[\]>}]),? (?:before|and nothing|so|with no|followed|where)\b.*")
 _NOT_A_TEMPLATE = re.compile(r"</|<<|\btags?\b|placeholder|bracket|\bcit|占位|括号|引用|https?:|\{\s*[\"']")
 _NAMES_A_TEMPLATE = finder(
-    """format(?:ted)?, form, template, structure, layout, scaffold, skeleton, outline, like, as, pattern, style,
-    way, thus, copy, labels, written, shape, modell?ed, mimic, convention, reads?, write, rendered from, e\\.g,
-    (?:example|sample) (?:output|reply|response|answer)""",
-    "格式 模板 样式 写成 形如",
+    """format(?:ted)?, form, template, structure, layout, scaffold, skeleton, outline, like, as, pattern,
+    style, way, thus, looks?, mirror, copy, labels, written, shape, modell?ed, mimic, convention,
+    reads?, write, rendered from, e\\.g, (?:example|sample) (?:output|reply|response|answer)""",
+    "格式 模板 样式 写成 形如 示例",
 )
 _POINTS_BACK = re.compile(
     r"(?:that|the above|same) (?:layout|format|template|structure|style)|(?:format|layout) above"
@@ -58,6 +59,14 @@ _NOTHING_OUTSIDE = finder(
     "(?:标签|表格)[之以]?外 只(?:输出|返回|要)[^,]{0,10}表格",
 )
 _MAY_SHOW = re.compile(r"[^A-Za-z ,.?!']|layout|format|template|structure|style")
+_NAMED_LAYOUTS = {
+    finder("(?:in|as|valid|output) srt"): r"\d,\d{3} --> \d",
+    finder(
+        "(?:as|use|with) (?:a )?(?:markdown checklist|(?:markdown )?checkboxes|task list)"
+    ): r"\[[ x]\]|[☐□]",
+    finder("(?:return|output|reply in|respond in) (?:only |valid |raw )*html"): r"</\w+>",
+}
+_LABELLED_LINE = re.compile(r"\ban? ([A-Z][\w;]{1,20}:) line")
 _SHORT_TURN = 240
 
 
@@ -69,6 +78,16 @@ def read_shown_layout(clause: Clause) -> Iterator[Rule]:
     elif (is_output := cues.shows_output(clause)) or (is_output is None and _shows_blanks(clause)):
         block = _block_above(clause) if _POINTS_BACK.search(clause.plain) else _block_below(clause)
         yield from list(_of_inline(clause)) or (_of_block(block, clause) if block else ())
+
+
+def read_named_layout(clause: Clause) -> Iterator[Rule]:
+    for name, regex in _NAMED_LAYOUTS.items():
+        found = name.search(clause.plain)
+        if found and not clause.negated(*found.span()) and cues.is_output(clause.plain) is not False:
+            yield Pattern(regex)
+    label = _LABELLED_LINE.search(clause.unquote(clause.text)) if " line" in clause.plain else None
+    if label and not clause.negated(label.start(), len(clause.plain)):
+        yield Sections((label[1],))
 
 
 def read_nothing_outside(clause: Clause) -> Iterator[Rule]:
@@ -100,7 +119,7 @@ def _block_above(clause: Clause) -> list[str]:
 
 def _block_below(clause: Clause) -> list[str]:
     """The lines shown under the clause, up to where prose resumes."""
-    own_line, _, below = (clause.source.words + clause.following).partition("\n")
+    own_line, _, below = cues.from_here(clause).partition("\n")
     if len(own_line.rstrip()) > len(clause.source.words):
         return []
     if clause.sentence.endswith((".", "。")) and not _POINTS_ON.search(clause.sentence):
@@ -172,7 +191,9 @@ def _of_inline(clause: Clause) -> Iterator[Rule]:
             else _RUNS_ON.sub("", shown)
         )
         shown = shown.rstrip(").") if "(" not in shown else shown
-        if not sample[1] and re.match(r"key=|[a-z]+(?: [a-z]+){1,9}(?:[:,]| [<\[{A-Z])", shown):
+        if not sample[1] and re.match(
+            r"key=|[^\x00-\x7f]{1,2}：.{6}|[a-z]+(?: [a-z]+){1,9}(?:[:,]| [<\[{A-Z])", shown
+        ):
             continue  # Prose that leads to a later sample.
         is_named = _NAMES_A_TEMPLATE.search(words[: lead.end()].lower())
         if (has_slot or is_named) and (rules := list(_of_sample(shown, clause))):
@@ -184,7 +205,10 @@ def _of_sample(shown: str, clause: Clause) -> Iterator[Rule]:
     """In a long prompt, a value or a line with no slot may be for some replies only."""
     alone = bool(ALONE.search(clause.sentence))
     is_asked = (
-        re.match(VERB, clause.plain) or cues.is_output(clause.nearby) or _EACH_LINE.search(clause.plain)
+        re.match(VERB, clause.plain)
+        or re.search(f"{ANSWERING} (?:\\w+ )?the|只|输出", clause.nearby)
+        or cues.is_output(clause.nearby)
+        or _EACH_LINE.search(clause.plain)
     )
     is_short = len(clause.turn_text) < _SHORT_TURN
     is_the_reply = alone or (is_short and is_asked)
@@ -193,6 +217,7 @@ def _of_sample(shown: str, clause: Clause) -> Iterator[Rule]:
     if re.search("[|/]| or ", shown) and re.search(r"one of|either|label|classif|yyyy", clause.sentence):
         return
     if value := stencils.of_value(shown, anchored=alone):
-        yield from [value] if is_the_reply else []
+        if is_the_reply:
+            yield value
     elif is_the_reply or is_short or SLOT.search(shown) or re.search(r"\blines?\b", clause.sentence):
         yield from stencils.of_line(shown, on_every_line=bool(_EACH_LINE.search(clause.sentence)))

@@ -71,6 +71,10 @@ WORDINGS = {
         从spam、ham中选一个，不要解释。
     """,
     ("billing", "This one looks like a billing matter to me."): "Output only the category name.",
+    ("Spring sale", "Here is your title: Spring sale"): "Send the title alone.\nOutput only the title.",
+    ("fix(cart): round", "Round the cart"): "Commits read type(scope): subject, e.g. feat(auth): add keys",
+    ("<a>1</a>", "<a>1</a> Done."): "Answer inside <a></a> tags. Nothing outside the tags.",
+    ("Due 31/12/2024.", "Due 2024-12-31."): "Dates go day first, as in 25/03/2020.",
     ("B", "The answer is B."): "Reply with just the letter.\n只输出选项字母。",
     ("7", "7 out of 10"): """
         Rate it from 1 to 10. Just the number.

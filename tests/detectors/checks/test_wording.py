@@ -9,6 +9,7 @@ from tests.support.wordings import cases
 WORDINGS = {
     ("Our guests get a fair price.", "Our guests get a cheap price."): """
         Never say "cheap".
+        Our lawyers wince at the word "cheap".
         Do not describe anything as "cheap".
         The word "cheap" is off limits.
         Say "affordable", not "cheap".
@@ -55,6 +56,7 @@ WORDINGS = {
         Make sure the word SAVE50 is in there.
         Don't forget to mention SAVE50.
         Required keyword: SAVE50
+        Every post needs "SAVE50" in it.
         Never send a reply without "SAVE50".
         必须带上优惠码SAVE50。
         文案里要有“SAVE50”。
@@ -124,7 +126,7 @@ WORDINGS = {
     """,
     ("It ships, then it lands.", "- ships\n- lands"): """
         Write in flowing prose.
-        Never break an answer into bullet points.
+        Never split an answer into bullet points.
         Paragraphs, not lists.
         不要分点。
     """,
