@@ -23,6 +23,7 @@ _COVERED = 0.8, 0.5
 class Revision:
     edited_at: float | None
     scores: Tally = field(default_factory=dict)
+    seen: int = 0
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Revisions:
         for name, values in sample:
             self.known[name] = revision = self.known.pop(name, None) or Revision(edited_at)
             count(revision.scores, values)
+            revision.seen += 1
         window = (self.recent + [name for name, _ in sample])[-max(_WINDOW, len(sample)) :]
         self.recent, self.current = window[-_WINDOW:], self._in_use(window)
         for name in [name for name in self.known if name not in self.current][:-_REMEMBERED]:
@@ -56,9 +58,12 @@ class Revisions:
         if edited_at is None or now - edited_at >= _NEW_FOR:
             return False
         siblings = {other for other in self.known if other != name and _setup(other) == _setup(name)}
-        same_setup = any((self.known[other].edited_at or 0) < edited_at for other in siblings)
-        # If only the messages are new, and other kinds still arrive beside them, it is the mix that moved.
-        return not (same_setup and self._arrive_beside(siblings, name))
+        earlier = [other for other in siblings if (self.known[other].edited_at or 0) < edited_at]
+        # If only the messages are new, they must be an earlier kind reworded, and have taken its place.
+        reworded = any(
+            _kind(other) == _kind(name) and self.known[other].seen >= _FOUNDING for other in earlier
+        )
+        return not earlier or (reworded and not self._arrive_beside(siblings, name))
 
     def _arrive_beside(self, others: set[str], name: str) -> bool:
         since = self.recent[self.recent.index(name) :] if name in self.recent else []
@@ -72,8 +77,12 @@ class Revisions:
 
 
 def _setup(name: str) -> str:
-    """Up to its dot, a name stands for the model, system prompt and parameters; then for the messages."""
+    """A name reads SETUP.KIND.WORDING. The set-up is the model, the system prompt and the parameters."""
     return name.partition(".")[0]
+
+
+def _kind(name: str) -> str:
+    return name.rpartition(".")[0]
 
 
 def _accounts_for(life: Moments, change: Change) -> bool:

@@ -22,6 +22,15 @@ _EDGE_CHARS = 1000
 _EDGE_SENTENCES = 300
 _PROSE_VALUES, _LABELLED_PROSE_VALUES = 12, 3
 _REMEMBERED = 500
+_FRAMES = 20
+
+
+@dataclass
+class Frame:
+    """The fixed words round a user's message."""
+
+    words: set[int]
+    kind: int  # The digest of the first frame that had most of these words.
 
 
 @dataclass
@@ -32,6 +41,7 @@ class RevisionState:
     prose: Burst = field(default_factory=Burst)  # Varies if whole sentences come and go, as passages do.
     system: Constants = field(default_factory=Constants)
     user: Constants = field(default_factory=Constants)
+    frames: dict[int, Frame] = field(default_factory=dict)  # By their digests.
 
 
 class Revisions:
@@ -44,8 +54,10 @@ class Revisions:
 
     def digest(self, model: str, request: JsonObject, system: str, message: str) -> str:
         self._state.requests += 1
-        parts = [model, self._of_system(system), self._of_message(message), *self._of_parameters(request)]
-        return f"{self._hasher.text(repr(parts)):012x}"
+        setup = [model, self._of_system(system), *self._of_parameters(request)]
+        wording = self._of_message(message) % 16**4
+        # The paging policy reads the dots: a new kind of message is traffic, and a reworded one an edit.
+        return f"{self._hasher.text(repr(setup)):012x}.{self._kind_of(wording, message):04x}.{wording:04x}"
 
     def _of_parameters(self, request: JsonObject) -> Iterator[tuple[str, int]]:
         for name in sorted(_PARAMETERS.intersection(request)):
@@ -122,8 +134,29 @@ class Revisions:
             self._messages = dict.fromkeys(self._messages)
         # Looking further than when learning, since a long value pushes the words after it along.
         digest = sum(constants.known & self._edges(first, last, 2 * _EDGE_WORDS)) if constants.known else 0
+        digest += constants.dropped
         _remember(self._messages, hash(message), digest)
         return digest
+
+    def _kind_of(self, wording: int, message: str) -> int:
+        frames = self._state.frames
+        if wording not in frames:
+            fixed = self._fixed_words(message)
+            alike = (
+                old.kind for old in frames.values() if 2 * len(fixed & old.words) > len(fixed | old.words)
+            )
+            frames[wording] = Frame(fixed, next(alike, wording))
+            if len(frames) > _FRAMES:
+                del frames[next(iter(frames))]
+        frames[wording] = frame = frames.pop(wording)
+        return frame.kind
+
+    def _fixed_words(self, message: str) -> set[int]:
+        ends = (message[:_EDGE_CHARS], message[-_EDGE_CHARS:])
+        padded = [word for end in ends for word in ("", *words(without_dates(end)), "")]
+        runs = (padded[start : start + 3] for start in range(len(padded) - 2))
+        fixed = (run for run in runs if self._hasher.triples(run) & self._state.user.known)
+        return {self._hasher.word(word) for run in fixed for word in run if word}
 
     def _edges(self, first: list[str], last: list[str], reach: int) -> set[int]:
         if last is first and len(first) <= reach:

@@ -82,6 +82,7 @@ class Constants:
     streaks: dict[int, int] = field(default_factory=dict)
     known: set[int] = field(default_factory=set)
     lapses: dict[int, int] = field(default_factory=dict)  # How often a part has gone while the rest stayed.
+    dropped: int = 0  # The sum of the parts that proved only common, so that digests can outlast their loss.
 
     def learn(self, parts: set[int]) -> bool:
         """Take note of one more text; true if that changes which parts are constant."""
@@ -96,6 +97,7 @@ class Constants:
         else:
             # An edit makes a constant lapse once. What lapses again was only common.
             self.known = lasting | {part for part in before if self.lapses.get(part, 0) < 2}
+            self.dropped = (self.dropped + sum(before - self.known)) % 2**48
         return self.known != before
 
     def _count_lapses(self, parts: set[int]) -> None:

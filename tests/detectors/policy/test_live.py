@@ -55,6 +55,7 @@ def test_a_revision_counts_as_an_edit_only_while_it_is_new():
         ("a.2", "a.1", False),
         ("a.2", "a.3", False),
         ("a.2", "a.2", True),
+        ("a.other.2", "a.other.2", False),
         ("b.1", "a.1", True),
         ("b.2", "b.1", True),
     ],

@@ -1,5 +1,6 @@
 """Timelines of a model getting worse, through the jobs and the database."""
 
+from monitor.store.incidents import Incident
 from monitor.store.tables import Event, Replay, Watch
 from tests.support.provider import Fault, Say
 from tests.support.world import FENCED, GOOD, SYSTEM, json_lines
@@ -130,3 +131,18 @@ def test_a_request_that_names_no_model_is_replayed_with_none(world):
     world.provider.script = lambda call: Say("Hello", model="m")
     world.run(1)
     assert {tuple(call.body) for call in world.provider.calls} == {("messages",)}
+
+
+def test_harder_questions_under_the_same_prompt_are_only_a_traffic_notice(world):
+    def harder():
+        questions = (
+            f"Order {world.random.randrange(10**6)} had three refunds, so what is left?" for _ in range(60)
+        )
+        world.write(*(world.record(question, reply='{"item": "kettle"}') for question in questions))
+
+    world.run(8, before_each=lambda: world.traffic(60))
+    world.run(5, before_each=harder)
+
+    assert [(incident.severity, incident.cause) for incident in world.rows(Incident)] == [
+        ("notice", "traffic")
+    ]

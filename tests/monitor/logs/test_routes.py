@@ -100,7 +100,11 @@ def test_an_edit_of_the_users_template_is_seen_under_a_fixed_system_prompt():
         router, traffic.exchanges(40, "You are an editor.", "{question} (answer in 50 words)")
     )
     [after] = revisions(router, traffic.exchanges(40, "You are an editor.", "{question} (answer in 9 words)"))
+    [other] = revisions(
+        router, traffic.exchanges(40, "You are an editor.", "Forwarded by the desk: {question}")
+    )
     assert before != after
+    assert before.rpartition(".")[0] == after.rpartition(".")[0] != other.rpartition(".")[0]
 
 
 def test_a_number_edited_again_and_again_is_never_taken_for_a_filled_in_value():
