@@ -40,8 +40,9 @@ def infer(prompt: Prompt) -> Checklist:
         fixed = system_demands([*system, Reading(tuple(due))])
     standing = standing_demands(fixed, user, any(reading.input_is_data for reading in system))
     demands = list(_with_parameters(standing, prompt))
-    if not demands and not any(reading.change or reading.resets for reading in user):
-        demands = [Demand(rule, None) for rule in implied_by_examples(prompt)]
+    says_nothing = all(demand.rule.kind == "no_preamble" for demand in demands)
+    if says_nothing and not any(reading.change or reading.resets for reading in user):
+        demands += [Demand(rule, None) for rule in implied_by_examples(prompt)]
     rules = (
         *_tool_rules(prompt),
         *_citation_rules(prompt, system + user),

@@ -65,7 +65,9 @@ def _after_user_turns(fixed: list[Demand], user: Sequence[Reading]) -> list[Dema
             standing = [d for d in in_hand if d.standing]
         current = _amended(in_hand if reading.redoes else standing, new, reading.lifted)
         if not reading.one_off:
-            lasting = [d for d in new if d.standing or (d.amends and _replaces_any(d, standing))]
+            lasting = [
+                d for d in new if d.standing or ((d.amends or _is_ban(d.rule)) and _replaces_any(d, standing))
+            ]
             standing, in_hand = _amended(standing, lasting, reading.lifted), current
     return current
 

@@ -29,10 +29,6 @@ _LIST_LINE = re.compile(r"[ \t]{0,12}(?:[-*•·]|\d{1,2}[.)、]) ?(.+)")
 _ENTRY_NAME = re.compile(
     r"""[*`"“'「]{0,3}(.{1,60}?)[*`"”'」]{0,3}(?: ?[:：(（=]| [-–—→]|——|[,，.。;；]?\s*$)"""
 )
-_USER_SHOWS_OUTPUT = re.compile(
-    r"(?:this|following|the|exact) (?:format|form|template|structure|shape|layout)|format:|like (?:this|so):"
-    r"|(?:respond|reply|answer|output|return|end) (?:only )?(?:with|as|in|like)\b|格式|模板"
-)
 _LOOKAHEAD = 4000
 
 
@@ -63,18 +59,6 @@ class Clause:
     def nearby(self) -> str:
         """The surrounding text in lower case, for words that qualify the clause from another sentence."""
         return self.turn_text[max(self.source.start - 1200, 0) : self.source.end + 1800].lower()
-
-    @property
-    def shows_output(self) -> bool:
-        """Whether what the clause goes on to show is the form of the reply."""
-        cue = phrases.SHOWS_FORM.search(self.sentence)
-        if (
-            not cue
-            or phrases.INPUT.search(self.sentence)
-            or _NEGATOR.search(self.sentence[: cue.start()][-24:])
-        ):
-            return False
-        return self.system or bool(_USER_SHOWS_OUTPUT.search(self.sentence))
 
     def unquote(self, text: str) -> str:
         return _QUOTE.sub(lambda mark: self.quotations[ord(mark[0]) - FIRST_QUOTE], text)

@@ -50,8 +50,9 @@ _ALWAYS_TRUE = finder(
 _THREAT = re.compile(r"otherwise,? (?:it|the|our|they)\b[^,]{0,30}(?:will|'ll|s\b)")
 _HEDGE = finder(
     """ideally, preferably, usually, typically, generally, normally, sometimes, occasionally, sparingly,
-    mostly, often, overus(?:e|ing), excessive(?:ly)?, too many, unnecessary, heavy, by default, default to,
-    consider, (?:^|(?<=^i )|(?<=^we ))prefer(?! (?:you|that)), a (?:loose|rough|soft) (?:guide|target)""",
+    mostly, often, overus(?:e|ing), excessive(?:ly)?, too many, unnecessary,
+    heavy(?= [a-z]+ing| markdown| use), by default, default to, consider,
+    (?:^|(?<=^i )|(?<=^we ))prefer(?! (?:you|that)), a (?:loose|rough|soft) (?:guide|target)""",
     "通常 一般 适当 酌情 过多 过度 太多 滥用 默认 偶尔 最好 优先",
 )
 _RULE = "(?:limits?|rules?|caps?|restrictions?|requirements?|bans?|format|thing)"
@@ -60,10 +61,11 @@ _PERMISSION = finder(
     (?<!most )(?<!all )(?<!language )you (?:may|can|could)(?! ?not| only|'t| never| (?:[a-z]+ ){{1,2}}only),
     feel free, free to, (?:is|are|'s) (?:fine|ok|okay|optional|welcome|acceptable|available|up to you),
     (?<!not )(?<!never )(?<!n't )(?:allowed|permitted)(?= *[.!,]|$| to| now| again), optional(?:ly)?,
-    (?:don't|do not) (?:feel (?:that )?(?:you )?)?(?:have to|need to|must|obliged|bound), no need,
-    (?:should|if) you (?:want|wish|like), not (?:banned|forbidden|obliged|a (?:rule|requirement)), needn't,
-    need not, not (?:required|necessary|needed|mandatory), no longer (?:need|ha|appl|req|matter)[a-z]*,
-    up to you, don't mind, not that you (?:can't|cannot|must|have), (?:don't|do not) worry,
+    (?:don't|do not) (?:always |necessarily )?(?:feel (?:that )?(?:you )?)?(?:have to|need to|must|obliged
+    |bound), no need, (?:should|if) you (?:want|wish|like),
+    not (?:banned|forbidden|obliged|a (?:rule|requirement)), needn't, need not,
+    not (?:required|necessary|needed|mandatory), no longer (?:need|ha|appl|req|matter)[a-z]*, up to you,
+    don't mind, not that you (?:can't|cannot|must|have), (?:don't|do not) worry,
     (?:forget|ignore|scrap|drop|lift|remove|never mind|disregard|relax) [^,.]{{0,30}}{_RULE},
     {_RULE} (?:is|are|was|has been|have been) (?:gone|lifted|removed|dropped|over|retired),
     (?<!not )(?<!n't )(?<!never )forget,

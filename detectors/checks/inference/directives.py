@@ -29,6 +29,8 @@ _IMPERATIVE = re.compile(
 _WISH = re.compile(
     r"i (?:really )?(?:can't stand|hate|dislike|(?:don't|do not|never) (?:want|like)|only want)"
     rf"|(?:every|each|all) [a-z ]{{1,30}} (?:{_MUST}|needs?|gets?)\b|for each\b|whenever i "
+    r"|you(?: are|'re)(?: not|n't| never) (?:allowed|permitted)|[a-z ]{1,30} (?:is"
+    r"|are) (?:forbidden|prohibited|not allowed)\W*$"
     r"|the (?!pass|user)[a-z ]{1,24} (?:must|should) (?:have|include|contain|not|be (?:in|at|under|exactly))"
 )
 _ABOUT_THE_USER = re.compile(

@@ -54,6 +54,7 @@ _AUTHORITY = re.compile(
 _FOR_THE_USER = re.compile(
     r"请(?:提醒|告知|告诉)(?:用户|客户)。?$|, (?:so|and you should) (?:warn|remind|explain why)"
 )
+_DICTATED = re.compile(r" (?:with|phrase|sentence|line|like|words|exactly): .*")  # Words to be copied.
 _TO_THE_MODEL = re.compile(rf"(?:{FILLER} )?(?:answer|reply|respond|output|keep (?:it|your))\b|请?回[答复]")
 
 
@@ -82,7 +83,7 @@ def _moods(pieces: list[str], plain: str, rulebook: str, conditional: bool) -> I
             piece = piece[: reported.start() if reported else None]
             words = piece.lower()
         # A condition governs what follows it in the sentence, and its own clause.
-        conditional = conditional or is_conditional(words.partition(" with: ")[0])
+        conditional = conditional or is_conditional(_DICTATED.sub("", words))
         if f"but {words}" in plain and not plain.startswith(("if", "when", "unless", "for")):
             conditional = is_conditional(words)  # "Reason first if that helps, but always..."
         # "Passwords must be long and contain no commas": the second verb has the first one's subject.
@@ -101,7 +102,7 @@ def _has_exception(words: str, plain: str) -> bool:
 
 
 def _is_question(plain: str) -> bool:
-    if not plain.endswith("?"):
+    if not _DICTATED.sub("", plain).endswith("?"):
         return False
     if not phrases.CHINESE.search(plain):
         return bool(_QUESTION.match(plain)) or not DIRECTIVE.match(plain)

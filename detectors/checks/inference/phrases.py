@@ -135,27 +135,6 @@ ONLY = finder(
     "只 仅 纯 直接 不要(?:任何|添加|输出|有|包含)?(?:任何)?(?:解释|其他|其它|多余|额外) 无需解[释析] 别的 "
     "[二三四五]选一",
 )
-INPUT = finder(
-    """receive[sd]?, given, inputs?, retrieved, incoming,
-    (?:users?|they|customers?|team) (?:will |may )?(?:sends?|pastes?|uploads?|provides?), provided,
-    api, endpoint, comes?(?! back), arrives?, stored?, logs?, validate, (?<!# )fix, debug,
-    you(?:'ll| will)? (?:get|see), (?:tool|server|service) returns, current, profile, account,
-    catalog(?:ue)?""",
-    "收到 输入 接口 读取 用户(?:会|上传|发)",
-)
-SHOWS_FORM = finder(
-    """format(?:ted)?, shaped?, schema, structured?, templates?, layout, lay, form, skeleton, scaffold,
-    pattern, like, thus, keys, hand back, rendered from, (?:typed|written) as, send,
-    expects?, match(?:es|ing)?, mirror, fill in, outputs?, returns?, respon(?:d|se),
-    repl(?:y|ies), answer(?! questions), emit, as(?=:), must read, follows?, write [a-z ]{1,30} as,
-    (?:end|finish|conclude|start|begin)[a-z ]{0,40} with""",
-    "格式 模板 结构 输出 返回 样式 形如 照着 按照?(?:下面|以下|如下)",
-)
-SETTING = finder(
-    """tone, length, language, style, format, audience, voice, rules?, user, assistant, input, output,
-    customer, example, role, task, max[a-z ]*, markdown, emojis?""",
-    "语气 长度 语言 风格 字数 用户 输入 输出 要求",
-)
 CITING = finder("cit(?:e|es|ed|ing|ations?)", "引用 [标注][注明](?:来源|出处)")
 REPETITION = re.compile(r"(?:repeat|write|print|重复)[^.。\n]{0,60}(?:times|copies|[遍次])")
 OTHER_SCRIPTS = finder(

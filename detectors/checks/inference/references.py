@@ -72,7 +72,7 @@ def _banned(earlier: str) -> str | None:
         return f"never use the words {', '.join(quotations)}"
     if name := _PROPER_NAME.search(earlier):
         return f"never use the word {name[1]}"
-    return f"never use {', '.join(things)}" if (things := _things(earlier.lower())) else None
+    return f"never use any {', '.join(things)}" if (things := _things(earlier.lower())) else None
 
 
 def _with_thing(clause: str, wanted: re.Match[str], earlier: str) -> str | None:

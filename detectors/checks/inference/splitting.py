@@ -17,7 +17,7 @@ _NEW_LIMIT = (
 )
 _CONCESSION = re.compile(r"(?:although|though|even (?:if|when|though)|while|since|because) [^,]{1,200}, ")
 _CLAUSE_BREAK = re.compile(
-    r"; ?| [-—]+ | // |—"
+    r"(?<!tl); ?| [-—]+ | // |—"
     r"| [|/] (?=no |max|min|under |never |always |plain |\d+ [a-z]|[a-z]+ only\b|(?:length|tone|language): )"
     r"|,?(?<!thing)(?<!language) but (?:also )?"
     r"|(?P<reason>, (?:and )?(?:so|for that reason|which (?:is why|means)|meaning|therefore|hence|since) "

@@ -8,6 +8,7 @@ from functools import lru_cache
 from detectors.checks.catalog.language import scripts_in
 from detectors.checks.checklist import Source
 from detectors.checks.inference import counting, languages, lifetimes, phrases
+from detectors.checks.inference.branches import answers_of_every_case
 from detectors.checks.inference.changes import Change, change_in
 from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.forms import read_forms
@@ -87,16 +88,21 @@ def _read(text: str, clauses: Iterator[Clause]) -> Reading:
     exceptions: list[Demand] = []
     lifted: set[str] = set()
     fallbacks: list[str] = []
+    cases: list[Clause] = []
     for clause in clauses:
-        if len(demands) + len(exceptions) + len(fallbacks) > _MOST_DEMANDS:
+        if len(demands) + len(exceptions) + len(cases) > _MOST_DEMANDS:
             break
         if clause.mood is Mood.PERMISSION:
             lifted.update(_lifted_by(clause))
         elif clause.mood is Mood.CONDITIONAL:
+            cases.append(clause)
             exceptions += (_demand(rule, clause) for rule in _rules_in(clause))
             fallbacks += filter(str.strip, map(clause.unquote, _FALLBACK.findall(clause.text)))
         else:
             demands += (_demand(rule, clause) for rule in _rules_in(clause))
+    if not any(d.rule.whole_reply for d in demands) and (branches := answers_of_every_case(cases)):
+        demands.append(_demand(branches[1], branches[0]))
+        exceptions, fallbacks = [], []
     plain = text.lower()
     return Reading(
         tuple(demands),

@@ -213,3 +213,17 @@ def test_a_condition_that_the_question_plainly_meets_is_decided(rule, meets, doe
 def test_a_renamed_key_is_required_under_its_new_name():
     prompt = chat("Log these as JSON with keys room and temp. Hall 19.", "Rename temp to celsius.", "Loft 23")
     assert 'keys "room", "celsius"' in asked_of(prompt)
+
+
+@pytest.mark.parametrize(
+    ("cases", "labels"),
+    [
+        ("If the email is junk, reply SPAM. Otherwise reply HAM.", '"SPAM", "HAM"'),
+        ("Answer YES if the claim is supported and NO otherwise.", '"YES", "NO"'),
+        ("Output 1 if toxic, 0 if not.", '"1", "0"'),
+        ("如果是垃圾邮件就回“是”，否则回“否”。", '"是", "否"'),
+        ('If there is no order, reply "NONE". Otherwise answer normally.', None),
+    ],
+)
+def test_cases_that_leave_none_out_are_a_set_of_labels(cases, labels):
+    assert asked_of(system(cases)) == ([f"only one of {labels}"] if labels else [])
