@@ -25,6 +25,7 @@ class Member:
     share: Share
     settings: Settings
     cycle: float
+    runway: float  # How often what is left of the cap would pay for all the probes of the pool.
     rewritten: bool = False  # Whether memories have changed that no replay touched.
 
     @property

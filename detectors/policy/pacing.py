@@ -15,6 +15,8 @@ SURGE_ROUNDS_PER_CYCLE = 12
 _HUNCH = 3.0  # Sums this high are worth a closer look, but are no alarm yet.
 _SURGE_FACTOR = 4
 _SURGE_BATCH = 30  # The least that a pool sends in a round of confirmation.
+_CYCLES_AHEAD = 20  # Back-to-back cycles shrink so that what is left of the cap pays for this many more.
+_SMALLEST_CYCLE = 5
 
 
 class Want(NamedTuple):
@@ -92,7 +94,12 @@ def _calm(member: Member, elapsed: float) -> int:
 
 
 def _whole_cycle(member: Member) -> int:
-    return member.settings.per_cycle or max(len(member.watch.probes), round(member.share.per_cycle))
+    """Back to back, no clock spreads the spending, so it tapers and leaves enough to confirm a change."""
+    if member.settings.per_cycle:
+        return member.settings.per_cycle
+    probes = len(member.watch.probes)
+    affordable = max(probes * member.runway / _CYCLES_AHEAD, _SMALLEST_CYCLE)
+    return round(min(max(probes, member.share.per_cycle), affordable))
 
 
 def _surge(member: Member) -> int:
@@ -108,7 +115,7 @@ def _is_warming_up(member: Member) -> bool:
 def _warm_up(member: Member, calm: int) -> int:
     cold = sum(map(_wants_warming, member.watch.probes))
     if not member.settings.paced:
-        return 0 if member.settings.per_cycle else cold
+        return 0 if member.settings.per_cycle else min(cold, calm)
     extra = int(min(max(cold - calm, 0), _warm_up_room(member)))
     member.state.credit -= extra
     return extra

@@ -32,8 +32,10 @@ class Pool(PoolState, Stored):
         elapsed = self._advance(settings, now)
         self.watches = {w.id: self.watches.get(w.id) or WatchState(w.epoch) for w in watches}
         dropped = [watch.id for watch in watches if self._follow_epoch(watch)]
+        runway = left / (sum(probe.cost for watch in watches for probe in watch.probes) or 1)
+        shares = allocation.shares
         members = [
-            Member(w, self.watches[w.id], allocation.shares.get(w.id, _NO_SHARE), settings, self.cycle)
+            Member(w, self.watches[w.id], shares.get(w.id, _NO_SHARE), settings, self.cycle, runway)
             for w in watches
         ]
         troubled = incident_elsewhere or any(

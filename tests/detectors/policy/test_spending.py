@@ -118,3 +118,17 @@ def test_old_probes_stay_until_the_new_revision_is_warm_and_pinned_ones_stay_for
     assert len(old()) == 6
     run(daemon, 8 * 24)
     assert old() == [True]
+
+
+def test_back_to_back_cycles_leave_enough_to_find_a_change_when_replays_cost_more_than_expected():
+    routes = [Route(cost=100) for _ in range(3)]
+    daemon = Daemon(routes, Settings(every=60, paced=False))
+    for route in routes:
+        route.cost = 800
+    daemon.run(25 * 60)
+    assert daemon.spent[0] / 1e6 < 0.85 * daemon.settings.daily_cap
+
+    routes[0].broken = 1
+    daemon.run(3 * 60)
+
+    assert [(page.watch, page.cause) for _, page in daemon.pages] == [(0, "upstream")]
