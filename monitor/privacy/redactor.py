@@ -78,10 +78,8 @@ class Redactor:
         for body in bodies:
             try:
                 results.append(self.body(body))
-            except RedactionFailed as failure:
-                results.append(
-                    RedactionFailed(failure.reason)
-                )  # Without the traceback, which holds the body.
+            except RedactionFailed as failure:  # A copy has no traceback, which would hold the body.
+                results.append(RedactionFailed(failure.reason))
         return results
 
     def _redact(self, values: list[Value], prompt: str = "") -> dict[Value, str]:
