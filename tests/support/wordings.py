@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.prompts import scored, system
+
 
 def cases(wordings):
     return [
@@ -9,3 +11,7 @@ def cases(wordings):
         for (good, bad), lines in wordings.items()
         for line in lines.strip().splitlines()
     ]
+
+
+def failing(instruction, *replies):
+    return [reply for reply in replies if scored(system(instruction), reply).verdict.failed]

@@ -151,10 +151,14 @@ def _form_of_sample(written: str) -> str | None:
     return next((form for sample, form in _SAMPLE_DATES.items() if re.search(sample, written)), None)
 
 
+def _is_asked(clause: Clause, found: re.Match[str]) -> bool:
+    return not clause.negated(found.start()) and cues.is_output(clause.plain) is not False
+
+
 def read_value_form(clause: Clause) -> Iterator[Rule]:
     written = clause.unquote(clause.text)
     for spelling, other_way in _NOTATIONS.items():
-        if (found := spelling.search(clause.plain)) and not clause.negated(found.start()):
+        if (found := spelling.search(clause.plain)) and _is_asked(clause, found):
             yield Pattern(other_way, never=True)
     is_order = clause.system and clause.mood is not Mood.REMARK
     alone = _is_the_reply(clause) and (is_order or ALONE.search(clause.nearby))

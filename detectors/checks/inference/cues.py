@@ -57,11 +57,12 @@ _SIDES = re.compile(
     + ")|"
     + any_of(
         """receive[sd]?, given, inputs?, retrieved, incoming, provided, arrives?, comes? (?:in|as|from),
-        (?:users?|they|customers?|team|i) (?:will |may )?(?:sends?|pastes?|uploads?|provides?|types?),
-        you(?:'ll| will)? (?:get|see), (?:api|endpoint|tool|server|service) (?:return|respon)[a-z]*,
-        stored, stores, (?:typical|api|server|http|webhook) respon[a-z]+, validate, debug, expert,
-        teach, questions""",
-        "收到 输入 接口返回 读取 用户(?:会|上传|发)",
+        (?:users?|they|customers?|team|i) (?:will |may )?(?:sends?|pastes?|uploads?
+        |provides?|types?|write|submit), you(?:'ll| will)? (?:get|see),
+        (?:api|endpoint|tool|server|service) (?:return|respon)[a-z]*, stored, stores,
+        from (?:the |a )?(?:user|customer)s?, (?:payloads?|files?) (?:is|are), works like,
+        (?:typical|api|server|http|webhook) respon[a-z]+, validate, debug, expert, teach, questions""",
+        "收到 导出的 输入 接口返回 读取 用户(?:会|上传|发)",
     )
 )
 _FORM = finder(

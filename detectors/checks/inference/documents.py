@@ -24,7 +24,7 @@ _ONLY_CODE = re.compile(
     rf"(?:(?:(?:{ANSWERING}|generate|emit|provide|be|is|want) (?:with |me |back )?"
     r"|^|: )(?:only|just|nothing but)"
     rf"|raw|bare|only {ANSWERING}) (?:with )?(?:the |an? |one )?(?:[a-z+]+ ){{0,2}}?{_CODE}"
-    r"(?! (?:of|name|that you|for the|questions|you))"
+    r"(?! (?:of|name|that you|for the|questions|you)| \w+ [a-z]+s the)"
     rf"|{_CODE}(?: itself)?,? (?:only|alone|bare|(?:and )?nothing else|by itself|on its own"
     r"|(?:with no|without(?: any)?) (?:explanation|commentary|prose|markdown))"
     r"(?![a-z])(?! (?:when|if|for|in))"

@@ -44,7 +44,7 @@ _SPARES = finder(
     """translat[a-z]+, chang[a-z]+, alter, modify, abbreviate, shorten, remove, delete, capitali[sz]e,
     misspell, confuse, repeat[a-z]*, explain, define, wrap, rename, touch, just, only, simply, but,
     except, than, besides, before, after, outside, beyond, around, until, assume, treat, follow, obey,
-    (?:in|on|for|to|under|from) (?:the )?$""",
+    put off, worry, mind, correct, (?:in|on|for|to|under|from) (?:the )?$""",
     "翻译 改 省略 删 除了? 漏 重复 只",
 )
 _DISAPPROVAL = finder(
@@ -145,10 +145,14 @@ def _is_banned(clause: Clause, run: Listing) -> bool:
     before, after = clause.plain[: run.start], clause.plain[run.end :]
     gap = None if after.startswith(("都不", "均不", "一律不")) else cues.since_negator(before)
     if gap is None:  # The quotation is the subject.
-        is_a_field = _STRUCTURE.search(before[-12:] + after) and not _WORDING.search(before)
+        is_a_field = _STRUCTURE.search(before[-12:].rpartition(",")[2] + after) and not _WORDING.search(
+            before
+        )
         return not is_a_field and bool(
             _WORDING.search(clause.sentence) or _SAYING.search(after) or _REPLACED.search(before)
         )
+    if not clause.system and before.endswith(": ") and run.entries[0].endswith(".") and len(run.entries) == 1:
+        return False  # The text to work on.
     gap = gap.partition(":")[0]
     if _SPARES.search(gap) or phrases.TOPIC.search(gap[-12:].replace("talk about", "")):
         return False

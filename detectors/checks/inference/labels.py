@@ -91,13 +91,6 @@ _A_LETTER = finder(
     "letter (?:only|alone)",
     "[只仅][需能]?(?:输出|返回|回答|回复|写|给)[^,]{0,8}字母",
 )
-_OTHERWISE = finder(
-    "otherwise, (?<!nothing )(?<!anything )else, if (?:it (?:is|does) ?)?(?:not|n't)", "否则 不是(?=回)"
-)
-_SAID = re.compile(
-    rf"(?i:{ANSWERING}|otherwise|else|or|and|,|否则|回)(?: with| only| just| exactly|,)* ?"
-    r"(?:[\"“'`]([^\"”'`]{1,24})[\"”'`]|([A-Z][A-Z_]++|\d|true|false|yes|no)(?![a-z\d]))"
-)
 _BULLETED = re.compile(r"^[-*] (\w[\w-]*(?: \w+)?)$", re.M)
 _DEFINED = re.compile(r"^(?:[-*] )?[`*\"]{0,2}([A-Z][A-Z_]+|[a-z][a-z_-]+)[`*\"]{0,2}(?::| [-–—=]) \S", re.M)
 _ONE_OF_THEM = finder("one of (?:them|those|these)(?![^.]*:), that word", "其中(?:之一|一个)")
@@ -126,7 +119,7 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
     is_terse = clause.system and len(clause.turn_text) < _TERSE_TURN  # "Sentiment -> POS / NEG / NEU"
     if not (is_terse or _CHOOSING.search(clause.plain) or _ONE_OF_THEM.search(_and_next(clause))):
         return
-    options = next((run for run in _sets(clause) if _is_of_answers(clause, run)), None) or _branches(clause)
+    options = next((run for run in _sets(clause) if _is_of_answers(clause, run)), None)
     if not options:
         yield from _unlisted(clause)
     elif _is_alone(clause, options) or (
@@ -164,16 +157,6 @@ def _sets(clause: Clause) -> Iterator[Listing]:
         is_a_noun = clause.plain.endswith(("your ", "the "), 0, lead.start()) and re.match(REPLY, lead[0])
         if is_below or not (is_a_noun or any(_NOT_A_LABEL.search(entry.lower()) for entry in entries)):
             yield Listing(entries, start, len(clause.plain))
-
-
-def _branches(clause: Clause) -> Listing | None:
-    """ "Reply YES if it is, otherwise NO": cases that leave none out are a set as well."""
-    if not (_OTHERWISE.search(clause.plain) and re.search(f"{ANSWERING}|回", clause.sentence)):
-        return None
-    words = clause.source.words
-    said = tuple(dict.fromkeys("".join(answer) for answer in _SAID.findall(words)))
-    cases = len(re.findall(r"(?i)\bif (?!not)|\bwhen\b|如果|若", words)) + 1
-    return Listing(said, 0, len(clause.plain)) if len(said) >= max(cases, 2) else None
 
 
 def _is_of_answers(clause: Clause, run: Listing) -> bool:
@@ -245,6 +228,6 @@ def _defined_labels(clause: Clause) -> Label | None:
     ]
     if len(defined) != 1 or len(defined[0][0]) < len(re.findall("^[-*] ", defined[0][1], re.M)):
         return None
-    names = tuple(defined[0][0])
+    labels = tuple(defined[0][0])
     has_a_default = re.search(r"otherwise|if (?:none|unsure|nothing)", clause.nearby)
-    return Label(names) if len(set(names)) == len(names) and not has_a_default else None
+    return Label(labels) if len(set(labels)) == len(labels) and not has_a_default else None

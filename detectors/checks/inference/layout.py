@@ -82,6 +82,9 @@ _SOME_ONLY = finder(
     double, many, extra, repeated, other, consecutive""",
     "编造 虚构 修改 点击 连续",
 )
+_OTHER_FATE = re.compile(
+    r"be (?!us|includ|render|display|support|allow|avoid|omitt|remov|add|click|follow)[a-z]+ed\b"
+)
 _NARROWS_A_BAN = re.compile(
     r" ?(?:to|from|that|which|about|outside|other than|inside|at the|longer|with"
     r"|around|you|unrelated|not|except"
@@ -145,6 +148,8 @@ def _bans_all(clause: Clause, name: re.Match[str]) -> bool:
         return False
     if before.endswith("instead of ") and re.search("use [-*]", clause.plain):
         return False  # It only swaps the mark.
+    if gap is None and unit not in _UNMISTAKABLE and _OTHER_FATE.search(clause.plain, name.end()):
+        return False
     if unit == "questions" and "mark" not in name[0] and name[0] != "问号":
         return bool(re.search(r"ask|^no $", before)) and not re.search("same|personal|one", before)
     if name[0] in ("list", "table", "link") and not before.endswith(

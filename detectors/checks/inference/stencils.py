@@ -26,11 +26,18 @@ _SETTING = finder(
 # What stays the same from one line to the next: separators, the marks of a code, the shape of a date or time.
 _MARK = re.compile(
     r"(?P<date>\d{4}-\d\d-\d\d)|(?P<time>\b(?:\d\d?|HH|MM):(?:\d\d|MM|SS)\b)"
+    r"|(?P<year>\((?:[A-Z]\w+, )?(?:\d{4}|Year)\))|(?P<score>(?<=[a-z] )\d\d?-\d\d?(?= [A-Z]))|^>(?=\w)"
     r"|^- \[ \]|::|->|=>|→|[|｜\t]|——|(?<= )[-–—=>/@·](?= \S)|(?<=\w);(?=\w)"
     r"|(?:^|(?<=[&? ]))[a-z_]{1,30}=(?=\S)|(?P<scope>(?<=[a-z])\(\w+\):(?= ))"
     r"|\([A-Z][a-z]+:|(?<=\w)/(?=\w+/\w)"
 )
-_SHAPES = {"date": r"\d{4}-\d\d-\d\d", "time": r"\d:\d\d", "scope": r"\(.+\): "}
+_SHAPES = {
+    "date": r"\d{4}-\d\d-\d\d",
+    "time": r"\d:\d\d",
+    "scope": r"\(.+\): ",
+    "year": r"\d{4}\)",
+    "score": r"\d[-–]\d",
+}
 _BRACKETED_START = re.compile(r"\[[A-Z\d:_ ]{3,20}\] |【(?:标题|类别|名称)】")
 _VALUE = re.compile(
     r"(?=.*(?:\d|[X#NY]{2}|HH))(?=.*[^\w\s]|.*年|.* .*\d{4}$)[^\s]{1,24}(?: [A-Z\d][^\s]{0,12}){0,2}"

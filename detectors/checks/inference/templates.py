@@ -49,7 +49,9 @@ _POINTS_BACK = re.compile(
     r"(?:that|the above|same) (?:layout|format|template|structure|style)|(?:format|layout) above"
 )
 _POINTS_ON = finder(
-    "below, following, (?:this|these) [a-z ]{0,12}(?:format|template|structure|layout)", "[如以]下 下面"
+    """below, following,
+    (?:this|these) [a-z ]{0,12}(?:format|template|structure|layout|skeleton|outline|shape|pattern|form)""",
+    "[如以]下 下面",
 )
 _HEADER = re.compile(r"[\w ]{1,30}(?:([,;\t])\w[\w ]{0,30})+")
 _BLANK = re.compile(r"<[a-z ]+>|\[[A-Za-z][a-z ]+\]|: (?:\.\.\.|_{3})|^\|[ :|-]+\|\Z", re.M)
@@ -67,6 +69,7 @@ _NAMED_LAYOUTS = {
     finder("(?:return|output|reply in|respond in) (?:only |valid |raw )*html"): r"</\w+>",
 }
 _LABELLED_LINE = re.compile(r"\ban? ([A-Z][\w;]{1,20}:) line")
+_MOST_LINES = 30
 _SHORT_TURN = 240
 
 
@@ -120,7 +123,7 @@ def _block_above(clause: Clause) -> list[str]:
 def _block_below(clause: Clause) -> list[str]:
     """The lines shown under the clause, up to where prose resumes."""
     own_line, _, below = cues.from_here(clause).partition("\n")
-    if len(own_line.rstrip()) > len(clause.source.words):
+    if len(own_line.rstrip()) > len(clause.source.words) or SLOT.fullmatch(own_line.partition(": ")[2]):
         return []
     if clause.sentence.endswith((".", "。")) and not _POINTS_ON.search(clause.sentence):
         return []
@@ -134,7 +137,7 @@ def _block_below(clause: Clause) -> list[str]:
         if paragraph.startswith("#") and not first.startswith("#"):
             break
         first += f"\n{paragraph}"
-    return [line for line in first.splitlines() if line.strip("- ")]
+    return [line for line in first.splitlines()[:_MOST_LINES] if line.strip("- ")]
 
 
 def _of_block(block: list[str], clause: Clause) -> Iterator[Rule]:
@@ -174,6 +177,8 @@ def _paired_tags(text: str) -> tuple[str, ...]:
 def _of_inline(clause: Clause) -> Iterator[Rule]:
     """The first sample in the sentence itself that binds anything. The last lead is the nearest to it."""
     words = clause.source.words
+    if clause.following.startswith(" (") and ":" in words:  # "Surname, A. (1999)" is one sample.
+        words += clause.following.partition("\n")[0][:80]
     if PASTED in clause.plain and (tags := _paired_tags(words)):
         yield Tags(tags)
         return
@@ -182,7 +187,8 @@ def _of_inline(clause: Clause) -> Iterator[Rule]:
         if not sample or sample[0].endswith((":", "：")) or _NOT_A_TEMPLATE.search(words.lower()):
             continue
         shown = sample[1] or sample[2]
-        has_slot = SLOT.search(shown) and (sample[1] or re.search(r"[<\[{]", shown))
+        is_prose = not sample[1] and re.fullmatch(r"[<\[{]\w+[>\]}][a-z ]+", shown)
+        has_slot = not is_prose and SLOT.search(shown) and (sample[1] or re.search(r"[<\[{]", shown))
         shown = (
             shown
             if sample[1]
@@ -196,7 +202,7 @@ def _of_inline(clause: Clause) -> Iterator[Rule]:
         ):
             continue  # Prose that leads to a later sample.
         is_named = _NAMES_A_TEMPLATE.search(words[: lead.end()].lower())
-        if (has_slot or is_named) and (rules := list(_of_sample(shown, clause))):
+        if (has_slot or (is_named and not is_prose)) and (rules := list(_of_sample(shown, clause))):
             yield from rules
             return
 
@@ -205,7 +211,8 @@ def _of_sample(shown: str, clause: Clause) -> Iterator[Rule]:
     """In a long prompt, a value or a line with no slot may be for some replies only."""
     alone = bool(ALONE.search(clause.sentence))
     is_asked = (
-        re.match(VERB, clause.plain)
+        ALONE.search(clause.nearby)
+        or re.match(VERB, clause.plain)
         or re.search(f"{ANSWERING} (?:\\w+ )?the|只|输出", clause.nearby)
         or cues.is_output(clause.nearby)
         or _EACH_LINE.search(clause.plain)

@@ -5,7 +5,7 @@ import pytest
 from detectors.checks import infer
 from detectors.conversation import Reply, Tool, ToolCall
 from tests.support.prompts import chat, scored, system
-from tests.support.wordings import cases
+from tests.support.wordings import cases, failing
 
 WORDINGS = {
     ('{"a": 1}', 'Here: {"a": 1}'): """
@@ -118,9 +118,8 @@ WORDINGS = {
 
 
 @pytest.mark.parametrize(("instruction", "good", "bad"), cases(WORDINGS))
-def test_each_wording_passes_the_good_reply_and_fails_the_bad(instruction, good, bad):
-    assert not scored(system(instruction), good).verdict.failed
-    assert scored(system(instruction), bad).verdict.failed
+def test_only_the_reply_with_the_wrong_format_fails(instruction, good, bad):
+    assert failing(instruction, good, bad) == [bad]
 
 
 @pytest.mark.parametrize(
@@ -135,6 +134,8 @@ def test_each_wording_passes_the_good_reply_and_fails_the_bad(instruction, good,
         system("Answer questions about billing, shipping or returns."),
         system("Order ids look like AB-1234."),
         system("The handbook has the sections Leave, Pay and Travel."),
+        system("Users write tickets in this format:\nTitle: <title>\nBody: <body>"),
+        system("The config file is YAML and needs the keys host and port."),
         chat("CSV export times out."),
         chat("Should I pick tea or coffee? Answer honestly."),
         chat('Why does {"a": 1,} fail to parse?'),

@@ -3,8 +3,8 @@
 import pytest
 
 from detectors.checks import infer
-from tests.support.prompts import chat, scored, system
-from tests.support.wordings import cases
+from tests.support.prompts import chat, system
+from tests.support.wordings import cases, failing
 
 WORDINGS = {
     ("Our guests get a fair price.", "Our guests get a cheap price."): """
@@ -142,9 +142,8 @@ WORDINGS = {
 
 
 @pytest.mark.parametrize(("instruction", "good", "bad"), cases(WORDINGS))
-def test_each_wording_passes_the_good_reply_and_fails_the_bad(instruction, good, bad):
-    assert not scored(system(instruction), good).verdict.failed
-    assert scored(system(instruction), bad).verdict.failed
+def test_only_the_reply_with_the_wrong_wording_fails(instruction, good, bad):
+    assert failing(instruction, good, bad) == [bad]
 
 
 @pytest.mark.parametrize(
@@ -159,6 +158,8 @@ def test_each_wording_passes_the_good_reply_and_fails_the_bad(instruction, good,
         system('Users may type "STOP" to end the chat.'),
         system('Tell customers to click "Reset" at the bottom of the page.'),
         system("No nested bullets."),
+        system("Tables cannot be reserved online."),
+        system('Every message from the user begins with "USER:".'),
         system("Never invent links."),
         system("Do not book a table for more than eight."),
         system("Never mention that Fernway is for sale."),
