@@ -98,6 +98,7 @@ _FAMILIES = {
         *("as an AI", "I am an AI", "I'm an AI", "language model"),
     ),
 }
+# A quick test that spares most clauses the patterns above.
 _MAY_NAME_WORDS = re.compile(r"[:(\d@#{\x80-\uffff]| [A-Z]|[Ww]ord|term|phrase|letter|[Ss]ay|www")
 _LONGEST_BAN = 12  # Words. A longer quotation is material.
 

@@ -40,10 +40,12 @@ _ABOUT_OTHER_THINGS = finder(
 )
 _ENTRY = r"[\[\]\w-]{1,24}"
 _CAPITALS = r"\[?[A-Z][A-Z\d_-]*+\]?"
+# "ALLOW (safe), REVIEW if unsure, or REMOVE"
 _IN_CAPITALS = re.compile(
     rf"(?<![A-Za-z_]){_CAPITALS}(?:(?: (?:\([^()]*\)|(?:if|for|when) [^,]{{1,60}}?))?"
     rf"(?:,? or |,? and |, | ?[/|、或] ?){_CAPITALS}(?![a-z]))+"
 )
+# What leads to a list without quotes: a mark, "one of", a word for labels, or a verb of answering.
 _BARE_LIST_FOLLOWS = re.compile(
     r"(?::|->|→|=) ?(?!从)|\((?=[^()]+[,/|、])"
     r"|(?:one|any|more) of(?: (?:the|these|following|exact|\d+|two|three|four"
@@ -72,7 +74,7 @@ _NOTHING_ELSE = finder(
     f"""nothing (?:else|more|but), anything (?:else|more), (?:whole|entire) {REPLY} (?:is|must|should),
     exactly one, (?:one|single)[- ](?:word|token), no (?:other|extra|additional) (?:text|words),
     no (?:explanations?|punctuation|commentary|reasons?|reasoning|preamble), leave it at that,
-    (?:reads?|parse[sd]?|match(?:ed|es)) [a-z ]{0, 20}verbatim, that's (?:it|all), one letter,
+    (?:reads?|parse[sd]?|match(?:ed|es)) [a-z ]{{0,20}}verbatim, that's (?:it|all), one letter,
     (?:not|n't|never) explain, exact(?:ly)?[- ]match[a-z]*, string[- ]match[a-z]*,
     (?:output|return|reply with|respond with|answer with) the {_LABEL}""",
     "[只仅][需能]?(?:输出|返回|回答|回复) 不要(?:任何|输出|做)?(?:解释|其他|多余) "
@@ -94,6 +96,7 @@ _A_LETTER = finder(
 _BULLETED = re.compile(r"^[-*] (\w[\w-]*(?: \w+)?)$", re.M)
 _DEFINED = re.compile(r"^(?:[-*] )?[`*\"]{0,2}([A-Z][A-Z_]+|[a-z][a-z_-]+)[`*\"]{0,2}(?::| [-–—=]) \S", re.M)
 _ONE_OF_THEM = finder("one of (?:them|those|these)(?![^.]*:), that word", "其中(?:之一|一个)")
+# A quick test that spares most clauses the patterns above.
 _MAY_OFFER = re.compile(r"[,:/|、\x80-\uffff]| or |only|just|alone|bare|nothing|itself|own|letter")
 _TERSE_SET = re.compile(
     r" [/|] |\w[/|]\w+[/|]\w|(?:^|[:>] |(?i:choose|pick) )(?:[A-Z_]+(?:/|, | or )){1,6}[A-Z_]+\b|(?i:yes/no)"

@@ -60,6 +60,7 @@ _NOTHING_OUTSIDE = finder(
     (?:only|just|nothing but) (?:an?|the) (?:markdown )?table, table (?:only|and nothing)""",
     "(?:标签|表格)[之以]?外 只(?:输出|返回|要)[^,]{0,10}表格",
 )
+# A sample has a mark, a digit or a line of its own. Testing for that first is quick.
 _MAY_SHOW = re.compile(r"[^A-Za-z ,.?!']|layout|format|template|structure|style")
 _NAMED_LAYOUTS = {
     finder("(?:in|as|valid|output) srt"): r"\d,\d{3} --> \d",

@@ -67,6 +67,7 @@ WORDINGS = {
         Reply SPAM if it is junk, otherwise HAM. Nothing else.
         Pick one:\\n- spam: junk\\n- ham: wanted\\nReturn just the label.
         buckets = spam / ham. give the bucket name, that's it
+        Route to SPAM or HAM; the router reads your reply verbatim.
         只能回答spam或ham。
         从spam、ham中选一个，不要解释。
     """,
