@@ -1,11 +1,12 @@
 """One watch during one round: the caller's view of it, with what the pool remembers."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median_high
 
 from detectors.change.effects import Effect
-from detectors.observation import Metric
+from detectors.observation import RATES, Metric
 from detectors.policy.budget import Share
 from detectors.policy.measure import Effects, fresh_effects
 from detectors.policy.memory import Memory, size_of
@@ -74,6 +75,8 @@ class Member:
             return False
         (low, high), level = self.state.usual[metric], shift.effect
         slack = minimum(metric, self.settings)
+        if shift.edited and metric in RATES:  # A page hangs on it, so the sample's own noise must not decide.
+            slack += 2 * math.sqrt(level.after * (1 - level.after) / level.count_after)
         return low - slack <= level.after <= high + slack
 
     def exhausted(self, case: Case) -> bool:
