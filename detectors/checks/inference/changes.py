@@ -32,8 +32,9 @@ _NEW_LITERAL = re.compile(
     re.I,
 )
 _UNDOES = finder(
-    """rename[d]?, changed, is now, instead, no longer, reversed, after all, scratch that, change of plan,
-    stop [a-z]+ing, leave [a-z ]{1,24} (?:off|out), (?:drop|remove|lose|skip) the""",
+    """renamed?, (?:double|halve) (?:it|that), too (?:tight|strict|restrictive), changed, is now, instead,
+    no longer, reversed, after all, scratch that, change of plan, stop [a-z]+ing,
+    leave [a-z ]{1,24} (?:off|out), (?:drop|remove|lose|skip) the""",
     "改[成为用名] 换成 去掉 不用再 不要再?加",
 )
 _TEXT_FIELDS = ("keys", "header", "columns", "words", "options", "names")

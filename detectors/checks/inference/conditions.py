@@ -39,13 +39,15 @@ _ALWAYS_TRUE = finder(
     (?:when(?:ever)?|if) (?:i|you(?= get| receive)|(?:the|a) user) {_HANDING_OVER}(?: you)?(?: (?:an?
     |some[a-z]+|any[a-z]+)(?: [a-z]+)?)?(?=,|$| {VERB}), until [a-z ]{{1,16}} otherwise,
     (?:fails?|breaks?|crash(?:es)?|errors?|rejected|rejects (?:it|them)) (?:if|when|unless|otherwise),
-    when(?:ever)? given an? [a-z]+(?: [a-z]+)?(?=,),
+    when(?:ever)? an? (?:new )?[a-z]+ (?:comes in|arrives|(?:writes|messages|talks)(?: to you| you| in)?
+    |asks (?:you )?a question)(?=,|$), when(?:ever)? given an? [a-z]+(?: [a-z]+)?(?=,),
     (?:decide|determine|check|tell me|say|whether|judge|assess|see) if, (?:if|when) in doubt,
     (?:if|when) (?:it|(?:your|the|an?) {REPLY}) (?:is (?:longer|over|more|shorter|under)|exceeds|goes
     |runs)[^,]{{0,40}}, if you (?:go (?:over|past|beyond)|exceed)""",
     "(?:回答|回复|输出|作答|写作|生成|翻译|总结)(?:用户|客户|问题|内容"
     "|的){0,3}时候? (?:即使|哪怕|就算|无论|不管)[^,]{1,30} "
-    "(?:任何|所有)情况下 否则[^,]{0,8}(?:会|无法|报错|失败)",
+    "每?当?用户(?:发来|发送|输入|给出|提供)一[^,]{1,6}时 (?:任何"
+    "|所有)情况下 否则[^,]{0,8}(?:会|无法|报错|失败)",
 )
 _THREAT = re.compile(r"otherwise,? (?:it|the|our|they)\b[^,]{0,30}(?:will|'ll|s\b)")
 _HEDGE = finder(

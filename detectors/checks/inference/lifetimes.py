@@ -11,7 +11,7 @@ DURATION = re.compile(
     r"|from (?:now|here) on(?: out)?|going forward|until i say (?:so|otherwise|stop))(?=\W*$|,)"
 )
 STANDING = finder(
-    """for good, for everything,
+    """for good, for everything, only ever, be my, act as, for the next (?:few|[a-z\\d]+ [a-z]+s),
     (?:every|each|all)(?: of)?(?: these| my| our)? (?!(?:bullet|item|point|line|sentence|step|paragraph
     |word|section|caps|lower|upper|capital))[a-z]+, the [a-z]+ i (?:send|give|paste),
     from (?:now|here|this point|this message), (?:going|moving) forward,
@@ -40,9 +40,10 @@ ONE_OFF = finder(
     "这次 这一次 本次 这一?[条题] 这个问题 破例",
 )
 AMENDMENT = finder(
-    """actually, instead, moved to, change, switch, scratch that, correction, on second thought, update,
-    raise, lower, now, too (?:tight|short|long|many|few|wordy), make (?:it|that|them), bump, tighten""",
-    "改成 改为 改用 换成 换回 改回 算了 还是 放宽 调整 太[长短多少]",
+    """actually, back to, instead, moved to, change, switch, scratch that, correction, on second thought,
+    update, raise, lower, now, too (?:tight|short|long|many|few|wordy), make (?:it|that|them), bump,
+    tighten""",
+    "改成 改为 改用 换成 换回 改回 算了 还是 放宽 调整 不用[^,]{1,6}了 太[长短多少]",
 )
 RESET = finder(
     """back to (?:normal|usual|regular), (?:answer|reply|respond|write|talk) normally,

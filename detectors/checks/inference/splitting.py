@@ -21,7 +21,8 @@ _CLAUSE_BREAK = re.compile(
     r"| [|/] (?=no |max|min|under |never |always |plain |\d+ [a-z]|[a-z]+ only\b|(?:length|tone|language): )"
     r"|,?(?<!thing)(?<!language) but (?:also )?"
     r"|(?P<reason>, (?:and )?(?:so|for that reason|which (?:is why|means)|meaning|therefore|hence|since) "
-    r"|, and (?=if |when )|,? because | so (?=please|keep|never|don't|do not|no |always)|,(?:所以|因此|因为))"
+    r"|, and (?=if |when |since )|,? (?:as long as|so long as|provided(?: that)?) (?=you )"
+    r"|,? because | so (?=please|keep|never|don't|do not|no |always)|,(?:所以|因此|因为))"
     rf"|,? (?:and|then|and then) (?={_NEW_ORDER})"
     rf"|, (?!no (?!more .))(?={_NEW_ORDER}|{_NEW_LIMIT})"
     r"|, and (?=we |you |it |nothing |(?:[a-z]+ ){1,3}(?:wants|expects|needs"
@@ -30,7 +31,7 @@ _CLAUSE_BREAK = re.compile(
     # In Chinese a comma ends a clause, unless it stands between the short entries of a list.
     rf"|,(?=[{HAN}])(?:(?=[不别只请必用要每再并])|(?![^,、]{{1,6}}(?:[,、。]|$)(?<![字句内行段点]。)))"
     rf"|(?<=[{HAN}]),(?=[a-z\d])(?![^,、]{{1,12}}(?:[,、。]|$)(?<![字句内行段点]。))"
-    rf"|(?<=[{HAN}])(?<![或和]) (?=不|禁|请)|并且|但是?|而是|且"
+    rf"|(?<=[{HAN}])(?<![或和]) (?=不|禁|请)|(?<=了),|并且|但是?|而是|且"
 )
 _OPEN_BOUND = re.compile(rf"(?:than|least|most) {NUMBER}$")  # "At least two and no more than four lines".
 _SHARED_NEGATION = re.compile(rf"{NEGATOR}.*, (?:or|nor) {VERB}|neither")

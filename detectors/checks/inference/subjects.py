@@ -49,8 +49,8 @@ _OF_THE_WORLD = finder(
     """pass(?:word|code|phrase)s?, user ?names?, pins?,
     (?:serial|order|account|reference|policy|tracking)[ ](?:numbers?|codes?|ids?), file ?names?,
     previous(?:ly)?, used to, earlier version, (?:the|our|an) old, formerly, competitor's,
-    (?:the|our) (?:[a-z-]+ )?(?:form|contest), we (?:sell|stock), profile, last (?:year|month|week), was,
-    were"""
+    (?:the|our) (?:[a-z-]+ )?(?:form|contest), we (?:sell|stock), profile, last (?:year|month|week),
+    was(?! decided| agreed| clear), were(?! told| asked| clear)"""
 )
 _WHATEVER_COMES = re.compile(r"(?:even (?:if|when|though)|whatever|regardless|no matter)[^,]*")
 _MAKES = re.compile(

@@ -31,6 +31,9 @@ WORDINGS = {
         You write alt text. The text that you produce should never run over 40 words.
         Drivers listen while on the road, and after about 40 words they tune out.
         Be brief (max. 40 words).
+        Feel free to be chatty, provided you stay within 40 words.
+        When a ticket comes in, summarise it in at most 40 words.
+        It was decided that replies stay within 40 words.
         Answer in at most 40 words, and if you are unsure, say so.
         Stay within 40 words. If you don't know, say so in one sentence.
         Ask the user for their order number, and keep every message to 40 words.
@@ -190,6 +193,9 @@ def test_a_statement_about_the_input_or_the_world_is_no_rule(statement):
         (["Always end with 'Bye'.", "The sign-off is now 'Ciao'.", "Why?"], ['ends with "Ciao"']),
         (["Always end with 'Bye'.", "We no longer do it that way.", "Why?"], []),
         (["Always use a table.", "Drop it completely.", "Why?"], ["no tables"]),
+        (["Keep replies to 9 words.", "That is too tight, double it.", "Why?"], []),
+        (["Be my tutor and only ever reply in French.", "Why?"], ["in French"]),
+        (["以后用英文回答。", "不用英文了，说中文。", "为什么？"], ["in Chinese"]),
         (["Why is the sky blue, in ten words or less?"], ["at most 10 words"]),
         (["接下来回答不超过二十个字。", "改成十个字以内。", "为什么？"], ["at most 10 chinese characters"]),
     ],
