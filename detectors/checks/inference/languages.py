@@ -168,7 +168,7 @@ def _mirrors_the_user(clause: Clause) -> bool:
 
 def _is_of_the_reply(clause: Clause, found: re.Match[str]) -> bool:
     plain, before = clause.plain, clause.plain[: found.start()]
-    if clause.negated(found.start(), len(plain)) and "thing but" not in found[0]:
+    if clause.negated(found.start("language"), len(plain)) and "thing but" not in found[0]:
         return False
     if len(set(re.findall(_LANGUAGE, plain))) > 1 or not (_SPEAKING.search(plain) or len(plain) < 25):
         return False
