@@ -76,7 +76,7 @@ def _around(clause: Clause, amount: Amount) -> str:
         start = number.start()
     each = re.search(r" (?:each|per [a-z]+)\b", plain[start : amount.end])
     around = f"{plain[:start]}§{each[0] if each else ''}{plain[amount.end :]}"
-    return _EVERY.sub(lambda every: "" if _is_each_reply(clause, every[0]) else every[0], around)
+    return _EVERY.sub(lambda every: "" if _is_each_reply(clause, every[0]) else every[0], around, count=3)
 
 
 def _is_each_reply(clause: Clause, words: str) -> bool:
