@@ -55,6 +55,7 @@ class Case:
     every: float = HOUR
     probe_life: float = 90 * DAY
     paced: bool = True
+    seed: int = 0
 
 
 CASES = [
@@ -69,14 +70,15 @@ CASES = [
     Case("probes renewed every 14 days", 4, probe_life=14 * DAY),
     Case("8% errors, and 60% for half a day in five", 4, outages),
     Case("shifting traffic, two edits a week", 4, shifting_mix, {"logs_replies": True}),
+    Case("the same with another seed", 4, shifting_mix, {"logs_replies": True}, seed=1),
 ]
 
 
-def run(case: Case, seed: int = 0) -> None:
+def run(case: Case) -> None:
     routes = [Route(**case.route) for _ in range(case.watches)]
     cap = case.watches * case.daily / 0.7
     settings = Settings(cap, case.every, probe_life=case.probe_life, paced=case.paced)
-    daemon = Daemon(routes, settings, seed)
+    daemon = Daemon(routes, settings, case.seed)
     daemon.most_per_watch = 15
     cases = set()
     while daemon.now < case.years * 365 * DAY:
