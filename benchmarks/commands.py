@@ -89,14 +89,12 @@ def main():
         ):
             write_log(world, records)
             results.append({name: measure(*words) for name, words in commands(world).items()})
-    print(
-        f"| CPU-seconds (peak MB) | {SIZES[0]:,} records | {SIZES[1]:,} records | ratio |\n| --- | --- | --- | --- |"
-    )
+    print(f"| CPU-seconds (peak MB) | {SIZES[0]:,} records | {SIZES[1]:,} records | ratio |")
+    print("| --- | --- | --- | --- |")
     for name in results[0]:
         (small, small_mb), (large, large_mb) = (result[name] for result in results)
-        print(
-            f"| `{name}` | {small:.2f} ({small_mb:.0f}) | {large:.2f} ({large_mb:.0f}) | {large / small:.1f} |"
-        )
+        costs = f"{small:.2f} ({small_mb:.0f}) | {large:.2f} ({large_mb:.0f})"
+        print(f"| `{name}` | {costs} | {large / small:.1f} |")
     small, large = map(paired_detector, SIZES)
     print(f"| `PairedDetector`, as many replays | {small:.2f} | {large:.2f} | {large / small:.1f} |")
 

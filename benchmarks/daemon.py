@@ -73,9 +73,8 @@ def long():
                 daemon.prepare()  # Applies retention.
             if cycle in (100, 400, 700, 1000):
                 size = (world.folder / "driftpanel.db").stat().st_size / 1e6
-                print(
-                    f"| {cycle} | {megabytes_resident():.0f} | {median(costs[-50:]) * 1000:.0f} | {size:.1f} |"
-                )
+                cost = median(costs[-50:]) * 1000
+                print(f"| {cycle} | {megabytes_resident():.0f} | {cost:.0f} | {size:.1f} |")
 
 
 def wide():

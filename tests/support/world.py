@@ -157,11 +157,13 @@ class World:
 
     def stored_bytes(self):
         """Everything in the database: SQLite's files with their free pages, or each row of PostgreSQL's."""
-        store = open_store(load_config(self.config_path))
-        if store.file:
-            return b"".join(path.read_bytes() for path in self.folder.glob(f"{store.file.name}*"))
-        with store.engine.connect() as connection:
-            tables = connection.exec_driver_sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-            rows = [connection.exec_driver_sql(f'SELECT * FROM "{name}"').all() for (name,) in tables.all()]
-        store.close()
+        with closing(open_store(load_config(self.config_path))) as store:
+            if store.file:
+                # In another process: closing one of SQLite's files here would drop this one's locks on it.
+                files = self.folder.glob(f"{store.file.name}*")
+                return subprocess.run(["cat", *files], capture_output=True, check=True).stdout
+            with store.engine.connect() as connection:
+                run = connection.exec_driver_sql
+                tables = run("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").scalars().all()
+                rows = [run(f'SELECT * FROM "{name}"').all() for name in tables]
         return repr([tuple(row) for table in rows for row in table]).encode()

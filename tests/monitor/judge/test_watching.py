@@ -19,8 +19,8 @@ KIND, RUDE = '{"item": "kind", "count": 2}', '{"item": "rude", "count": 2}'
 
 @pytest.fixture
 def judged(world, grader):
-    """A warm watch, of whose replies the judge fails one in four."""
-    world.provider.script = lambda call: RUDE if world.random.random() < 0.25 else KIND
+    """A warm watch, of whose replies the judge fails one in three."""
+    world.provider.script = lambda call: KIND if call.number % 3 else RUDE
     appoint(world, grader, votes=1, audit_every="30d")
     world.warm_up()
     return world

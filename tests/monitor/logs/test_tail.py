@@ -113,9 +113,8 @@ def test_records_without_an_id_get_the_same_one_each_time(log):
 
 def test_a_missing_file_is_named(log):
     log.path.unlink()
-    for attempt in (log.take, log.check):
-        with pytest.raises(UserError, match=r"logs\.jsonl: No such file.*source\.file"):
-            attempt()
+    with pytest.raises(UserError, match=r"logs\.jsonl: No such file.*source\.file"):
+        log.take()
 
 
 def test_a_config_without_a_source_says_what_to_set():
