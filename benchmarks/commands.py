@@ -5,9 +5,9 @@ python -m benchmarks.commands    (the prompts are the model-written ones in benc
 
 import itertools
 import json
-import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import closing
@@ -21,6 +21,13 @@ from tests.support.world import DRIFTPANEL, World
 SIZES = (2_000, 20_000)
 RECORDS_A_ROUTE = 400
 DATA = Path(__file__).with_name("data")
+# A child's peak memory starts at its parent's, so each command is started from a small process.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
+"""
 
 
 def write_log(world, records):
@@ -39,11 +46,8 @@ def write_log(world, records):
 
 def measure(*words):
     """CPU-seconds and peak megabytes."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([DRIFTPANEL, *map(str, words)], **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    command = [sys.executable, "-S", "-c", METER, DRIFTPANEL, *map(str, words)]
+    return tuple(map(float, subprocess.run(command, check=True, capture_output=True).stdout.split()))
 
 
 def commands(world):
