@@ -9,6 +9,8 @@ _CONDITION = finder(
     (?<!nothing )(?<!anything )except, in case, otherwise, depending, provided that, in that case,
     in the event, (?:on|upon) request, in [a-z-]+ mode,
     ^(?:provided|assuming|once(?= (?:the|an?) (?:user|customer))|on (?:mobile|desktop)),
+    ^(?:on|in|over|for|via) (?!this|our|every|each|all|any)(?:[a-z-]+ ){1,3}(?:channel|calls|tier
+    |version)(?=,|$), ^(?:on|over|via) (?:the )?(?:voice|phone|sms|e-?mail)(?=,|$),
     in (?:those|such) cases, only for,
     (?:where|as) (?:appropriate|needed|helpful|relevant|necessary|possible|useful), ^where(?= an? | the ),
     should (?:the|an?)(?= [a-z]+ (?:be|ask)), ^should (?:the|an?|[a-z]+one),

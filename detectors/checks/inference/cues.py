@@ -71,6 +71,7 @@ _FORM = finder(
     as(?=:| \\S*\\d), looks?, reads?, follows?, contract, interface, outline, exactly, returns, send,
     model, spec, this way, target, sample, style, copy, takes, accepts, goes out, rendered,
     (?:typed|written|reads?) as, prints?, delimited, modell?ed, built, assembled, mimic, imitate,
+    (?:single|one) line(?=:.*\\|),
     convention, written, each line, (?:convert|turn|parse|normali[sz]e)(?= .{0,60}(?:into|to))""",
     "格式 模板 结构 样式 样子 写成 形如 照着 按照?(?:下面|以下|如下) 样例",
 )

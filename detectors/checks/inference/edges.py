@@ -9,6 +9,7 @@ from detectors.checks.inference.clauses import Clause, Mood
 from detectors.checks.inference.cues import EXAMPLE, WORDING, Listing
 from detectors.checks.inference.phrases import QUOTE, REPLY, any_of, finder
 from detectors.checks.inference.quantities import value_of
+from detectors.checks.inference.subjects import names_the_reply
 from detectors.checks.rule import Rule
 
 _AS_A_VERB = rf"(?:s|ing|ning|ed)?(?=(?: [^ ]{{1,20}}){{0,8}} (?:with|by|as|on|in)\b|:| {QUOTE})"
@@ -53,6 +54,9 @@ _OTHER_PART = finder(
     users?(?= [a-z]+s), (?<=s )(?:that|which) $""",
     "部分 段 标题 附言 说明 备注 每句 编号 单号",
 )
+# What starts at nine is an event, and so is no reply.
+_TELLS_A_TIME = re.compile(r"\b(?:start|begin|open)s? (?:at (?:\d|noon)|on [a-z]+days?\b)")
+_PLURAL_SUBJECT = re.compile(r"(?:(?:our|the) )?(?!always)[a-z]+[^s\W]s (?:always )?")
 _EACH = re.compile(
     r"(?:each|every|all) (?:\w+ )?(?:(line)|bullet|item|point|step)s?\b|\b(?:(lines)"
     r"|bullets|items) (?:must |should )?"
@@ -159,6 +163,8 @@ def _is_of_the_reply(clause: Clause, cue: re.Match[str]) -> bool:
             and not _OF_EVERY_REPLY.search(subject)
         )
         or cues.is_output(subject) is False
+        or _TELLS_A_TIME.search(clause.sentence.partition(clause.plain)[0] + subject)
+        or (_PLURAL_SUBJECT.fullmatch(subject) and not names_the_reply(subject, clause.turn_text))
     )
 
 

@@ -38,6 +38,7 @@ _ABOUT_OTHER_THINGS = finder(
     use(?! only| one), form(?:at)?(?= \\S)""",
     "字段 依次",
 )
+_A_ROW = finder("lines?, rows?, entry, entries, records?", "每行 一行")  # Its bars part columns, not choices.
 _ENTRY = r"[\[\]\w-]{1,24}"
 _CAPITALS = r"\[?[A-Z][A-Z\d_-]*+\]?"
 # "ALLOW (safe), REVIEW if unsure, or REMOVE"
@@ -175,6 +176,8 @@ def _is_of_answers(clause: Clause, run: Listing) -> bool:
         or EXAMPLE.search(before)
         or phrases.TOPIC.search(before[-10:])
     ):
+        return False
+    if "|" in rest and _A_ROW.search(before) and not _OFFERS.search(before):
         return False
     if _ABOUT_OTHER_THINGS.search(before) or re.match(rf"{QUOTE} (?:must|is|should|can)", before):
         return False

@@ -17,13 +17,14 @@ _IT = any_of(
 _USING = any_of("(?:us|say|includ|writ|add|send|mention|typ|put|produc|output|emit|print)(?:e|[dt]?ing)?")
 _WHERE = (
     r"(?: (?:at all|ever|again|altogether|entirely|completely|anywhere|please|yourself|here|verbatim|exactly"
-    r"|(?:in|of|from|to) (?:your|any|every|each|a|the) [a-z]+|instead"
+    r"|(?:in|of|from|to) (?:your|any|every|each|a|the|these) [a-z]+|instead"
     r"|(?:even|from now|from here|going|for the rest|every|for every[a-z]*|in anything|in what) .*))*"
     r"(?:,.*|\W*)$"
 )
 _BANS_IT = re.compile(
     rf"(?:(?:never|not|n't|stop|avoid)(?: ever)? {_USING} {_IT}|(?:leave|keep|cut) {_IT} (?:out|off)"
     rf"|(?:avoid|skip|drop|omit|(?:do|go) without|steer clear of|no more of) {_IT}|use (?:none|neither)"
+    r"|there (?:should|must) be none"
     rf"|^(?:so )?(?:please )?(?:don't|do not|none)|^(?:it|they|both|these|those) (?:is|are) (?:all )?banned"
     rf"|^(?:(?:it|they) (?:must|should|may) (?:never|not)|neither (?:must|should|may)(?: ever)?) .*){_WHERE}"
     r"|^(?:所以|因此)?请?(?:一律|都|千万|一个都)?(?:不要|别|勿|禁止|不能"

@@ -44,7 +44,12 @@ _SYSTEM_MATERIAL = finder(
     "示例 例子 知识库 参考资料 资料 背景 上下文 常见问题",
 )
 _INTRODUCES = re.compile(
-    rf"{_MATERIAL_NOUN}[^:]{{0,60}}:|(?:summari[sz]e|translate|proofread|翻译|总结|润色)[^:]{{0,40}}:"
+    rf"{_MATERIAL_NOUN}[^:]{{0,60}}:|(?:summari[sz]e|translate|proofread|翻译|总结|润色|校对"
+    r"|(?:看看?|检查|改改?)一?下?这)[^:]{0,40}:"
+)
+# "Ticket 3: describe it in ten words" names an item, and pastes none.
+_ASKS_ABOUT_AN_ITEM = re.compile(
+    r"[a-z]+ #?[\d-]+: (?:please )?(?:tell me about|describe|explain|summari[sz]e) (?:it|this)\b"
 )
 _ABOUT_RULES = finder(
     """rules?, instructions?, requirements?, constraints?, format, formatting, style, output, task,
@@ -168,7 +173,7 @@ def _material_starts(plain: str, ahead: str) -> int | None:
     lead = _INTRODUCES.search(plain) if ":" in plain else None
     if not lead or _ABOUT_RULES.search(plain[max(lead.end() - 22, 0) : lead.end()]):
         return None
-    if re.search(r"\brules?\b", plain[: lead.start()]):
+    if re.search(r"\brules?\b", plain[: lead.start()]) or _ASKS_ABOUT_AN_ITEM.match(plain):
         return None
     first = (plain[lead.end() :].strip() or ahead.strip())[:1]
     return None if first in (PASTED, '"') or _PRIVATE_USE.match(first) else lead.end()

@@ -42,6 +42,7 @@ _TERSE = re.compile(
 _PER_LINE = finder("per line, json ?lines, jsonl, ndjson, each line", "每行")
 FENCE = re.compile(r"```|code ?block|json block|fenc|ticks|代码块|数据块|json 块")
 _IN_A_FENCE = re.compile(rf"(?:\b(?:in|inside|within) an? |放在)[^,]{{0,24}}(?:{FENCE.pattern})")
+_ONLY_AS_SHOWN = re.compile(r"(?:only|just) th(?:at|is):\s{1,4}```")  # "That" may take in the fence.
 _NO_FENCE = re.compile(
     rf"{phrases.NEGATOR}(?:(?!outside|before)[^.。\n]){{0,50}}(?:{FENCE.pattern}|markdown)"
 )
@@ -129,7 +130,7 @@ def allows_fence(clause: Clause) -> bool:
     if _NO_FENCE.search(clause.nearby):
         return False
     spoken_of = FENCE.search(re.sub(r"```\w*\n[^`]*+```", "", clause.nearby))
-    shown = "```" in clause.nearby and not phrases.ONLY.search(clause.nearby)
+    shown = "```" in clause.nearby and not phrases.ONLY.search(_ONLY_AS_SHOWN.sub("", clause.nearby))
     return bool(spoken_of or shown or not (clause.system or phrases.ONLY.search(clause.sentence)))
 
 

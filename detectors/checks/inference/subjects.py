@@ -49,7 +49,9 @@ _OF_THE_WORLD = finder(
     """pass(?:word|code|phrase)s?, user ?names?, pins?,
     (?:serial|order|account|reference|policy|tracking)[ ](?:numbers?|codes?|ids?), file ?names?,
     previous(?:ly)?, used to, earlier version, (?:the|our|an) old, formerly, competitor's,
-    (?:the|our) (?:[a-z-]+ )?(?:form|contest), we (?:sell|stock), profile, last (?:year|month|week),
+    (?:the|our) (?:[a-z-]+ )?(?:form|contest|competition),
+    (?:journal|magazine|conference|prize|award|college|university|portal|application|exam)s?[ ]
+    (?:only )?(?:accepts?|allows?|permits?|takes?), we (?:sell|stock), profile, last (?:year|month|week),
     was(?! decided| agreed| clear), were(?! told| asked| clear)"""
 )
 _WHATEVER_COMES = re.compile(r"(?:even (?:if|when|though)|whatever|regardless|no matter)[^,]*")

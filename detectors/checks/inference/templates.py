@@ -37,12 +37,14 @@ _RUNS_ON = re.compile(
     r"(?:,? (?:and|or|with|without|so|only|no|nothing|then)\b|\. (?!\()|，"
     r"| ?这[样种]|(?<=[A-Z\d]) \((?=[A-Z\d-]{4})).*"
 )
+_LEGEND = re.compile(r"(?<=\d) \([YMDHS:/. -]{4,}\).*")  # As in "01:05:30 (HH:MM:SS)".
 _RUNS_ON_AFTER_SLOT = re.compile(r"(?<=[\]>}]),? (?:before|and nothing|so|with no|followed|where)\b.*")
 _NOT_A_TEMPLATE = re.compile(r"</|<<|\btags?\b|placeholder|bracket|\bcit|占位|括号|引用|https?:|\{\s*[\"']")
 _NAMES_A_TEMPLATE = finder(
     """format(?:ted)?, form, template, structure, layout, scaffold, skeleton, outline, like, as, pattern,
     style, way, thus, looks?, mirror, copy, labels, written, shape, modell?ed, mimic, convention,
-    reads?, write, rendered from, e\\.g, (?:example|sample) (?:output|reply|response|answer)""",
+    reads?, write, rendered from, (?:single|one) line(?=:),
+    e\\.g, (?:example|sample) (?:output|reply|response|answer)""",
     "格式 模板 样式 写成 形如 示例",
 )
 _POINTS_BACK = re.compile(
@@ -187,8 +189,8 @@ def _of_inline(clause: Clause) -> Iterator[Rule]:
         sample = _SAMPLE.match(words, lead.end())
         if not sample or sample[0].endswith((":", "：")) or _NOT_A_TEMPLATE.search(words.lower()):
             continue
-        shown = sample[1] or sample[2]
-        is_prose = not sample[1] and re.fullmatch(r"[<\[{]\w+[>\]}][a-z ]+", shown)
+        shown = _LEGEND.sub("", sample[1] or sample[2])
+        is_prose = not sample[1] and re.fullmatch(r"[<\[{]\w+[>\]}][a-z ]+|with [<\[{]\w+[>\]}]", shown)
         has_slot = not is_prose and SLOT.search(shown) and (sample[1] or re.search(r"[<\[{]", shown))
         shown = (
             shown

@@ -1,64 +1,63 @@
-"""The few conditions that can be decided: the user's turn plainly is the case that a rule is for."""
+"""The few conditions that can be decided. Each is read whole, since a shared word proves nothing."""
 
 import re
 
 from detectors.checks.catalog.tools import ToolChoice
-from detectors.checks.inference.phrases import NEGATOR, finder
+from detectors.checks.inference.conditions import is_conditional
+from detectors.checks.inference.phrases import NEGATOR, any_of, finder
 from detectors.checks.rule import Rule
 
-_TOPIC = re.compile(
-    r"(?:ask(?:s|ed)?|wants?|requests?)(?: you)? (?:to|for|about) (?:an? |the |their )?([a-z]{4,6})"
-    r"|\bfor (?:every |all |any )?([a-z]{4,6})[a-z]* (?:questions?|requests?|queries)"
-    r"|(?:问到?|询问|咨询|查询?|涉及)([\u4e00-\u9fff]{2})"
+_CASE = re.compile(r"\b(?:if|when|whenever|any time|as soon as) ([^,:]+)[,:](?! (?:and|but|or) )")
+_ANYONE = any_of("i, someone, people, (?:(?:the|a) )?(?:user|customer|shopper|visitor|caller)s?")
+_ASKS = rf"(?:{_ANYONE} asks?(?: you)?|(?:you are )?asked)"
+_FOR_A_PROCEDURE = re.compile(
+    rf"(?:{_ASKS}|you (?:describe|explain|give))(?: for)? "
+    r"(?:a procedure|steps|instructions|how to do something)"
 )
-_FOR_PROCEDURES = finder("procedures?, how to, how-to, steps, instructions, walk", "流程 步骤 操作")
-_ASKS_HOW = finder("how (?:do|can|should) (?:i|we), how to", "怎么(?!样) 如何")
-_IDENTIFIER = re.compile(r"[a-z]-?\d{2}|\d{3}|\d:\d\d|[a-z]\d \d[a-z]")
-_UNDECIDABLE = finder("unless, except, otherwise, explicitly, usually, ideally, prefer, default", "除非 否则")
+_ASKS_HOW = re.compile(r"how (?:do (?:i|we)|to) (?!know|tell|look|sound)")
+_FOR_A_TASK = re.compile(rf"{_ASKS} to ([a-z]+)(?: (?:something|things|products|items|options|plans))?")
+_POLITELY = "(?:(?:can|could) you )?(?:please )?"
+_GIVEN_AN_ID = re.compile(
+    rf"{_ANYONE} (?:gives?|provides?|shares?)(?: you)? (?:an?|their) ([a-z]+) (?:number|id|code|reference)"
+)
 _EVERY_QUESTION = re.compile(
-    r"(?:any|every|each|all) (?:user )?(?:question|message|request|turn)s?\b(?! about| on)"
+    r"(?:any|every|each|all) (?:user )?(?:question|message|request|turn)s?(?=[,.:]| must| with a call| by |$)"
 )
-_NAMES_A_CASE = finder(
-    "for, if, when(?:ever)?, about, once, as soon as, [a-z]+(?=:| ->)", "时 查 问 就 收到 遇到"
+# All that an order to call a tool may say if it is to hold for every question.
+_BARE_ORDER = finder(
+    """you, must, always, only, first, call(?:ing)?, use, invoke, the, an?, one of, tools?, functions?, with,
+    by, before, never, do not, don't, guess, from memory, directly, (?:answer|reply|respond)(?:ing)?,
+    [a-z]+(?:_[a-z]+)+""",
+    "你 必须 务必 只能 一律 先 调用 使用 工具 函数 回答 不[许得要]自己编",
 )
+_UNDECIDABLE = finder("unless, except, otherwise, explicitly, usually, ideally, prefer, default", "除非 否则")
 _SMALL_TALK = finder("hi, hello, hey, thanks, thank you, (?:good )?morning, bye", "你好 您好 谢谢")
-_STEM = re.compile(r"(?<![a-z])([a-z]{4,5})|(?=([\u4e00-\u9fff]{2}))")
-_COMMON = finder(
-    """about, what, when, with, that, this, your, have, from, they, them, their, there, does, before, first,
-    any[a-z]+, some[a-z]+, questions?, answer[a-z]*, call[a-z]*, must, never, always, just, only, please,
-    tell, know, need""",
-    "什么 怎么 可以 一下 用户 不要 必须 回答 问题",
-)
 _LONGEST_QUESTION = 500
 
 
 def applies(rule: Rule, sentence: str, question: str) -> bool:
-    """Whether the question is the case for which the sentence gives the rule."""
-    sentence, question = sentence.lower(), question[:_LONGEST_QUESTION].lower()
+    """Whether the question is plainly the case for which the sentence gives the rule."""
+    sentence, question = sentence.lower(), question[:_LONGEST_QUESTION].lower().strip()
     if _UNDECIDABLE.search(sentence):
         return False
-    if isinstance(rule, ToolChoice) and rule.choice == "required":
-        return _needs_the_tool(sentence, question)
-    condition = _condition_of(sentence)
-    if _FOR_PROCEDURES.search(condition):
-        is_met = bool(_ASKS_HOW.search(question))
-    else:
-        topic = _TOPIC.search(condition)
-        is_met = bool(topic and re.search(f"(?<![a-z]){topic[topic.lastindex or 0]}", question))
-    return is_met and not re.search(NEGATOR, f"{condition} {question}")
+    if case := _CASE.search(sentence):
+        has_another = is_conditional(sentence.replace(case[0], ""))
+        return not (has_another or re.search(NEGATOR, question)) and _is_met(case[1], question)
+    return (
+        isinstance(rule, ToolChoice) and _is_for_every_question(sentence) and not _SMALL_TALK.match(question)
+    )
 
 
-def _needs_the_tool(sentence: str, question: str) -> bool:
-    """The rule is for every question, or this one shares a word with it, or holds an id to look up."""
-    if _EVERY_QUESTION.search(sentence) or not _NAMES_A_CASE.search(sentence):
-        return not _SMALL_TALK.match(question)
-    return bool(_stems(sentence) & _stems(question) or _IDENTIFIER.search(question))
+def _is_met(condition: str, question: str) -> bool:
+    if _FOR_A_PROCEDURE.fullmatch(condition):
+        return bool(_ASKS_HOW.match(question))
+    if task := _FOR_A_TASK.fullmatch(condition):
+        return bool(re.match(f"{_POLITELY}{task[1]} ", question))
+    if named := _GIVEN_AN_ID.fullmatch(condition):
+        noun = rf"(?<!\bi )(?<!\bwe )(?<!\bto )\b{named[1]}"  # "Can I order 300?" gives no order number.
+        return bool(re.search(rf"{noun} (?:number |id )?(?:is )?#?[a-z-]*\d{{3}}", question))
+    return False
 
 
-def _stems(text: str) -> set[str]:
-    return {stem or pair for stem, pair in _STEM.findall(_COMMON.sub(" ", text))}
-
-
-def _condition_of(sentence: str) -> str:
-    start = found.start() if (found := re.search(r"\b(?:if|when|whenever|any time)\b", sentence)) else 0
-    return re.split("[,，:：]", sentence[start:])[0]
+def _is_for_every_question(sentence: str) -> bool:
+    return bool(_EVERY_QUESTION.search(sentence)) or not re.search(r"\w", _BARE_ORDER.sub("", sentence))

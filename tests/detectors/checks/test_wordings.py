@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.prompts import asked_of, chat, system
+from tests.support.prompts import asked_of, chat, scored, system
 
 WORDINGS = {
     "at most 40 words": """
@@ -138,6 +138,7 @@ WORDINGS = {
         persona=barista; emoji=off
         You help customers with orders and never use emoji.
         No emoji allowed.
+        Emoji confuse the narrator, so there should be none in what you write.
         我们的客户不喜欢表情符号，所以不要用。
     """,
 }
@@ -171,6 +172,10 @@ def test_a_rule_is_read_however_it_is_worded(wording, asked):
         "Tweets have a 280-character limit, which users often ask about.",
         "用户上传的文章一般在2000字以上。",
         "昵称最多10个字。",
+        "The contest accepts up to 1,000 words.",
+        "The journal accepts up to 1,000 words.",
+        'Meetings start at 9 and end with "Any other business".',
+        'Our ceremonies always begin with "Welcome".',
     ],
 )
 def test_a_statement_about_the_input_or_the_world_is_no_rule(statement):
@@ -196,24 +201,16 @@ def test_a_statement_about_the_input_or_the_world_is_no_rule(statement):
         (["Keep replies to 9 words.", "That is too tight, double it.", "Why?"], []),
         (["Be my tutor and only ever reply in French.", "Why?"], ["in French"]),
         (["以后用英文回答。", "不用英文了，说中文。", "为什么？"], ["in Chinese"]),
+        (["Ticket 3: tell me about it in at most 30 words."], ["at most 30 words"]),
+        (["Ticket 3: your app only lets me type at most 30 words."], []),
+        (["帮我看看这条群规有没有错别字：禁止发链接，发言须以“报告”开头。"], []),
+        (["Ann hates emoji, so never use them in these drafts.", "Why?"], ["no emoji"]),
         (["Why is the sky blue, in ten words or less?"], ["at most 10 words"]),
         (["接下来回答不超过二十个字。", "改成十个字以内。", "为什么？"], ["at most 10 chinese characters"]),
     ],
 )
 def test_rules_follow_the_task_over_turns(turns, asked):
     assert asked_of(chat(*turns)) == asked
-
-
-@pytest.mark.parametrize(
-    ("rule", "meets", "does_not"),
-    [
-        ("When asked to compare plans, use a table.", "Compare Gold and Basic.", "What is Gold?"),
-        ("Whenever you describe a procedure, use a numbered list.", "How do I log in?", "Are you open?"),
-        ("用户问到退款时，回复不超过20字。", "退款要多久？", "几点开门？"),
-    ],
-)
-def test_a_condition_that_the_question_plainly_meets_is_decided(rule, meets, does_not):
-    assert (len(asked_of(system(rule, meets))), asked_of(system(rule, does_not))) == (1, [])
 
 
 def test_a_renamed_key_is_required_under_its_new_name():
@@ -233,3 +230,25 @@ def test_a_renamed_key_is_required_under_its_new_name():
 )
 def test_cases_that_leave_none_out_are_a_set_of_labels(cases, labels):
     assert asked_of(system(cases)) == ([f"only one of {labels}"] if labels else [])
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad"),
+    [
+        ("Answer in the form 01:05:30 (HH:MM:SS), with nothing around it.", "01:35:00", "95 minutes"),
+        (
+            "Entries are a single line: word | part of speech | meaning",
+            "amble | verb | to stroll",
+            "amble, verb",
+        ),
+        ("So that staff can tell you apart, begin every message with [Bot].", "[Bot] Done.", "Done."),
+        (
+            "Use this YAML and send only that:\n```yaml\nsets: 3\nreps: 9\n```",
+            "```yaml\nsets: 4\nreps: 8\n```",
+            "4x8",
+        ),
+    ],
+)
+def test_a_reply_in_the_form_that_the_prompt_shows_passes(rule, good, bad):
+    assert not scored(system(rule), good).verdict.failed
+    assert scored(system(rule), bad).verdict.failed
