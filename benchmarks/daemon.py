@@ -120,6 +120,7 @@ def replicas():
             for daemon in daemons:
                 daemon.terminate()
                 daemon.wait()
+                daemon.lines.clear()
             window = Replay.sent_at.between(start, start + timedelta(seconds=seconds))
             rate = len(world.rows(Replay, window)) / seconds
             print(f"| {count} | {rate:.1f} | {rate / concurrency:.2f} |")

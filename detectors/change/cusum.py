@@ -53,8 +53,8 @@ class Cusum:
 
     @property
     def onset(self) -> float:
-        """The `at` of the first reply in the leading sum."""
-        return float(self.onsets[self.leader])
+        """The `at` of the likeliest bet's first reply. The leader's can reach back too far."""
+        return float(self.onsets[self.likeliest])
 
     def _mixed(self) -> Floats:
         return np.exp(np.minimum(self._since, _LARGEST_EXPONENT)) @ self._weights.T

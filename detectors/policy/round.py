@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from detectors.change.cusum import Cusum
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import news, pacing, recovery, rejections, statement, verdicts
@@ -114,12 +113,12 @@ class Round:
         for member in self._members:
             state = member.state
             if state.peak > self._threshold:
-                member.suspect(_onset(state.sums)).alarmed = True
+                member.suspect(state.sums.onset).alarmed = True
             elif not self._settings.paced and state.peak - peaks_before[member] > _JOLT:
                 # No surge can follow within this cycle, so the hold starts without waiting for one.
-                member.suspect(_onset(state.sums))
+                member.suspect(state.sums.onset)
             if shared and member.watch.probes and (state.case is None or state.case.opened == member.cycle):
-                member.suspect(_onset(pooled)).shared = True
+                member.suspect(pooled.onset).shared = True
         if shared:
             pooled.reset()
 
@@ -128,11 +127,6 @@ class Round:
         holds = [case.ready - self._pool.cycle for case in cases if case.ready > self._pool.cycle]
         # A hair more than a hold, so that rounding does not cost another round.
         return min([1 / pacing.SURGE_ROUNDS_PER_CYCLE if surging else 1, *(hold + 1e-4 for hold in holds)])
-
-
-def _onset(sums: Cusum) -> float:
-    """That of the bet which fits best. The leading onset can reach back over replies that were all well."""
-    return float(sums.onsets[sums.likeliest])
 
 
 def _sort_out(

@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import httpx
 
 from monitor.health.pulse import STUCK_AFTER_SECONDS, Pulse
-from tests.support.provider import Fault, Provider
+from tests.support.provider import Fault, Provider, Say
 from tests.support.servers import free_ports
 from tests.support.world import GOOD, wait_for
 
@@ -64,3 +64,17 @@ def test_work_that_stands_still_stops_the_pulse_and_work_that_moves_does_not():
         pulse.beat("moving")
         assert pulse.stuck() == ["still"]
     assert pulse.stuck() == []
+
+
+def test_no_pool_starves_when_more_is_due_than_can_be_done(world):
+    models = {f"m{number}" for number in range(5)}
+    for model in models:
+        world.traffic(4, model=model)
+    world.run(1)
+    world.hurry()
+    world.provider.calls.clear()
+    world.provider.script = lambda call: Say(GOOD, delay=0.3)
+
+    world.start()
+
+    assert wait_for(lambda: {call.body["model"] for call in world.provider.calls} == models, seconds=60)
