@@ -45,8 +45,9 @@ class Rounds:
     def start_due(self) -> None:
         self._runtime.pulse.beat("scheduler")
         with self._starting, self._runtime.store.read() as session:
-            taken = leases_held(session)
-            for pool in active_pools(session):
+            taken, now = leases_held(session), self._runtime.clock()
+            # The furthest from its time goes first, be it overdue or planned too far ahead, so none starves.
+            for pool in sorted(active_pools(session), key=lambda pool: -abs(now - pool.due_at)):
                 running = self._running[pool.endpoint]
                 free = pool.lease not in taken and pool.id not in running
                 if free and len(running) < _ROUNDS_PER_ENDPOINT and self._is_due(pool):

@@ -17,10 +17,9 @@ def active_watches(session: Session) -> Sequence[Watch]:
 
 
 def active_pools(session: Session) -> Sequence[Pool]:
-    """Those with a watch that is not retired, the longest without a round first, without their state."""
+    """Those with a watch that is not retired, the longest due first, without their state."""
     in_use = select(Watch.pool_id).where(col(Watch.retired_at).is_(None))
-    pools = select(Pool).where(col(Pool.id).in_(in_use))
-    pools = pools.order_by(col(Pool.last_round_at).nulls_first(), col(Pool.id))
+    pools = select(Pool).where(col(Pool.id).in_(in_use)).order_by(col(Pool.due_at), col(Pool.id))
     return session.exec(pools.options(defer(Pool.state))).all()  # type: ignore[arg-type]
 
 
