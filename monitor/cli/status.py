@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from rich.table import Table
+from rich.table import Column, Table
 from sqlmodel import Session
 
 from alerts.phrases import count, listing, percent, span
@@ -40,31 +40,30 @@ def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
 
 
 def _table(watches: Sequence[Standing], now: datetime) -> Table:
-    table = Table(
-        "Watch", "State", "Panel", "Could find", "Last cycle", "Last 24 h", box=None, pad_edge=False
-    )
-    table.columns[0].overflow = "fold"
+    headings = ("State, last cycle", "Panel", "Could find", "Last 24 h")
+    columns = (Column("Watch", overflow="fold"), *(Column(heading, no_wrap=True) for heading in headings))
+    table = Table(*columns, box=None, pad_edge=False)
     for watch in watches:
-        panel = "none"
-        if watch.oldest_probe_at:
-            panel = f"{watch.probes}, {span(now - watch.oldest_probe_at)} old"
-            panel += f"\n{percent(watch.checked_share or 0)} with checks"
-        findable = "-"
-        if watch.findable_drop and watch.findable_hours:
-            findable = (
-                f"{watch.findable_drop * 100:.0f} points\nin {span(timedelta(hours=watch.findable_hours))}"
-            )
-        dollars = f"\n${watch.usd_last_day:.2f}" if watch.usd_last_day else ""
-        table.add_row(
-            f"{watch.route}\n{watch.model}",
-            f"incident {watch.incident}" if watch.incident else watch.state,
-            f"{panel}\n{percent(watch.replayable_share)} replayable",
-            findable,
-            f"{span(now - watch.last_cycle_at)} ago" if watch.last_cycle_at else "none",
-            f"{count(watch.replays_last_day, 'replay')}\n{watch.tokens_last_day:,} tokens{dollars}",
-        )
+        table.add_row(*("\n".join(lines) for lines in _cells(watch, now)))
         table.add_row()
     return table
+
+
+def _cells(watch: Standing, now: datetime) -> Iterator[list[str]]:
+    yield [watch.route, watch.model]
+    last_cycle = f"{span(now - watch.last_cycle_at)} ago" if watch.last_cycle_at else "no cycle yet"
+    yield [f"incident {watch.incident}" if watch.incident else watch.state, last_cycle]
+    panel = [count(watch.probes, "probe")]
+    if watch.oldest_probe_at:
+        panel += [
+            f"{span(now - watch.oldest_probe_at)} old",
+            f"{percent(watch.checked_share or 0)} with checks",
+        ]
+    yield [*panel, f"{percent(watch.replayable_share)} replayable"]
+    drop, hours = watch.findable_drop, watch.findable_hours
+    yield [f"{drop * 100:.0f} points", f"in {span(timedelta(hours=hours))}"] if drop and hours else ["-"]
+    dollars = [f"${watch.usd_last_day:.2f}"] if watch.usd_last_day else []
+    yield [count(watch.replays_last_day, "replay"), f"{watch.tokens_last_day:,} tokens", *dollars]
 
 
 def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
