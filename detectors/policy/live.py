@@ -71,7 +71,9 @@ class LiveLane(Stored):
             self.shifts_seen += 1
             usual = self.broken_seen.get(metric, 0) / max(self.replies_seen, 1)
             edited = self.revisions.explain(change, now)
-            self.signal.shifts[metric] = Shift(self.shifts_seen, change, edited, usual, broken / len(values))
+            new_kind = not edited and self.revisions.explain_as_traffic(change, now)
+            shift = Shift(self.shifts_seen, change, edited, usual, broken / len(values), new_kind)
+            self.signal.shifts[metric] = shift
         elif earlier:
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)

@@ -49,14 +49,24 @@ class Revisions:
 
     def explain(self, change: Change, now: float) -> bool:
         """Whether the arrival of a new revision accounts for this change."""
-        edits = (revision for name, revision in self.known.items() if self._is_edit(name, now))
-        lives = [edit.scores[change.metric] for edit in edits if change.metric in edit.scores]
+        lives = (life for name, life in self._newcomers(change, now).items() if self._is_edit(name))
         return bool(self.current) and any(_accounts_for(life, change) for life in lives)
 
-    def _is_edit(self, name: str, now: float) -> bool:
-        edited_at = self.known[name].edited_at
-        if edited_at is None or now - edited_at >= _NEW_FOR:
-            return False
+    def explain_as_traffic(self, change: Change, now: float) -> bool:
+        """Whether the arrival of a new kind of message, under an unchanged prompt, accounts for it."""
+        lives = (life for name, life in self._newcomers(change, now).items() if not self._is_edit(name))
+        return any(_accounts_for(life, change) for life in lives)
+
+    def _newcomers(self, change: Change, now: float) -> dict[str, Moments]:
+        return {
+            name: revision.scores[change.metric]
+            for name, revision in self.known.items()
+            if revision.edited_at is not None and now - revision.edited_at < _NEW_FOR
+            if change.metric in revision.scores
+        }
+
+    def _is_edit(self, name: str) -> bool:
+        edited_at = self.known[name].edited_at or 0
         siblings = {other for other in self.known if other != name and _setup(other) == _setup(name)}
         earlier = [other for other in siblings if (self.known[other].edited_at or 0) < edited_at]
         # If only the messages are new, they must be an earlier kind reworded, and have taken its place.

@@ -20,6 +20,7 @@ class Shift:
     edited: bool  # A new revision accounts for it.
     broken_before: float  # The share of hard failures until then.
     broken_at_first: float = 0  # And in the sample that raised the alarm.
+    new_kind: bool = False  # A new kind of message accounts for it: nothing that worked has broken.
     fresh: Moments = field(default_factory=Moments)  # From later samples than the one that raised the alarm.
     broken: int = 0  # Hard failures among those.
 
@@ -52,12 +53,13 @@ class Shift:
     @property
     def may_be_hard(self) -> bool:
         """It began as a hard failure does, and no later sample has had its say."""
-        return self.fresh.size < 10 and self.broken_at_first - self.broken_before >= _HARD_RISE
+        rise = self.broken_at_first - self.broken_before
+        return not self.new_kind and self.fresh.size < 10 and rise >= _HARD_RISE
 
     @property
     def hard(self) -> bool:
         """Whether fresh samples bear out a rise of 20 points in hard failures, three errors clear of none."""
-        if self.fresh.size < 10:
+        if self.new_kind or self.fresh.size < 10:
             return False
         share = self.broken / self.fresh.size
         rise = share - self.broken_before

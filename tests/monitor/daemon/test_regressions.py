@@ -1,5 +1,7 @@
 """Timelines of a model getting worse, through the jobs and the database."""
 
+import pytest
+
 from monitor.store.incidents import Incident
 from monitor.store.tables import Event, Replay, Watch
 from tests.support.provider import Fault, Say
@@ -133,12 +135,13 @@ def test_a_request_that_names_no_model_is_replayed_with_none(world):
     assert {tuple(call.body) for call in world.provider.calls} == {("messages",)}
 
 
-def test_harder_questions_under_the_same_prompt_are_only_a_traffic_notice(world):
+@pytest.mark.parametrize("reply", ['{"item": "kettle"}', FENCED])
+def test_harder_questions_under_the_same_prompt_are_only_a_traffic_notice(world, reply):
     def harder():
         questions = (
             f"Order {world.random.randrange(10**6)} had three refunds, so what is left?" for _ in range(60)
         )
-        world.write(*(world.record(question, reply='{"item": "kettle"}') for question in questions))
+        world.write(*(world.record(question, reply=reply) for question in questions))
 
     world.run(8, before_each=lambda: world.traffic(60))
     world.run(5, before_each=harder)
