@@ -23,6 +23,7 @@ from monitor.logs.sources import open_source
 from monitor.panel.probes import ProbeMaker
 from monitor.panel.selection import best_first
 from monitor.privacy.redactor import Redactor
+from monitor.privacy.scope import route_in_scope
 from monitor.replay.costs import estimate_input_tokens
 from monitor.reporting.statistics import FEWEST_PROBES
 from monitor.scoring import Scorer
@@ -30,7 +31,7 @@ from monitor.store.database import open_store
 from monitor.store.panels import active_watches, panels, whole_probes
 from monitor.store.tables import Probe, Replay, Watch
 from monitor.suites.suite import load_suite
-from monitor.traffic.streams import route_in_scope, sort_traffic
+from monitor.traffic.streams import sort_traffic
 from monitor.wire import bodies
 
 _LIST_ROUTE = "prompts"
@@ -142,7 +143,11 @@ class Gatherer:
 
     def _may_send(self, route: str) -> bool:
         asked = any(route == name or fnmatchcase(route, name) for name in self._routes or ["*"])
-        return asked and route_in_scope(self._config, route) and not self._config.route(route).numbers_only
+        return (
+            asked
+            and route_in_scope(self._config.privacy, route)
+            and not self._config.route(route).numbers_only
+        )
 
     def _task(self, probe: Probe, route: str, reply_tokens: float) -> Task:
         most = bodies.prompt_of(probe.api, probe.request).max_tokens or reply_tokens

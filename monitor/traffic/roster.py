@@ -10,10 +10,11 @@ from sqlmodel import Session, col, select
 from detectors.policy.pool import POOL_SIZE
 from monitor.config import Config
 from monitor.oncall.findings import drop_incidents
+from monitor.privacy.scope import route_in_scope
 from monitor.store.incidents import open_regressions
 from monitor.store.panels import blank_probes
 from monitor.store.tables import Event, Pool, Probe, Watch
-from monitor.traffic.streams import Stream, WatchKey, route_in_scope
+from monitor.traffic.streams import Stream, WatchKey
 
 log = logging.getLogger(__name__)
 
@@ -82,12 +83,12 @@ class Roster:
         config = self._config
         for watch in self.active.values():
             moved = WatchKey.of(config, watch.route, watch.model, watch.alias) != key_of(watch)
-            excluded = not route_in_scope(config, watch.route)
+            excluded = not route_in_scope(config.privacy, watch.route)
             if moved or excluded:
                 self._retire(watch, "out of scope" if excluded else "its model now has another endpoint")
                 drop_incidents(self._session, config, [watch.id], self._now)
         for watch in self._all.values():
-            if config.route(watch.route).numbers_only or not route_in_scope(config, watch.route):
+            if config.route(watch.route).numbers_only or not route_in_scope(config.privacy, watch.route):
                 probes = self._session.exec(select(Probe.id).where(Probe.watch_id == watch.id)).all()
                 blank_probes(self._session, probes, self._now)
 

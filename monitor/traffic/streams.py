@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from detectors.checks import Checklist
-from detectors.conversation import JsonObject, Prompt
+from detectors.conversation import JsonObject
 from monitor.config import Config
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.routes import Router
@@ -19,7 +19,6 @@ from monitor.replay.routing import endpoint_for
 from monitor.scoring import Scorer
 
 _LONGEST_MODEL_NAME = 300
-_NO_EXCHANGE = Exchange("", "openai-chat", {}, None, Prompt(()), None, "")
 
 
 class WatchKey(NamedTuple):
@@ -87,15 +86,6 @@ def sort_traffic(
         entry = Entry(exchange, router.revision_of(exchange, route), scorer.checklist(route, exchange.prompt))
         streams.setdefault(key, Stream(key)).entries.append(entry)
     return sorted(streams.values(), key=lambda stream: -len(stream.entries))
-
-
-def route_in_scope(config: Config, route: str) -> bool:
-    """By the rules on routes alone, which are the only ones that can be applied to what is stored."""
-    rules = {
-        side: {path: patterns for path, patterns in getattr(config.privacy, side).items() if path == "route"}
-        for side in ("include", "exclude")
-    }
-    return in_scope(config.privacy.model_copy(update=rules), _NO_EXCHANGE, route)
 
 
 def _once_each(exchanges: Sequence[Exchange], skipped: Counter[str]) -> list[Exchange]:
