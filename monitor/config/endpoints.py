@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from pydantic import (
     AfterValidator,
     Field,
-    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -19,23 +18,14 @@ from pydantic import (
 )
 
 from monitor.config.base import Duration, EnvName, Names, Section
-from monitor.wire.answer import ApiName, Usage
+from monitor.config.prices import Price
+from monitor.wire.answer import ApiName
 
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
 _SECRET_NAME = re.compile(
     r"auth(orization)?$|api[-_]?key|subscription-key|secret|token$|^key$", re.IGNORECASE
 )
-
-
-class Price(Section):
-    """Dollars for a million tokens."""
-
-    input: NonNegativeFloat
-    output: NonNegativeFloat
-
-    def cost(self, usage: Usage) -> float:
-        return (usage.input_tokens * self.input + usage.output_tokens * self.output) / 1e6
 
 
 class Endpoint(Section):

@@ -8,7 +8,8 @@ from functools import lru_cache
 import orjson
 
 from detectors.conversation import JsonObject
-from monitor.config.endpoints import Endpoint, Price
+from monitor.config.endpoints import Endpoint
+from monitor.config.prices import Price
 from monitor.errors import UserError
 from monitor.wire import chat
 from monitor.wire.answer import Usage

@@ -11,7 +11,8 @@ from functools import lru_cache
 import httpx
 import orjson
 
-from monitor.config.endpoints import Endpoint, Price
+from monitor.config.endpoints import Endpoint
+from monitor.config.prices import Price
 from monitor.replay import costs, incoming
 from monitor.replay.batch import Batch
 from monitor.replay.budget import Purse

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from monitor.config import parse_config
-from monitor.config.endpoints import Endpoint, Price
+from monitor.config.endpoints import Endpoint
 from monitor.config.formats import Reading
+from monitor.config.prices import Price
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reading import RecordReader
