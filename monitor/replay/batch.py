@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 
 from monitor.replay.line import Line
+from monitor.replay.losses import Losses
 from monitor.replay.outcome import Failure, FailureKind
 from monitor.replay.requests import ReplayRequest
 
@@ -14,7 +15,9 @@ _NO_OUTAGE = (FailureKind.REJECTED, FailureKind.CACHED, FailureKind.OVER_BUDGET,
 class Batch:
     """Gives up on a deployment that is plainly down, so that a cycle does not wait out every probe."""
 
-    def __init__(self) -> None:
+    def __init__(self, loss_limit: float, retry: bool) -> None:
+        self.losses = Losses(loss_limit)
+        self.retry = retry
         self.stopped = threading.Event()
         self.lines: set[Line] = set()  # Those now carrying one of its requests.
         self._answers: Counter[tuple[str, str]] = Counter()
@@ -26,7 +29,8 @@ class Batch:
         """The failure that the request would meet, where that is known without sending it."""
         if self.stopped.is_set():
             return Failure(FailureKind.STOPPED)
-        return self._given_up.get(request.endpoint) or self._given_up.get(_deployment(request))
+        given_up = self._given_up.get(request.endpoint) or self._given_up.get(_deployment(request))
+        return given_up or self.losses.used_up_by
 
     def answers(self, request: ReplayRequest) -> int:
         return self._answers[_deployment(request)]

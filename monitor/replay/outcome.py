@@ -61,3 +61,5 @@ class Outcome:
     cost: float | None = None
     answer: Answer | None = field(default=None, repr=False)
     failure: Failure | None = None
+    lost: float = 0  # What its attempts without a reply were charged, in the budget's unit.
+    attempted: bool = True  # False if it was given up on, over budget or stopped before any attempt.

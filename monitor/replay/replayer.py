@@ -1,5 +1,6 @@
 """Sending many requests to their endpoints at once, under one budget."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
@@ -31,11 +32,18 @@ class Replayer:
         requests: Sequence[ReplayRequest],
         stop: threading.Event | None = None,
         on_outcome: Callable[[Outcome], object] | None = None,
+        *,
+        loss_limit: float = math.inf,
+        retry: bool = True,
     ) -> list[Outcome]:
-        """An outcome for each request, in their order. Setting `stop` ends calls in flight too."""
+        """An outcome for each request, in their order. Setting `stop` ends calls in flight too.
+
+        Once attempts that brought no reply have cost `loss_limit`, in the budget's unit, the rest fail
+        unsent. One call is let through while any of it is left, so it can be passed by less than one call.
+        """
         deployments = {(request.endpoint, request.model) for request in requests}
         prices = {(name, model): self._sender(name).price(model) for name, model in deployments}
-        batch, stop = Batch(), stop or threading.Event()
+        batch, stop = Batch(loss_limit, retry), stop or threading.Event()
         if stop.is_set():
             batch.stopped.set()
         futures: list[Future[Outcome]] = []

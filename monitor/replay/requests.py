@@ -40,6 +40,7 @@ class ReplayRequest:
     api: ApiName  # The shape of `body`, which is translated if the endpoint speaks another.
     body: JsonObject = field(repr=False)
     stream: bool = False
+    usual_output: int = 0  # The tokens that its replies usually take, hidden reasoning included.
 
 
 def replayable(exchange: Exchange) -> JsonObject | Skip:

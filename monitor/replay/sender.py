@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -81,48 +82,53 @@ class Sender:
             line.close()
 
     def _send(self, request: ReplayRequest, price: Price | None, batch: Batch) -> Outcome:
-        endpoint = self.endpoint
-        try:
-            call = outgoing(endpoint, request)
-        except (Unusable, *MISSHAPEN):
-            return _unsent(Failure(FailureKind.MALFORMED))
         answers_before = batch.answers(request)
-        outcome = self._with_retries(request, call, price, batch)
-        if outcome.failure and self.endpoint.gateway != endpoint.gateway:
-            return self._send(request, price, batch)  # Now with the fields that the gateway needs.
-        batch.note(request, outcome.failure, answers_before)
-        return replace(outcome, parameters=call.parameters, dropped=call.dropped)
+        attempts = list(self._attempts(request, price, batch))
+        # A retry that could not be made must not hide the fault that called for it.
+        outcome = next((each for each in reversed(attempts) if each.attempted), attempts[-1])
+        if outcome.attempted:
+            batch.note(request, outcome.failure, answers_before)
+        return replace(outcome, lost=sum(each.lost for each in attempts))
 
-    def _with_retries(
-        self, request: ReplayRequest, call: Outgoing, price: Price | None, batch: Batch
-    ) -> Outcome:
+    def _attempts(self, request: ReplayRequest, price: Price | None, batch: Batch) -> Iterator[Outcome]:
         retries = 0
         while True:
-            outcome, asked_pause = self._attempt(request, call, price, batch)
-            failure = outcome.failure
-            if failure is None or failure.kind not in _PASSING or batch.verdict(request):
-                return outcome
+            endpoint = self.endpoint
+            try:
+                call = outgoing(endpoint, request)
+            except (Unusable, *MISSHAPEN):
+                yield _unsent(Failure(FailureKind.MALFORMED))
+                return
+            worst = self._amount(costs.worst_case(endpoint, call.body), price)
+            with batch.losses.risking(worst):
+                outcome, asked_pause = self._attempt(request, call, price, worst, batch)
+                batch.losses.add(outcome.lost, outcome.failure)
+            yield replace(outcome, parameters=call.parameters, dropped=call.dropped)
+            if outcome.failure is None or batch.verdict(request):
+                return
+            if self.endpoint.gateway != endpoint.gateway:
+                continue  # Now with the fields that the gateway needs.
+            if outcome.failure.kind not in _PASSING:
+                return
             if asked_pause is not None and asked_pause > _LONGEST_PAUSE:
-                batch.give_up(request, failure)
-                return outcome
+                batch.give_up(request, outcome.failure)
+                return
             self._pace.pause(asked_pause or 0)
-            if retries == self.endpoint.retries:
-                return outcome
+            if retries == endpoint.retries or not batch.retry:
+                return
             if asked_pause is None:
                 batch.stopped.wait(min(_FIRST_PAUSE * 3**retries, _LONGEST_PAUSE) * random.uniform(0.5, 1))
             retries += 1
 
     def _attempt(
-        self, request: ReplayRequest, call: Outgoing, price: Price | None, batch: Batch
+        self, request: ReplayRequest, call: Outgoing, price: Price | None, worst: float, batch: Batch
     ) -> tuple[Outcome, float | None]:
         """One reserved sending, and the pause that the endpoint asked for."""
         if not batch.verdict(request):
             self._pace.wait_turn(batch.stopped)
         if foregone := batch.verdict(request):
             return _unsent(foregone), None
-        with self._purse.reserved(
-            self._amount(costs.worst_case(self.endpoint, call.body), price)
-        ) as reservation:
+        with self._purse.reserved(worst) as reservation:
             if reservation is None:
                 return _unsent(Failure(FailureKind.OVER_BUDGET)), None
             if foregone := batch.verdict(request):  # The wait for the budget may have been long.
@@ -137,11 +143,12 @@ class Sender:
             if isinstance(result, Failure):
                 if result.kind is FailureKind.CACHED or not incoming.may_be_billed(received):
                     reservation.spent = 0
-                return replace(timed, failure=result), incoming.retry_after(received.headers)
+                failed = replace(timed, failure=result, lost=reservation.spent)
+                return failed, incoming.retry_after(received.headers)
             usage = _usage(result, call)
             reservation.spent = self._amount(usage, price)
         if self.response_ids.is_repeat(result, bodies.prompt_of(self.endpoint.api, call.body)):
-            return replace(timed, failure=Failure(FailureKind.CACHED)), None
+            return replace(timed, failure=Failure(FailureKind.CACHED), lost=reservation.spent), None
         return replace(timed, answer=result, usage=usage, cost=price.cost(usage) if price else None), None
 
     def _post(self, url: str, payload: bytes, streamed: bool, batch: Batch) -> Received:
@@ -159,7 +166,7 @@ class Sender:
 
 
 def _unsent(failure: Failure) -> Outcome:
-    return Outcome(datetime.now(UTC), failure=failure)
+    return Outcome(datetime.now(UTC), failure=failure, attempted=False)
 
 
 def _usage(answer: Answer, call: Outgoing) -> Usage:

@@ -8,31 +8,11 @@ from monitor.errors import UserError
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.outcome import Failure, FailureKind
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
 from tests.support.provider import Fault, Provider, Say
+from tests.support.replays import ask, kinds, send
 
 APIS = ["openai-chat", "openai-responses", "anthropic"]
 AT_ONCE = {"retry-after-ms": "0"}
-
-
-@pytest.fixture
-def provider():
-    with Provider() as provider:
-        yield provider
-
-
-def ask(text="Hi", endpoint="main", model="m", stream=False, **fields):
-    body = {"model": "logged", "messages": [{"role": "user", "content": text}], **fields}
-    return ReplayRequest(endpoint, model, "openai-chat", body, stream)
-
-
-def send(provider, requests, budget=None, stop=None, **settings):
-    with Replayer([provider.endpoint(**settings)], budget or MemoryBudget(1e9)) as replayer:
-        return replayer.send_all(requests, stop)
-
-
-def kinds(outcomes):
-    return [outcome.failure and outcome.failure.kind for outcome in outcomes]
 
 
 @pytest.mark.parametrize("stream", [False, True])
