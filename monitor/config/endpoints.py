@@ -19,6 +19,7 @@ from pydantic import (
 
 from monitor.config.base import Duration, EnvName, Names, Section
 from monitor.config.prices import Price
+from monitor.config.vendors import VENDORS, could_serve, known_to_serve, vendor_at
 from monitor.wire.answer import ApiName
 
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
@@ -50,10 +51,25 @@ class Endpoint(Section):
 
     @property
     def host(self) -> str:
-        return urlsplit(self.base_url).hostname or ""
+        return (urlsplit(self.base_url).hostname or "").rstrip(".")
 
-    def serves(self, model: str) -> bool:
-        return any(model == pattern or fnmatchcase(model, pattern) for pattern in self.models)
+    @property
+    def vendor(self) -> str | None:
+        """Whose public host this is. None for the user's own server or gateway."""
+        return vendor_at(self.host)
+
+    def serves(self, model: str, vendor: str | None = None) -> bool:
+        """Whether a request for `model`, which the log shows that `vendor` served, may be sent here."""
+        here = self.vendor
+        if here and vendor not in (here, None):
+            return False
+        if model in self.models:
+            return True
+        matching = [pattern for pattern in self.models if fnmatchcase(model, pattern)]
+        if not (here and matching):
+            return bool(matching)
+        # A lone `*` is no word from the user about this model, so it takes proof and not just room for doubt.
+        return known_to_serve(here, model, vendor) if matching == ["*"] else could_serve(here, model)
 
     @field_validator("name")
     @classmethod
@@ -97,11 +113,19 @@ class Endpoint(Section):
         return self
 
 
+def _claims(endpoint: Endpoint) -> Names:
+    """The patterns that an endpoint takes. At a vendor's host, `*` stands for that vendor's models."""
+    if not (name := endpoint.vendor) or "*" not in endpoint.models:
+        return endpoint.models
+    listed = (pattern for pattern in endpoint.models if pattern != "*")
+    return (*listed, *VENDORS[name].makes.split(), f"{name}/*")
+
+
 def _distinct(endpoints: tuple[Endpoint, ...]) -> tuple[Endpoint, ...]:
     for one, other in combinations(endpoints, 2):
         if one.name == other.name:
             raise ValueError(f"two endpoints are named `{one.name}`; rename one")
-        for mine, theirs in product(one.models, other.models):
+        for mine, theirs in product(_claims(one), _claims(other)):
             if mine == theirs or fnmatchcase(mine, theirs) or fnmatchcase(theirs, mine):
                 raise ValueError(
                     f"`{one.name}` ({mine}) and `{other.name}` ({theirs}) could both serve one logged model; "

@@ -19,6 +19,7 @@ class Exchange:
     answer: Answer | None
     model: str  # The model that was asked for; behind a gateway, the deployment's and not the alias.
     alias: str | None = None
+    vendor: str | None = None  # Who the log shows served the call: a name from `VENDORS`, never its own text.
     time: datetime | None = None
     route: str | None = None  # The log's own label.
     end_user: str | None = None

@@ -10,6 +10,7 @@ def native_record(exchange: Exchange) -> JsonObject:
         id=exchange.id,
         time=exchange.time.isoformat().replace("+00:00", "Z") if exchange.time else None,
         route=exchange.route,
+        served_by=exchange.vendor,
         request=bodies.translate(exchange.request, exchange.api, "openai-chat"),
         response=exchange.response,
     )

@@ -8,6 +8,7 @@ from monitor.config.formats import DateOrder
 from monitor.logs.exchange import Exchange
 from monitor.logs.formats.requests import request_in
 from monitor.logs.formats.responses import response_in
+from monitor.logs.formats.served_by import served_by
 from monitor.logs.formats.times import time_of
 from monitor.wire import chat
 from monitor.wire.answer import UNNAMED_MODEL, Answer, Unusable
@@ -53,7 +54,8 @@ def exchange_from(
     if answer and response and _reply_was_lost(answer, response):
         raise Unusable("no_content")
     served = answer.served_model if answer else None
-    model = _model_name(chat.label(fields.get("model")) or chat.label(request.get("model")) or served)
+    logged_model = chat.label(fields.get("model")) or chat.label(request.get("model")) or served
+    model = _model_name(logged_model)
     time = time_of(fields.get("time"), order) or (
         time_of(response.get("created"), order) if response else None
     )
@@ -66,6 +68,7 @@ def exchange_from(
         answer=answer,
         model=model,
         alias=None if alias == model else alias,
+        vendor=served_by(fields, logged_model or "", answer, has_body=answered_in is not None),
         time=time,
         route=_route(fields),
         end_user=_end_user(fields, request),

@@ -6,6 +6,10 @@
 #   settings        single request parameters, by their chat-completions names
 #   bare_replies    `response` may be just what the model wrote, so JSON there need not be a provider's body
 #   reply_optional  a record with no `response` is still a request worth keeping
+#
+# Five fields say who served the call: `address` (a URL or a host), `provider` (a gateway's word, which is
+# believed), `sdk` (a tracer's word, which may only name the client library), `response_id` and `body` (the
+# provider's response, where `response` holds less than that).
 
 native:
   marks: [request]
@@ -19,6 +23,9 @@ native:
       status: status status_code
       error: error
       cache_hit: cache_hit cached
+      address: api_base base_url
+      provider: served_by
+      sdk: provider vendor
     model: request.model model
     system: system system_prompt
     request: request
@@ -37,6 +44,8 @@ litellm:
     key_alias: metadata.user_api_key_alias
     model: model
     alias: model_group
+    address: api_base hidden_params.api_base
+    provider: custom_llm_provider
     end_user: end_user metadata.user_api_key_end_user_id
     messages: messages proxy_server_request.messages
     parameters: model_parameters proxy_server_request
@@ -55,6 +64,8 @@ helicone:
       properties.route prompt_id route
     model: request_model request_body.model model_override model
     served_model: response_model
+    address: target_url
+    provider: provider
     end_user: request_user_id user_id
     request: request_body
     response: response_body
@@ -99,6 +110,10 @@ openinference:
       status: status.code status.status_code status_code
       error: attributes.error.type
       dropped_parts: droppedAttributesCount dropped_attributes_count
+      address: attributes.server.address attributes.gen_ai.openai.api_base attributes.openai.api_base
+      sdk: attributes.llm.provider attributes.gen_ai.provider.name attributes.gen_ai.system attributes.llm.system
+      response_id: attributes.gen_ai.response.id attributes.output.value.id
+      body: attributes.output.value
     route: attributes.metadata.route attributes.route
     model: attributes.llm.invocation_parameters.model attributes.llm.model_name
     served_model: attributes.llm.model_name
@@ -144,6 +159,8 @@ langfuse:
     time: start_time startTime
     route: metadata.route name prompt_name promptName trace_name traceName
     model: provided_model_name providedModelName model
+    sdk: metadata.ls_provider metadata.provider
+    address: metadata.api_base
     end_user: user_id userId
     messages: input
     parameters: model_parameters modelParameters
