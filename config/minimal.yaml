@@ -2,6 +2,7 @@
 source:
   file: logs.jsonl
 endpoints:
+  # It gets only OpenAI's own models. If you reach them through Azure or a gateway, give that address.
   - name: openai
     base_url: https://api.openai.com/v1
     api_key_env: OPENAI_API_KEY

@@ -4,6 +4,7 @@ source:
   kafka: {bootstrap_servers: ["kafka:19092"], topics: [llm-logs]}
   every: 30s
 endpoints:
+  # It gets only OpenAI's own models. If you reach them through Azure or a gateway, give that address.
   # - name: openai
   #   base_url: https://api.openai.com/v1
   #   api_key_env: OPENAI_API_KEY
