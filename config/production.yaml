@@ -22,11 +22,11 @@ routes:
   checkout: {priority: 3, channel: "#payments", mention: [here]}
   "medical-*": {numbers_only: true}
 privacy:
-  exclude: {metadata.consent: false}
+  include: {metadata.consent: true}  # A record that does not say is left out.
   share_examples: [support]
 alerts:
   slack: {bot_token_env: SLACK_BOT_TOKEN, channel: "#llm-alerts"}
-  grafana: {url: "https://grafana.example.com", token_env: GRAFANA_TOKEN}
+  grafana: {url: "https://grafana.example.com", token_env: GRAFANA_TOKEN, datasource: driftpanel}
 daemon:
   listen: 0.0.0.0:8080
   heartbeat_url_env: HEARTBEAT_URL

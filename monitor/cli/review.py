@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from alerts.phrases import count
+from alerts.phrases import count, listing
 from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
@@ -58,7 +58,7 @@ def command(
         if new or not desk.cards():
             desk.draw(size, random.Random())
         if export:
-            return _export(desk, export)
+            return _export(config, desk, export)
         _ask(desk, reviewer or os.environ.get("USER", "someone"))
     return _show(config, desk, as_json)
 
@@ -72,8 +72,17 @@ def _ask(desk: Desk, reviewer: str) -> None:
         desk.save([mark])
 
 
-def _export(desk: Desk, file: Path) -> None:
-    cards = desk.cards()
+def _export(config: Config, desk: Desk, file: Path) -> None:
+    sample = desk.cards()
+    cards = [card for card in sample if config.shares_examples(card.route)]
+    if private := sorted({card.route for card in sample} - {card.route for card in cards}):
+        why = (
+            f"`privacy.share_examples` does not list {listing(private)}; "
+            "add a route there to export its text, or mark it in the terminal, without --export"
+        )
+        if not cards:
+            raise UserError(f"nothing was exported, since {why}")
+        notes.print(f"Left out {count(len(sample) - len(cards), 'verdict')}, since {why}.")
     write_sheet(file, cards)
     notes.print(
         f"Wrote {count(len(cards), 'verdict')} to {file}. Under `mark`, say whether the verdict is right or "
@@ -117,5 +126,5 @@ def _show_levels(config: Config, store: Store, as_json: bool) -> None:
                 print_json({"route": route, "model": model, **asdict(row)})
         else:
             results.print(levels_table(rows, f"{route} on {model}, last 7 days"), "")
-    if not config.judge:
-        notes.print("Levels need a `judge`; the rules work without one.")
+    if unjudged := sorted({route for route, _ in suites if not config.is_judged(route)}):
+        notes.print(f"Levels need a `judge` with {listing(unjudged)} in its `routes`; the rules need none.")

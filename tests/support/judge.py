@@ -28,5 +28,5 @@ def appoint(world, provider, **settings):
     endpoint = {"name": "grader", "base_url": provider.url, "retries": 0, "models": []}
     world.configure(
         endpoints=[world.settings["endpoints"][0], endpoint],
-        judge={"endpoint": "grader", "model": "arbiter", **settings},
+        judge={"endpoint": "grader", "model": "arbiter", "routes": "*", **settings},
     )

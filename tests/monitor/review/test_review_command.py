@@ -5,7 +5,7 @@ import yaml
 
 from monitor.store.checkpoints import Checkpoint
 from monitor.store.opinions import ReviewItem, ReviewMark
-from tests.support.world import FENCED, GOOD, World, driftpanel, json_lines
+from tests.support.world import FENCED, GOOD, SYSTEM, World, driftpanel, json_lines
 
 
 def replay_some(world):
@@ -32,11 +32,26 @@ def test_the_terminal_flow_saves_each_mark_and_goes_on_where_it_stopped(world):
     assert "1 of 8" in review(world, "--reviewer", "ana", keys="q\n").stderr
 
 
+def test_a_sheet_holds_only_the_routes_that_share_examples(world):
+    world.traffic(route="therapy", system=f"{SYSTEM} Be gentle.")
+    replay_some(world)
+    sheet = world.folder / "sheet.csv"
+
+    refused = review(world, "--export", sheet)
+    assert (refused.returncode, sheet.exists()) == (2, False)
+    assert "`privacy.share_examples` does not list orders and therapy" in refused.stderr
+
+    world.configure(privacy={"share_examples": ["ord*"]})
+    assert "does not list therapy" in review(world, "--export", sheet).stderr
+    text = sheet.read_text(encoding="utf-8-sig")
+    assert (SYSTEM[:20] in text, "gentle" in text, "therapy" in text) == (True, False, False)
+
+
 def test_a_sheet_comes_back_with_rates_kappa_an_offer_to_mute_and_a_figure_for_the_report(
     tmp_path, monkeypatch, database_url
 ):
     with closing(World(tmp_path, monkeypatch, database_url)) as world:
-        world.configure(routes={"ord*": {"priority": 2}})
+        world.configure(routes={"ord*": {"priority": 2}}, privacy={"share_examples": ["orders"]})
         replay_some(world)
         review(world, "--export", tmp_path / "sheet.csv")
         rows = list(csv.DictReader((tmp_path / "sheet.csv").open(encoding="utf-8-sig", newline="")))
