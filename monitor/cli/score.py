@@ -1,17 +1,17 @@
 """`driftpanel score`"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Annotated
 
 import typer
 
 from detectors.checks import Scorecard, score
-from detectors.conversation import JsonObject
 from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
-from monitor.cli.output import print_json
+from monitor.cli.output import notes, print_json
 from monitor.cli.score_tables import RouteTally, print_record, print_routes
+from monitor.cli.score_words import Quoter, Wording, wording
 from monitor.config import load_config
 from monitor.logs.exchange import Exchange
 from monitor.logs.files import read_log
@@ -30,26 +30,30 @@ def command(
         bool, typer.Option("--failed", help="Show the checks of each record that fails.")
     ] = False,
     route: Annotated[str | None, typer.Option(help="Only this route.")] = None,
+    raw: Annotated[bool, typer.Option("--raw", help="Quote the prompts unredacted.")] = False,
 ) -> None:
-    """Prints the log's own words, unredacted. Stores nothing and calls no model."""
+    """Quotes prompts only with --failed or --records, and redacted. Stores nothing and calls no model."""
     settings = load_config(config)
     scorer = Scorer(settings)
+    quoter = Quoter(settings, scorer) if (records or failed) and not raw else None
     tallies: dict[str, RouteTally] = defaultdict(RouteTally)
     for name, exchange in _routed(read_log(file, settings.source)):
         if route not in (None, name):
             continue
         reply = exchange.answer.reply if exchange.answer else None
         card = score(scorer.checklist(name, exchange.prompt), reply)
-        wanted = card.verdict.failed or not failed
-        if as_json:
-            if wanted:
-                print_json(_as_json(exchange.id, name, card))
-            continue
-        tallies[name].add(card)
-        if wanted and (records or failed):
-            print_record(exchange.id, name, card)
+        shown_route = quoter.route(name) if quoter else name
+        if not as_json:
+            tallies[shown_route].add(card)
+        if card.verdict.failed if failed else (records or as_json):
+            redacted = quoter.checks(name, exchange) if quoter else {}
+            words = [wording(redacted.get(r.name, r.check), raw or r.name in redacted) for r in card.results]
+            show = _print_as_json if as_json else print_record
+            show(quoter.id(exchange.id) if quoter else exchange.id, shown_route, card, words)
     if not as_json:
-        print_routes(tallies)
+        print_routes(tallies, quoting=raw)
+        if not (raw or quoter):
+            notes.print("To see the prompts' words, add --records (redacted) or --raw.")
 
 
 def _routed(exchanges: Iterable[Exchange]) -> Iterator[tuple[str, Exchange]]:
@@ -59,19 +63,17 @@ def _routed(exchanges: Iterable[Exchange]) -> Iterator[tuple[str, Exchange]]:
         yield from ((router.route_of(exchange), exchange) for exchange in batch)
 
 
-def _as_json(record: str, route: str, card: Scorecard) -> JsonObject:
-    checks = [
-        result.to_json()
-        | {"asks": result.check.describe(), "source": result.check.source and result.check.source.words}
-        for result in card.results
-    ]
-    return {
-        "id": record,
-        "route": route,
-        "verdict": card.verdict,
-        "lenient": card.lenient,
-        "cause": card.cause,
-        "share_met": card.share_met,
-        "step_completeness": card.step_completeness,
-        "checks": checks,
-    }
+def _print_as_json(record: str, route: str, card: Scorecard, words: Sequence[Wording]) -> None:
+    checks = [result.to_json() | said._asdict() for result, said in zip(card.results, words, strict=True)]
+    print_json(
+        {
+            "id": record,
+            "route": route,
+            "verdict": card.verdict,
+            "lenient": card.lenient,
+            "cause": card.cause,
+            "share_met": card.share_met,
+            "step_completeness": card.step_completeness,
+            "checks": checks,
+        }
+    )

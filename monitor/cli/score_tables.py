@@ -1,7 +1,7 @@
 """What `score` shows on a terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
@@ -10,6 +10,7 @@ from rich.table import Table
 
 from detectors.checks import Check, Result, Scorecard, Verdict
 from monitor.cli.output import results
+from monitor.cli.score_words import Wording, wording
 
 _COLOURS = {Verdict.PARTIAL: "yellow", Verdict.NONE: "red", Verdict.UNSCORED: "dim"}
 
@@ -70,7 +71,7 @@ class RouteTally:
             self.checks[result.name].add(result)
 
 
-def print_routes(tallies: Mapping[str, RouteTally]) -> None:
+def print_routes(tallies: Mapping[str, RouteTally], quoting: bool) -> None:
     if not tallies:
         results.print("No record is on that route. Run without --route to see the routes.")
     for route, tally in sorted(tallies.items(), key=lambda item: -item[1].records):
@@ -82,7 +83,7 @@ def print_routes(tallies: Mapping[str, RouteTally]) -> None:
         for name, check in sorted(tally.checks.items(), key=lambda item: _order(item[1])):
             if check.example and (check.causes or not check.example.rule.generic):
                 cause = "".join(f"{cause} ({count:,})" for cause, count in check.causes.most_common(1))
-                asks = _asks(check.example, check.varies)
+                asks = _asks(check.example, wording(check.example, quoting), check.varies)
                 table.add_row(
                     name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause
                 )
@@ -112,13 +113,13 @@ def _summary(tally: RouteTally) -> str:
     return summary
 
 
-def print_record(record: str, route: str, card: Scorecard) -> None:
+def print_record(record: str, route: str, card: Scorecard, words: Sequence[Wording]) -> None:
     cause = f", {card.cause}" if card.cause else ""
     results.print(f"{_one_line(record)} ({_one_line(route)}): {card.verdict}{cause}", style="bold")
     table = _table("check", "asks for", "strict", "lenient", "why")
-    for result in card.results:
+    for result, said in zip(card.results, words, strict=True):
         if result.verdict.failed or not result.check.rule.generic:
-            cells = (result.name, _asks(result.check), result.verdict, result.lenient, result.reason)
+            cells = (result.name, _asks(result.check, said), result.verdict, result.lenient, result.reason)
             table.add_row(*cells, style=_COLOURS.get(result.verdict))
     results.print(table if table.rows else "")
 
@@ -130,11 +131,11 @@ def _table(*headers: str) -> Table:
     return table
 
 
-def _asks(check: Check, varies: bool = False) -> str:
+def _asks(check: Check, said: Wording, varies: bool = False) -> str:
     if check.rule.generic:
         return "(on every reply)"
-    asks = _one_line(f"{'e.g. ' * varies}{check.describe()}")
-    return f"{asks}\n← {_one_line(check.source.words)}" if check.source else asks
+    asks = _one_line(f"{'e.g. ' * varies}{said.asks}") if said.asks else "(not quoted)"
+    return f"{asks}\n← {_one_line(said.source)}" if said.source else asks
 
 
 def _one_line(text: str) -> str:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import orjson
 import pytest
 from typer.testing import CliRunner
@@ -33,7 +36,7 @@ def test_json_lines_give_each_records_verdict_cause_and_checks(run):
         ("r3", "unscored", None),
         ("r4", "full", None),
     ]
-    wanted = {"name": "json", "group": "format", "lenient": "full", "source": "Reply with only JSON."}
+    wanted = {"name": "json", "group": "format", "lenient": "full", "asks": "bare JSON", "source": None}
     assert wanted.items() <= lines[1]["checks"][0].items()
 
 
@@ -48,3 +51,61 @@ def test_failed_shows_only_the_records_that_fail(run):
     shown = run("--failed")
     assert "r2 (orders): none, fenced" in shown
     assert "r1" not in shown
+
+
+PERSONAL = 'Use at most 3 words. End with "Margaret Okafor". Include the phrase "m.okafor@gmail.com".'
+
+
+@pytest.fixture
+def personal(tmp_path):
+    def run(*flags, name="r1", route="letters", config="{}"):
+        log, settings = tmp_path / "personal.jsonl", tmp_path / "config.yaml"
+        log.write_bytes(orjson.dumps(record(name, route, PERSONAL, "This one is far too long.")))
+        settings.write_text(config)
+        words = ["score", str(log), "-c", str(settings), *flags]
+        result = CliRunner().invoke(build("score"), words, env={"COLUMNS": "300"})
+        assert result.exit_code == 0
+        return result.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("flags", ["", "--json", "--failed", "--records", "--failed --json"])
+def test_personal_data_in_a_prompt_is_shown_only_with_raw(personal, flags):
+    shown = personal(*flags.split())
+    assert "required_words" in shown
+    assert "okafor" not in shown.lower()
+    assert "m.okafor@gmail.com" in personal("--raw", *flags.split())
+
+
+def test_a_shown_record_quotes_its_redacted_prompt_and_hides_a_personal_id_or_label(personal):
+    line = personal("--failed", "--json", name="m.okafor@gmail.com", route="for m.okafor@gmail.com")
+    checks = {check["name"]: check for check in orjson.loads(line)["checks"]}
+    assert checks["max_words"]["source"] == "Use at most 3 words."
+    assert "@" in checks["required_words"]["asks"]
+    assert "okafor" not in line.lower()
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "routes: {letters: {numbers_only: true}}",
+        "privacy: {exclude: {route: letters}}",
+        "privacy: {timeout: 0.000001s}",
+    ],
+)
+def test_a_prompt_that_is_private_or_cannot_be_redacted_is_not_quoted_at_all(personal, config):
+    checks = orjson.loads(personal("--failed", "--json", config=config))["checks"]
+    assert {check["source"] for check in checks} == {None}
+    assert "@" not in str(checks)
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_plain_score_loads_no_redaction_model(tmp_path, flags):
+    (log := tmp_path / "log.jsonl").write_bytes(orjson.dumps(record("r1", "letters", PERSONAL, "Hi")))
+    program = (
+        "import sys; from monitor.cli.main import build; build('score')(standalone_mode=False); "
+        "sys.exit('monitor.privacy.rewriter' in sys.modules)"
+    )
+    result = subprocess.run([sys.executable, "-c", program, "score", log, *flags], capture_output=True)
+    assert (result.returncode, b"required_words" in result.stdout) == (0, True)
