@@ -1,16 +1,19 @@
-"""Where the dashboards live."""
+"""Where the dashboards live. An installation's name is its folder, its tag and the start of each uid."""
 
 from datetime import datetime
 from urllib.parse import quote, urlencode
 
-FOLDER = TAG = "driftpanel"
-FLEET = "driftpanel-fleet"
-WATCH = "driftpanel-watch"
-WEEKLY = "driftpanel-weekly"
+SHIPPED = "driftpanel"  # The name, and the data source's uid, in the files for provisioning.
+FLEET, WATCH, WEEKLY = (f"{SHIPPED}-{page}" for page in ("fleet", "watch", "weekly"))
 
 
 def week_uid(start: datetime) -> str:
-    return f"driftpanel-week-{start:%Y-%m-%d}"
+    return f"{SHIPPED}-week-{start:%Y-%m-%d}"
+
+
+def owned(uid: str, name: str) -> str:
+    """The uid of the same dashboard in the installation that has this name."""
+    return name + uid.removeprefix(SHIPPED)
 
 
 def milliseconds(time: datetime) -> int:

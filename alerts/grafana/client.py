@@ -10,13 +10,13 @@ from typing import Any
 from grafana_client.api import GrafanaApi
 from grafana_client.client import GrafanaClientError, GrafanaException
 
-from alerts.grafana.addresses import FOLDER, TAG, milliseconds
+from alerts.grafana.addresses import SHIPPED, milliseconds
 from alerts.grafana.dashboards import Json
 from alerts.grafana.panels import POSTGRES
 
 _MOST_ANNOTATIONS = 10_000
 _NOT_GRAFANA = "the address does not answer as Grafana's API does; check `alerts.grafana.url`"
-_HIDDEN_FOLDER = f"the Grafana token cannot see the folder `{FOLDER}`; let its service account edit it"
+_HIDDEN_FOLDER = "the Grafana token cannot see driftpanel's folder; let its service account edit it"
 _REFUSALS = {
     401: "Grafana refused the token; make a new one for its service account",
     403: "the Grafana token may not do this; give its service account the Editor role",
@@ -46,37 +46,36 @@ class Grafana:
     def __init__(self, url: str, token: str) -> None:
         self._api = GrafanaApi.from_url(url, credential=token)
 
-    def check(self, datasource: str | None) -> None:
+    def check(self, datasource: str) -> None:
         """Changes nothing."""
         with _plain_errors():
-            _shaped(self._api.annotations.find_annotations(tags=[TAG], limit=1), list)
-            if datasource:
-                found = _unless_missing(self._api.datasource.get_datasource_by_uid, datasource)
-                if not found or found.get("type") not in (POSTGRES, "postgres"):
-                    raise GrafanaError(
-                        f"Grafana has no PostgreSQL data source with the uid `{datasource}`; "
-                        "add it, or change `alerts.grafana.datasource`"
-                    )
+            _shaped(self._api.annotations.find_annotations(tags=[SHIPPED], limit=1), list)
+            found = _unless_missing(self._api.datasource.get_datasource_by_uid, datasource)
+            if not found or found.get("type") not in (POSTGRES, "postgres"):
+                raise GrafanaError(
+                    f"Grafana has no PostgreSQL data source with the uid `{datasource}`; "
+                    "add it, or give the uid of yours in `alerts.grafana.datasource`"
+                )
 
-    def publish(self, dashboards: Sequence[Json]) -> None:
+    def publish(self, name: str, dashboards: Sequence[Json]) -> None:
         with _plain_errors():
             if stale := [dashboard for dashboard in dashboards if self._is_stale(dashboard)]:
-                self._ensure_folder()
+                self._ensure_folder(name)
             for dashboard in stale:
-                change = {"dashboard": dashboard, "folderUid": FOLDER, "overwrite": True}
+                change = {"dashboard": dashboard, "folderUid": name, "overwrite": True}
                 _shaped(self._api.dashboard.update_dashboard(change), dict)
 
-    def annotate(self, annotations: Sequence[Annotation]) -> None:
+    def annotate(self, name: str, annotations: Sequence[Annotation]) -> None:
         if not annotations:
             return
         api = self._api.annotations
         with _plain_errors():
-            found = _shaped(api.find_annotations(tags=[TAG], limit=_MOST_ANNOTATIONS), list)
+            found = _shaped(api.find_annotations(tags=[name], limit=_MOST_ANNOTATIONS), list)
             by_tag = {tag: known for known in found for tag in known["tags"]}
             for annotation in annotations:
                 start, end = milliseconds(annotation.start), milliseconds(annotation.end)
                 text = html.escape(annotation.text)  # Grafana shows it as HTML.
-                tags = [TAG, annotation.kind, f"watch:{annotation.watch}", annotation.key]
+                tags = [name, annotation.kind, f"watch:{annotation.watch}", annotation.key]
                 if not (known := by_tag.get(annotation.key)):
                     api.add_annotation(time_from=start, time_to=end, tags=tags, text=text)
                 elif (known["time"], known.get("timeEnd"), known["text"]) != (start, end, text):
@@ -90,9 +89,9 @@ class Grafana:
         differs: bool = found["dashboard"].get("description") != dashboard["description"]
         return differs and not found["meta"].get("provisioned")
 
-    def _ensure_folder(self) -> None:
-        if not _unless_missing(self._api.folder.get_folder, FOLDER, _OUT_OF_SIGHT):
-            self._api.folder.create_folder(FOLDER, uid=FOLDER)
+    def _ensure_folder(self, name: str) -> None:
+        if not _unless_missing(self._api.folder.get_folder, name, _OUT_OF_SIGHT):
+            self._api.folder.create_folder(name, uid=name)
 
 
 def _unless_missing(get: Callable[[str], Any], uid: str, missing: Sequence[int] = (404,)) -> Json | None:

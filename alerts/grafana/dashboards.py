@@ -1,4 +1,4 @@
-"""The dashboards. `python -m alerts.grafana.dashboards FOLDER` writes them for provisioning."""
+"""The dashboards. `python -m alerts.grafana.dashboards FOLDER [NAME [DATASOURCE]]` writes them as files."""
 
 import json
 import sys
@@ -15,8 +15,8 @@ from grafana_foundation_sdk.models import dashboard as models
 from grafana_foundation_sdk.models.common import DataSourceRef
 
 from alerts.grafana import addresses, queries
-from alerts.grafana.addresses import TAG
-from alerts.grafana.panels import DATASOURCE, POSTGRES, banded_course, course, listing, number
+from alerts.grafana.addresses import SHIPPED
+from alerts.grafana.panels import DATASOURCE, NAME, SOURCE_UID, banded_course, course, listing, number
 from alerts.grafana.queries import THE_WATCH
 from alerts.phrases import metric_name
 from alerts.report.wording import period
@@ -25,23 +25,23 @@ Json = dict[str, Any]
 _RATES = ("constraints", "format", "intact", "judged", "refusal")
 
 
-def standing(datasource: str | None = None) -> list[Json]:
+def standing(name: str = SHIPPED, datasource: str = SHIPPED) -> list[Json]:
     """The dashboards that follow the clock."""
     weekly = (
         _weekly("Weekly drift report", addresses.WEEKLY).time("now-1w/w", "now-1w/w").week_start("monday")
     )
-    return [_finish(dashboard, datasource) for dashboard in (_fleet(), _watch(), weekly)]
+    return [_finish(dashboard, name, datasource) for dashboard in (_fleet(), _watch(), weekly)]
 
 
-def pinned(start: datetime, end: datetime, datasource: str | None = None) -> Json:
+def pinned(start: datetime, end: datetime, name: str = SHIPPED, datasource: str = SHIPPED) -> Json:
     """The weekly report, fixed to one week."""
     dashboard = _weekly(f"Drift report, {period(start, end)}", addresses.week_uid(start))
     times = (f"{time:%Y-%m-%dT%H:%M:%S}.000Z" for time in (start, end - timedelta(seconds=1)))
-    return _finish(dashboard.time(*times).tags([f"{TAG}-week"]), datasource)
+    return _finish(dashboard.time(*times).tags([f"{NAME}-week"]), name, datasource)
 
 
-def files() -> dict[str, str]:
-    return {f"{dashboard['uid']}.json": json.dumps(dashboard, indent=2) + "\n" for dashboard in standing()}
+def files(name: str = SHIPPED, datasource: str = SHIPPED) -> dict[str, str]:
+    return {f"{each['uid']}.json": json.dumps(each, indent=2) + "\n" for each in standing(name, datasource)}
 
 
 def _fleet() -> sdk.Dashboard:
@@ -59,7 +59,7 @@ def _fleet() -> sdk.Dashboard:
             for metric in ("constraints", "format", "refusal")
         ),
     ]
-    return _dashboard("Fleet overview", addresses.FLEET, panels, [TAG]).time("now-7d", "now")
+    return _dashboard("Fleet overview", addresses.FLEET, panels, [NAME]).time("now-7d", "now")
 
 
 def _watch() -> sdk.Dashboard:
@@ -75,7 +75,7 @@ def _watch() -> sdk.Dashboard:
         listing("Length in characters", queries.spread("length", THE_WATCH), span=12),
         listing("Versions and parameters", queries.versions(THE_WATCH), span=12),
     ]
-    dashboard = _dashboard("Watch detail", addresses.WATCH, panels, [TAG, "watch:$watch"])
+    dashboard = _dashboard("Watch detail", addresses.WATCH, panels, [NAME, "watch:$watch"])
     for name, label, sql in (
         ("route", "Route", queries.ROUTES),
         ("model", "Model", queries.MODELS),
@@ -100,7 +100,7 @@ def _weekly(title: str, uid: str) -> sdk.Dashboard:
         listing("Tokens and cost", queries.COSTS, span=12),
         listing("Versions and parameters", queries.versions(), span=12),
     ]
-    return _dashboard(title, uid, panels, [TAG])
+    return _dashboard(title, uid, panels, [NAME])
 
 
 def _slices(scope: str) -> list[Builder[models.Panel]]:
@@ -115,10 +115,9 @@ def _dashboard(
     title: str, uid: str, panels: Sequence[Builder[models.Panel]], marked: list[str]
 ) -> sdk.Dashboard:
     """It shows the annotations that have all of the `marked` tags."""
-    dashboard = sdk.Dashboard(title).uid(uid).tags([TAG]).timezone("utc").readonly()
+    dashboard = sdk.Dashboard(title).uid(addresses.owned(uid, NAME)).tags([NAME]).timezone("utc").readonly()
     dashboard.tooltip(models.DashboardCursorSync.CROSSHAIR)
-    dashboard.with_variable(sdk.DatasourceVariable("datasource").label("Database").type(POSTGRES))
-    dashboard.link(sdk.DashboardLink(TAG).type(models.DashboardLinkType.DASHBOARDS).tags([TAG]))
+    dashboard.link(sdk.DashboardLink(NAME).type(models.DashboardLinkType.DASHBOARDS).tags([NAME]))
     for name, kind, colour in (
         ("Incidents", "incident", "red"),
         ("Prompt and model changes", "change", "orange"),
@@ -132,14 +131,14 @@ def _dashboard(
     return dashboard
 
 
-def _finish(dashboard: sdk.Dashboard, datasource: str | None) -> Json:
-    built: Json = json.loads(JSONEncoder().encode(dashboard.build()))
-    if datasource:
-        built["templating"]["list"][0]["current"] = {"text": datasource, "value": datasource}
+def _finish(dashboard: sdk.Dashboard, name: str, datasource: str) -> Json:
+    """Panels name their data source outright: a variable would fall back on any other of its type."""
+    text = JSONEncoder().encode(dashboard.build())
+    built: Json = json.loads(text.replace(NAME, name).replace(f'"{SOURCE_UID}"', json.dumps(datasource)))
     # The stamp tells the daemon whether Grafana's copy is current.
     return built | {"description": f"Made by driftpanel ({zlib.crc32(json.dumps(built).encode()):08x})."}
 
 
 if __name__ == "__main__":
-    for name, text in files().items():
+    for name, text in files(*sys.argv[2:]).items():
         Path(sys.argv[1], name).write_text(text)

@@ -14,10 +14,12 @@ from grafana_foundation_sdk.models.dashboard import (
     ThresholdsMode,
 )
 
-from alerts.grafana.addresses import WATCH
+from alerts.grafana.addresses import WATCH, owned
 
 POSTGRES = "grafana-postgresql-datasource"
-DATASOURCE = DataSourceRef(type_val=POSTGRES, uid="${datasource}")
+# Blanks for the installation's name and its data source's uid, filled in when a dashboard is finished.
+NAME, SOURCE_UID = "<name>", "<datasource>"
+DATASOURCE = DataSourceRef(type_val=POSTGRES, uid=SOURCE_UID)
 
 _UNITS = {
     "percentunit": ("Constraints", "Format", "Refusals", "Findable drop", "Passed"),
@@ -29,8 +31,8 @@ _STATE_COLOURS = {
     "green": ("steady", "recovered"),
 }
 _TO_THE_WATCH = (
-    f"/d/{WATCH}?var-route=${{__data.fields.Route:percentencode}}&var-model=${{__data.fields.Model:percentencode}}"
-    "&var-watch=${__data.fields.Watch}&${datasource:queryparam}&${__url_time_range}"
+    f"/d/{owned(WATCH, NAME)}?var-route=${{__data.fields.Route:percentencode}}"
+    "&var-model=${__data.fields.Model:percentencode}&var-watch=${__data.fields.Watch}&${__url_time_range}"
 )
 
 

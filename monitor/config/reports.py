@@ -1,5 +1,6 @@
 """The weekly report and Grafana."""
 
+import re
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
@@ -20,7 +21,15 @@ class Grafana(Section):
     url: str
     public_url: str | None = None  # For links, where people reach Grafana by another address.
     token_env: EnvName | None = None  # Without a token nothing is published, and pages still link.
-    datasource: str | None = None  # The uid of the PostgreSQL data source; Grafana picks one by default.
+    datasource: str = "driftpanel"  # The uid of the PostgreSQL data source.
+    name: str | None = None  # Sets this installation apart from others; by default one is made up.
+
+    @field_validator("name")
+    @classmethod
+    def _fits_in_a_uid(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,24}", name):  # A week's uid adds 16, and Grafana allows 40.
+            raise ValueError("use at most 24 letters, digits, `-` and `_`, as in driftpanel-eu")
+        return name
 
     @field_validator("url", "public_url")
     @classmethod

@@ -10,6 +10,7 @@ from monitor.config import reports
 from monitor.config.base import secret
 from monitor.errors import UserError
 from monitor.reporting.annotations import annotations
+from monitor.reporting.installation import make_up_name, published_name
 from monitor.reporting.weekly import reported_weeks
 from monitor.store.checkpoints import recall, remember
 from monitor.store.leases import Lease
@@ -37,25 +38,31 @@ class Publisher:
         """Sends no request unless something has changed. Trouble is logged, and tried again later."""
         if self._retry_at and now < self._retry_at:
             return
+        try:
+            self._publish(lease, now)
+        except GrafanaError as error:
+            self._retry_at = now + _RETRY_AFTER
+            log.warning("cannot publish to Grafana", extra={"problem": str(error)})
+
+    def _publish(self, lease: Lease, now: datetime) -> None:
         with lease.store.read() as session:
+            name = published_name(session, self._settings)
             published = recall(session, "grafana")
             weeks = reported_weeks(session, _PINNED_WEEKS)
             marks = list(annotations(session, since=now - _ANNOTATED))
         datasource = self._settings.datasource
-        boards = dashboards.standing(datasource)
-        boards += [dashboards.pinned(week.start, week.end, datasource) for week in weeks]
+        if name is None:
+            self._grafana.check(datasource)  # Links follow the name, so its dashboards must be able to work.
+            name = make_up_name(lease)
+        boards = dashboards.standing(name, datasource)
+        boards += [dashboards.pinned(week.start, week.end, name, datasource) for week in weeks]
         # With the date in it, a Grafana that lost its data is filled again within a day.
         wanted = {
             "digest": sha256(repr((self._settings.url, boards, marks, now.date())).encode()).hexdigest()
         }
         if wanted == published:
             return
-        try:
-            self._grafana.publish(boards)
-            self._grafana.annotate(marks)
-        except GrafanaError as error:
-            self._retry_at = now + _RETRY_AFTER
-            log.warning("cannot publish to Grafana", extra={"problem": str(error)})
-            return
+        self._grafana.publish(name, boards)
+        self._grafana.annotate(name, marks)
         with lease.write() as session:
             remember(session, "grafana", wanted)

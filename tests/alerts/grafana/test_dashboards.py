@@ -1,6 +1,7 @@
 import os
 
 import pytest
+import yaml
 from grafana_client import GrafanaApi
 
 from alerts.grafana import dashboards
@@ -9,6 +10,7 @@ from tests.support.grafana import DEPLOY
 from tests.support.history import DAY, MONDAY
 
 ALL = [*dashboards.standing(), dashboards.pinned(MONDAY - 7 * DAY, MONDAY)]
+[SOURCE] = yaml.safe_load((DEPLOY / "datasource.yaml").read_text())["datasources"]
 
 
 def test_the_shipped_json_is_current():
@@ -17,7 +19,7 @@ def test_the_shipped_json_is_current():
 
 
 @pytest.mark.parametrize("dashboard", ALL, ids=lambda dashboard: dashboard["uid"])
-def test_panels_have_their_own_id_and_place_and_use_the_chosen_database(dashboard):
+def test_panels_have_their_own_id_and_place_and_can_use_only_the_shipped_data_source(dashboard):
     panels = dashboard["panels"]
     cells = [
         (x, y)
@@ -28,8 +30,20 @@ def test_panels_have_their_own_id_and_place_and_use_the_chosen_database(dashboar
     assert len({panel["id"] for panel in panels}) == len(panels)
     assert len(set(cells)) == len(cells)
     assert max(x for x, _ in cells) == 23
-    assert {panel["datasource"]["uid"] for panel in panels} == {"${datasource}"}
-    assert dashboard["templating"]["list"][0]["name"] == "datasource"
+    assert {panel["datasource"]["uid"] for panel in panels} == {SOURCE["uid"]}
+    assert all(variable["datasource"]["uid"] == SOURCE["uid"] for variable in variables(dashboard))
+
+
+def variables(dashboard):
+    return dashboard["templating"].get("list", [])
+
+
+def test_files_for_another_installation_hold_nothing_of_the_shipped_one():
+    files = dashboards.files("eu", "eu-database")
+    assert list(files) == ["eu-fleet.json", "eu-watch.json", "eu-weekly.json"]
+    for text in files.values():
+        assert ('"uid": "eu-database"' in text, "/d/eu-watch?" in text) == (True, True)
+        assert "driftpanel" not in text.replace("Made by driftpanel", "")
 
 
 def test_a_pinned_dashboard_covers_exactly_its_week():
@@ -46,8 +60,8 @@ def test_a_live_grafana_accepts_the_dashboards_and_gets_no_duplicates():
     mark = Annotation("change-live-test", "change", 0, MONDAY, MONDAY, "A test.")
 
     def publish():
-        grafana.publish(ALL)
-        grafana.annotate([mark])
+        grafana.publish("driftpanel", ALL)
+        grafana.annotate("driftpanel", [mark])
         return [api.dashboard.get_dashboard(dashboard["uid"])["dashboard"] for dashboard in ALL]
 
     stored = publish()

@@ -28,7 +28,8 @@ def grafana(monkeypatch):
 
 @pytest.fixture
 def history(tmp_path, grafana):
-    alerts = {"grafana": {"url": grafana.url, "token_env": "GRAFANA_TOKEN"}, "weekly": {"folder": "weeks"}}
+    settings = {"url": grafana.url, "token_env": "GRAFANA_TOKEN", "name": "driftpanel"}
+    alerts = {"grafana": settings, "weekly": {"folder": "weeks"}}
     with History(tmp_path, alerts=alerts, privacy={"share_examples": ["*"]}) as history:
         yield history
 
