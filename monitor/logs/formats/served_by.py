@@ -50,7 +50,8 @@ def _signed(response_id: str, body: Any) -> str | None:
     first = parse_if_json(body)
     first = first[0] if first and isinstance(first, list) else first
     if isinstance(first, dict):
-        keys = [*first, *(follow(first, ("choices", "0")) or ())]
+        choice = follow(first, ("choices", "0"))
+        keys = [*first, *choice] if isinstance(choice, dict) else [*first]
     else:  # A stream's own text. JSON escapes the quotes where a reply holds the same words.
         keys = [key for key in _BODY_KEYS if f'"{key}"' in str(first)]
     by_id = (vendor for start, vendor in _ID_STARTS.items() if response_id.startswith(start))
