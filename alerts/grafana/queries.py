@@ -40,7 +40,7 @@ FROM report_watches LEFT JOIN (
   FROM report_days WHERE lane = 'replay' AND {_DAYS} GROUP BY 1
 ) days ON watch_id = id
 WHERE state <> 'retired'
-ORDER BY array_position(ARRAY['incident', 'suspect', 'unwatched', 'thin'], state::text), route, model"""
+ORDER BY array_position(ARRAY['incident', 'suspect', 'blind', 'thin'], state::text), route, model"""
 
 
 def by_deployment(metric: str) -> str:

@@ -55,7 +55,7 @@ CAUSES = (lambda rows: cells(rows, "Cause", "Replies"), [("fenced", 80)])
 # Two watches each replay ten probes twice a day. For the last four days, one's replies are all fenced.
 EXPECTED = {
     ("fleet", "Open incidents"): (totals, [1]),
-    ("fleet", "Thin or unwatched"): (totals, [1]),
+    ("fleet", "Thin or blind"): (totals, [1]),
     ("fleet", "Steady"): (totals, [1]),
     ("fleet", "Replays"): (totals, [280]),
     ("fleet", "Tokens"): (totals, [70_000]),
