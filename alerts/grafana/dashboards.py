@@ -116,7 +116,7 @@ def _dashboard(
 ) -> sdk.Dashboard:
     """It shows the annotations that have all of the `marked` tags."""
     dashboard = sdk.Dashboard(title).uid(addresses.owned(uid, NAME)).tags([NAME]).timezone("utc").readonly()
-    dashboard.tooltip(models.DashboardCursorSync.CROSSHAIR)
+    dashboard.variables([]).tooltip(models.DashboardCursorSync.CROSSHAIR)
     dashboard.link(sdk.DashboardLink(NAME).type(models.DashboardLinkType.DASHBOARDS).tags([NAME]))
     for name, kind, colour in (
         ("Incidents", "incident", "red"),

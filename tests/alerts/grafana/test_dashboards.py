@@ -31,11 +31,7 @@ def test_panels_have_their_own_id_and_place_and_can_use_only_the_shipped_data_so
     assert len(set(cells)) == len(cells)
     assert max(x for x, _ in cells) == 23
     assert {panel["datasource"]["uid"] for panel in panels} == {SOURCE["uid"]}
-    assert all(variable["datasource"]["uid"] == SOURCE["uid"] for variable in variables(dashboard))
-
-
-def variables(dashboard):
-    return dashboard["templating"].get("list", [])
+    assert all(variable["datasource"]["uid"] == SOURCE["uid"] for variable in dashboard["templating"]["list"])
 
 
 def test_files_for_another_installation_hold_nothing_of_the_shipped_one():
