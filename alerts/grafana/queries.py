@@ -32,7 +32,7 @@ def spent(amount: str) -> str:
 
 FLEET = f"""SELECT route AS "Route", model AS "Model", id AS "Watch", state AS "State",
   constraints AS "Constraints", format AS "Format", refusal AS "Refusals", length AS "Length",
-  replays AS "Replays", findable_drop AS "Findable drop", last_round_at AS "Last round"
+  replays AS "Replays", findable_drop AS "Findable drop", last_round_at AS "Last round", note AS "Note"
 FROM report_watches LEFT JOIN (
   SELECT watch_id, {_rate("constraints")} AS constraints, {_rate("format")} AS format,
     {_rate("refusal")} AS refusal, sum(replies) AS replays,

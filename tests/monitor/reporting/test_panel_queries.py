@@ -142,6 +142,12 @@ def test_each_panel_shows_the_seeded_values(connection, panel):
     assert read(run(connection, panel)) == expected
 
 
+def test_the_fleet_table_has_each_watchs_note(connection):
+    notes = connection.execute("SELECT id, note FROM report_watches").fetchall()
+    shown = cells(run(connection, ("fleet", "Watches")), "Watch", "Note")
+    assert dict(shown) == {row["id"]: row["note"] for row in notes}
+
+
 def test_a_charts_band_is_wilsons_interval(connection):
     first = run(connection, ("watch", "Format compliance"))[0]
     assert first["time"] == WEEK_START.timestamp()
