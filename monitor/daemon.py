@@ -2,8 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -20,7 +19,6 @@ from monitor.panel.startup import prepare_panels
 from monitor.runtime import Runtime
 from monitor.scheduling.rounds import Rounds
 from monitor.scheduling.worker import Worker, guarded
-from monitor.store.checkpoints import recall, remember
 from monitor.store.leases import LEASE_SECONDS, Lease
 from monitor.traffic.state import IntakeState
 
@@ -69,10 +67,9 @@ class Daemon:
         self._worker.run_in_turn("notify", self._notify.run)
 
     def run_cycles(self, cycles: int) -> None:
-        with self._response_ids_kept():
-            for _ in range(cycles):
-                if not self._runtime.stopping.is_set():
-                    self.cycle()
+        for _ in range(cycles):
+            if not self._runtime.stopping.is_set():
+                self.cycle()
         self._worker.run_in_turn("publish", self._publish.run)
         self._worker.run_in_turn("notify", partial(self._notify.run, flush=True))
         self._heartbeat.send()
@@ -91,18 +88,6 @@ class Daemon:
         while not runtime.stopping.wait(1):
             self._follow_clock()
         log.info("stopping")
-
-    @contextmanager
-    def _response_ids_kept(self) -> Iterator[None]:
-        """A run that sends each probe once could not otherwise see that a cache answers them all."""
-        store, by_endpoint = self._runtime.store, self._runtime.replayer.response_ids
-        with store.read() as session:
-            for endpoint, ids in by_endpoint.items():
-                ids.restore(recall(session, f"response ids {endpoint}"))
-        yield
-        with store.write() as session:
-            for endpoint, ids in by_endpoint.items():
-                remember(session, f"response ids {endpoint}", ids.saved())
 
     def _sample_if_due(self, lease: Lease) -> None:
         """Every replica asks, and the first to find the sample due takes it."""

@@ -16,6 +16,7 @@ from monitor.replay.replayer import Replayer
 from monitor.scoring import Scorer
 from monitor.store.database import Store
 from monitor.store.keys import key_of_store
+from monitor.store.replicas import StoredReplicas
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Watch
 
@@ -34,7 +35,7 @@ class Runtime:
         self.settings = replace(settings, probe_life=life)
         self.scorer = Scorer(config)
         self.cap = DailyCap(store, config.replay.budget, clock)
-        self.replayer = Replayer(config.endpoints, self.cap)
+        self.replayer = Replayer(config.endpoints, self.cap, StoredReplicas(store))
         self.key = key_of_store(config, store)
         self.redactor = Redactor(config.privacy, self.key)
         self.probes = ProbeMaker(config, self.scorer, self.redactor, self.key)

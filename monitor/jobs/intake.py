@@ -84,10 +84,9 @@ class Intake:
         log.log(logging.INFO if sample.records else logging.DEBUG, "intake", extra=facts)
 
     def _without_echoes(self, exchanges: list[Exchange], skipped: Counter[str]) -> list[Exchange]:
-        known = self._runtime.replayer.response_ids.values()
-        kept = [
-            e for e in exchanges if not (e.answer and any(ids.is_echo(e.answer, e.prompt) for ids in known))
-        ]
+        ids = self._runtime.replayer.response_ids
+        ids.sync()
+        kept = [e for e in exchanges if not (e.answer and ids.is_echo(e.answer, e.prompt))]
         skipped += Counter(own_replay=len(exchanges) - len(kept))
         return kept
 

@@ -3,10 +3,14 @@
 import threading
 from collections import Counter
 
+import orjson
+
+from detectors.conversation import Reply
 from monitor.replay.line import Line
 from monitor.replay.losses import Losses
 from monitor.replay.outcome import Failure, FailureKind
 from monitor.replay.requests import ReplayRequest
+from monitor.replay.size import MOST_BATCH_MB, MOST_REPLY_MB
 
 _FAILURES_IN_A_ROW = 5
 _NO_OUTAGE = (FailureKind.REJECTED, FailureKind.CACHED, FailureKind.OVER_BUDGET, FailureKind.STOPPED)
@@ -23,6 +27,7 @@ class Batch:
         self._answers: Counter[tuple[str, str]] = Counter()
         self._streaks: Counter[tuple[str, str]] = Counter()
         self._given_up: dict[tuple[str, str] | str, Failure] = {}
+        self._kept_mb = 0.0
         self._lock = threading.Lock()
 
     def verdict(self, request: ReplayRequest) -> Failure | None:
@@ -50,6 +55,14 @@ class Batch:
                 self._streaks[deployment] += 1
                 if self._streaks[deployment] >= _FAILURES_IN_A_ROW:
                     self.give_up(request, failure)
+
+    def make_room(self, reply: Reply) -> bool:
+        """Whether the reply may be kept until the batch ends."""
+        megabytes = len(orjson.dumps(reply)) / 1e6
+        with self._lock:
+            fits = megabytes <= min(MOST_REPLY_MB, MOST_BATCH_MB - self._kept_mb)
+            self._kept_mb += megabytes if fits else 0
+            return fits
 
     def give_up(self, request: ReplayRequest, failure: Failure) -> None:
         self._given_up[_deployment(request)] = failure

@@ -30,7 +30,7 @@ class MemoryBudget:
 
     def reserve(self, amount: float) -> float | None:
         with self._lock:
-            if self.spent + amount > self.cap:
+            if amount and self.spent + amount > self.cap:
                 return None
             self.spent += amount
             return amount

@@ -13,8 +13,8 @@ import httpx
 
 from monitor.config.endpoints import Endpoint
 from monitor.replay.outcome import FailureKind
+from monitor.replay.size import TooLarge, body_of
 
-_MOST_BYTES = 64_000_000
 _CONNECT_SECONDS = 10
 _LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
 _FIRST_TOKEN = re.compile(rb'"(?:content|text|delta|refusal|arguments|partial_json)": ?"[^"]')
@@ -76,14 +76,14 @@ class Line:
         response = self._client.send(request, stream=True)
         try:
             received.status, received.headers = response.status_code, response.headers
-            for chunk in response.iter_bytes():
+            for chunk in body_of(response):
                 searched = max(0, len(received.body) - 20)
                 received.body += chunk
                 if timed_from and _FIRST_TOKEN.search(received.body, searched):
                     received.first_token, timed_from = time.monotonic() - timed_from, None
-                if len(received.body) > _MOST_BYTES:
-                    received.fault = FailureKind.MALFORMED
-                    return
+        except TooLarge:
+            received.fault = FailureKind.TOO_LARGE
+            received.body.clear()
         finally:
             response.close()
 

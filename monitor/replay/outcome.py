@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from monitor.replay.size import MOST_BATCH_MB, MOST_REPLY_MB, MOST_RESPONSE_MB
 from monitor.wire.answer import Answer, Usage
 
 
@@ -14,6 +15,7 @@ class FailureKind(StrEnum):
     UNREACHABLE = "unreachable"
     TIMEOUT = "timeout"
     MALFORMED = "malformed"
+    TOO_LARGE = "too_large"
     CUT_STREAM = "cut_stream"
     CACHED = "cached"
     REJECTED = "rejected"
@@ -28,6 +30,10 @@ _SENTENCES = {
     FailureKind.UNREACHABLE: "no API answers at that address; check `base_url` and `api`",
     FailureKind.TIMEOUT: "no whole reply came within `timeout`; raise it, or see the provider's status page",
     FailureKind.MALFORMED: "the answer is not this API's; check `base_url` and `api`",
+    FailureKind.TOO_LARGE: (
+        f"the reply is too large: over {MOST_RESPONSE_MB} MB as a response, {MOST_REPLY_MB} MB of text, or "
+        f"{MOST_BATCH_MB} MB with the rest of its round; check `base_url` and the request's token cap"
+    ),
     FailureKind.CUT_STREAM: "the stream ended before the reply did; see the provider's status page",
     FailureKind.CACHED: "a cache answered, not the model; set `gateway`, or turn caching off for this key",
     FailureKind.REJECTED: "the provider rejected the request; check the model's name and `drop_parameters`",

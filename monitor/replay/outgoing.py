@@ -1,13 +1,17 @@
 """The address, the headers and the body that one endpoint is sent."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
+
+import orjson
 
 from detectors.conversation import JsonObject
 from monitor.config.base import secret
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
+from monitor.replay import caps
 from monitor.replay.mark import MARK_HEADERS
 from monitor.replay.requests import ReplayRequest
 from monitor.wire import bodies, chat
@@ -23,10 +27,9 @@ _CACHE_BYPASS = {
     "x-portkey-cache-force-refresh": "true",
 }
 _LITELLM_FIELDS = {"cache": {"no-cache": True, "no-store": True}, "disable_fallbacks": True}
-_CAPS = ("max_tokens", "max_completion_tokens")
 # Names under which translation carries one thing from API to API.
 _SYNONYMS = (
-    {*_CAPS, "max_output_tokens"},
+    {*caps.CHAT_FIELDS, "max_output_tokens"},
     {"messages", "input", "system", "instructions"},
     {"stop", "stop_sequences"},
     {"response_format", "text", "output_config", "output_format", "verbosity"},
@@ -40,6 +43,11 @@ class Outgoing:
     url: str
     body: JsonObject = field(repr=False)
     dropped: tuple[str, ...]
+    most_output: int  # Tokens.
+
+    @property
+    def payload(self) -> bytes:
+        return orjson.dumps(self.body)
 
     @property
     def parameters(self) -> dict[str, float | int | bool]:
@@ -67,21 +75,32 @@ def _header_secret(variable: str, endpoint: Endpoint) -> str:
     return value
 
 
-def outgoing(endpoint: Endpoint, request: ReplayRequest) -> Outgoing:
+def outgoing(endpoint: Endpoint, request: ReplayRequest) -> list[Outgoing]:
+    """The call to make, and then those to fall back on if the server refuses the cap that it adds."""
     translated = bodies.translate(request.body, request.api, endpoint.api)
     body = {key: value for key, value in translated.items() if key not in ("stream", "stream_options")}
     model = _name_at(endpoint, request.model)
-    body |= {"model": model, **_own_fields(endpoint, request.stream, chat.token_cap(body))}
+    body |= {"model": model, **_own_fields(endpoint, request.stream)}
     if model == UNNAMED_MODEL:
         del body["model"]
+    cap = caps.own_cap(body)
     if endpoint.api == "openai-chat" and (name := _cap_field(endpoint, request)):
-        cap = chat.present(**{name: chat.token_cap(body)})
-        body = {key: value for key, value in body.items() if key not in _CAPS} | cap
+        body = _without(body, caps.CHAT_FIELDS) | chat.present(**{name: cap})
     carried = {name for names in _SYNONYMS if names & translated.keys() for name in names}
     lost = request.body.keys() - translated.keys() - carried
-    dropped = lost | (body.keys() & endpoint.drop_parameters)
-    kept = {key: value for key, value in body.items() if key not in endpoint.drop_parameters}
-    return Outgoing(_url(endpoint, model), kept, tuple(sorted(dropped)))
+    dropped = tuple(sorted(lost | (body.keys() & endpoint.drop_parameters)))
+    url, body = _url(endpoint, model), _without(body, endpoint.drop_parameters)
+    if cap:
+        return [Outgoing(url, body, dropped, cap)]
+    ceiling = caps.ceiling(endpoint, request)
+    return [
+        Outgoing(url, body | added, dropped, max(added.values(), default=ceiling))
+        for added in caps.choices(endpoint, request, _is_openai(endpoint))
+    ]
+
+
+def _without(body: JsonObject, names: Sequence[str]) -> JsonObject:
+    return {key: value for key, value in body.items() if key not in names}
 
 
 def _name_at(endpoint: Endpoint, model: str) -> str:
@@ -90,7 +109,7 @@ def _name_at(endpoint: Endpoint, model: str) -> str:
     return bare if bare and endpoint.host.endswith(_MAKERS.get(maker, ())) else model
 
 
-def _own_fields(endpoint: Endpoint, stream: bool, cap: int | None) -> JsonObject:
+def _own_fields(endpoint: Endpoint, stream: bool) -> JsonObject:
     fields: JsonObject = dict(_LITELLM_FIELDS) if endpoint.gateway == "litellm" else {}
     if stream:
         fields["stream"] = True
@@ -99,8 +118,6 @@ def _own_fields(endpoint: Endpoint, stream: bool, cap: int | None) -> JsonObject
     # Compatible chat servers store nothing, and some refuse a field that they do not know.
     if endpoint.api == "openai-responses" or (endpoint.api == "openai-chat" and _is_openai(endpoint)):
         fields["store"] = False
-    if endpoint.api == "anthropic" and cap is None:
-        fields["max_tokens"] = endpoint.output_ceiling  # This API takes no request without a cap.
     return fields
 
 

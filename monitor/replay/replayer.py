@@ -12,7 +12,11 @@ from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
 from monitor.replay.batch import Batch
 from monitor.replay.budget import Budget, Purse
+from monitor.replay.costs import known_price
+from monitor.replay.meter import Meter
 from monitor.replay.outcome import FailureKind, Outcome
+from monitor.replay.pace import Pace
+from monitor.replay.replicas import NoReplicas, Replicas
 from monitor.replay.requests import ReplayRequest
 from monitor.replay.response_ids import ResponseIds
 from monitor.replay.sender import Sender
@@ -23,9 +27,18 @@ _WATCH_SECONDS = 0.05
 class Replayer:
     """Several threads may share one. Raises `UserError` at once if an endpoint's key is missing."""
 
-    def __init__(self, endpoints: Sequence[Endpoint], budget: Budget) -> None:
-        purse = Purse(budget)
-        self._senders = {endpoint.name: Sender(endpoint, purse, budget.in_dollars) for endpoint in endpoints}
+    def __init__(
+        self, endpoints: Sequence[Endpoint], budget: Budget, replicas: Replicas | None = None
+    ) -> None:
+        purse, replicas = Purse(budget), replicas or NoReplicas()
+        self.response_ids = ResponseIds(replicas)
+        self._in_dollars = budget.in_dollars
+        self._senders = {
+            each.name: Sender(
+                each, purse, Meter(each, budget.in_dollars), Pace(each, replicas), self.response_ids
+            )
+            for each in endpoints
+        }
 
     def send_all(
         self,
@@ -41,8 +54,11 @@ class Replayer:
         Once attempts that brought no reply have cost `loss_limit`, in the budget's unit, the rest fail
         unsent. One call is let through while any of it is left, so it can be passed by less than one call.
         """
-        deployments = {(request.endpoint, request.model) for request in requests}
-        prices = {(name, model): self._sender(name).price(model) for name, model in deployments}
+        for name, model in {(request.endpoint, request.model) for request in requests}:
+            endpoint = self._sender(name).endpoint
+            if self._in_dollars:
+                known_price(endpoint, model)  # Raises before anything is sent.
+        self.response_ids.sync()
         batch, stop = Batch(loss_limit, retry), stop or threading.Event()
         if stop.is_set():
             batch.stopped.set()
@@ -50,11 +66,10 @@ class Replayer:
         finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
         try:
             for request in requests:
-                price = prices[request.endpoint, request.model]
-                futures.append(self._sender(request.endpoint).submit(request, price, batch))
+                futures.append(self._sender(request.endpoint).submit(request, batch))
                 futures[-1].add_done_callback(finished.put)
             for _ in futures:
-                outcome = _next_finished(finished, batch, stop).result()
+                outcome = self._next_finished(finished, batch, stop).result()
                 if on_outcome:
                     on_outcome(outcome)
         except BaseException:  # Ctrl-C, or the budget's database is down: leave nothing running.
@@ -62,12 +77,20 @@ class Replayer:
             while wait(futures, _WATCH_SECONDS).not_done:
                 _hang_up_unwanted(batch)
             raise
+        self.response_ids.sync()
         return [future.result() for future in futures]
 
-    @property
-    def response_ids(self) -> dict[str, ResponseIds]:
-        """By endpoint."""
-        return {name: sender.response_ids for name, sender in self._senders.items()}
+    def _next_finished(
+        self, finished: SimpleQueue[Future[Outcome]], batch: Batch, stop: threading.Event
+    ) -> Future[Outcome]:
+        """While it waits, the calling thread hangs up on calls that are late or no longer wanted."""
+        while True:
+            if stop.is_set():
+                batch.stopped.set()
+            _hang_up_unwanted(batch)
+            self.response_ids.sync_if_due()
+            with suppress(Empty):
+                return finished.get(timeout=_WATCH_SECONDS)
 
     def _sender(self, name: str) -> Sender:
         if name not in self._senders:
@@ -83,18 +106,6 @@ class Replayer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _next_finished(
-    finished: SimpleQueue[Future[Outcome]], batch: Batch, stop: threading.Event
-) -> Future[Outcome]:
-    """While it waits, the calling thread hangs up on calls that are late or no longer wanted."""
-    while True:
-        if stop.is_set():
-            batch.stopped.set()
-        _hang_up_unwanted(batch)
-        with suppress(Empty):
-            return finished.get(timeout=_WATCH_SECONDS)
 
 
 def _hang_up_unwanted(batch: Batch) -> None:

@@ -1,58 +1,83 @@
-"""Knows a reply that it has had before: from a cache that sends no header, or written back into the logs."""
+"""Knows a reply that any replica has had before: from a cache that sends no header, or back from the logs."""
 
 import threading
+import time
+from collections import defaultdict
 from hashlib import blake2b
 
 from cachetools import FIFOCache
 
 from detectors.conversation import Prompt
+from monitor.replay.replicas import Replicas, SeenId
 from monitor.wire.answer import Answer
 
-Seen = dict[str, str]  # For the digest of each id, the digest of its request and reply.
-
-_REMEMBERED = 10_000
+_REMEMBERED = 10_000  # For each endpoint.
+_SYNC_SECONDS = 10
 
 
 class ResponseIds:
-    """One endpoint's.
+    """Simple servers give one id to everything.
 
-    Simple servers give one id to everything. So ids count only once two exchanges have had different
-    ones, and never again after two have shared one.
+    So an endpoint's ids count only once two exchanges have had different ones, and never again after two
+    have shared one.
     """
 
-    def __init__(self) -> None:
-        self._seen: FIFOCache[str, str] = FIFOCache(_REMEMBERED)
-        self._meaningless = False
+    def __init__(self, replicas: Replicas) -> None:
+        self._replicas = replicas
+        self._seen: dict[str, FIFOCache[str, str]] = defaultdict(lambda: FIFOCache(_REMEMBERED))
+        self._meaningless: set[str] = set()
+        self._unshared: list[SeenId] = []
+        self._synced_at = time.monotonic()
         self._lock = threading.Lock()
+        self._syncing = threading.Lock()  # Apart, so that no reply waits for the database.
 
-    def is_repeat(self, answer: Answer, prompt: Prompt) -> bool:
-        if answer.id is None or self._meaningless:
+    def is_repeat(self, endpoint: str, answer: Answer, prompt: Prompt) -> bool:
+        if answer.id is None or endpoint in self._meaningless:
             return False
-        key = _digest(answer.id)
-        exchange = _exchange_digest(answer, prompt)
+        seen = (endpoint, *_digests(answer, prompt))
         with self._lock:
-            if key not in self._seen:
-                self._seen[key] = exchange
+            if self._add(*seen):
+                self._unshared.append(seen)
                 return False
-            self._meaningless |= self._seen[key] != exchange
-            return not self._meaningless and len(self._seen) > 1
+            return self._count(endpoint)
 
     def is_echo(self, answer: Answer, prompt: Prompt) -> bool:
-        """Whether a logged exchange is one of our replays, which a proxy logged without the mark."""
+        """Whether a logged exchange is a replay that a proxy logged without the mark. Call `sync` first."""
+        if answer.id is None:
+            return False
+        key, exchange = _digests(answer, prompt)
         with self._lock:
-            seen = self._seen.get(_digest(answer.id)) if answer.id and len(self._seen) > 1 else None
-        return seen is not None and not self._meaningless and seen == _exchange_digest(answer, prompt)
+            return any(ids.get(key) == exchange and self._count(name) for name, ids in self._seen.items())
 
-    def saved(self) -> Seen:
-        return {} if self._meaningless else dict(self._seen)
+    def sync(self) -> None:
+        """Tell the other replicas of our ids, and learn theirs."""
+        with self._syncing:
+            ours = self._unshared.copy()
+            theirs = self._replicas.trade_ids(ours)
+            with self._lock:
+                del self._unshared[: len(ours)]
+                for seen in theirs:
+                    self._add(*seen)
+            self._synced_at = time.monotonic()
 
-    def restore(self, saved: Seen) -> None:
-        self._seen.update(saved)
+    def sync_if_due(self) -> None:
+        if self._unshared and time.monotonic() - self._synced_at > _SYNC_SECONDS:
+            self.sync()
+
+    def _add(self, endpoint: str, key: str, exchange: str) -> bool:
+        """Whether the id is new."""
+        new = key not in self._seen[endpoint]
+        if self._seen[endpoint].setdefault(key, exchange) != exchange:
+            self._meaningless.add(endpoint)
+        return new
+
+    def _count(self, endpoint: str) -> bool:
+        return len(self._seen[endpoint]) > 1 and endpoint not in self._meaningless
 
 
-def _exchange_digest(answer: Answer, prompt: Prompt) -> str:
-    return _digest(prompt.text, answer.id or "", answer.reply.content)
+def _digests(answer: Answer, prompt: Prompt) -> tuple[str, str]:
+    return _digest(answer.id), _digest(prompt.text, answer.id, answer.reply.content)
 
 
-def _digest(*parts: str) -> str:
+def _digest(*parts: str | None) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()

@@ -39,9 +39,10 @@ class DailyCap:
         with self._store.write(alone=False) as session:
             day = self._clock().date()
             total = col(Spending.amount) + amount
+            fits = total <= self.per_day if amount else None  # What is free fits under a cap that is spent.
             add = upsert(session, Spending).values(day=day, in_dollars=self.in_dollars, amount=amount)
             add = add.on_conflict_do_update(
-                index_elements=["day", "in_dollars"], set_={"amount": total}, where=total <= self.per_day
+                index_elements=["day", "in_dollars"], set_={"amount": total}, where=fits
             )
             return Ticket(day, amount) if session.exec(add.returning(col(Spending.day))).first() else None
 

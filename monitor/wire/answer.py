@@ -13,6 +13,11 @@ UNNAMED_MODEL = "unknown"  # For a request that names none, as those to a server
 class Usage:
     input_tokens: int  # Cached tokens included.
     output_tokens: int  # Hidden reasoning included.
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0  # Those for the one-hour cache included.
+    cache_write_1h_tokens: int = 0
+    tier: str | None = None  # The service tier.
+    regional: bool = False  # Whether the request kept inference within one region.
 
     @property
     def tokens(self) -> int:

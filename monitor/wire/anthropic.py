@@ -12,6 +12,7 @@ THINKING = ("thinking", "redacted_thinking")
 _MEDIA = ("image", "document", "container_upload")
 _TO_CHAT = {key: key for key in ("model", "max_tokens", "temperature", "top_p")} | {"stop_sequences": "stop"}
 _CACHED_TOKENS = ("cache_creation_input_tokens", "cache_read_input_tokens")
+_BILLED_BY = (*_CACHED_TOKENS, "cache_creation", "service_tier")
 
 
 def is_plain_tool(tool: JsonObject) -> bool:
@@ -116,7 +117,7 @@ def response_to_chat(response: JsonObject) -> JsonObject:
         response.get("stop_reason"),
         id=response.get("id"),
         model=response.get("model"),
-        usage=chat.usage_from(prompt_tokens, usage.get("output_tokens")),
+        usage=chat.usage_from(prompt_tokens, usage.get("output_tokens"), **chat.picked(usage, _BILLED_BY)),
         reasoned=isinstance(content, list) and any(block.get("type") in THINKING for block in content),
     )
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from detectors.conversation import Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
-from monitor.wire.answer import Answer, Unusable, Usage
+from monitor.wire.answer import Answer, Unusable
 from monitor.wire.jsontext import as_text
+from monitor.wire.usage import usage_of
 
 _ROLES: dict[str, Role] = {
     "system": "system",
@@ -24,6 +25,7 @@ _FINISH_WORDS: dict[Finish, str] = {
 }
 _FINISHES = {word: finish for finish, words in _FINISH_WORDS.items() for word in words.split()}
 _REASONING_KEYS = ("reasoning_content", "reasoning")
+_STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage", "error")
 MEDIA: JsonObject = {"type": "media"}  # Stands for an image, a sound or a file in a translated request.
 
 
@@ -99,12 +101,14 @@ def completion(parts: Iterable[JsonObject], finish: Any, reasoned: bool = False,
     return {**present(**fields), "choices": [{"index": 0, "message": message, "finish_reason": reason}]}
 
 
-def usage_from(prompt_tokens: Any, completion_tokens: Any, reasoning_tokens: Any = 0) -> JsonObject | None:
+def usage_from(
+    prompt_tokens: Any, completion_tokens: Any, reasoning_tokens: Any = 0, **more: Any
+) -> JsonObject | None:
     if prompt_tokens is None or completion_tokens is None:
         return None
     details = {"reasoning_tokens": reasoning_tokens} if reasoning_tokens else None
     counts = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}
-    return counts | present(completion_tokens_details=details)
+    return counts | present(completion_tokens_details=details, **more)
 
 
 def present(**fields: Any) -> JsonObject:
@@ -168,7 +172,6 @@ def answer_of(response: JsonObject) -> Answer:
     if not response.get("choices"):
         raise Unusable("no_content")
     usage = response.get("usage") or {}
-    counts: list[Any] = [usage.get("prompt_tokens"), usage.get("completion_tokens")]
     reasoned = bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
     return Answer(
         reply=_reply_of(response["choices"][0], reasoned),
@@ -176,7 +179,7 @@ def answer_of(response: JsonObject) -> Answer:
         served_model=label(response.get("model")),
         fingerprint=label(response.get("system_fingerprint")),
         host=label(response.get("provider")),
-        usage=Usage(*counts) if all(isinstance(n, int) and 0 <= n < 2**30 for n in counts) else None,
+        usage=usage_of(response),
     )
 
 
@@ -209,7 +212,7 @@ def assemble(chunks: list[JsonObject]) -> JsonObject:
     response: JsonObject = {}
     deltas, finish = [], None
     for chunk in chunks:
-        kept = picked(chunk, ("id", "created", "model", "system_fingerprint", "provider", "usage", "error"))
+        kept = picked(chunk, _STREAM_KEYS)
         response |= {key: value for key, value in kept.items() if value}
         for choice in chunk.get("choices") or ():
             if not choice.get("index"):

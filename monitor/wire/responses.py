@@ -116,7 +116,13 @@ def response_to_chat(response: JsonObject) -> JsonObject:
         id=response.get("id"),
         created=response.get("created_at"),
         model=response.get("model"),
-        usage=chat.usage_from(usage.get("input_tokens"), usage.get("output_tokens"), thought),
+        usage=chat.usage_from(
+            usage.get("input_tokens"),
+            usage.get("output_tokens"),
+            thought,
+            prompt_tokens_details=usage.get("input_tokens_details"),
+        ),
+        service_tier=response.get("service_tier"),
         reasoned=any(item.get("type") == "reasoning" for item in output),
     )
 

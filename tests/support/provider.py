@@ -43,7 +43,7 @@ class Say:
 @dataclass(frozen=True)
 class Fault:
     status: int | None = 500  # None closes the connection with no answer.
-    body: dict | str | None = None
+    body: dict | str | bytes | None = None
     headers: dict = field(default_factory=dict)
     delay: float = 0
 
@@ -120,7 +120,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         body = {"error": {"message": "Something went wrong."}} if fault.body is None else fault.body
-        self._send(fault.status, body if isinstance(body, str) else json.dumps(body), fault.headers)
+        self._send(fault.status, body if isinstance(body, str | bytes) else json.dumps(body), fault.headers)
 
     def _say(self, call, say):
         head = {"id": say.id or f"stub-{uuid.uuid4().hex}", "model": say.model or call.body["model"]}
@@ -135,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(200, text, {"content-type": "text/event-stream", **say.headers}, drip=say.drip)
 
     def _send(self, status, text, headers, cut=False, drip=0):
-        data = text.encode()
+        data = text if isinstance(text, bytes) else text.encode()
         self.send_response(status)
         for name, value in {
             "content-type": "application/json",

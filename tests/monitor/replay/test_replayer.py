@@ -28,10 +28,10 @@ def test_each_api_gives_the_same_reply_whole_or_streamed(provider, api, stream):
 
 
 def test_a_plain_provider_gets_the_body_unchanged_but_for_the_model(provider):
-    request = ask(temperature=0.2, stop=["END"])
+    request = ask(temperature=0.2, stop=["END"], max_tokens=9)
     [outcome] = send(provider, [request])
     assert provider.calls[0].body == request.body | {"model": "m"}
-    assert (outcome.parameters, outcome.dropped) == ({"temperature": 0.2}, ())
+    assert (outcome.parameters, outcome.dropped) == ({"temperature": 0.2, "max_tokens": 9}, ())
 
 
 def test_what_translation_or_the_config_drops_is_recorded(provider):
@@ -103,7 +103,7 @@ def test_a_fault_is_a_failure_of_its_kind_and_costs_the_worst_case_unless_surely
     provider, action, failure, billed
 ):
     provider.script, budget = lambda _: action, MemoryBudget(1e9)
-    [outcome] = send(provider, [ask(temperature=1)], budget, retries=0)
+    [outcome] = send(provider, [ask(temperature=1, max_tokens=4096)], budget, retries=0)
     assert (outcome.failure, outcome.answer, len(provider.calls)) == (failure, None, 1)
     assert budget.spent > 4096 if billed else budget.spent == 0
 
@@ -122,7 +122,7 @@ def test_the_time_out_covers_hangs_and_drips(provider, action):
 
 def test_passing_faults_are_retried_and_rejections_are_not(provider):
     provider.script = lambda call: [Fault(429, headers=AT_ONCE), Fault(503), "Hi", Fault(400)][call.number]
-    assert kinds(send(provider, [ask(), ask()], concurrency=1)) == [None, FailureKind.REJECTED]
+    assert kinds(send(provider, [ask(max_tokens=9)] * 2, concurrency=1)) == [None, FailureKind.REJECTED]
     assert len(provider.calls) == 4
 
 

@@ -92,14 +92,14 @@ def test_what_cannot_be_redacted_or_sent_again_is_skipped(request_, reason):
 
 def test_the_maker_s_own_api_gets_its_own_names():
     request = ReplayRequest("main", "openai/gpt-5", "anthropic", {"messages": [HI], "max_tokens": 9})
-    body = outgoing(endpoint(base_url="https://api.openai.com/v1"), request).body
+    body = outgoing(endpoint(base_url="https://api.openai.com/v1"), request)[-1].body
     assert body == {"model": "gpt-5", "messages": [HI], "store": False, "max_completion_tokens": 9}
 
 
 def test_only_a_gateway_gets_the_gateway_s_fields():
     request = ReplayRequest("main", "openai/gpt-5", "openai-chat", {"messages": [HI]})
-    assert outgoing(endpoint(), request).body == {"model": "openai/gpt-5", "messages": [HI]}
-    assert outgoing(endpoint(gateway="litellm"), request).body["cache"] == {
+    assert outgoing(endpoint(), request)[-1].body == {"model": "openai/gpt-5", "messages": [HI]}
+    assert outgoing(endpoint(gateway="litellm"), request)[-1].body["cache"] == {
         "no-cache": True,
         "no-store": True,
     }
@@ -142,6 +142,8 @@ def test_a_wrong_endpoint_is_refused_when_the_config_loads(tmp_path, second, say
 def test_prices_are_found_under_gateway_and_bedrock_names_and_can_be_overridden():
     listed = price_of(endpoint(), "claude-sonnet-4-5")
     assert listed.output > listed.input > 0
-    for name in ("anthropic/claude-sonnet-4-5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"):
-        assert price_of(endpoint(), name) == listed
+    assert price_of(endpoint(), "anthropic/claude-sonnet-4-5") == listed
+    assert (
+        price_of(endpoint(), "us.anthropic.claude-sonnet-4-5-20250929-v1:0").input > listed.input
+    )  # Regional.
     assert price_of(endpoint(prices={"*": {"input": 0, "output": 1}}), "gpt-4o") == Price(input=0, output=1)

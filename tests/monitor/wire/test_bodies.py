@@ -79,7 +79,7 @@ def test_anthropic_s_cached_tokens_count_as_input():
     usage = {"input_tokens": 5, "cache_read_input_tokens": 100, "output_tokens": 2}
     content = [{"type": "tool_use", "id": "t", "name": "find", "input": {}}]
     answer = bodies.answer_of("anthropic", {"content": content, "stop_reason": "tool_use", "usage": usage})
-    assert (answer.usage, answer.reply.tool_calls) == (Usage(105, 2), (ToolCall("find", "{}"),))
+    assert (answer.usage, answer.reply.tool_calls) == (Usage(105, 2, 100), (ToolCall("find", "{}"),))
 
 
 def test_a_gemini_schema_becomes_json_schema():
