@@ -1,6 +1,7 @@
 """What an endpoint's response amounts to: an answer, or a failure of a known kind."""
 
 import re
+import threading
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -34,6 +35,8 @@ _NO_CREDIT = re.compile(
 _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid|expired)", re.IGNORECASE)
 _NAMED_PARAMETER = re.compile(r'"param": ?"(\w+)')
 _ALSO_PLAIN_WORDS = ("model", "messages", "input", "text", "system", "stop", "provider", "stream", "store")
+# Parsed JSON can be many times the size of its text, and threads would not parse it any faster.
+_PARSING = threading.Lock()
 
 
 def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Failure:
@@ -47,7 +50,11 @@ def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Fa
         return Failure(FailureKind.CACHED)
     if _fell_back(received.headers):
         return Failure(FailureKind.SERVER)
-    text = received.body.decode(errors="replace")
+    with _PARSING:
+        return _parsed(received.body.decode(errors="replace"), api)
+
+
+def _parsed(text: str, api: ApiName) -> Answer | Failure:
     streamed = sse.is_event_stream(text)
     try:
         return bodies.answer_of(api, text if streamed else parse(text))

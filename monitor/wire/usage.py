@@ -1,6 +1,6 @@
 """What a response in chat form says that it used."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from detectors.conversation import JsonObject
 from monitor.wire.answer import Usage
@@ -34,7 +34,7 @@ def usage_of(response: JsonObject) -> Usage | None:
     )
 
 
-def _is_count(value: Any) -> bool:
+def _is_count(value: Any) -> TypeGuard[int]:
     return isinstance(value, int) and 0 <= value < 2**30
 
 

@@ -111,15 +111,18 @@ def test_a_router_s_dearer_fallback_is_reserved_for(provider):
 
 
 @pytest.mark.parametrize(
-    "script",
-    [billing(10, 5000), billing(24_000, 10), billing(10, 1000, service_tier="priority")],
-    ids=["ignores the cap", "adds a prompt", "default tier"],
+    ("script", "each"),
+    [
+        pytest.param(billing(10, 5000), 0.07503, id="ignores the cap"),
+        pytest.param(billing(24_000, 10), 0.07215, id="adds a prompt"),
+        pytest.param(billing(10, 1000, service_tier="priority"), 2.5 * 0.01503, id="default tier"),
+    ],
 )
-def test_what_a_provider_bills_unasked_is_reserved_from_then_on(provider, script):
+def test_what_a_provider_bills_unasked_is_reserved_from_then_on(provider, script, each):
     provider.script, budget = script, dollars(0.18)
-    outcomes = send(provider, [ask(max_tokens=1000)] * 10, budget, prices=OWN, concurrency=1)
-    assert 0.14 < budget.spent == pytest.approx(sum(outcome.cost or 0 for outcome in outcomes))
-    assert budget.spent <= budget.cap
+    send(provider, [ask(max_tokens=1000)] * 10, budget, prices=OWN, concurrency=1)
+    assert budget.spent == pytest.approx(each * len(provider.calls))
+    assert budget.cap - each < budget.spent <= budget.cap
 
 
 def test_hidden_reasoning_that_nobody_counted_is_charged_at_the_cap(provider):

@@ -4,18 +4,22 @@ import tracemalloc
 import zlib
 
 import pytest
-import zstandard
 
 from tests.support.provider import Fault, Say
 from tests.support.provider_bodies import RESPONSES
 from tests.support.replays import ask, kinds, send
 
+
+def zstd(data):
+    return pytest.importorskip("zstandard").compress(data)  # httpx decodes it only where it is installed.
+
+
 COMPRESSORS = {
     "identity": bytes,
     "gzip": gzip.compress,
     "deflate": zlib.compress,
-    "zstd": zstandard.compress,
-    "zstd, GZIP": lambda data: gzip.compress(zstandard.compress(data)),
+    "zstd": zstd,
+    "zstd, GZIP": lambda data: gzip.compress(zstd(data)),
 }
 each_encoding = pytest.mark.parametrize("encoding", COMPRESSORS)
 whole_or_streamed = pytest.mark.parametrize("stream", [False, True])
