@@ -55,7 +55,7 @@ def story_of(
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, hits),
         example=_shared_example(session, config, hits),
-        link=_link(config, hits),
+        link=_link(session, config, hits),
         mentions=_mentions(config, hits),
         drill=drill,
     )
@@ -87,11 +87,12 @@ def _shared_example(session: Session, config: Config, hits: Sequence[Hit]) -> Ex
     return None
 
 
-def _link(config: Config, hits: Sequence[Hit]) -> str | None:
+def _link(session: Session, config: Config, hits: Sequence[Hit]) -> str | None:
     """The lead's dashboard, from well before the onset until now, or until a little after the end."""
     lead, ends = hits[0], [hit.closed_at for hit in hits if hit.closed_at]
     end = max(ends) + _MARGIN if len(ends) == len(hits) else None
-    return dashboard_link(config, lead.route, lead.model, min(hit.onset for hit in hits) - _MARGIN, end)
+    start = min(hit.onset for hit in hits) - _MARGIN
+    return dashboard_link(session, config, lead.route, lead.model, start, end)
 
 
 def _mentions(config: Config, hits: Sequence[Hit]) -> tuple[str, ...]:

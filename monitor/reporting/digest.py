@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from alerts.grafana import addresses
 from alerts.phrases import metric_name
 from alerts.report import wording
 from alerts.report.page import report_page
 from alerts.report.values import Report
 from monitor.config import Config
 from monitor.errors import UserError
+from monitor.reporting.links import week_link
 from monitor.reporting.report import gather
 from monitor.reporting.saving import save_page
 from monitor.reporting.sums import Week
@@ -26,10 +26,11 @@ log = logging.getLogger(__name__)
 def send(config: Config, lease: Lease, week: Week, now: datetime) -> None:
     with lease.store.read() as session:
         report = gather(session, config, week, now)
+        link = week_link(session, config, week.start, week.end)
     lines = [*wording.digest(report), _saved(config, report)]
     title = f"Drift report, {wording.period(week.start, week.end)}"
     with lease.write() as session:
-        if queue_digest(session, f"weekly {week.start:%Y-%m-%d}", title, lines, _link(config, week), now):
+        if queue_digest(session, f"weekly {week.start:%Y-%m-%d}", title, lines, link, now):
             session.add_all(_results(report))
         mark_reported(session, week)
 
@@ -45,13 +46,6 @@ def _saved(config: Config, report: Report) -> str:
             return f"The HTML report was not saved: {error}."
         return f"The full report is in {out}."
     return "For the full report, run: driftpanel report -c CONFIG"
-
-
-def _link(config: Config, week: Week) -> str | None:
-    if not (grafana := config.alerts.grafana):
-        return None
-    uid = addresses.week_uid(week.start) if grafana.token_env else addresses.WEEKLY
-    return addresses.link(grafana.home, uid, week.start, week.end - timedelta(seconds=1))
 
 
 def _results(report: Report) -> Iterator[WeekResult]:

@@ -2,12 +2,15 @@
 
 import copy
 import json
+import re
 
 import pytest
 
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.jobs.publish import Publish, check_grafana
+from monitor.reporting.links import dashboard_link
+from monitor.store import outbox
 from monitor.store.leases import Leases
 from tests.support.grafana import GrafanaStub
 from tests.support.history import DAY, HOUR, MONDAY, History
@@ -65,6 +68,41 @@ def test_two_installations_share_no_folder_dashboard_or_annotation(tmp_path, gra
         assert {panel["datasource"]["uid"] for panel in fleet["panels"]} == {source}
         assert fleet["tags"] == fleet["links"][0]["tags"] == [name]
         assert f"/d/{name}-watch?" in json.dumps(fleet)
+
+
+def linked(history):
+    """The uids that a page and the digest lead to."""
+    with history.store.read() as session:
+        [digest] = (message.facts["link"] for message in outbox.pending(session) if message.kind == "digest")
+        page = dashboard_link(session, history.config, "support", "gpt-4o", MONDAY, None)
+    return {re.search(r"/d/(.*)\?", link)[1] for link in (page, digest)}
+
+
+def test_links_lead_to_the_installations_own_dashboards(tmp_path, grafana):
+    with (
+        installation(tmp_path / "europe", grafana) as europe,
+        installation(tmp_path / "asia", grafana) as asia,
+    ):
+        for each in (europe, asia):
+            publish(each, MONDAY, DUE)
+        uids = linked(europe) | linked(asia)
+    assert len(uids & grafana.dashboards.keys()) == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"token_env": None}, "driftpanel"),
+        ({"token_env": None, "name": "eu"}, "eu"),
+        ({"datasource": "missing"}, "driftpanel"),
+    ],
+)
+def test_while_nothing_is_published_links_lead_to_the_provisioned_dashboards(
+    tmp_path, grafana, settings, name
+):
+    with installation(tmp_path / "europe", grafana, **settings) as europe:
+        publish(europe, MONDAY, DUE)
+        assert linked(europe) == {f"{name}-watch", f"{name}-weekly"}
 
 
 def test_dashboards_under_the_shipped_name_stay_for_the_links_that_lead_there(tmp_path, grafana):
