@@ -92,6 +92,7 @@ def main():
             closing(World(Path(folder), patch)) as world,
         ):
             write_log(world, records)
+            world.configure(privacy={"share_examples": "*"})  # For `review --export`.
             results.append({name: measure(*words) for name, words in commands(world).items()})
     print(f"| CPU-seconds (peak MB) | {SIZES[0]:,} records | {SIZES[1]:,} records | ratio |")
     print("| --- | --- | --- | --- |")

@@ -42,7 +42,7 @@ def on_llama():
     chosen = [case for pair in islice(pairs(), PROMPTS) for case in pair]
     with llama_server("360M", "Q8_0") as url:
         endpoint = {"name": "llama", "base_url": url, "concurrency": 1, "retries": 0}
-        settings = {"endpoints": [endpoint], "judge": {"endpoint": "llama", "model": ALIAS}}
+        settings = {"endpoints": [endpoint], "judge": {"endpoint": "llama", "model": ALIAS, "routes": "*"}}
         config = parse_config(settings, Path("driftpanel.yaml"))
         with Replayer(config.endpoints, MemoryBudget(10**6)) as replayer:
             judge = Judge(config, replayer, Redactor(config.privacy, bytes(32)))

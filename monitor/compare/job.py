@@ -115,6 +115,8 @@ def _replayed(plan: Plan, replayer: Replayer, judge: Judge | None, notes: Consol
 
 def _about_the_judge(config: Config, judge: Judge, run: Run) -> Iterator[str]:
     cards = [t.card for own in run.trials.values() for t in own if t.card and config.is_judged(t.task.route)]
+    if not any(config.is_judged(t.task.route) for own in run.trials.values() for t in own):
+        yield "The judge was not asked, since `judge.routes` lists none of these probes' routes."
     if unjudged := sum(Metric.JUDGED not in card.observation.rates for card in cards):
         why = judge.last_failure or "it wrote no questions, or its answers were unreadable or split"
         yield f"The judge left {unjudged:,} of {len(cards):,} replies to the rules alone: {why}."

@@ -208,7 +208,7 @@ def test_the_judge_finds_what_rules_cannot_and_its_silence_is_told(world, compar
     world.traffic(12)
     world.provider.script = judging
     assert compare("main/m main/rude")[0] == 0
-    world.configure(judge={"endpoint": "main", "model": "judge"})
+    world.configure(judge={"endpoint": "main", "model": "judge", "routes": "*"})
     status, out, _ = compare("main/m main/rude")
     assert status == 1
     assert "Judged quality fell from 100% to 0%" in out
