@@ -28,11 +28,12 @@ class Finding:
     """The policy's word on one watch.
 
     A `regression` opens the watch's incident, or restates it with new figures or a new cause; `worse`
-    restates it with a larger drop or a further metric. Each lists all the incident's changes.
+    restates it with a larger drop or a further metric. Each lists all the incident's changes. An incident is
+    `dropped` when nothing is left that could show a recovery.
     """
 
     watch: int
-    event: Literal["regression", "worse", "recovered", "notice"]
+    event: Literal["regression", "worse", "recovered", "dropped", "notice"]
     cause: Cause
     changes: tuple[Change, ...] = ()  # Empty for a notice that only the served model's name changed.
     evidence: tuple[str, ...] = ()  # Short sentences that justify the cause; never a user's text.

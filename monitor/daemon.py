@@ -10,7 +10,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from monitor.health.heartbeat import Heartbeat
-from monitor.health.troubles import note_overdue
+from monitor.health.troubles import review_health
 from monitor.jobs.intake import Intake
 from monitor.jobs.notify import Notify
 from monitor.jobs.publish import Publish
@@ -29,13 +29,13 @@ class Daemon:
     def __init__(self, runtime: Runtime) -> None:
         config, clock = runtime.config, runtime.clock
         self.ready = threading.Event()
-        self._runtime = runtime
+        self.runtime = runtime
         self._worker = Worker(runtime)
         self._intake = Intake(runtime)
         self._notify = Notify(config, clock)
         self._publish = Publish(config, clock)
         self._heartbeat = Heartbeat(runtime)
-        self._rounds = Rounds(runtime, self._worker)
+        self.rounds = Rounds(runtime, self._worker)
         self._scheduler = BackgroundScheduler(
             timezone=UTC,
             executors={"default": ThreadPoolExecutor(8)},
@@ -50,40 +50,53 @@ class Daemon:
 
     def __exit__(self, *_: object) -> None:
         """Rounds in flight send no more, and save what they have."""
-        self._runtime.stopping.set()
+        self.runtime.stopping.set()
         self._scheduler.shutdown()
-        self._rounds.close()
-        self._runtime.replayer.close()
+        self.rounds.close()
+        self.runtime.replayer.close()
 
     def prepare(self) -> None:
-        self._worker.run_in_turn("intake", partial(prepare_panels, self._runtime))
-        self._worker.run_in_turn("tidy", partial(tidy, self._runtime))
+        self._worker.run_in_turn("intake", partial(prepare_panels, self.runtime))
+        self._worker.run_in_turn("tidy", partial(tidy, self.runtime))
         self.ready.set()
 
     def cycle(self) -> None:
         """One intake, one round for every pool, and one delivery."""
         self._worker.run_in_turn("intake", self._intake.run)
-        self._rounds.run_all()
+        self.rounds.run_all()
+        self._review_health()
         self._worker.run_in_turn("notify", self._notify.run)
 
     def run_cycles(self, cycles: int) -> None:
         for _ in range(cycles):
-            if not self._runtime.stopping.is_set():
+            if not self.runtime.stopping.is_set():
                 self.cycle()
         self._worker.run_in_turn("publish", self._publish.run)
         self._worker.run_in_turn("notify", partial(self._notify.run, flush=True))
         self._heartbeat.send()
 
+    def schedule(self) -> list[tuple[timedelta, Callable[[], object]]]:
+        """How often each job is asked. Whether it then has work follows from the database and the clock."""
+        run, second, minute = self._worker.run, timedelta(seconds=1), timedelta(minutes=1)
+        return [
+            (self.runtime.config.source.every / 4, partial(run, "intake", self._sample_if_due)),
+            (second, self.rounds.start_due),
+            (
+                min(minute, self.runtime.config.replay.every, self.runtime.config.source.every),
+                self._review_health,
+            ),
+            (second, self._deliver),
+            (minute, partial(run, "publish", self._publish.run)),
+            (minute, self._heartbeat.send),
+            (60 * minute, partial(run, "tidy", partial(tidy, self.runtime))),
+        ]
+
     def serve(self) -> None:
         """Until asked to stop."""
-        runtime, second, minute = self._runtime, timedelta(seconds=1), timedelta(minutes=1)
+        runtime = self.runtime
         self._worker.run("intake", self._sample_if_due)  # Unguarded, so that a wrong source stops the start.
-        self._every(runtime.config.source.every / 4, self._worker.run, "intake", self._sample_if_due)
-        self._every(second, self._rounds.start_due)
-        self._every(second, self._deliver)
-        self._every(minute, self._worker.run, "publish", self._publish.run)
-        self._every(minute, self._check_health)
-        self._every(60 * minute, self._worker.run, "tidy", partial(tidy, runtime))
+        for period, work in self.schedule():
+            self._every(period, work)
         log.info("running")
         while not runtime.stopping.wait(1):
             self._follow_clock()
@@ -91,19 +104,18 @@ class Daemon:
 
     def _sample_if_due(self, lease: Lease) -> None:
         """Every replica asks, and the first to find the sample due takes it."""
-        with self._runtime.store.read() as session:
+        with self.runtime.store.read() as session:
             last = IntakeState.load(session).tried_at
-        if last is None or abs(self._runtime.clock() - last) >= self._runtime.config.source.every * 0.9:
+        if last is None or abs(self.runtime.clock() - last) >= self.runtime.config.source.every * 0.9:
             self._intake.run(lease)
 
     def _deliver(self) -> None:
-        if self._notify.is_due(self._runtime.store):
+        if self._notify.is_due(self.runtime.store):
             self._worker.run("notify", self._notify.run)
 
-    def _check_health(self) -> None:
-        with self._runtime.store.write() as session:
-            note_overdue(session, self._runtime.config, self._up_since, self._runtime.clock())
-        self._heartbeat.send()
+    def _review_health(self) -> None:
+        with self.runtime.store.write() as session:
+            review_health(session, self.runtime.config, self._up_since, self.runtime.clock())
 
     def _follow_clock(self) -> None:
         """APScheduler plans by the wall clock, and would sleep through the time that it is set back by."""
@@ -112,5 +124,5 @@ class Daemon:
             if job.next_run_time > now + 2 * job.trigger.interval:
                 job.modify(next_run_time=now)
 
-    def _every(self, period: timedelta, work: Callable[..., object], *args: object) -> None:
-        self._scheduler.add_job(guarded, "interval", (work, *args), seconds=period.total_seconds())
+    def _every(self, period: timedelta, work: Callable[[], object]) -> None:
+        self._scheduler.add_job(guarded, "interval", (work,), seconds=period.total_seconds())

@@ -2,23 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from statistics import fmean
 
 from detectors.checks import score
-from detectors.policy.budget import RESERVE, Demand, Share, allocate
+from detectors.policy.budget import RESERVE, Allocation, Demand, Share, allocate, most_daily_replays
+from detectors.policy.delay import HORIZON, Coverage, delay
 from detectors.policy.pacing import SURGE_ROUNDS_PER_CYCLE
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, WARM_REPLIES, Settings
+from detectors.policy.simulation.forecast import simulated_delays
 from detectors.policy.simulation.route import Route
 from monitor.clock import utc_now
 from monitor.config import Config
-from monitor.config.replay import DAYS_A_MONTH, policy_settings
-from monitor.judge.prompts import expected_tokens
-from monitor.logs.exchange import Exchange
-from monitor.panel.probes import expected_cost, expected_judging_cost, expected_usage
-from monitor.replay.costs import price_of
+from monitor.config.endpoints import Endpoint
+from monitor.config.replay import DAYS_A_MONTH
+from monitor.errors import UserError
+from monitor.panel.costs import Tariff
 from monitor.traffic.state import IntakeState
 from monitor.traffic.streams import Stream, WatchKey
 
@@ -26,6 +27,7 @@ ASSUMED_REQUESTS_PER_DAY = 10_000
 _SHORTEST_SPAN = timedelta(seconds=2)
 _SCORED = 200  # Replies from which a route's pass rate is estimated.
 _ASSUMED_PASS_RATE = 0.85
+_LEAST_COST = 1e-4  # Free models still need a cap above zero.
 
 
 @dataclass(frozen=True)
@@ -70,56 +72,92 @@ def requests_per_day(streams: Sequence[Stream]) -> float | None:
 def survey(streams: Sequence[Stream], config: Config, daily_requests: float | None = None) -> list[Workload]:
     daily_requests = daily_requests or requests_per_day(streams) or ASSUMED_REQUESTS_PER_DAY
     per_entry = daily_requests / sum(len(stream.entries) for stream in streams)
+    watched = ((stream, stream.destination(config)) for stream in streams[: config.replay.max_watches])
     return [
-        _workload(stream, config, per_entry * len(stream.entries))
-        for stream in streams[: config.replay.max_watches]
-        if stream.key.endpoint and stream.replayable and not config.route(stream.key.route).numbers_only
+        _workload(
+            stream,
+            Tariff.under(config, stream.key.route, endpoint, stream.key.model),
+            per_entry * len(stream.entries),
+        )
+        for stream, endpoint in watched
+        if isinstance(endpoint, Endpoint) and stream.replayable
     ]
 
 
-def _workload(stream: Stream, config: Config, traffic: float) -> Workload:
-    key, exchanges = stream.key, [entry.exchange for entry in stream.replayable]
+def _workload(stream: Stream, tariff: Tariff, traffic: float) -> Workload:
+    config, key, exchanges = tariff.config, stream.key, [entry.exchange for entry in stream.replayable]
     answered = [(entry, answer) for entry in stream.entries if (answer := entry.exchange.answer)]
     passes = [not score(e.checklist, answer.reply).observation.failed for e, answer in answered[-_SCORED:]]
     distinct = len({exchange.prompt.turns for exchange in exchanges})
     route = Route(
         deployment=f"{key.endpoint}/{key.model}",
         traffic=traffic,
-        cost=fmean(
-            expected_cost(config, key.endpoint, exchange) + expected_judging_cost(config, key.route, exchange)
-            for exchange in exchanges
-        ),
+        cost=tariff.mean_of(exchanges),
         priority=config.route(key.route).priority,
         # A sample without a failure does not prove that there are none, and a drop needs room to fall.
         pass_rate=max((sum(passes) + _ASSUMED_PASS_RATE * 4) / (len(passes) + 4), 0.3),
         distinct=distinct if 2 * distinct <= len(exchanges) else None,
         logs_replies=bool(answered),
     )
-    return Workload(key, route, *_tokens_and_dollars(key, exchanges, config))
+    tokens, dollars = replace(tariff, in_dollars=False).mean_of(exchanges), None
+    with suppress(UserError):  # A model has no known price.
+        dollars = replace(tariff, in_dollars=True).mean_of(exchanges)
+    return Workload(key, route, tokens, dollars)
 
 
-def _tokens_and_dollars(
-    key: WatchKey, exchanges: Sequence[Exchange], config: Config
-) -> tuple[float, float | None]:
-    """The mean of one replay and, on a judged route, of the judge's votes on it."""
-    replays = [expected_usage(exchange) for exchange in exchanges]
-    calls = [(price_of(config.endpoint(key.endpoint), key.model), replays)]
-    if (judge := config.judge) and config.is_judged(key.route):
-        votes = [expected_tokens(judge, usage.input_tokens, usage.output_tokens) for usage in replays]
-        calls.append((price_of(config.endpoint(judge.endpoint), judge.model), votes))
-    tokens = sum(fmean(usage.tokens for usage in usages) for _, usages in calls)
-    dollars = [fmean(map(price.cost, usages)) for price, usages in calls if price]
-    return tokens, sum(dollars) if len(dollars) == len(calls) else None
+def _allocation(routes: Sequence[Route], settings: Settings) -> Allocation:
+    return allocate(
+        settings, [Demand(i, route.traffic, route.priority, route.cost) for i, route in enumerate(routes)]
+    )
+
+
+def delays(
+    routes: Sequence[Route],
+    hit: Sequence[int],
+    settings: Settings,
+    drops: Sequence[float],
+    limit: float = HORIZON,
+) -> list[float]:
+    """Seconds to a page. For one watch this is the figure that `status` gives, once its baseline is deep."""
+    if len(hit) > 1:
+        return simulated_delays(routes, hit, settings, drops, limit)
+    route, allocation = routes[hit[0]], _allocation(routes, settings)
+    share = allocation.shares[hit[0]]
+    daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
+    coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled()
+    return [delay(coverage, drop, allocation.threshold, settings) for drop in drops]
+
+
+def cap_for(
+    routes: Sequence[Route], hit: Sequence[int], settings: Settings, drop: float, wanted: float
+) -> float | None:
+    """The smallest daily cap, to within about a quarter, that pages in time. None if no budget does."""
+
+    def suffices(cap: float) -> bool:
+        return delays(routes, hit, replace(settings, daily_cap=cap), [drop], wanted)[0] <= wanted
+
+    one_each = max(sum(route.cost for route in routes), _LEAST_COST) / (1 - RESERVE)
+    most = max(most_daily_replays(settings), (settings.per_cycle or 0) * settings.cycles_per_day)
+    low, high = one_each, one_each * most
+    if not suffices(high):
+        return None
+    while high > 1.25 * low:
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if suffices(middle) else (middle, high)
+    return high
+
+
+def _granted(allocation: Allocation, settings: Settings) -> float:
+    """A fixed `per_cycle` can ask for more than the cap gives."""
+    asked = allocation.spending * settings.cycles_per_day
+    return min(settings.daily_cap * (1 - RESERVE / 2) / asked, 1) if asked else 1
 
 
 def bill(workloads: Sequence[Workload], config: Config) -> Bill:
     """Quick: it simulates nothing."""
-    settings = policy_settings(config.replay, config.paging)
-    demands = [Demand(i, w.route.traffic, w.route.priority, w.route.cost) for i, w in enumerate(workloads)]
-    shares = allocate(settings, demands).shares
-    # A fixed `per_cycle` can ask for more than the cap gives.
-    asked = sum(share.per_cycle * share.cost for share in shares.values()) * settings.cycles_per_day
-    granted = min(settings.daily_cap * (1 - RESERVE / 2) / asked, 1) if asked else 1
+    settings = config.policy()
+    allocation = _allocation([workload.route for workload in workloads], settings)
+    shares, granted = allocation.shares, _granted(allocation, settings)
     lines = [_line(workload, shares[i], granted, settings) for i, workload in enumerate(workloads)]
     return Bill(
         lines,

@@ -2,23 +2,25 @@
 
 import threading
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from detectors.policy.budget import Allocation, Demand, allocate
 from monitor.clock import Clock, utc_now
 from monitor.config import Config
-from monitor.config.replay import policy_settings
 from monitor.health.pulse import Pulse
+from monitor.panel.costs import Tariff, refuse_unpriced_judge
 from monitor.panel.probes import ProbeMaker
+from monitor.privacy.labels import Labels
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.replayer import Replayer
+from monitor.replay.routing import NotReplayed, destination
 from monitor.scoring import Scorer
 from monitor.store.database import Store
 from monitor.store.keys import key_of_store
 from monitor.store.replicas import StoredReplicas
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Watch
+from monitor.traffic.streams import served_of
 
 
 class Runtime:
@@ -30,24 +32,35 @@ class Runtime:
         self.clock = clock
         self.stopping = threading.Event()
         self.pulse = Pulse()
-        settings = policy_settings(config.replay, config.paging, paced=paced)
-        life = min(settings.probe_life, config.privacy.retention.total_seconds())
-        self.settings = replace(settings, probe_life=life)
+        self.settings = config.policy(paced=paced)
+        refuse_unpriced_judge(config)
         self.scorer = Scorer(config)
         self.cap = DailyCap(store, config.replay.budget, clock)
         self.replayer = Replayer(config.endpoints, self.cap, StoredReplicas(store))
         self.key = key_of_store(config, store)
         self.redactor = Redactor(config.privacy, self.key)
         self.probes = ProbeMaker(config, self.scorer, self.redactor, self.key)
+        self.labels = Labels(config, self.redactor, self.key)
+        self._destination = lru_cache(maxsize=4096)(partial(destination, config))
         self.safe_name = lru_cache(maxsize=1024)(self._safe_name)
+
+    def tariff(self, watch: Watch) -> Tariff | NotReplayed:
+        """What the watch's replays cost, or why it has none."""
+        endpoint = self._destination(watch.route, served_of(watch))
+        if isinstance(endpoint, NotReplayed):
+            return endpoint
+        if endpoint.name != watch.endpoint:
+            return NotReplayed(f"its requests now count for the same route on {endpoint.name}")
+        return Tariff.under(self.config, watch.route, endpoint, watch.model)
 
     def allocation(self, watches: Iterable[Watch]) -> Allocation:
         """The budget, shared among those of the installation's watches that can be replayed."""
         demands = [
-            Demand(watch.id, watch.requests_per_day, route.priority, watch.cost_per_replay)
+            Demand(
+                watch.id, watch.requests_per_day, self.config.route(watch.route).priority, watch.replay_cost
+            )
             for watch in watches
-            if watch.endpoint and watch.cost_per_replay
-            if not (route := self.config.route(watch.route)).numbers_only
+            if watch.replay_cost is not None and isinstance(self.tariff(watch), Tariff)
         ]
         return allocate(self.settings, demands)
 

@@ -13,6 +13,7 @@ from detectors.checks.catalog import CATALOG
 from detectors.checks.checklist import Catalog
 from detectors.checks.composition import nearest
 from detectors.conversation import JsonObject, Prompt
+from detectors.observation import RATES, Metric
 from monitor.config import Config
 from monitor.errors import UserError
 
@@ -39,9 +40,8 @@ class Scorer:
         plugins, self._plugin_versions = _installed_rules()
         self._catalog: Catalog = {**plugins, **CATALOG}
         try:
-            # Keyed by identity, because `config.route` answers with the settings and not their pattern.
             self._amendments = {
-                id(route): self._read(route.checks, f"routes.{name}.checks")
+                name: self._read(route.checks, f"routes.{name}.checks")
                 for name, route in config.routes.items()
                 if route.checks
             }
@@ -53,7 +53,7 @@ class Scorer:
         return amendments.applied_to(infer(prompt)) if amendments else infer(prompt)
 
     def version(self, route: str | None) -> str:
-        """Changes whenever the route's verdicts could, so that the detectors start a new baseline."""
+        """Changes whenever the route's verdicts could, so that stored checks are looked over."""
         amendments = self._for(route)
         return amendments.version if amendments else SCORER_VERSION
 
@@ -61,8 +61,29 @@ class Scorer:
         """A stored checklist, with the rules that users have registered."""
         return Checklist.from_json(stored, self._catalog)
 
+    def dump(self, checklist: Checklist) -> JsonObject:
+        """For storing, with the version of each rule that is not a built-in one as first written."""
+        versions = {
+            rule.kind: f"{rule.scorer_version} {self._plugin_versions.get(rule.kind, '')}"
+            for rule in (check.rule for check in checklist.checks)
+            if rule.scorer_version > 1 or rule.kind not in CATALOG
+        }
+        return checklist.to_json() | {"versions": versions}
+
+    def differences(self, old: JsonObject, new: JsonObject) -> set[Metric]:
+        """The metrics on which two stored checklists could score one reply differently."""
+        after = self.load(new)
+        try:
+            before = self.load(old)
+        except (ValueError, LookupError, TypeError):
+            return set(RATES)
+        was, now = old.get("versions", {}), new["versions"]
+        rewritten = {c.metric for c in after.checks if was.get(c.rule.kind) != now.get(c.rule.kind)}
+        return rewritten | {metric for metric in RATES if before.deciding(metric) != after.deciding(metric)}
+
     def _for(self, route: str | None) -> _Amendments | None:
-        return self._amendments.get(id(self._config.route(route or ""))) if self._amendments else None
+        entries = self._config.entries_for(route or "") if self._amendments else ()
+        return next((self._amendments[name] for name in entries if name in self._amendments), None)
 
     def _read(self, written: dict[str, Any], path: str) -> _Amendments:
         if unknown := [key for key in written if key not in _ACTIONS]:

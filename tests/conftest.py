@@ -1,5 +1,6 @@
 """The real services. Each starts when a test first asks for it, and serves the whole test run."""
 
+import logging
 import os
 from contextlib import closing
 
@@ -20,6 +21,13 @@ def _serve(server):
         if os.environ.get("CI") == "true":
             raise
         pytest.skip(str(reason))
+
+
+@pytest.fixture(autouse=True)
+def _own_log():
+    """A command that runs in this process points the log at a stream that closes with its test."""
+    yield
+    logging.getLogger("monitor").handlers.clear()
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +61,13 @@ def database_url(request, tmp_path):
 def world(tmp_path, monkeypatch):
     with closing(World(tmp_path, monkeypatch)) as world:
         yield world
+
+
+@pytest.fixture
+def live(world):
+    """The world with production's settings, for `serve`."""
+    world.as_in_production()
+    return world
 
 
 @pytest.fixture

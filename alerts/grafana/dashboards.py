@@ -47,7 +47,7 @@ def files(name: str = SHIPPED, datasource: str = SHIPPED) -> dict[str, str]:
 def _fleet() -> sdk.Dashboard:
     panels = [
         number("Open incidents", queries.watches_in("incident"), alarm="red"),
-        number("Thin or blind", queries.watches_in("thin", "unwatched"), alarm="orange"),
+        number("Thin or blind", queries.watches_in("thin", "blind"), alarm="orange"),
         number("Steady", queries.watches_in("steady")),
         number("Replays", queries.spent("replies + errors")),
         number("Tokens", queries.spent("input_tokens + output_tokens")),

@@ -27,7 +27,7 @@ _UNITS = {
 }
 _STATE_COLOURS = {
     "red": ("incident", "worse", "open", "acknowledged"),
-    "orange": ("suspect", "thin", "blind", "unwatched"),  # The last is a status in weekly reports.
+    "orange": ("suspect", "thin", "blind"),
     "green": ("steady", "recovered"),
 }
 _TO_THE_WATCH = (

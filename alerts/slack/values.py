@@ -45,6 +45,7 @@ class Hit:
     muted_until: datetime | None = None
     closed_at: datetime | None = None
     handled_by: str | None = None
+    reason: str | None = None  # Why it was dropped.
 
     @property
     def waiting(self) -> bool:

@@ -17,7 +17,7 @@ _ENDINGS = {
     "noted": "a notice, which pages nobody",
     "recovered": "recovered",
     "accepted": "accepted as the new baseline",
-    "dropped": "closed with no verdict, as its baseline was reset",
+    "dropped": "closed with no verdict",
 }
 
 
@@ -120,7 +120,8 @@ def outcome(story: Story) -> tuple[str, str]:
     metrics = dict.fromkeys(phrases.metric_name(shift.metric) for hit in story.hits for shift in hit.shifts)
     verdict = "back at the baseline" if verb == "Recovered" else standings(story.hits)
     title = f"{verb or 'Closed'}: {phrases.listing(list(metrics))} on {places(story.hits)}"
-    return title, f"{phrases.sentence(verdict)} {lasted}"
+    reasons = dict.fromkeys(hit.reason for hit in story.hits if hit.reason)
+    return title, " ".join([phrases.sentence(verdict), *reasons, lasted])
 
 
 def _evidence(story: Story) -> str:

@@ -31,7 +31,7 @@ class History:
 
     @property
     def count(self) -> int:
-        return self._failures.total
+        return self._lengths.total
 
     @property
     def unusual(self) -> float:
@@ -52,6 +52,11 @@ class History:
             on_reply = ON_REPLY.settle(traits, np.full(size, 1 / size), newest)
             self._oddness = traits[UNLIKE], newest
         return np.concatenate([on_ranks.ravel(), self._on_length(level), on_reply])
+
+    def forget_failures(self) -> None:
+        """After the checks have changed. Lengths and wording are as comparable as before."""
+        self._failures = Tally()
+        self._window.forget_failures()
 
     def _on_length(self, level: int) -> Floats:
         """Unlike a rank, this tells a reply that is far too long from one that is barely the longest."""

@@ -21,6 +21,7 @@ _ROW = np.dtype(
         ("sketch", "<u8", 2**_SKETCH_BITS // 64),
     ]
 )
+_UNKNOWN = 2  # In place of `failed`, for a reply that other checks scored.
 _UNITS = np.array([1, *[LEVELS_PER_E_FOLD] * 3])[:, None]
 _CAPITALS = string.ascii_uppercase.encode()
 _SCRAMBLE = np.uint32(2654435761)  # Knuth's multiplicative hash.
@@ -78,6 +79,9 @@ class Window:
         openings[slot] = openings[:, slot] = (rows["opening"] == opening).sum(axis=1)
         return self._traits(), slot
 
+    def forget_failures(self) -> None:
+        self._rows["numbers"][:, 0] = _UNKNOWN
+
     def _make_room(self, turn: int) -> int:
         """Once full, overwrite a reply drawn by lot. Dropping the oldest would void the guarantee."""
         if len(self._rows) < CAPACITY:
@@ -94,7 +98,7 @@ class Window:
         ordered = np.sort(log_length)
         traits = np.array(
             [
-                failed,
+                failed * (failed.max() < _UNKNOWN),
                 log_length,
                 spaces,
                 capitals,

@@ -9,12 +9,15 @@ import orjson
 from pydantic import TypeAdapter
 
 from detectors.checks.catalog import CATALOG
-from detectors.checks.catalog.judged import Unavailable
+from detectors.checks.catalog.behaviour import Refusal
+from detectors.checks.catalog.judged import Question, Unavailable
 from detectors.checks.rule import CheckType, Group, Rule
 from detectors.conversation import JsonObject
+from detectors.observation import Metric
 
 STORED_FORMAT = 1
 Catalog = Mapping[str, type[Rule]]
+_METRICS = {Group.CONSTRAINT: Metric.CONSTRAINTS, Group.FORMAT: Metric.FORMAT, Group.BEHAVIOUR: Metric.INTACT}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,14 @@ class Check:
     def dimension(self) -> str:
         return self.rule.dimension
 
+    @property
+    def metric(self) -> Metric:
+        if isinstance(self.rule, Refusal):
+            return Metric.REFUSAL
+        if self.part or isinstance(self.rule, Question):
+            return Metric.JUDGED
+        return _METRICS[self.rule.group]
+
     def describe(self) -> str:
         part = f" (in {self.part})" if self.part else ""
         conflict = f" (not scored: contradicts {self.conflict})" if self.conflict else ""
@@ -90,6 +101,22 @@ class Checklist:
 
     def describe(self) -> list[str]:
         return [f"{check.name}: {check.describe()}" for check in self.checks if not check.rule.generic]
+
+    def deciding(self, metric: Metric) -> list[str]:
+        """All that decides the metric's verdicts, whatever the checks are called and whatever their order."""
+        rules = {check.name: check.rule for check in self.checks}
+        facts = (
+            (
+                c.rule,
+                c.part,
+                bool(c.conflict),
+                [*map(rules.get, c.needs)],
+                [(rules.get(n), w) for n, w in c.when],
+            )
+            for c in self.checks
+            if c.metric is metric and not c.condition
+        )
+        return sorted(map(repr, facts))
 
     def to_json(self) -> JsonObject:
         checks = [{**asdict(check), "kind": check.rule.kind} for check in self.checks]

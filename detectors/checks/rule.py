@@ -42,6 +42,7 @@ class Rule(ABC):
     __pydantic_config__ = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     kind: ClassVar[str]
+    scorer_version: ClassVar[int] = 1  # Raise it when the same settings could give another verdict.
     group: ClassVar[Group] = Group.CONSTRAINT
     type: ClassVar[CheckType] = "lexical"
     dimension: ClassVar[str] = "content"

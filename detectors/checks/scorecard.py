@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from detectors.checks.catalog.behaviour import Refusal
-from detectors.checks.catalog.judged import Question
 from detectors.checks.checklist import Check
 from detectors.checks.rule import CheckType, Group
 from detectors.checks.verdict import Cause, Verdict
 from detectors.conversation import JsonObject
 from detectors.observation import Metric, Observation
 
-_METRICS = {Group.CONSTRAINT: Metric.CONSTRAINTS, Group.FORMAT: Metric.FORMAT, Group.BEHAVIOUR: Metric.INTACT}
 _WRAPPING = (Cause.FENCED, Cause.TEXT_BEFORE_JSON, Cause.EXTRA_TEXT)
 _BAD_CALLS = (Cause.CALL_AS_TEXT, Cause.UNKNOWN_TOOL, Cause.BAD_ARGUMENTS, Cause.WRONG_TOOL)
 _RANK = {cause: rank for rank, cause in enumerate(Cause)}
@@ -46,11 +43,7 @@ class Result:
 
     @property
     def metric(self) -> Metric:
-        if isinstance(self.check.rule, Refusal):
-            return Metric.REFUSAL
-        if self.check.part or isinstance(self.check.rule, Question):
-            return Metric.JUDGED
-        return _METRICS[self.check.rule.group]
+        return self.check.metric
 
     @property
     def broken(self) -> bool:

@@ -17,7 +17,7 @@ ALARMS_PER_PAGE = 20
 @dataclass(frozen=True, slots=True)
 class Demand:
     watch: int
-    traffic: float  # Requests, over any span that is the same for all watches.
+    traffic: float  # Requests a day.
     priority: float
     cost: float  # Of one replay.
 
@@ -27,6 +27,11 @@ class Share:
     panel_size: int
     per_cycle: float  # Replays in a calm cycle.
     cost: float
+    sampled_per_day: float = 0  # Logged requests that intake reads.
+
+    @property
+    def spending(self) -> float:
+        return self.per_cycle * self.cost
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +39,22 @@ class Allocation:
     shares: dict[int, Share]
     threshold: float  # The height at which a sum raises an alarm.
 
+    @property
+    def spending(self) -> float:
+        """In a calm cycle."""
+        return sum(share.spending for share in self.shares.values())
+
 
 def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:
     """Share the budget among all the watches of the installation."""
     daily = _daily_replays(settings, demands)
+    sampled = min(settings.sampled_per_day / (sum(demand.traffic for demand in demands) or 1), 1)
     shares = {
         demand.watch: Share(
             settings.panel_size or _panel_size(daily[demand.watch]),
             settings.per_cycle or daily[demand.watch] / settings.cycles_per_day,
             demand.cost,
+            demand.traffic * sampled,
         )
         for demand in demands
     }

@@ -1,10 +1,11 @@
 """The live lane: tests the replies in the logs, which costs no model call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
 
+from detectors.change.effects import Moments
 from detectors.change.live import LiveTest
 from detectors.observation import RATES, Metric, Observation
 from detectors.policy.memory import Values
@@ -14,7 +15,7 @@ from detectors.policy.signal import Shift, Signal
 from detectors.policy.sizes import harm, minimum
 from detectors.policy.stored import Stored, StoredLiveTest
 
-_VALUES_PER_FALSE_ALARM = 1e7  # An alarm here only asks a question; it takes more evidence to page.
+VALUES_PER_FALSE_ALARM = 1e7  # An alarm here only asks a question; it takes more evidence to page.
 _NAMES = 8
 
 
@@ -38,13 +39,22 @@ class LiveLane(Stored):
     replies_seen: int = 0
     broken_seen: dict[Metric, int] = field(default_factory=dict)
 
-    def update(self, sample: Sequence[Logged], now: float, epoch: str, settings: Settings) -> bool:
+    def follow_scorer(self, version: str, *, in_incident: bool) -> None:
+        """No logged text is kept, so nothing shows which verdicts other checks would change."""
+        if version == self.epoch:
+            return
+        self.epoch = version
+        self.revisions.forget_scores()
+        for metric in RATES:
+            self.tests.pop(metric, None)
+            if (shift := self.signal.shifts.pop(metric, None)) and in_incident:
+                # The logs must still be able to show its end.
+                self.signal.shifts[metric] = replace(shift, fresh=Moments(), broken=0)
+
+    def update(self, sample: Sequence[Logged], now: float, settings: Settings) -> bool:
         """Take one intake's sample, in log order. Return whether the pool should have a round at once."""
         if not sample:
             return False
-        if epoch != self.epoch:
-            self.epoch, self.tests, self.signal.shifts = epoch, {}, {}
-            self.revisions.forget_scores()
         news, models = self._news(settings), self.signal.models
         values = [_values(record.observation) for record in sample]
         self.revisions.add([(record.revision, row) for record, row in zip(sample, values, strict=True)], now)
@@ -56,6 +66,7 @@ class LiveLane(Stored):
             self._test(metric, [row[metric] for row in values if metric in row], broken, now)
             self.broken_seen[metric] = self.broken_seen.get(metric, 0) + broken
         self.replies_seen += len(replies)
+        self.signal.replies = self.replies_seen
         self.signal.revisions = self.revisions.current
         self.signal.models = _names([record.model for record in sample], models)
         self.signal.fingerprints = _names([r.fingerprint for r in sample], self.signal.fingerprints)
@@ -65,7 +76,7 @@ class LiveLane(Stored):
         if not values:
             return
         if metric not in self.tests:
-            self.tests[metric] = LiveTest(metric, _VALUES_PER_FALSE_ALARM)
+            self.tests[metric] = LiveTest(metric, VALUES_PER_FALSE_ALARM)
         earlier = self.signal.shifts.get(metric)
         if change := self.tests[metric].update(values, now):
             self.shifts_seen += 1

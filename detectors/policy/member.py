@@ -16,7 +16,7 @@ from detectors.policy.sizes import harm, minimum
 from detectors.policy.state import Case, WatchState
 from detectors.policy.views import Probe, Watch
 
-_SURGE_REPLIES = 400
+SURGE_REPLIES = 400
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Member:
 
     @property
     def warming(self) -> bool:
-        usable = [memory for memory in self.memories if not memory.unusable]
+        usable = [memory for memory in self.memories if not memory.set_aside]
         wanted = max(min(len(usable), self.share.panel_size) / 2, 1)
         return sum(memory.warm for memory in usable) < wanted
 
@@ -82,7 +82,7 @@ class Member:
     def exhausted(self, case: Case) -> bool:
         """Whether a longer surge would add little, since the baseline's own error now rules."""
         baseline = sum(size_of(memory.baseline) for memory in self.memories)
-        return case.replies + case.errors >= min(_SURGE_REPLIES, 4 * baseline)
+        return case.replies + case.errors >= min(SURGE_REPLIES, 4 * baseline)
 
     def suspect(self, onset: float) -> Case:
         """Open a case, unless one is still being looked into."""

@@ -3,13 +3,15 @@
 import json
 import math
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from detectors.change.effects import Moments
 from detectors.change.history import History
 from detectors.observation import Metric, Observation
+from detectors.policy.losses import SET_ASIDE_AFTER
 from detectors.policy.settings import WARM_REPLIES
 from detectors.policy.stored import Stored
 
@@ -55,7 +57,6 @@ class Memory(Stored):
     While the watch is suspect or in an incident, the baseline is frozen and replies go to `fresh`.
     """
 
-    stamp: str = ""  # The epoch and baseline that all this belongs to.
     baseline: Tally = field(default_factory=dict)
     pending: list[tuple[float, Values]] = field(default_factory=list)
     fresh: dict[str, Tally] = field(default_factory=dict)  # By serving host.
@@ -64,6 +65,8 @@ class Memory(Stored):
     sent: int = 0
     accepted: int = 0
     rejections: int = 0  # In a row.
+    failures: int = 0  # In a row, while the deployment answered others.
+    failed_after: int = -1  # The pool's count of replies at the last of them.
 
     def __post_init__(self) -> None:
         self.history = History()
@@ -77,9 +80,9 @@ class Memory(Stored):
         return len(self.pending) >= WARM_REPLIES or self.depth >= WARM_REPLIES
 
     @property
-    def unusable(self) -> bool:
-        """The provider has never taken this request."""
-        return self.rejections >= 2 and not self.accepted
+    def set_aside(self) -> bool:
+        """It always fails, so it is only tried now and then."""
+        return self.failures >= SET_ASIDE_AFTER
 
     def add_calm(self, values: Values, at: float) -> None:
         self.pending.append((at, values))
@@ -107,6 +110,15 @@ class Memory(Stored):
         """Take the fresh replies as the new normal."""
         self.baseline, self.history = merged(self.fresh.values()), History()
 
+    def forget(self, metrics: Collection[Metric]) -> None:
+        """These metrics have new checks, so their baselines start anew."""
+        names = tuple(LABEL if metric is Metric.CHOICE else metric.value for metric in metrics)
+        kept: list[dict[str, Any]] = [self.baseline, self.lately, *self.fresh.values()]
+        for numbers in kept + [values for _, values in self.pending]:
+            for key in [key for key in numbers if key.startswith(names)]:
+                del numbers[key]
+        self.history.forget_failures()
+
     def thaw(self) -> None:
         self.fresh, self.lately = {}, {}
 
@@ -115,9 +127,9 @@ class Memory(Stored):
 
     @classmethod
     def from_bytes(cls, stored: bytes | None) -> Self:
-        if not stored:
-            return cls()
-        numbers, history = stored.split(b"\n", 1)
-        memory = cls.from_json(json.loads(numbers))
-        memory.history = History.from_bytes(history)
+        numbers, _, history = (stored or b"").partition(b"\n")
+        memory = cls()
+        with suppress(ValueError):  # The baseline is worth keeping even if the history cannot be read.
+            memory = cls.from_json(json.loads(numbers))
+            memory.history = History.from_bytes(history)
         return memory

@@ -5,18 +5,21 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from detectors.policy.budget import RESERVE
+from detectors.policy.budget import RESERVE, Allocation
 from detectors.policy.member import Member
 from detectors.policy.rejections import in_doubt
-from detectors.policy.settings import WARM_REPLIES
+from detectors.policy.settings import DAY, WARM_REPLIES, Settings
 from detectors.policy.views import Probe
 
 SURGE_ROUNDS_PER_CYCLE = 12
 _HUNCH = 3.0  # Sums this high are worth a closer look, but are no alarm yet.
+_FOR_HUNCHES = RESERVE / 2 / (1 - RESERVE)  # Beside each calm replay: half of the reserve.
 _SURGE_FACTOR = 4
-_SURGE_BATCH = 30  # The least that a pool sends in a round of confirmation.
+SURGE_BATCH = 30  # The least that a pool sends in a round of confirmation.
 _CYCLES_AHEAD = 20  # Back-to-back cycles shrink so that what is left of the cap pays for this many more.
 _SMALLEST_CYCLE = 5
+_SLOWEST_PACE = 0.1
+_RETRY_EVERY = 6  # Holds between two tries of a watch's probes that were set aside.
 
 
 class Want(NamedTuple):
@@ -26,24 +29,40 @@ class Want(NamedTuple):
     replays: int
 
 
+def affordable_pace(allocation: Allocation, settings: Settings, now: float, left: float) -> float:
+    """After a warm-up or a surge, calm replays slow down, so that they need not stop before midnight."""
+    if settings.per_cycle or not settings.paced:
+        return 1
+    cycles_left = (DAY - now % DAY) / settings.every
+    needed = cycles_left * allocation.spending
+    spare = left - settings.daily_cap * RESERVE * 0.6  # They stop at half of the reserve, so aim above it.
+    return min(max(spare / needed, _SLOWEST_PACE), 1) if needed else 1
+
+
 def plan(
     members: Sequence[Member], elapsed: float, pool_peak: float, left: float
-) -> list[tuple[Member, Probe]]:
-    """The round's replays in send order: the most urgent first, and the watches taking turns."""
+) -> tuple[list[tuple[Member, Probe]], set[Member]]:
+    """The round's replays in send order: the most urgent first, and the watches taking turns.
+
+    Also the watches that were due some and could be given none.
+    """
     confirming = [member for member in members if is_confirming(member)]
-    slots = []
+    slots: list[tuple[float, float, int, Probe]] = []
     for place, member in enumerate(members):
         if wants := _wants(member, elapsed, pool_peak, confirming):
             turns = _turns(member)
             for floor, replays in wants:
                 slots += [(floor, n, place, probe) for n, probe in enumerate(islice(turns, replays))]
-    planned = []
+            slots += [(RESERVE / 2, math.inf, place, probe) for probe in _retry(member)]
+    planned, due = [], set()
     for floor, _, place, probe in sorted(slots, key=lambda slot: slot[:3]):
-        settings = members[place].settings
-        if left - probe.cost >= floor * settings.daily_cap * settings.paced:
+        member = members[place]
+        if not probe.cost or left - probe.cost >= floor * member.settings.daily_cap * member.settings.paced:
             left -= probe.cost
-            planned.append((members[place], probe))
-    return planned
+            planned.append((member, probe))
+        elif floor < RESERVE:
+            due.add(member)
+    return planned, due - {member for member, _ in planned}
 
 
 def is_confirming(member: Member) -> bool:
@@ -69,7 +88,7 @@ def _wants(member: Member, elapsed: float, pool_peak: float, confirming: list[Me
     if member in confirming:
         # A question about one route must not use up what a whole deployment may need tonight.
         floor = 0 if len(confirming) >= 3 else RESERVE / 6
-        return [Want(floor, max(_surge(member), math.ceil(_SURGE_BATCH / len(confirming)), 3, calm))]
+        return [Want(floor, max(_surge(member), math.ceil(SURGE_BATCH / len(confirming)), 3, calm))]
     extra = 0
     if _is_warming_up(member):
         extra = _warm_up(member, calm)
@@ -84,7 +103,7 @@ def _calm(member: Member, elapsed: float) -> int:
     state, rate = member.state, member.share.per_cycle
     if not member.settings.paced:
         return _whole_cycle(member)
-    state.surged = max(state.surged - elapsed * _hunch_rate(member), 0)
+    state.surged = max(state.surged - elapsed * rate * _FOR_HUNCHES, 0)
     state.credit += elapsed * rate
     if state.credit < 0 and not member.warming:
         state.credit = 0  # The cap has covered what the warm-up borrowed.
@@ -127,7 +146,7 @@ def _warm_up_room(member: Member) -> float:
 
 
 def _wants_warming(probe: Probe) -> bool:
-    return not probe.memory.warm and probe.memory.sent < 2 * WARM_REPLIES and not probe.memory.unusable
+    return not probe.memory.warm and probe.memory.accepted < 2 * WARM_REPLIES and not probe.memory.set_aside
 
 
 def _has_hunch(member: Member, pool_peak: float) -> bool:
@@ -139,22 +158,34 @@ def _has_hunch(member: Member, pool_peak: float) -> bool:
     return state.burst > 0 or pool_peak > _HUNCH or state.peak > _HUNCH
 
 
-def _hunch_rate(member: Member) -> float:
-    """Hunches may use half of the watch's part of the reserve."""
-    return member.share.per_cycle * RESERVE / 2 / (1 - RESERVE)
+def hunch_allowance(replays_per_day: float) -> float:
+    """The replays that a watch may save up for hunches: three days' worth."""
+    return max(3 * replays_per_day * _FOR_HUNCHES, SURGE_BATCH)
 
 
 def _hunch_room(member: Member) -> float:
     if not member.settings.paced:
         return math.inf
-    return max(3 * member.settings.cycles_per_day * _hunch_rate(member), _SURGE_BATCH) - member.state.surged
+    return hunch_allowance(member.share.per_cycle * member.settings.cycles_per_day) - member.state.surged
+
+
+def _in_turn(member: Member) -> list[Probe]:
+    probes = (member.witnesses if member.state.case else None) or member.watch.probes
+    return sorted(probes, key=lambda probe: (probe.memory.turn, probe.id))
+
+
+def _retry(member: Member) -> list[Probe]:
+    """One of the probes that were set aside: now and then, or in each round if there are no others."""
+    probes = _in_turn(member)
+    aside = [probe for probe in probes if probe.memory.set_aside]
+    pause = _RETRY_EVERY * member.settings.hold
+    return aside[:1] if aside == probes or (aside and member.state.may("retry", member.cycle, pause)) else []
 
 
 def _turns(member: Member) -> Iterator[Probe]:
     """Probes in a fixed rotation. Cold ones get every other turn, and every turn in a warm-up."""
     case = member.state.case
-    probes = (member.witnesses if case else None) or member.watch.probes
-    waiting = sorted((p for p in probes if not p.memory.unusable), key=lambda p: (p.memory.turn, p.id))
+    waiting = [probe for probe in _in_turn(member) if not probe.memory.set_aside]
     cold = [] if case else [probe for probe in waiting if _wants_warming(probe)]
     warming = (
         probe for lap in range(WARM_REPLIES) for probe in cold if probe.memory.depth + lap < WARM_REPLIES

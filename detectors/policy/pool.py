@@ -1,15 +1,18 @@
 """The watches of one deployment that are tested together, and saved as one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from detectors.policy import news
-from detectors.policy.budget import Allocation, Share
+from detectors.findings import Finding
+from detectors.observation import Metric
+from detectors.policy import news, pacing
+from detectors.policy.budget import RESERVE, Allocation, Share
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory
 from detectors.policy.round import Round
 from detectors.policy.settings import Settings
-from detectors.policy.state import PoolState, WatchState
+from detectors.policy.state import Case, PoolState, Rejections, WatchState
 from detectors.policy.stored import Stored
 from detectors.policy.views import Watch
 
@@ -30,30 +33,55 @@ class Pool(PoolState, Stored):
     ) -> Round:
         """Choose a round's replays. `left` is what remains of today's cap."""
         elapsed = self._advance(settings, now)
-        self.watches = {w.id: self.watches.get(w.id) or WatchState(w.epoch) for w in watches}
-        dropped = [watch.id for watch in watches if self._follow_epoch(watch)]
+        for watch in watches:
+            self.watches.setdefault(watch.id, WatchState())
+            if watch.accepted:
+                self._start_afresh(watch)
         runway = left / (sum(probe.cost for watch in watches for probe in watch.probes) or 1)
         shares = allocation.shares
         members = [
             Member(w, self.watches[w.id], shares.get(w.id, _NO_SHARE), settings, self.cycle, runway)
             for w in watches
         ]
-        troubled = incident_elsewhere or any(
-            s.stated and s.stated.cause == "upstream" for s in self.watches.values()
-        )
+        stated = (member.state.stated for member in members)
+        troubled = incident_elsewhere or any(each and each.cause == "upstream" for each in stated)
         notices = []
         for member in members:
-            _forget_other_baselines(member)
+            member.rewritten = member.watch.accepted
             notices += news.read_signal(member)
             if troubled and not self.troubled and member.state.case is None:
                 news.start_burst(member, "incident")
         self.troubled = troubled
-        return Round(self, members, settings, allocation.threshold, elapsed, left, notices, dropped)
+        pace = pacing.affordable_pace(allocation, settings, now, left)
+        limit = self._loss_limit(members, allocation, elapsed / settings.cycles_per_day) * settings.daily_cap
+        return Round(self, members, settings, allocation.threshold, elapsed * pace, left, limit, notices)
 
-    def accept(self, watch: int) -> None:
-        """Take the watch's present behaviour as the new normal."""
-        if state := self.watches.get(watch):
-            self._start_afresh(watch, state.epoch)
+    def follow(self, watch: int, incident: Finding | None) -> None:
+        """Agree with the record of incidents, which people act on and which outlives unreadable state."""
+        state = self.watches.setdefault(watch, WatchState())
+        under_way = (state.case and state.case.cause) or (state.rejections and state.rejections.change)
+        if incident is None and state.stated:
+            state.stated = state.case = state.rejections = None
+        elif incident and not under_way:
+            changes = {change.metric: change for change in incident.changes}
+            if rejected := changes.pop(Metric.REJECTED, None):
+                state.rejections = Rejections(self.cycle, rejected.onset, change=rejected)
+            if changes:
+                onset = min(change.onset for change in changes.values())
+                state.case = Case(onset, self.cycle, self.cycle, cause=incident.cause, changes=changes)
+                state.case.reproduced = incident.reproduced
+        state.stated = state.stated or incident
+
+    def in_question(self, watch: int) -> set[Metric]:
+        """The metrics whose baselines an open case may need. Only an incident needs a judge's."""
+        case = self.watches[watch].case
+        return set() if case is None else set(case.changes) or set(Metric) - {Metric.JUDGED}
+
+    def _loss_limit(self, members: Sequence[Member], allocation: Allocation, days: float) -> float:
+        """Calls that bring no reply may take the pool's own part of the cap, and none of the others'."""
+        ours = sum(member.share.spending for member in members) / (allocation.spending or 1)
+        self.debt = max(self.debt - ours * (1 - RESERVE) * days, 0) if ours else 0
+        return ours * RESERVE / 2 - self.debt if ours else math.inf
 
     def _advance(self, settings: Settings, now: float) -> float:
         """Downtime and clock jumps count for little, so they neither end a wait nor save up replays."""
@@ -64,25 +92,10 @@ class Pool(PoolState, Stored):
         self.last_round = now
         return elapsed
 
-    def _follow_epoch(self, watch: Watch) -> bool:
-        """Scores from another scorer cannot be compared. Return whether that ends an incident."""
-        state = self.watches[watch.id]
-        if state.epoch == watch.epoch:
-            return False
-        self._start_afresh(watch.id, watch.epoch)
-        return state.stated is not None
-
-    def _start_afresh(self, watch: int, epoch: str) -> None:
-        old = self.watches[watch]
-        self.watches[watch] = WatchState(
-            epoch, old.generation + 1, shifts_seen=old.shifts_seen, hard_seen=old.shifts_seen, names=old.names
-        )
+    def _start_afresh(self, watch: Watch) -> None:
+        old = self.watches[watch.id]
+        seen = old.shifts_seen
+        self.watches[watch.id] = WatchState(shifts_seen=seen, hard_seen=seen, names=old.names)
         self.sums.reset()
-
-
-def _forget_other_baselines(member: Member) -> None:
-    stamp = member.state.stamp
-    for probe in member.watch.probes:
-        if probe.memory.stamp != stamp:
-            probe.memory = Memory(stamp)
-            member.rewritten = True
+        for probe in watch.probes:
+            probe.memory = Memory()

@@ -4,7 +4,7 @@ import math
 
 from detectors.change.effects import Effect
 from detectors.change.history import History
-from detectors.findings import Change
+from detectors.findings import Change, Finding
 from detectors.observation import Metric
 from detectors.policy.measure import Effects, effects
 from detectors.policy.member import Member
@@ -17,9 +17,18 @@ from detectors.policy.state import Case
 # lasting drop gets thousands of tries a year at this.
 _ODDS = 9
 _FRESH_KEPT = 200
+_NO_WITNESSES = (
+    "The probes that held its baseline are gone, so no recovery could be seen. They passed "
+    "`privacy.retention`, were erased, or may no longer be stored. New probes will learn today's level."
+)
 
 
-def review(member: Member, case: Case) -> None:
+def review(member: Member, case: Case) -> list[Finding]:
+    """Close the case if it has recovered, or can never be seen to. Only the second gives a finding."""
+    if not member.witnesses and not all(map(_shows_in_logs, case.changes.values())):
+        member.close()
+        member.state.stated = member.state.rejections = None
+        return [Finding(member.watch.id, "dropped", case.cause or "unknown", evidence=(_NO_WITNESSES,))]
     lately = effects([(memory.baseline, memory.lately) for memory in member.memories if memory.lately])
     fresh = sum(size_of(tally) for memory in member.memories for tally in memory.fresh.values())
     if fresh > 2 * _FRESH_KEPT:  # Or a long incident would drown any further change.
@@ -30,6 +39,7 @@ def review(member: Member, case: Case) -> None:
         _follow(member, case, lately)
     if all(_is_back(member, case, change, lately) for change in case.changes.values()):
         member.close()
+    return []
 
 
 def _follow(member: Member, case: Case, lately: Effects) -> None:
@@ -57,7 +67,11 @@ def _is_back(member: Member, case: Case, change: Change, lately: Effects) -> boo
     lasted = case.mending_since is not None and member.cycle >= case.mending_since + member.settings.hold
     if now and lasted and _odds(stated, now) >= _ODDS and _is_near(member, change.metric, stated, now):
         return True
-    return change.lane == "live" and change.metric is not Metric.LENGTH and _logs_are_back(member, change)
+    return _shows_in_logs(change) and _logs_are_back(member, change)
+
+
+def _shows_in_logs(change: Change) -> bool:
+    return change.lane == "live" and change.metric is not Metric.LENGTH
 
 
 def _logs_are_back(member: Member, change: Change) -> bool:

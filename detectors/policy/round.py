@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import news, pacing, recovery, rejections, statement, verdicts
+from detectors.policy.losses import MOST_ERRORS, SET_ASIDE_AFTER, Outage
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory, count, values_of
 from detectors.policy.renewal import to_retire
@@ -15,8 +17,9 @@ from detectors.policy.state import PoolState
 from detectors.policy.status import Status, status_of
 from detectors.policy.views import Miss, Outcome, Probe, Rejection, Reply
 
-_MOST_ERRORS = 0.3  # In a round with more, the replies that did arrive are no fair sample.
 _JOLT = 4  # A rise of the sums in one round that chance seldom gives.
+
+Results = list[tuple[Memory, Outcome]]
 
 
 @dataclass
@@ -24,15 +27,15 @@ class Result:
     findings: list[Finding]
     retire: list[int]
     changed: list[Probe]  # Those whose memory is to be saved.
-    dropped: list[int]  # Watches whose incident ends because a new epoch took its baseline.
     next_round: float
     surging: bool
     _members: Sequence[Member]
     _threshold: float
+    _outage: Outage
 
     @cached_property
     def statuses(self) -> dict[int, Status]:
-        return {member.watch.id: status_of(member, self._threshold) for member in self._members}
+        return {member.watch.id: status_of(member, self._threshold, self._outage) for member in self._members}
 
 
 @dataclass
@@ -43,55 +46,65 @@ class Round:
     _threshold: float
     _elapsed: float
     _left: float
+    loss_limit: float  # What its calls that bring no reply may cost.
     _findings: list[Finding]
-    _dropped: list[int]
 
     def __post_init__(self) -> None:
-        self._planned = pacing.plan(self._members, self._elapsed, self._pool.sums.peak, self._left)
+        self._planned, self._unfunded = pacing.plan(
+            self._members, self._elapsed, self._pool.sums.peak, self._left
+        )
+        # If the last round brought no reply, the first probe is a trial, and the others wait for its reply.
+        self.on_trial = bool(self._pool.outage.rounds)
+        if self._pool.outage.is_certain and self.loss_limit <= 0:
+            self._planned = []
+        elif self.on_trial and self._planned:
+            longest_unsent = min(
+                self._planned, key=lambda pair: (pair[1].memory.set_aside, pair[1].memory.turn)
+            )
+            self._planned.insert(0, self._planned.pop(self._planned.index(longest_unsent)))
         self.probes = [probe for _, probe in self._planned]
 
-    def finish(self, outcomes: Sequence[Outcome], now: float) -> Result:
-        """Take one outcome for each of `probes`, in the same order. Failures tend to finish last."""
+    def finish(self, outcomes: Sequence[Outcome], now: float, lost: float = 0) -> Result:
+        """Take one outcome for each of `probes`, in the same order. Failures tend to finish last.
+
+        `lost` is what the calls that brought no reply have cost.
+        """
+        self._pool.debt += lost / self._settings.daily_cap
         peaks = {member: member.state.peak for member in self._members}
         self._record(outcomes, now)
         self._raise_alarms(peaks)
         for member in self._members:
             if member.state.case and member.state.case.cause:
-                recovery.review(member, member.state.case)
+                self._findings += recovery.review(member, member.state.case)
         self._findings += verdicts.judge(self._members)
         for member in self._members:
             self._findings += statement.announce(member)
 
-        sent = any(outcome != Miss("unsent") for outcome in outcomes)
+        sent = any(not isinstance(outcome, Miss) or outcome.was_sent for outcome in outcomes)
         retired = {probe.id for member in self._members for probe in _retired(member, now)}
         touched = [*self.probes, *(p for m in self._members if m.rewritten for p in m.watch.probes)]
         changed = [probe for probe in dict.fromkeys(touched) if probe.id not in retired]
         peak = self._pool.sums.peak
-        surging = sent and any(pacing.wants_haste(member, peak) for member in self._members)
+        hopeful = sent and not self._pool.outage.is_certain
+        surging = hopeful and any(pacing.wants_haste(member, peak) for member in self._members)
         next_round = (self._pool.last_round or now) + self._cycles_to_wait(surging) * self._settings.every
         return Result(
             self._findings,
             sorted(retired),
             changed,
-            self._dropped,
             next_round,
             surging,
             self._members,
             self._threshold,
+            self._pool.outage,
         )
 
     def _record(self, outcomes: Sequence[Outcome], now: float) -> None:
-        by_member: dict[Member, list[tuple[Memory, Outcome]]] = {}
-        for (member, probe), outcome in zip(self._planned, outcomes, strict=True):
-            if not (isinstance(outcome, Miss) and outcome.reason == "unsent"):
-                self._pool.replays += 1
-                member.state.sent += 1
-                probe.memory.sent += 1
-                probe.memory.turn = self._pool.replays
-                by_member.setdefault(member, []).append((probe.memory, outcome))
+        by_member = self._count(outcomes)
+        in_outage = self._follow_outage(list(chain.from_iterable(by_member.values())))
         calm = []
         for member, results in by_member.items():
-            replies = _sort_out(member, results, now)
+            replies = _sort_out(member, results, self._pool.replies, now, in_outage)
             rejections.review(member, answered=bool(replies))
             if not replies:
                 continue
@@ -107,6 +120,34 @@ class Round:
         if calm:
             self._pool.sums.add(sum(calm[1:], calm[0]), now)
 
+    def _count(self, outcomes: Sequence[Outcome]) -> dict[Member, Results]:
+        """The outcomes of what was sent."""
+        by_member: dict[Member, Results] = {}
+        for (member, probe), outcome in zip(self._planned, outcomes, strict=True):
+            if outcome == Miss("unfunded"):
+                self._unfunded.add(member)
+            elif outcome != Miss("unsent"):
+                self._pool.replays += 1
+                self._pool.replies += isinstance(outcome, Reply)
+                member.state.sent += 1
+                probe.memory.sent += 1
+                probe.memory.turn = self._pool.replays
+                by_member.setdefault(member, []).append((probe.memory, outcome))
+        for member in self._unfunded - by_member.keys():
+            member.state.unfunded = member.cycle, self._settings.daily_cap
+        return by_member
+
+    def _follow_outage(self, results: Results) -> bool:
+        """Whether this round only found an earlier outage still going on, which is no route's fault."""
+        outage = self._pool.outage
+        if not all(isinstance(outcome, Miss) for _, outcome in results):
+            self._pool.outage = Outage()
+            return False
+        if any(not memory.set_aside for memory, _ in results):
+            bad_key = any(outcome == Miss("bad key") for _, outcome in results)
+            self._pool.outage = Outage(outage.rounds + 1, outage.replays + len(self.probes), bad_key)
+        return self.on_trial
+
     def _raise_alarms(self, peaks_before: dict[Member, float]) -> None:
         pooled = self._pool.sums
         shared = pooled.peak > self._threshold
@@ -114,8 +155,7 @@ class Round:
             state = member.state
             if state.peak > self._threshold:
                 member.suspect(state.sums.onset).alarmed = True
-            elif not self._settings.paced and state.peak - peaks_before[member] > _JOLT:
-                # No surge can follow within this cycle, so the hold starts without waiting for one.
+            elif state.peak - peaks_before[member] > _JOLT:  # No alarm yet, but the hold can start.
                 member.suspect(state.sums.onset)
             if shared and member.watch.probes and (state.case is None or state.case.opened == member.cycle):
                 member.suspect(pooled.onset).shared = True
@@ -130,24 +170,37 @@ class Round:
 
 
 def _sort_out(
-    member: Member, results: list[tuple[Memory, Outcome]], now: float
+    member: Member, results: Results, pool_replies: int, now: float, in_outage: bool
 ) -> list[tuple[Memory, Reply]]:
     """Note the rejections and errors, and return the replies that count as evidence."""
-    replies = []
+    replies = [(memory, outcome) for memory, outcome in results if isinstance(outcome, Reply)]
     for memory, outcome in results:
         if isinstance(outcome, Rejection):
             rejections.note(member, memory, outcome, now)
-        elif isinstance(outcome, Reply):
-            memory.accepted += 1
-            memory.rejections = 0
-            replies.append((memory, outcome))
-    errors = sum(isinstance(outcome, Miss) and outcome.reason == "error" for _, outcome in results)
-    if errors > _MOST_ERRORS * len(results):
+        _follow_probe(member, memory, outcome, pool_replies)
+    counted = [(memory, outcome) for memory, outcome in results if not memory.set_aside]
+    if not in_outage:
+        member.state.losses.add([isinstance(outcome, Miss) for _, outcome in counted])
+    errors = sum(outcome in (Miss("error"), Miss("bad key")) for _, outcome in counted)
+    if errors > MOST_ERRORS * len(counted):
         return []
     if (case := member.state.case) and member.cycle >= case.ready:
         case.errors += errors
         case.replies += len(replies)
     return replies
+
+
+def _follow_probe(member: Member, memory: Memory, outcome: Outcome, pool_replies: int) -> None:
+    """Count the failures that are the probe's own. Rejections of one that was once taken are not."""
+    if isinstance(outcome, Reply):
+        for other in member.memories if memory.set_aside else ():
+            other.failures = min(other.failures, SET_ASIDE_AFTER - 1)  # What was mended may help them too.
+        memory.accepted += 1
+        memory.rejections = memory.failures = 0
+    elif isinstance(outcome, Rejection):
+        memory.failures = 0 if memory.accepted else memory.failures + 1
+    elif pool_replies > memory.failed_after:
+        memory.failures, memory.failed_after = memory.failures + 1, pool_replies
 
 
 def _remember(member: Member, memory: Memory, reply: Reply, now: float) -> Floats:
@@ -164,7 +217,12 @@ def _remember(member: Member, memory: Memory, reply: Reply, now: float) -> Float
 
 
 def _retired(member: Member, now: float) -> list[Probe]:
-    unusable = [probe for probe in member.watch.probes if probe.memory.unusable and not probe.pinned]
+    # If the provider takes none of them, they stay, to show when it does.
+    some_taken = any(memory.accepted for memory in member.memories)
+    aside = (probe for probe in member.watch.probes if probe.memory.set_aside and not probe.pinned)
+    useless = [probe for probe in aside if some_taken and not probe.memory.accepted]
     if member.state.case or member.state.rejections:
-        return unusable  # The others are witnesses.
-    return unusable + to_retire(member.watch, member.share.panel_size, now, member.settings)
+        return useless  # The others are witnesses.
+    if not member.share.per_cycle:
+        return useless  # It is not replayed for now, and will need its panel when it is.
+    return useless + to_retire(member.watch, member.share.panel_size, now, member.settings)

@@ -18,6 +18,7 @@ class Settings:
     false_pages_per_year: float = 1
     min_rate_drop: float = 0.03
     min_length_change: float = 0.15
+    sampled_per_day: float = 2000 * 720  # Log records that intake can read.
     paced: bool = True  # If not, each round is one cycle, and the budget is only a cap.
 
     @property

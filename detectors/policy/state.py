@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from detectors.change.cusum import Cusum
 from detectors.findings import Cause, Change, Finding
 from detectors.observation import Metric
+from detectors.policy.losses import Losses, Outage
 from detectors.policy.stored import StoredCusum
 
 
@@ -36,8 +37,6 @@ class Rejections:
 
 @dataclass
 class WatchState:
-    epoch: str = ""
-    generation: int = 0  # Counts the accepted baselines.
     sums: StoredCusum = field(default_factory=Cusum)
     peak: float = 0  # Of the sums, which is dear to work out afresh.
     case: Case | None = None
@@ -47,17 +46,18 @@ class WatchState:
     surged: float = 0  # Replays spent on hunches and not yet earned back.
     burst: int = 0  # Replays still to be sent because of some news.
     sent: int = 0
+    losses: Losses = field(default_factory=Losses)
+    unfunded: tuple[float, float] | None = (
+        None  # The last cycle that the budget left empty, and the cap then.
+    )
     last_reply: float = 0  # A cycle.
+    thin: bool = False
     shifts_seen: int = 0  # The serial of the last shift in the logs that has been looked at.
     hard_seen: int = 0  # Likewise, of the last that proved to be a hard failure.
     usual: dict[Metric, tuple[float, float]] = field(default_factory=dict)  # Levels put down to traffic.
     names: dict[str, list[str]] = field(default_factory=dict)  # Served models and fingerprints, by source.
     renamed: tuple[float, str] | None = None  # The cycle of the last new name, and a sentence on it.
     quiet_until: dict[str, float] = field(default_factory=dict)  # For each kind of notice or burst, a cycle.
-
-    @property
-    def stamp(self) -> str:
-        return f"{self.generation}:{self.epoch}"
 
     def may(self, kind: str, cycle: float, pause: float) -> bool:
         """True at most once in `pause` cycles."""
@@ -74,4 +74,7 @@ class PoolState:
     cycle: float = 0
     last_round: float | None = None
     replays: int = 0
+    replies: int = 0
+    outage: Outage = field(default_factory=Outage)
+    debt: float = 0  # What calls with no reply have cost and is not yet earned back, as a share of the cap.
     troubled: bool = False  # Whether the deployment had an upstream incident at the last round.

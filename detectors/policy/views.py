@@ -22,9 +22,9 @@ class Probe:
 @dataclass(frozen=True, slots=True)
 class Watch:
     id: int
-    epoch: str  # Names the versions of the scorer, the checks and the redactor.
     probes: Sequence[Probe]
     signal: Signal = field(default_factory=Signal)
+    accepted: bool = False  # A person has just taken its present behaviour as the new normal.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,11 @@ class Rejection:
 class Miss:
     """No evidence either way: a transport error, no budget, or an answer from a gateway's cache."""
 
-    reason: Literal["error", "unsent", "cached"]
+    reason: Literal["error", "bad key", "cached", "unfunded", "unsent"]
+
+    @property
+    def was_sent(self) -> bool:
+        return self.reason not in ("unfunded", "unsent")
 
 
 Outcome = Reply | Rejection | Miss

@@ -11,8 +11,10 @@ from monitor.cli.output import results
 from monitor.cli.plan import show_totals
 from monitor.clock import utc_now
 from monitor.config import Config
+from monitor.panel.costs import refuse_unpriced_judge
 from monitor.panel.selection import best_first
 from monitor.planning import bill, survey
+from monitor.replay.routing import NotReplayed
 from monitor.store.tables import Watch
 from monitor.traffic.preview import Preview, preview
 from monitor.traffic.streams import Stream
@@ -22,6 +24,7 @@ _SAMPLES = 2
 
 
 def show_dry_run(config: Config) -> None:
+    refuse_unpriced_judge(config)
     seen = preview(config)
     results.print("Dry run: nothing is sent and nothing is stored.")
     watched = seen.streams[: config.replay.max_watches]
@@ -50,12 +53,9 @@ def _facts(config: Config, seen: Preview, stream: Stream) -> Table:
     )
     checks = (f"{name} ({percent(n / len(stream.entries))})" for name, n in stream.check_names.most_common())
     table.add_row("Checks", ", ".join(checks) or "generic only, so weakly covered")
-    if config.route(stream.key.route).numbers_only:
-        table.add_row("Replays", "none: numbers only")
-    elif not stream.key.endpoint:
-        table.add_row("Replays", "none: no endpoint serves this model")
+    if isinstance(endpoint := stream.destination(config), NotReplayed):
+        table.add_row("Replays", f"none: {endpoint.note}")
     else:
-        endpoint = config.endpoint(stream.key.endpoint)
         table.add_row("Replays", f"to {endpoint.name}, {endpoint.base_url}")
         watch = Watch(**stream.key._asdict())
         for probe in islice(

@@ -11,20 +11,21 @@ import typer
 from rich.table import Column, Table
 
 from alerts.phrases import span
+from detectors.policy.delay import HORIZON
 from detectors.policy.settings import HOUR
-from detectors.policy.simulation.forecast import HORIZON, RUNS, cap_for, delays
 from monitor import planning
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import Config, load_config
 from monitor.config.base import parse_duration
 from monitor.config.endpoints import Endpoint
-from monitor.config.replay import DAYS_A_MONTH, Budget, policy_settings
+from monitor.config.replay import DAYS_A_MONTH, Budget
 from monitor.errors import UserError
 from monitor.logs.files import read_log
 from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
 from monitor.planning import Bill, Cost, Workload
+from monitor.replay.routing import NotReplayed
 from monitor.scoring import Scorer
 from monitor.traffic.streams import Stream, sort_traffic
 
@@ -56,24 +57,27 @@ def command(
     drop: Drop = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Calls no model: the delays come from running the real paging policy against a simulated one."""
+    """Calls no model, and stores nothing."""
     if file is None and config_path is None:
         raise UserError("plan needs a sample of your logs: give a FILE, or a config with -c")
     wanted = None if delay is None else _seconds(delay)
     config = _assuming(load_config(config_path), usd_per_month, tokens_per_day)
     streams = _sample(file, config)
     workloads = planning.survey(streams, config, requests_per_day)
+    reasons = (stream.destination(config) for stream in streams)
+    why = "; ".join(dict.fromkeys(reason.note for reason in reasons if isinstance(reason, NotReplayed)))
+    why = why or "`driftpanel run --dry-run` says why, route by route"
     if not workloads:
-        raise UserError(
-            "no sampled request can be replayed; `driftpanel run --dry-run` says why, route by route"
-        )
+        raise UserError(f"no sampled request can be replayed: {why}")
     if not requests_per_day and not planning.requests_per_day(streams):
         assumed = planning.ASSUMED_REQUESTS_PER_DAY
         notes.print(
             f"The log's times give no rate, so {assumed:,} requests a day are assumed: --requests-per-day."
         )
     if left_out := len(streams) - len(workloads):
-        notes.print(f"Left out, since they would not be replayed: {left_out} of {len(streams)} routes.")
+        notes.print(
+            f"Left out, since they would not be replayed: {left_out} of {len(streams)} routes: {why}."
+        )
     if wanted is None:
         _show_bill(planning.bill(workloads, config), config, as_json)
         _show_delays(workloads, config, as_json)
@@ -147,11 +151,11 @@ def show_totals(bill: Bill, config: Config) -> None:
 
 
 def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> None:
-    routes, settings = [w.route for w in workloads], policy_settings(config.replay, config.paging)
+    routes, settings = [w.route for w in workloads], config.policy()
     table = _table(["time to a page, if the pass rate falls on"], [f"{points} points" for points in _POINTS])
     for scope, hit in planning.scopes(workloads).items():
         with notes.status("Simulating"):
-            found = delays(routes, hit, settings, [points / 100 for points in _POINTS])
+            found = planning.delays(routes, hit, settings, [points / 100 for points in _POINTS])
         table.add_row(scope, *map(_span, found))
         for points, seconds in zip(_POINTS, found, strict=True) if as_json else ():
             hours = seconds / HOUR if seconds < math.inf else None
@@ -159,18 +163,20 @@ def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> No
     if not as_json:
         results.print()
         results.print(table)
-        results.print(f"\nMedians of {RUNS} simulated runs. A change in wording too is found sooner.")
+        results.print(
+            "\nRough figures, for two weeks after the start. A change in wording too is found sooner."
+        )
 
 
 def _show_budgets(
     workloads: list[Workload], config: Config, points: float, wanted: float, as_json: bool
 ) -> None:
-    routes, settings = [w.route for w in workloads], policy_settings(config.replay, config.paging)
+    routes, settings = [w.route for w in workloads], config.policy()
     if not as_json:
         results.print(f"To page a drop of {points:g} points within {_span(wanted)}, in half of the cases:")
     for scope, hit in planning.scopes(workloads).items():
         with notes.status("Simulating"):
-            cap = cap_for(routes, hit, settings, points / 100, wanted)
+            cap = planning.cap_for(routes, hit, settings, points / 100, wanted)
         if as_json:
             unit, days = (
                 ("usd_per_month", DAYS_A_MONTH) if config.replay.budget.in_dollars else ("tokens_per_day", 1)

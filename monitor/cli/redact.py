@@ -11,8 +11,8 @@ from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
 from monitor.logs.files import read_log
 from monitor.logs.native import native_record
+from monitor.privacy.permissions import may_read
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.privacy.scope import in_scope
 from monitor.wire.answer import Unusable
 
 
@@ -23,7 +23,7 @@ def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
     left_out: Counter[str] = Counter()
     printed = 0
     for exchange in read_log(file, config.source):
-        if not in_scope(config.privacy, exchange):
+        if not may_read(config, exchange):
             left_out["out_of_scope"] += 1
             continue
         try:

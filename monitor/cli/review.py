@@ -16,6 +16,7 @@ from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.errors import UserError
+from monitor.privacy.permissions import may_judge, may_share
 from monitor.review.desk import TAGS, Desk
 from monitor.review.history import patterns
 from monitor.review.sheet import read_sheet, write_sheet
@@ -74,7 +75,7 @@ def _ask(desk: Desk, reviewer: str) -> None:
 
 def _export(config: Config, desk: Desk, file: Path) -> None:
     sample = desk.cards()
-    cards = [card for card in sample if config.shares_examples(card.route)]
+    cards = [card for card in sample if may_share(config, card.route)]
     if private := sorted({card.route for card in sample} - {card.route for card in cards}):
         why = (
             f"`privacy.share_examples` does not list {listing(private)}; "
@@ -126,5 +127,5 @@ def _show_levels(config: Config, store: Store, as_json: bool) -> None:
                 print_json({"route": route, "model": model, **asdict(row)})
         else:
             results.print(levels_table(rows, f"{route} on {model}, last 7 days"), "")
-    if unjudged := sorted({route for route, _ in suites if not config.is_judged(route)}):
+    if unjudged := sorted({route for route, _ in suites if not may_judge(config, route)}):
         notes.print(f"Levels need a `judge` with {listing(unjudged)} in its `routes`; the rules need none.")

@@ -1,6 +1,5 @@
 """`driftpanel run`."""
 
-import signal
 from typing import Annotated
 
 import typer
@@ -12,6 +11,7 @@ from monitor.daemon import Daemon
 from monitor.health.server import serve_health
 from monitor.logging import start_logging
 from monitor.runtime import Runtime
+from monitor.scheduling.shutdown import stop_on_signals
 from monitor.store.database import open_store
 from monitor.store.leases import sole_daemon
 
@@ -28,10 +28,9 @@ def command(config_path: ConfigPath, cycles: Cycles = None, dry_run: DryRun = Fa
     if dry_run:
         show_dry_run(config)
         return
-    store = open_store(config)
+    store = open_store(config, impatient=True)
     runtime = Runtime(config, store, paced=cycles is None)
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: runtime.stopping.set())
+    stop_on_signals(runtime.stopping)
     with sole_daemon(store), Daemon(runtime) as daemon, serve_health(runtime, daemon.ready):
         daemon.prepare()
         if cycles is None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from detectors.checks import Check, Rule
 from monitor.config import Config
 from monitor.logs.exchange import Exchange
+from monitor.privacy.permissions import may_read, may_store
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.privacy.scope import in_scope
 from monitor.scoring import Scorer
 from monitor.wire import bodies
 from monitor.wire.answer import MISSHAPEN, Unusable
@@ -55,7 +55,7 @@ class Quoter:
 
         Redacting only their words would miss what takes context to find, such as a name on its own.
         """
-        if self._config.route(route).numbers_only or not in_scope(self._config.privacy, exchange, route):
+        if not (may_store(self._config, route) and may_read(self._config, exchange, route)):
             return {}
         try:
             prompt = bodies.prompt_of(exchange.api, self._redactor.body(exchange.request))

@@ -23,7 +23,7 @@ def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
     config, now = load_config(config_path), utc_now()
     store = open_store(config)
     with store.read() as session:
-        watches = standings(session, config, now)
+        watches = standings(session, now)
         summary = list(_summary(session, DailyCap(store, config.replay.budget, utc_now), now))
     if as_json:
         for watch in watches:

@@ -24,6 +24,7 @@ from monitor.config import Config
 from monitor.errors import UserError
 from monitor.judge.family import family_warning
 from monitor.judge.judge import Judge
+from monitor.privacy.permissions import may_judge
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
@@ -114,8 +115,8 @@ def _replayed(plan: Plan, replayer: Replayer, judge: Judge | None, notes: Consol
 
 
 def _about_the_judge(config: Config, judge: Judge, run: Run) -> Iterator[str]:
-    cards = [t.card for own in run.trials.values() for t in own if t.card and config.is_judged(t.task.route)]
-    if not any(config.is_judged(t.task.route) for own in run.trials.values() for t in own):
+    cards = [t.card for own in run.trials.values() for t in own if t.card and may_judge(config, t.task.route)]
+    if not any(may_judge(config, t.task.route) for own in run.trials.values() for t in own):
         yield "The judge was not asked, since `judge.routes` lists none of these probes' routes."
     if unjudged := sum(Metric.JUDGED not in card.observation.rates for card in cards):
         why = judge.last_failure or "it wrote no questions, or its answers were unreadable or split"

@@ -8,30 +8,25 @@ from fnmatch import fnmatchcase
 from itertools import count, islice
 from pathlib import Path
 
-from sqlmodel import col, func, select
-
 from alerts.phrases import listing
 from monitor.clock import utc_now
 from monitor.compare.files import read_requests
 from monitor.compare.tasks import Side, Task
 from monitor.config import Config
-from monitor.config.replay import Replay as ReplaySettings
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
 from monitor.panel.probes import ProbeMaker
 from monitor.panel.selection import best_first
+from monitor.privacy.permissions import may_store
 from monitor.privacy.redactor import Redactor
-from monitor.privacy.scope import route_in_scope
-from monitor.replay.costs import estimate_input_tokens
 from monitor.reporting.statistics import FEWEST_PROBES
 from monitor.scoring import Scorer
 from monitor.store.database import open_store
 from monitor.store.panels import active_watches, panels, whole_probes
-from monitor.store.tables import Probe, Replay, Watch
+from monitor.store.tables import Probe, Watch
 from monitor.suites.suite import load_suite
-from monitor.traffic.streams import sort_traffic
+from monitor.traffic.streams import safe_router, sort_traffic
 from monitor.wire import bodies
 
 _LIST_ROUTE = "prompts"
@@ -50,9 +45,7 @@ class Gatherer:
         self._numbers = count()
         self.scorer = Scorer(config)
         self.redactor = Redactor(config.privacy, self._key)
-        # With the default budget a probe's cost is in tokens, and needs no price.
-        in_tokens = config.model_copy(update={"replay": ReplaySettings()})
-        self._maker = ProbeMaker(in_tokens, self.scorer, self.redactor, self._key)
+        self._maker = ProbeMaker(config, self.scorer, self.redactor, self._key)
 
     def gather(self, sides: Sequence[Side], file: Path | None) -> list[Task]:
         config = self._config
@@ -90,33 +83,27 @@ class Gatherer:
             # A panel lists its oldest first, and the newest are most like today's traffic.
             owners = {p.id: watch for watch in chosen for p in held[watch.id][-self._config.compare.probes :]}
             probes = whole_probes(session, owners)
-            answered = col(Replay.probe_id).in_(owners) & col(Replay.failure).is_(None)
-            sizes = select(Replay.probe_id, func.avg(Replay.output_tokens)).where(answered)
-            reply_tokens = dict(session.exec(sizes.group_by(col(Replay.probe_id))).all())
-        return [
-            self._task(current, owners[id].route, reply_tokens.get(id, _USUAL_REPLY_TOKENS))
-            for id, probe in probes.items()
-            if (current := self._maker.reissue(probe, owners[id]))
-        ]
+        current = ((self._maker.up_to_date(probe, owners[id]), owners[id]) for id, probe in probes.items())
+        return [self._task(probe, watch.route) for probe, watch in current if probe]
 
     def _fresh(
         self, exchanges: list[Exchange], skipped: Counter[str], sides: Sequence[Side], origin: str
     ) -> list[Task]:
         config, now = self._config, utc_now()
-        streams = sort_traffic(exchanges, config, Router(self._key, self.redactor.text), self.scorer, skipped)
+        streams = sort_traffic(
+            exchanges, config, safe_router(config, self.redactor, self._key), self.scorer, skipped
+        )
         usable = [stream for stream in streams if stream.replayable]
         requests = (entry.request for stream in streams for entry in stream.entries)
         skipped.update(request.reason for request in requests if isinstance(request, Skip))
         watches = [Watch(id=place, **stream.key._asdict()) for place, stream in enumerate(usable)]
-        tasks, distinct = [], 0
+        tasks: list[Task] = []
+        distinct = 0
         for watch in self._chosen(watches, sides):
             entries = {self._maker.request_hash(entry): entry for entry in usable[watch.id].replayable}
             distinct += len(entries)
             probes = self._maker.make(watch, best_first(list(entries.values())), now, skipped)
-            for probe in islice(probes, config.compare.probes):
-                tasks.append(
-                    self._task(probe, watch.route, probe.cost - estimate_input_tokens(probe.request))
-                )
+            tasks += [self._task(probe, watch.route) for probe in islice(probes, config.compare.probes)]
         reasons = ", ".join(f"{reason} {number:,}" for reason, number in (+skipped).most_common())
         left_out = f" Skipped: {reasons}." if reasons else ""
         if len(tasks) < FEWEST_PROBES:
@@ -143,15 +130,11 @@ class Gatherer:
 
     def _may_send(self, route: str) -> bool:
         asked = any(route == name or fnmatchcase(route, name) for name in self._routes or ["*"])
-        return (
-            asked
-            and route_in_scope(self._config.privacy, route)
-            and not self._config.route(route).numbers_only
-        )
+        return asked and may_store(self._config, route)
 
-    def _task(self, probe: Probe, route: str, reply_tokens: float) -> Task:
-        most = bodies.prompt_of(probe.api, probe.request).max_tokens or reply_tokens
-        expected = max(round(min(reply_tokens, most)), 1)
+    def _task(self, probe: Probe, route: str) -> Task:
+        most = bodies.prompt_of(probe.api, probe.request).max_tokens or probe.output_tokens
+        expected = max(round(min(probe.output_tokens, most)), 1)
         checklist = self.scorer.load(probe.checks)
         return Task(next(self._numbers), route, probe.api, probe.request, probe.streamed, checklist, expected)
 

@@ -13,6 +13,7 @@ from monitor.config.compare import Compare
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
 from monitor.judge.prompts import expected_tokens
+from monitor.privacy.permissions import may_judge
 from monitor.replay.costs import estimate_input_tokens, known_price
 from monitor.reporting.statistics import FEWEST_PROBES
 from monitor.wire.answer import Usage
@@ -62,7 +63,7 @@ class Plan:
         for side, task, times in self._sendings():
             usage = Usage(estimate_input_tokens(task.body), task.reply_tokens)
             yield task, side.endpoint, side.model, usage, times
-            if judge and config.is_judged(task.route) and not task.study:
+            if judge and may_judge(config, task.route) and not task.study:
                 votes = expected_tokens(judge, usage.input_tokens, usage.output_tokens)
                 yield task, config.endpoint(judge.endpoint), judge.model, votes, times
 

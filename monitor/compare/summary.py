@@ -25,6 +25,7 @@ from monitor.compare.gate import Run
 from monitor.compare.plan import Plan
 from monitor.compare.tasks import ABLATION, ROBUSTNESS, Side, Trial
 from monitor.config import Config
+from monitor.privacy.permissions import may_share
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.outcome import FailureKind
 from monitor.reporting.minimum_effect import matters
@@ -124,7 +125,7 @@ def _typical_failures(
         failed = [t for t in new if t.task.route == route and t.card and t.card.cause == cause]
         shown = next((trial for trial in failed if trial.task.probe in passes), failed[0])
         example = None
-        if redactor and config.shares_examples(route):
+        if redactor and may_share(config, route):
             example = _example(passes.get(shown.task.probe), shown, cause, redactor)
         yield TypicalFailure(route, cause, *shares[route, cause], example)
 

@@ -32,7 +32,10 @@ def trials_of(
     judge: Judge | None,
     on_outcome: Callable[[Outcome], object],
 ) -> list[Trial]:
-    requests = [ReplayRequest(s.endpoint.name, s.model, t.api, t.body, t.streamed) for s, t in sendings]
+    requests = [
+        ReplayRequest(s.endpoint.name, s.model, t.api, t.body, t.streamed, t.reply_tokens)
+        for s, t in sendings
+    ]
     outcomes = replayer.send_all(requests, on_outcome=on_outcome)
     sent = [(task, outcome) for (_, task), outcome in zip(sendings, outcomes, strict=True)]
     judgements = _judgements(sent, judge) if judge else {}

@@ -1,13 +1,15 @@
 """The config file: one module per section."""
 
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
-from monitor.config.base import EnvName, Section
+from detectors.policy.settings import DAY, Settings
+from monitor.config.base import EnvName, Section, is_pattern
 from monitor.config.compare import Compare
 from monitor.config.daemon import Daemon
 from monitor.config.endpoints import Endpoint, Endpoints
@@ -52,19 +54,42 @@ class Config(Section):
     def path(self) -> Path:
         return self._path
 
+    def policy(self, *, paced: bool = True) -> Settings:
+        replay = self.replay
+        return Settings(
+            daily_cap=replay.budget.per_day,
+            every=replay.every.total_seconds(),
+            panel_size=replay.panel_size,
+            per_cycle=replay.per_cycle,
+            probe_life=min(replay.probe_life, self.privacy.retention).total_seconds(),
+            sampled_per_day=self.source.sample_size * DAY / self.source.every.total_seconds(),
+            paced=paced,
+            **dict(self.paging),
+        )
+
     def endpoint(self, name: str) -> Endpoint:
         return next(endpoint for endpoint in self.endpoints if endpoint.name == name)
 
+    def entries_for(self, route: str) -> list[str]:
+        """The keys under `routes` that apply: the route's own name, then each pattern that it matches."""
+        patterns = [pattern for pattern in self._patterns if pattern != route and fnmatchcase(route, pattern)]
+        return [route, *patterns] if route in self.routes else patterns
+
     def route(self, name: str) -> Route:
-        """The settings under the route's own name, else under the first pattern that it matches."""
-        patterns = (pattern for pattern in self.routes if fnmatchcase(name, pattern))
-        return self.routes.get(name if name in self.routes else next(patterns, name), _DEFAULT_ROUTE)
+        """Each setting comes from the first entry that gives it. `numbers_only` holds if any sets it."""
+        entries = [self.routes[key] for key in reversed(self.entries_for(name))]
+        settings = {key: getattr(entry, key) for entry in entries for key in entry.model_fields_set}
+        private = any(fnmatchcase(name.casefold(), key) or name.casefold() == key for key in self._private)
+        return _DEFAULT_ROUTE.model_copy(update=settings | {"numbers_only": private})
 
-    def is_judged(self, route: str) -> bool:
-        return bool(self.judge and self.judge.covers(route)) and not self.route(route).numbers_only
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [key for key in self.routes if is_pattern(key)]
 
-    def shares_examples(self, route: str) -> bool:
-        return any(fnmatchcase(route, pattern) for pattern in self.privacy.share_examples)
+    @cached_property
+    def _private(self) -> list[str]:
+        """Letter case is ignored here, since a slip in it must not let text out."""
+        return [key.casefold() for key, entry in self.routes.items() if entry.numbers_only]
 
 
 _DEFAULT_ROUTE = Route()

@@ -57,6 +57,10 @@ def parse_duration(given: object) -> timedelta:
     return timedelta(seconds=sum(float(number) * _SECONDS[unit[0]] for number, unit in spans))
 
 
+def is_pattern(name: str) -> bool:
+    return any(sign in name for sign in "*?[")
+
+
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
     return folder / path.expanduser()

@@ -5,7 +5,6 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from detectors.policy.settings import Settings
 from monitor.config.base import Duration, Section
 
 DAYS_A_MONTH = 31
@@ -42,17 +41,3 @@ class Paging(Section):
     false_pages_per_year: PositiveFloat = 1
     min_rate_drop: float = Field(0.03, gt=0, lt=1)
     min_length_change: float = Field(0.15, gt=0)
-
-
-def policy_settings(replay: Replay, paging: Paging, paced: bool = True) -> Settings:
-    return Settings(
-        daily_cap=replay.budget.per_day,
-        every=replay.every.total_seconds(),
-        panel_size=replay.panel_size,
-        per_cycle=replay.per_cycle,
-        probe_life=replay.probe_life.total_seconds(),
-        false_pages_per_year=paging.false_pages_per_year,
-        min_rate_drop=paging.min_rate_drop,
-        min_length_change=paging.min_length_change,
-        paced=paced,
-    )

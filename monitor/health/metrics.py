@@ -1,7 +1,9 @@
 """Prometheus metrics. They are read from the database at each scrape, so every replica gives the same."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from sqlmodel import Session
 
+from monitor.clock import Clock
 from monitor.store import outbox
 from monitor.store.database import DatabaseError, Store
 from monitor.store.incidents import open_regressions, open_troubles
@@ -16,20 +19,32 @@ from monitor.store.panels import active_pools, active_watches
 from monitor.store.spending import DailyCap
 from monitor.traffic.state import IntakeState
 
+log = logging.getLogger(__name__)
+
+_SCRAPE_SECONDS = 4  # Well within Prometheus's time-out.
+
 
 class StoreCollector(Collector):
-    def __init__(self, store: Store, cap: DailyCap) -> None:
+    def __init__(self, store: Store, cap: DailyCap, clock: Clock) -> None:
         self._store = store
         self._cap = cap
+        self._clock = clock
+        self._reader = ThreadPoolExecutor(1)
 
     def collect(self) -> Iterator[Metric]:
+        reading, families = self._reader.submit(self._read), []
         try:
-            with self._store.read() as session:
-                families = list(self._families(session))
-        except DatabaseError:
-            families = []
-        yield _gauge("database_up", "1 if the database answered this scrape.", bool(families))
+            families = reading.result(_SCRAPE_SECONDS)
+        except (DatabaseError, TimeoutError):
+            reading.cancel()
+            log.warning("the database did not answer a scrape of /metrics")
+        up = bool(families) and self._store.takes_writes
+        yield _gauge("database_up", "1 if the database answered this scrape and takes writes.", up)
         yield from families
+
+    def _read(self) -> list[Metric]:
+        with self._store.read() as session:
+            return list(self._families(session))
 
     def _families(self, session: Session) -> Iterator[Metric]:
         incidents = {
@@ -46,8 +61,10 @@ class StoreCollector(Collector):
         yield _gauges("incident_open", "1 for each open regression.", labels, incidents)
         troubles = {(trouble.key,): 1 for trouble in open_troubles(session)}
         yield _gauges("trouble", "1 for each open health alert.", ("key",), troubles)
-        stages = Counter((watch.stage,) for watch in active_watches(session))
-        yield _gauges("watches", "Watches in each stage.", ("stage",), stages)
+        now = self._clock()
+        states = {(w.route, w.endpoint, w.model, w.standing(now)[0]): 1 for w in active_watches(session)}
+        yield _gauges("watch_state", "1 for each watch.", ("route", "endpoint", "model", "state"), states)
+        yield _gauges("watches", "Watches in each state.", ("stage",), Counter(key[-1:] for key in states))
 
         intake = IntakeState.load(session)
         yield _moment("last_intake", "When the logs were last sampled.", intake.sampled_at)

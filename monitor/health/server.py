@@ -19,7 +19,7 @@ def serve_health(runtime: Runtime, ready: threading.Event) -> Iterator[None]:
         yield
         return
     registry = CollectorRegistry()
-    registry.register(StoreCollector(runtime.store, runtime.cap))
+    registry.register(StoreCollector(runtime.store, runtime.cap, runtime.clock))
     ProcessCollector(registry=registry)
 
     def answer(path: str) -> tuple[HTTPStatus, str]:

@@ -5,10 +5,9 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
-from monitor.config import Config
 from monitor.store.incidents import open_regressions
 from monitor.store.panels import active_pools, active_watches
-from monitor.store.tables import Pool, Probe, Replay, Watch
+from monitor.store.tables import Probe, Replay, Watch
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Standing:
     usd_last_day: float | None
 
 
-def standings(session: Session, config: Config, now: datetime) -> list[Standing]:
+def standings(session: Session, now: datetime) -> list[Standing]:
     pools = {pool.id: pool for pool in active_pools(session)}
     incidents = {watch.id: incident.id for incident, watch in open_regressions(session)}
     checked = func.count().filter(col(Probe.complexity) > 0)
@@ -48,13 +47,13 @@ def standings(session: Session, config: Config, now: datetime) -> list[Standing]
     def standing(watch: Watch) -> Standing:
         pool = pools[watch.pool_id]
         probes, oldest, with_checks = panels.get(watch.id, (0, None, 0))
-        state, note = _state(config, watch, pool, probes, now)
+        state, note = watch.standing(now)
         return Standing(
             watch.route,
             watch.model,
             watch.endpoint or None,
-            "incident" if watch.id in incidents else state,
-            note,
+            state,
+            note or ("weakly covered: only generic checks" if watch.weakly_covered else None),
             incidents.get(watch.id),
             probes,
             oldest,
@@ -69,21 +68,3 @@ def standings(session: Session, config: Config, now: datetime) -> list[Standing]
     return sorted(
         map(standing, active_watches(session)), key=lambda s: (s.incident is None, s.route, s.model)
     )
-
-
-def _state(config: Config, watch: Watch, pool: Pool, probes: int, now: datetime) -> tuple[str, str | None]:
-    """A watch that cannot see is never shown as steady."""
-    if not watch.endpoint:
-        return "logs only", "no endpoint serves this model"
-    if config.route(watch.route).numbers_only:
-        return "logs only", "numbers only"
-    if not probes and watch.unreplayable:
-        return "logs only", f"cannot be replayed: {watch.unreplayable}"
-    if pool.trouble:
-        return "blind", f"replays are failing: {pool.trouble}"
-    if now - pool.due_at > 2 * config.replay.every + timedelta(minutes=5):
-        return "blind", "no recent cycle: is the daemon running?"
-    if watch.stage == "thin":
-        return "thin", "too few replays to find a drop: raise the budget"
-    stage = "warming up" if watch.accept_pending else watch.stage
-    return stage, "weakly covered: only generic checks" if watch.weakly_covered else None

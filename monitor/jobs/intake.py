@@ -2,34 +2,27 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-
-from sqlmodel import Session
 
 from monitor.errors import UserError
 from monitor.logs.exchange import UNREADABLE, Exchange
 from monitor.logs.files import nothing_readable
-from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
-from monitor.oncall.health import report_health
 from monitor.panel.keeper import PanelKeeper
 from monitor.runtime import Runtime
 from monitor.store.checkpoints import recall, remember
-from monitor.store.leases import Lease
+from monitor.store.database import DatabaseError
+from monitor.store.leases import Lease, LeaseLost
 from monitor.store.panels import wake_pools
 from monitor.store.tallies import tally_logged
+from monitor.traffic.edits import follow_labels
 from monitor.traffic.live import follow_stream
 from monitor.traffic.roster import Roster
 from monitor.traffic.state import IntakeState
-from monitor.traffic.streams import sort_traffic
+from monitor.traffic.streams import Stream, safe_router, sort_traffic
 
 log = logging.getLogger(__name__)
-
-_FAILURES_BEFORE_ALERT = 3
-_FORMAT_CHANGED = (
-    "Cannot read the logs: most new records hold no request and reply that driftpanel knows. "
-    "If their format has changed, `driftpanel score` on a sample shows why they are skipped."
-)
 
 
 class Intake:
@@ -39,35 +32,45 @@ class Intake:
         self._source = open_source(runtime.config.source)
 
     def run(self, lease: Lease) -> None:
-        runtime, config, now = self._runtime, self._config, self._runtime.clock()
+        now = self._runtime.clock()
+        try:
+            self._take_sample(lease, now)
+        except (LeaseLost, DatabaseError):
+            raise
+        except Exception as error:
+            self._note_failure(lease, error, now)
+
+    def _take_sample(self, lease: Lease, now: datetime) -> None:
+        runtime, config = self._runtime, self._config
         with runtime.store.read() as session:
             state = IntakeState.load(session)
-            router = Router(runtime.key, runtime.redactor.text, recall(session, "router"))
-        state.tried_at = now
-        try:
-            sample = self._source.sample(state.position)
-        except UserError as error:
-            self._note_failure(lease, state, error, now)
-            return
+            router = safe_router(config, runtime.redactor, runtime.key, recall(session, "router"))
+        sample = self._source.sample(state.position)
         exchanges, skipped = sample.read(config.source)
         if state.sampled_at is None and not exchanges and UNREADABLE & skipped.keys():
             raise nothing_readable("the source", skipped)
         exchanges = self._without_echoes(exchanges, skipped)
         streams = sort_traffic(exchanges, config, router, runtime.scorer, skipped)
         span = state.span(exchanges, now)
-        requests_per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
+        per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
 
         with lease.write() as session:
+            follow_labels(session, config, runtime.labels, _names_by_label(streams), now)
             roster = Roster(session, config, now)
-            roster.admit(streams, requests_per_entry)
+            streams = roster.place(streams)
+            if streams:
+                state.waiting = roster.admit(streams, per_entry, span, state.waiting)
             roster.retire_quiet(streams)
         watches = roster.active
         if streams:
-            roster.update_traffic(streams, requests_per_entry, state.weigh(span, now))
+            roster.update_traffic(streams, per_entry, state.weigh(span, now))
             state.unwatched = sorted({stream.key.route for stream in streams if stream.key not in watches})
-        live = [follow_stream(runtime, watches[s.key], s, now) for s in streams if s.key in watches]
+        watched = (stream for stream in streams if stream.key in watches and not runtime.stopping.is_set())
+        live = [follow_stream(runtime, watches[stream.key], stream, now, skipped) for stream in watched]
         probes = PanelKeeper(runtime, router, watches, skipped).new_probes(streams, now)
-        urgent = {result.watch.id for result in live if result.alarmed} | {probe.watch_id for probe in probes}
+        if runtime.stopping.is_set():
+            return  # The position stays, so the next start reads these records again.
+        urgent = {result.watch.id for result in live if result.urgent} | {probe.watch_id for probe in probes}
 
         # The position moves with the results, so that a crash neither loses a sample nor counts it twice.
         with lease.write() as session:
@@ -76,7 +79,7 @@ class Intake:
                 session.add_all(result.events)
                 tally_logged(session, result.watch.id, result.scorecards, now)
             wake_pools(session, {watch.pool_id for watch in watches.values() if watch.id in urgent}, now)
-            self._report_health(session, state, state.stopped_parsing(exchanges, skipped), now)
+            state.follow_format(exchanges, skipped)
             state.advance(sample.position, skipped, now)
             state.save(session)
             remember(session, "router", router.state())
@@ -90,19 +93,22 @@ class Intake:
         skipped += Counter(own_replay=len(exchanges) - len(kept))
         return kept
 
-    def _note_failure(self, lease: Lease, state: IntakeState, error: UserError, now: datetime) -> None:
+    def _note_failure(self, lease: Lease, error: Exception, now: datetime) -> None:
         """A source that has never answered is a mistake in the config; after that it is an outage."""
-        if state.sampled_at is None:
-            raise error
-        state.failures += 1
-        log.warning("cannot read the logs", extra={"problem": str(error)})
+        known = isinstance(error, UserError)
         with lease.write() as session:
+            state = IntakeState.load(session)
+            if known and state.sampled_at is None:
+                raise error
+            state.problem = str(error) if known else "a fault of driftpanel's own; see the daemon's log."
+            state.tried_at, state.failures = now, state.failures + 1
             state.save(session)
-            if state.failures >= _FAILURES_BEFORE_ALERT:
-                report_health(session, self._config, "logs", f"Cannot read the logs: {error}", now)
+        log.warning(
+            "cannot read the logs", extra={"problem": state.problem}, exc_info=None if known else error
+        )
 
-    def _report_health(
-        self, session: Session, state: IntakeState, unreadable: bool | None, now: datetime
-    ) -> None:
-        if unreadable is not None or state.failures:
-            report_health(session, self._config, "logs", _FORMAT_CHANGED if unreadable else None, now)
+
+def _names_by_label(streams: Sequence[Stream]) -> dict[str, str]:
+    return {
+        e.exchange.route: stream.key.route for stream in streams for e in stream.entries if e.exchange.route
+    }

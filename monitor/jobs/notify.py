@@ -101,6 +101,8 @@ class Notify:
             thread = self._courier.send(lease.store, message, self._clock())
         except Undelivered as failure:
             return self._after_failure(lease, message, failure)
+        event = "page sent" if message.kind == "opened" else "message sent"
+        log.info(event, extra={"kind": message.kind, "topic": message.topic})
         _cross_off(lease, message, thread)
         return True
 

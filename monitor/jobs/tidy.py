@@ -5,11 +5,14 @@ from monitor.runtime import Runtime
 from monitor.store.forgetting import expire, scrub
 from monitor.store.leases import Lease
 from monitor.store.tallies import prune_tallies
+from monitor.traffic.edits import follow_privacy
 
 
 def tidy(runtime: Runtime, lease: Lease) -> None:
     now = runtime.clock()
     before = now - runtime.config.privacy.retention
+    with lease.write() as session:
+        follow_privacy(session, runtime.config, now)
     more = True
     while more and not runtime.stopping.is_set():
         with lease.write() as session:

@@ -1,5 +1,6 @@
 """Writes questions for probes and answers them for replies, through any replayer."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,9 +11,11 @@ import orjson
 
 from detectors.checks import Checklist, Judgement
 from detectors.conversation import JsonObject, Prompt, Reply
+from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.judge import prompts, questions
 from monitor.judge.ballot import Ballot
+from monitor.privacy.permissions import may_judge
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.outcome import Failure, Outcome
 from monitor.replay.replayer import Replayer
@@ -44,7 +47,7 @@ class Ruling:
 
 
 class Judge:
-    """For one thread. It is silent on routes that `config.is_judged` leaves out."""
+    """For one thread. It is silent on routes that `may_judge` leaves out."""
 
     def __init__(
         self,
@@ -55,10 +58,13 @@ class Judge:
         in_dollars: bool = False,
         stop: threading.Event | None = None,
         on_outcome: Callable[[Outcome], object] | None = None,
+        loss_limit: float = math.inf,
     ) -> None:
         assert config.judge
         self.settings = config.judge
         self.last_failure: Failure | None = None
+        self.lost = 0.0  # What its calls with no answer have cost.
+        self._loss_limit = loss_limit
         self._config = config
         self._redactor = redactor
         self._in_dollars = in_dollars
@@ -71,7 +77,7 @@ class Judge:
         lacking = {
             place: subject
             for place, subject in enumerate(subjects)
-            if self._config.is_judged(subject.route) and not prompts.for_the_judge(subject.checklist)
+            if may_judge(self._config, subject.route) and not prompts.for_the_judge(subject.checklist)
         }
         schema = questions.schema()
         asks = [prompts.ask_for_questions(each.prompt, each.checklist, schema) for each in lacking.values()]
@@ -100,7 +106,7 @@ class Judge:
 
     def _ballot(self, subject: Subject, reply: Reply) -> Ballot | None:
         has_tasks = prompts.for_the_judge(subject.checklist) and not reply.tool_calls  # Rules check those.
-        if has_tasks and self._config.is_judged(subject.route):
+        if has_tasks and may_judge(self._config, subject.route):
             with suppress(RedactionFailed):
                 text = self._redactor.reply(reply.text, subject.prompt.text)
                 return Ballot(subject.prompt, subject.checklist, text, self.settings.votes)
@@ -109,7 +115,10 @@ class Judge:
     def _ask(self, asks: Sequence[prompts.Ask]) -> list[Outcome]:
         """An optional parameter that the endpoint rejects by name is left out from then on."""
         requests = [self._request(ask) for ask in asks]
-        outcomes = self._send_all(requests)
+        if self.lost > max(self._loss_limit, 0):
+            return [Outcome(utc_now(), failure=self.last_failure, attempted=False) for _ in requests]
+        outcomes = self._send_all(requests, loss_limit=self._loss_limit - self.lost)
+        self.lost += sum(outcome.lost for outcome in outcomes)
         failures = {place: outcome.failure for place, outcome in enumerate(outcomes) if outcome.failure}
         named = {_OPTIONAL[each.parameter] for each in failures.values() if each.parameter in _OPTIONAL}
         if named - self._refused:

@@ -13,6 +13,8 @@ from monitor.config.judge import Judge
 from monitor.wire.answer import Usage
 
 MOST_QUESTIONS = 6
+QUESTIONED = "questioned"  # Set in a probe's stored checks once the judge has had its say on them.
+WRITTEN = "judged_"  # The name of each check that a judge wrote starts so.
 _USUAL_VOTE = Usage(input_tokens=300, output_tokens=50)  # Beyond the prompt and the reply.
 
 _WRITE = f"""\

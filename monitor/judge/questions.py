@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from detectors.checks import BadRuleError, Check, compose
 from detectors.conversation import JsonObject
-from monitor.judge.prompts import MOST_QUESTIONS
+from monitor.judge.prompts import MOST_QUESTIONS, WRITTEN
 
 
 class _Shape(BaseModel):
@@ -53,7 +53,7 @@ def checks_of(written: JsonObject) -> tuple[Check, ...] | None:
 
 def _name(question: _Question, earlier: list[_Question]) -> str:
     copy = 1 + sum(other.about == question.about for other in earlier)
-    return f"judged_{question.about}" + (f"_{copy}" if copy > 1 else "")
+    return WRITTEN + question.about + (f"_{copy}" if copy > 1 else "")
 
 
 def _rule(question: _Question) -> JsonObject:

@@ -44,7 +44,7 @@ def reset_if_changed(runtime: Runtime, lease: Lease) -> None:
 
 def vet(runtime: Runtime, judge: Judge, lease: Lease, watches: Sequence[Watch]) -> Record | None:
     """Audit the judge on schedule, and before a suspicion is confirmed. None if it could not be done."""
-    suspects = {watch.id for watch in watches if watch.stage == "suspect"}
+    suspects = {watch.id for watch in watches if watch.state == "suspect"}
     now = runtime.clock().timestamp()
     with _one_audit_at_a_time:
         with runtime.store.read() as session:

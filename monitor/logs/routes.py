@@ -15,8 +15,6 @@ from monitor.logs.templates.text import is_stock
 
 __all__ = ["GENERAL", "Router"]
 
-_MAX_LABEL_CHARS = 100
-
 
 @dataclass
 class _State:
@@ -31,13 +29,17 @@ class Router:
     """Learns as it goes. Its state holds route names and hashes under `key`, and no other text."""
 
     def __init__(
-        self, key: bytes = b"", redact: Callable[[str], str] = str, state: JsonObject | None = None
+        self,
+        key: bytes = b"",
+        redact: Callable[[str], str] = str,
+        state: JsonObject | None = None,
+        name_label: Callable[[str], str] = str,
     ) -> None:
         self._state = _STATE.validate_python(state or {})
         self._hasher = Hasher(key)
         self._clusters = Clusters(self._state.clusters, self._hasher, redact)
         self._revisions: dict[str, Revisions] = {}
-        self._redacted = lru_cache(maxsize=4096)(redact)
+        self._of_label = lru_cache(maxsize=4096)(name_label)
         self._of_system_prompt = lru_cache(maxsize=512)(self._clusters.of_system_prompt)
 
     def state(self) -> JsonObject:
@@ -53,7 +55,7 @@ class Router:
 
     def route_of(self, exchange: Exchange) -> str:
         if exchange.route:
-            return self._redacted(exchange.route)[:_MAX_LABEL_CHARS]
+            return self._of_label(exchange.route)
         system = _system_prompt(exchange)
         if is_stock(system):
             return self._clusters.of_user_message(_first_message(exchange))

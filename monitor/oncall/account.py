@@ -30,6 +30,8 @@ def account(story: Story, examples: list[Example], others: list[int]) -> Iterato
     """Headings, each with its indented text."""
     hit = story.lead
     state = [f"Incident {hit.id} is {wording.standing(hit)}."]
+    if hit.reason:
+        state.append(hit.reason)
     if others:
         state.append(f"It shares a page with {phrases.listing([f'#{id}' for id in others], most=20)}.")
     sections = [

@@ -9,6 +9,7 @@ from monitor.errors import UserError
 from monitor.oncall.mutes import active_mutes, apply_mutes
 from monitor.oncall.pages import paging
 from monitor.store.incidents import Incident, Mute, Page, find_incident, incidents_of
+from monitor.store.panels import wake_pools
 from monitor.store.tables import Watch
 
 
@@ -30,7 +31,9 @@ def accept(
     with paging(session, config, now) as pager:
         incidents = _still_open(session, number, whole_page=whole_page)
         for incident in incidents:
-            session.get_one(Watch, incident.watch_id).accept_pending = True
+            watch = session.get_one(Watch, incident.watch_id)
+            watch.accept_pending, watch.state = True, "warming up"
+            wake_pools(session, [watch.pool_id], now)
             incident.handled_by = by
             pager.close(incident, "accepted")
     return incidents

@@ -88,7 +88,7 @@ class _Stage:
             session.flush()
             session.add_all(_probe(number, now) for number in range(1, _PROBES + 1))
         probes = [views.Probe(number, "1", 1, now.timestamp()) for number in range(1, _PROBES + 1)]
-        self._watch = views.Watch(1, "1", probes)
+        self._watch = views.Watch(1, probes)
 
     def play_an_hour(self, fenced: float) -> bool:
         """Whether the round ended in a regression."""

@@ -1,9 +1,12 @@
 """Turns the policy's findings into incidents."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
+from pydantic import TypeAdapter
 from sqlmodel import Session, col, select
 
 from detectors.findings import Finding
@@ -12,6 +15,8 @@ from monitor.oncall.mutes import active_mutes, muted_until
 from monitor.oncall.pages import Pager, paging
 from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
+
+log = logging.getLogger(__name__)
 
 _SAME_NOTICE_WITHIN = timedelta(days=7)
 
@@ -28,16 +33,27 @@ def record_findings(session: Session, config: Config, findings: Sequence[Finding
                 _record_notice(session, finding, now)
             elif finding.event == "recovered":
                 _close(pager, finding.watch, "recovered")
+            elif finding.event == "dropped":
+                _close(pager, finding.watch, "dropped", " ".join(finding.evidence))
             elif finding.watch not in accepted:
                 _record_regression(pager, finding)
 
 
-def drop_incidents(session: Session, config: Config, watch_ids: Sequence[int], now: datetime) -> None:
-    """Close incidents that lost their baseline, without calling them recovered."""
-    if watch_ids:
-        with paging(session, config, now) as pager:
-            for watch_id in watch_ids:
-                _close(pager, watch_id, "dropped")
+def drop_incident(session: Session, config: Config, watch_id: int, reason: str, now: datetime) -> None:
+    """Close the watch's incident, if it has one, without calling it recovered."""
+    with paging(session, config, now) as pager:
+        _close(pager, watch_id, "dropped", reason)
+
+
+def as_finding(incident: Incident) -> Finding:
+    """An open incident, as the policy stated it."""
+    stated = incident.model_dump(include={"cause", "changes", "evidence", "host", "reproduced"})
+    return _findings().validate_python({"watch": incident.watch_id, "event": "regression", **stated})
+
+
+@cache
+def _findings() -> TypeAdapter[Finding]:
+    return TypeAdapter(Finding)
 
 
 def _open_incident(session: Session, watch_id: int) -> Incident | None:
@@ -45,8 +61,9 @@ def _open_incident(session: Session, watch_id: int) -> Incident | None:
     return session.exec(query).first()
 
 
-def _close(pager: Pager, watch_id: int, state: str) -> None:
+def _close(pager: Pager, watch_id: int, state: str, reason: str | None = None) -> None:
     if incident := _open_incident(pager.session, watch_id):
+        incident.reason = reason
         pager.close(incident, state)
 
 
@@ -68,6 +85,13 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
         incident.muted_until = muted_until(active_mutes(session, now), watch)
         session.add(incident)
         session.flush()
+        facts = {
+            "route": watch.route,
+            "model": watch.model,
+            "metrics": incident.metrics,
+            "cause": incident.cause,
+        }
+        log.warning("incident opened", extra={"incident": incident.id, **facts})
     pager.page(incident, watch)
 
 

@@ -1,5 +1,6 @@
 """One page per cause, and what each page must say as its incidents move on."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from monitor.config import Config
 from monitor.store.incidents import Incident, Page, incidents_of, open_regressions
 from monitor.store.outbox import Kind, queue
 from monitor.store.tables import Watch
+
+log = logging.getLogger(__name__)
 
 # Onsets are estimates. One that falls this long after a page was sent is a second change, and pages again.
 _SAME_CHANGE_WITHIN = timedelta(days=1)
@@ -42,6 +45,7 @@ class Pager:
     def close(self, incident: Incident, state: str) -> None:
         incident.state, incident.closed_at, incident.muted_until = state, self.now, None
         self.note(incident, state)
+        log.info("incident closed", extra={"incident": incident.id, "state": state})
 
     def remind(self, page: Page, *, may_speak: bool) -> None:
         """Repeat the page if it still waits for someone, and set when to look at it again."""

@@ -13,11 +13,14 @@ from monitor.oncall.stories import hit_of
 from monitor.panel.probes import replay_request
 from monitor.replay.outcome import FailureKind, Outcome
 from monitor.replay.replayer import Replayer
+from monitor.replay.routing import NotReplayed, destination
 from monitor.scoring import Scorer
 from monitor.store.database import Store
 from monitor.store.incidents import Incident, find_incident
+from monitor.store.replicas import StoredReplicas
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Probe, Replay
+from monitor.traffic.streams import served_of
 
 
 @dataclass(frozen=True)
@@ -37,12 +40,14 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
         probes = _worst_first(session, watch.id, worst_probes(session, incident, shifts[0]) if shifts else [])
         probes = probes[:most]
         before = _baselines(session, incident)
-    endpoints = [endpoint for endpoint in config.endpoints if endpoint.name == watch.endpoint]
-    if not probes or not endpoints:
-        lacking = "its route has no panel" if endpoints else "no endpoint in the config serves its model"
-        raise UserError(f"incident {number} cannot be replayed: {lacking}; `incidents show` has the evidence")
-    requests = [replay_request(probe, watch.endpoint, watch.model) for probe in probes]
-    with Replayer(endpoints, DailyCap(store, config.replay.budget, clock)) as replayer:
+    endpoint = destination(config, watch.route, served_of(watch))
+    if isinstance(endpoint, NotReplayed) or not probes:
+        lacking = endpoint.note if isinstance(endpoint, NotReplayed) else "its route has no panel"
+        raise UserError(f"incident {number} cannot be replayed: {lacking}; see `incidents show`")
+    requests = [replay_request(probe, endpoint.name, watch.model) for probe in probes]
+    with Replayer(
+        [endpoint], DailyCap(store, config.replay.budget, clock), StoredReplicas(store)
+    ) as replayer:
         outcomes = replayer.send_all(requests)
     scorer = Scorer(config)
     trials = []

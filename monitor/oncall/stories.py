@@ -8,6 +8,7 @@ from sqlmodel import Session, col, func, select
 from alerts.slack.values import Example, Hit, Shift, Story
 from monitor.config import Config
 from monitor.oncall import evidence
+from monitor.privacy.permissions import may_share
 from monitor.reporting.links import dashboard_link
 from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
@@ -36,6 +37,7 @@ def hit_of(incident: Incident, watch: Watch, now: datetime) -> Hit:
         muted_until=incident.muted_until if incident.is_muted(now) else None,
         closed_at=incident.closed_at,
         handled_by=incident.handled_by,
+        reason=incident.reason,
     )
 
 
@@ -75,13 +77,13 @@ def _suspects(session: Session, hits: Sequence[Hit]) -> tuple[str, ...]:
     lead = hits[0]
     if lead.cause != "upstream" or lead.closed_at:
         return ()
-    suspected = select(Watch.route).filter_by(endpoint=lead.endpoint, model=lead.model, stage="suspect")
+    suspected = select(Watch.route).filter_by(endpoint=lead.endpoint, model=lead.model, state="suspect")
     return tuple(sorted(set(session.exec(suspected)) - {hit.route for hit in hits}))
 
 
 def _shared_example(session: Session, config: Config, hits: Sequence[Hit]) -> Example | None:
     for hit in hits:
-        if config.shares_examples(hit.route):
+        if may_share(config, hit.route):
             for example in evidence.examples(session, session.get_one(Incident, hit.id), hit, most=1):
                 return example
     return None

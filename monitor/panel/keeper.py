@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 from statistics import fmean
 
 from detectors.policy import views
 from detectors.policy.renewal import probes_wanted, vacancies
 from detectors.policy.signal import Signal
 from monitor.logs.routes import Router
-from monitor.panel.probes import expected_cost, expected_judging_cost
+from monitor.panel.costs import Tariff
 from monitor.panel.selection import best_first
 from monitor.runtime import Runtime
 from monitor.store.panels import panels, whole_probes
@@ -36,33 +36,23 @@ class PanelKeeper:
             self._panels = panels(session, [watch.id for watch in watches.values()])
 
     def new_probes(self, streams: Sequence[Stream], now: datetime) -> list[Probe]:
-        config = self._runtime.config
-        usable = [
-            (self._watches[stream.key], stream)
-            for stream in streams
-            if stream.key in self._watches and stream.key.endpoint and stream.replayable
-            if not config.route(stream.key.route).numbers_only
-        ]
-        for watch, stream in usable:
-            self._estimate_cost(watch, stream)
+        usable = []
+        for stream in (stream for stream in streams if stream.key in self._watches and stream.replayable):
+            watch = self._watches[stream.key]
+            if isinstance(tariff := self._runtime.tariff(watch), Tariff):
+                sampled = (entry.exchange for entry in stream.replayable[:_COSTED])
+                panel = self._panels[watch.id]
+                watch.replay_cost = fmean(map(tariff.of_probe, panel)) if panel else tariff.mean_of(sampled)
+                usable.append((watch, stream))
         shares = self._runtime.allocation(self._watches.values()).shares
         probes = []
         for watch, stream in usable:
-            if watch.id in shares:
-                size = shares[watch.id].panel_size
-                inherited = self._inherited(watch, stream, streams)[:size]
-                probes += inherited or self._top_up(watch, stream, size, now)
+            size, skipped_before = shares[watch.id].panel_size, self._skipped.copy()
+            new = self._inherited(watch, stream, streams)[:size] or self._top_up(watch, stream, size, now)
+            if not (new or self._panels[watch.id]):
+                watch.unreplayable = next(iter(self._skipped - skipped_before), watch.unreplayable)
+            probes += new
         return probes
-
-    def _estimate_cost(self, watch: Watch, stream: Stream) -> None:
-        # The panel's own costs follow what the provider really bills.
-        config, costs = self._runtime.config, [probe.cost for probe in self._panels[watch.id]]
-        sampled = (
-            expected_cost(config, watch.endpoint, entry.exchange)
-            + expected_judging_cost(config, watch.route, entry.exchange)
-            for entry in stream.replayable[:_COSTED]
-        )
-        watch.cost_per_replay = fmean(costs or sampled)
 
     def _top_up(self, watch: Watch, stream: Stream, size: int, now: datetime) -> list[Probe]:
         """Each revision in use gets its quota. Any of them may fill what is left, and then any at all."""
@@ -75,7 +65,7 @@ class PanelKeeper:
         probes: list[Probe] = []
 
         def take(count: int, revisions: Sequence[str | None]) -> None:
-            candidates = _draw(untried, revisions)
+            candidates = takewhile(lambda _: not runtime.stopping.is_set(), _draw(untried, revisions))
             probes.extend(islice(runtime.probes.make(watch, candidates, now, self._skipped), count))
 
         for revision, count in wanted.items():
@@ -117,7 +107,7 @@ class PanelKeeper:
             ]
             originals = whole_probes(session, ids).values()
         copies = (
-            self._runtime.probes.reissue(probe, watch, revision=renamed[probe.revision])
+            self._runtime.probes.up_to_date(probe, watch, revision=renamed[probe.revision])
             for probe in originals
         )
         return [copy for copy in copies if copy]
@@ -130,6 +120,6 @@ def _draw(untried: list[Entry], revisions: Sequence[str | None]) -> Iterator[Ent
         yield entry
 
 
-def as_view(probe: Probe) -> views.Probe:
+def as_view(probe: Probe, cost: float = 0) -> views.Probe:
     """The probe as the policy sees it, with an empty memory."""
-    return views.Probe(probe.id, probe.revision, probe.cost, probe.created_at.timestamp(), probe.pinned)
+    return views.Probe(probe.id, probe.revision, cost, probe.created_at.timestamp(), probe.pinned)

@@ -3,27 +3,42 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from detectors.checks import Checklist
-from detectors.conversation import JsonObject
 from monitor.config import Config
 from monitor.judge import prompts
-from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.exchange import Skip
+from monitor.panel.costs import expected_usage
 from monitor.privacy.key import keyed_hash
+from monitor.privacy.permissions import may_judge, may_store
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.replay.costs import estimate_input_tokens, estimate_tokens, known_price
 from monitor.replay.requests import ReplayRequest
 from monitor.scoring import Scorer
 from monitor.store.tables import Probe, Watch
+from monitor.traffic.isolation import isolated
 from monitor.traffic.streams import Entry
 from monitor.wire import bodies
-from monitor.wire.answer import ApiName, Usage
 
 SUITE_REVISION = "suite"  # Its probes bring their own checks, and are redacted as the suite is loaded.
-_UNKNOWN_REPLY_TOKENS = 300
+_MOST_USUAL_OUTPUT = 16_384
+
+
+class Epoch(NamedTuple):
+    """The versions of all that shapes a probe."""
+
+    scorer: str
+    redactor: str = ""
+    judge: str = ""
+
+    @classmethod
+    def of(cls, probe: Probe) -> "Epoch":
+        return cls(*probe.epoch.split("/"))
+
+    def __str__(self) -> str:
+        return "/".join(self).rstrip("/")
 
 
 class ProbeMaker:
@@ -33,11 +48,10 @@ class ProbeMaker:
         self._redactor = redactor
         self._key = key
 
-    def epoch(self, route: str) -> str:
-        """Replies are comparable only while this stays the same."""
+    def epoch(self, route: str) -> Epoch:
         judge = self._config.judge
-        judged = f"/{prompts.version(judge)}" if judge and self._config.is_judged(route) else ""
-        return f"{self._scorer.version(route)}/{self._redactor.version}{judged}"
+        judged = prompts.version(judge) if judge and may_judge(self._config, route) else ""
+        return Epoch(self._scorer.version(route), self._redactor.version, judged)
 
     def request_hash(self, entry: Entry) -> str:
         own = (
@@ -49,84 +63,77 @@ class ProbeMaker:
         self, watch: Watch, entries: Iterable[Entry], now: datetime, skipped: Counter[str]
     ) -> Iterator[Probe]:
         """A probe for each entry in turn, redacted only when it is asked for."""
-        for entry in entries:
-            exchange = entry.exchange
-            if isinstance(entry.request, Skip):
-                continue
+        for entry in entries if may_store(self._config, watch.route) else ():
+            probe = None
+            with isolated(skipped):
+                probe = self._make(watch, entry, now)
+            if probe:
+                yield probe
+
+    def up_to_date(self, probe: Probe, watch: Watch, **changed: Any) -> Probe | None:
+        """A copy with no history, under today's redactor, checks and judge. It keeps its age."""
+        old, new = Epoch.of(probe), self.epoch(watch.route)
+        copy = Probe(**probe.model_dump(exclude={"id", "retired_at", "memory", "examples_kept"}) | changed)
+        copy.watch_id, copy.epoch = watch.id, str(new)
+        if old == new:
+            return copy
+        if old.redactor != new.redactor and probe.revision != SUITE_REVISION:
             try:
-                if entry.revision == SUITE_REVISION:
-                    content = self._fields(watch.route, entry.request, entry.checklist)
-                else:
-                    content = self._content(watch.route, exchange.api, entry.request)
+                copy.request, copy.surrogates = self._redactor.with_surrogates(
+                    probe.request, probe.surrogates
+                )
             except RedactionFailed:
-                skipped["redaction_failed"] += 1
-                continue
-            yield Probe(
-                watch_id=watch.id,
-                revision=entry.revision,
-                api=exchange.api,
-                streamed=exchange.streamed,
-                cost=expected_cost(self._config, watch.endpoint, exchange),
-                request_hash=self.request_hash(entry),
-                record_hash=keyed_hash(self._key, exchange.id),
-                user_hash=keyed_hash(self._key, exchange.end_user) if exchange.end_user else None,
-                created_at=now,
-                **content,
-            )
+                return None
+        same_judging = old.judge == new.judge and copy.request == probe.request
+        self._renew_checks(copy, watch.route, keep_questions=same_judging)
+        return copy
 
-    def reissue(self, probe: Probe, watch: Watch, **changed: Any) -> Probe | None:
-        """A copy with no history, under today's redactor and checks. It keeps its age, for retention."""
-        kept = probe.model_dump(exclude={"id", "watch_id", "retired_at", "memory", "examples_kept"})
-        stale = probe.epoch != self.epoch(watch.route)
-        if stale and probe.revision == SUITE_REVISION:
-            return None  # It is made anew from its file.
-        try:
-            content = self._content(watch.route, probe.api, probe.request) if stale else {}
-        except RedactionFailed:
+    def _make(self, watch: Watch, entry: Entry, now: datetime) -> Probe | None:
+        if isinstance(entry.request, Skip):
             return None
-        return Probe(watch_id=watch.id, **{**kept, **content, **changed})
+        exchange, usage = entry.exchange, expected_usage(entry.exchange)
+        if entry.revision == SUITE_REVISION:
+            request, surrogates, checklist = entry.request, list[str](), entry.checklist
+        else:
+            request, surrogates = self._redactor.with_surrogates(entry.request)
+            # Inferred from the redacted text, so that a check which names a replaced value follows it.
+            checklist = self._scorer.checklist(watch.route, bodies.prompt_of(exchange.api, request))
+        return Probe(
+            watch_id=watch.id,
+            revision=entry.revision,
+            epoch=str(self.epoch(watch.route)),
+            api=exchange.api,
+            request=request,
+            surrogates=surrogates,
+            streamed=exchange.streamed,
+            checks=self._scorer.dump(checklist),
+            complexity=checklist.complexity,
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens,
+            request_hash=self.request_hash(entry),
+            record_hash=keyed_hash(self._key, exchange.id),
+            user_hash=keyed_hash(self._key, exchange.end_user) if exchange.end_user else None,
+            created_at=now,
+        )
 
-    def _content(self, route: str, api: ApiName, request: JsonObject) -> JsonObject:
-        redacted = self._redactor.body(request)
-        # Inferred from the redacted text, so that a check which names a replaced value follows it.
-        checklist = self._scorer.checklist(route, bodies.prompt_of(api, redacted))
-        return self._fields(route, redacted, checklist)
-
-    def _fields(self, route: str, redacted: JsonObject, checklist: Checklist) -> JsonObject:
-        return {
-            "request": redacted,
-            "checks": checklist.to_json(),
-            "complexity": checklist.complexity,
-            "epoch": self.epoch(route),
-        }
-
-
-def expected_usage(exchange: Exchange) -> Usage:
-    answer = exchange.answer
-    if answer and answer.usage and answer.usage.tokens:
-        return answer.usage
-    output = estimate_tokens(answer.reply.content) if answer else _UNKNOWN_REPLY_TOKENS
-    return Usage(estimate_input_tokens(exchange.request), min(output, exchange.prompt.max_tokens or output))
-
-
-def expected_cost(config: Config, endpoint: str, exchange: Exchange) -> float:
-    """What one replay should cost, in the budget's unit."""
-    usage = expected_usage(exchange)
-    if not config.replay.budget.in_dollars:
-        return usage.tokens
-    return known_price(config.endpoint(endpoint), exchange.model).cost(usage)
-
-
-def expected_judging_cost(config: Config, route: str, exchange: Exchange) -> float:
-    """What the judge should add to that."""
-    if not (config.judge and config.is_judged(route)):
-        return 0
-    replay = expected_usage(exchange)
-    usage = prompts.expected_tokens(config.judge, replay.input_tokens, replay.output_tokens)
-    if not config.replay.budget.in_dollars:
-        return usage.tokens
-    return known_price(config.endpoint(config.judge.endpoint), config.judge.model).cost(usage)
+    def _renew_checks(self, probe: Probe, route: str, *, keep_questions: bool) -> None:
+        is_suite, questioned = probe.revision == SUITE_REVISION, prompts.QUESTIONED in probe.checks
+        stored = self._scorer.load(probe.checks).checks if is_suite or questioned else ()
+        written = [check for check in stored if questioned and check.name.startswith(prompts.WRITTEN)]
+        if is_suite:
+            checklist = Checklist(tuple(check for check in stored if check not in written))
+        else:
+            checklist = self._scorer.checklist(route, bodies.prompt_of(probe.api, probe.request))
+        mutes = self._config.route(route).mutes
+        if questioned and keep_questions and not prompts.for_the_judge(checklist):
+            checklist = Checklist.of((*checklist.checks, *(c for c in written if not mutes(c.name))))
+            probe.checks = self._scorer.dump(checklist) | {prompts.QUESTIONED: True}
+        else:
+            probe.checks = self._scorer.dump(checklist)
+        probe.complexity = checklist.complexity
 
 
 def replay_request(probe: Probe, endpoint: str, model: str) -> ReplayRequest:
-    return ReplayRequest(endpoint, model, probe.api, probe.request, probe.streamed)
+    # The cap that is added follows this, so it moves in steps, and a runaway model cannot raise it for ever.
+    usual_output = min(1 << round(probe.output_tokens).bit_length(), _MOST_USUAL_OUTPUT)
+    return ReplayRequest(endpoint, model, probe.api, probe.request, probe.streamed, usual_output)

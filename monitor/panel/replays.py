@@ -1,26 +1,29 @@
 """Sends probes, scores the replies, and makes the rows that record them."""
 
+from collections import Counter, deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from detectors.checks import Scorecard, score
 from detectors.conversation import Reply
 from detectors.observation import RATES, Observation
 from detectors.policy import views
+from detectors.policy.round import Round
 from monitor.panel.probes import replay_request
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.outcome import FailureKind, Outcome
 from monitor.runtime import Runtime
 from monitor.store.panels import whole_probes
 from monitor.store.tables import Pool, Probe, Replay
+from monitor.traffic.isolation import isolated
 from monitor.wire import bodies
 
-_NEVER_SENT = (FailureKind.OVER_BUDGET, FailureKind.STOPPED)
 _EXAMPLE_EVERY = timedelta(days=7)
 LONGEST_EXAMPLE = 4000
-_COST_SMOOTHING = 0.2
+_MISSES = {FailureKind.CACHED: views.Miss("cached"), FailureKind.AUTH: views.Miss("bad key")}
 
 
 @dataclass(repr=False)
@@ -30,6 +33,7 @@ class Replayed:
     row: Replay
     card: Scorecard | None = None  # None when no reply came.
     observation: Observation | None = None
+    spent: float = 0  # On its reply and the judge's votes, in the budget's unit.
 
     @property
     def reply(self) -> Reply:
@@ -38,7 +42,14 @@ class Replayed:
 
     @property
     def was_sent(self) -> bool:
-        return self.row.failure not in _NEVER_SENT
+        return self.sent.attempted and self.row.failure != FailureKind.STOPPED
+
+    @property
+    def problem(self) -> str | None:
+        """Why it gave no observation, in words."""
+        if self.card or not self.was_sent:
+            return None
+        return str(self.sent.failure or "a check failed with an error; see the daemon's log")
 
     def set_score(self, card: Scorecard, observation: Observation) -> None:
         self.card, self.observation = card, observation
@@ -47,10 +58,6 @@ class Replayed:
         self.row.length, self.row.cause = card.length, card.cause
         self.row.verdicts = [result.verdict for result in card.results]
 
-    def add_cost(self, spent: float) -> None:
-        """What else this replay cost joins its probe's usual cost, by which the budget is paced."""
-        self.probe.cost += _COST_SMOOTHING * spent
-
     def for_policy(self) -> views.Outcome:
         row, answer, failure = self.row, self.sent.answer, self.sent.failure
         if answer and self.observation:
@@ -58,9 +65,9 @@ class Replayed:
             return views.Reply(self.observation, text, row.served_model, row.fingerprint, row.host)
         if failure and failure.kind is FailureKind.REJECTED:
             return views.Rejection(failure.parameter)
-        if row.failure == FailureKind.CACHED:
-            return views.Miss("cached")
-        return views.Miss("error" if self.was_sent else "unsent")
+        if not self.was_sent:
+            return views.Miss("unfunded" if row.failure == FailureKind.OVER_BUDGET else "unsent")
+        return (failure and _MISSES.get(failure.kind)) or views.Miss("error")
 
     def keep_text_if_telling(self, redactor: Redactor, eventful_watches: Collection[int]) -> None:
         """Text is a liability. Keep one example a week of each way that a probe passes or fails, and all
@@ -83,32 +90,45 @@ class Replayed:
         probe.examples_kept = probe.examples_kept | {kind: row.sent_at.isoformat()}
 
 
-def replay_probes(runtime: Runtime, pool: Pool, ids: Sequence[int]) -> list[Replayed]:
+def replay_probes(runtime: Runtime, pool: Pool, round_: Round) -> list[Replayed]:
     """In send order."""
+    ids = [probe.id for probe in round_.probes]
     with runtime.store.read() as session:
         probes = whole_probes(session, set(ids))
     # A probe that was erased a moment ago is not sent.
     present = [probes[id] for id in ids if id in probes]
     started = runtime.clock()
     requests = [replay_request(probe, pool.endpoint, pool.model) for probe in present]
-    sent = runtime.replayer.send_all(
-        requests, runtime.stopping, on_outcome=lambda _: runtime.pulse.beat(pool.lease)
+    send = partial(
+        runtime.replayer.send_all,
+        stop=runtime.stopping,
+        on_outcome=lambda _: runtime.pulse.beat(pool.lease),
+        loss_limit=round_.loss_limit,
     )
+    sent = send(requests[:1], retry=False) if round_.on_trial else []
+    if not any(trial.failure and trial.failure.kind is not FailureKind.REJECTED for trial in sent):
+        sent += send(requests[len(sent) :])
     # Times are on the daemon's clock, which the demo and the tests run fast.
     shift = started - min((outcome.sent_at for outcome in sent), default=started)
+    faults: Counter[str] = Counter()
     return [
-        _scored(runtime, pool, probe, outcome, outcome.sent_at + shift)
-        for probe, outcome in zip(present, sent, strict=True)
+        _scored(runtime, pool, probe, outcome, outcome.sent_at + shift, faults)
+        for probe, outcome in zip(present, sent, strict=False)
     ]
 
 
-def outcomes_of(ids: Sequence[int], replayed: Sequence[Replayed]) -> list[views.Outcome]:
-    """One for each of `ids`, as the policy wants them."""
-    present, replays = {replay.probe.id for replay in replayed}, iter(replayed)
-    return [next(replays).for_policy() if id in present else views.Miss("unsent") for id in ids]
+def outcomes_of(round_: Round, replayed: Sequence[Replayed]) -> list[views.Outcome]:
+    """One for each of the round's probes, as the policy wants them."""
+    replays, outcomes = deque(replayed), []
+    for probe in round_.probes:
+        has_one = replays and replays[0].probe.id == probe.id
+        outcomes.append(replays.popleft().for_policy() if has_one else views.Miss("unsent"))
+    return outcomes
 
 
-def _scored(runtime: Runtime, pool: Pool, probe: Probe, sent: Outcome, sent_at: datetime) -> Replayed:
+def _scored(
+    runtime: Runtime, pool: Pool, probe: Probe, sent: Outcome, sent_at: datetime, faults: Counter[str]
+) -> Replayed:
     facts: dict[str, Any] = {}
     if answer := sent.answer:
         facts |= {
@@ -118,8 +138,6 @@ def _scored(runtime: Runtime, pool: Pool, probe: Probe, sent: Outcome, sent_at: 
         }
     if sent.usage:
         facts |= {"input_tokens": sent.usage.input_tokens, "output_tokens": sent.usage.output_tokens}
-        spent = sent.cost if runtime.cap.in_dollars else sent.usage.tokens
-        probe.cost += _COST_SMOOTHING * ((spent or probe.cost) - probe.cost)
     row = Replay(
         watch_id=probe.watch_id,
         probe_id=probe.id,
@@ -133,8 +151,12 @@ def _scored(runtime: Runtime, pool: Pool, probe: Probe, sent: Outcome, sent_at: 
         first_token_ms=sent.first_token and sent.first_token * 1000,
         **facts,
     )
-    replayed = Replayed(probe, sent, row)
+    spent = sent.cost if runtime.cap.in_dollars else sent.usage and sent.usage.tokens
+    replayed = Replayed(probe, sent, row, spent=spent or 0)
     if answer:
-        card = score(runtime.scorer.load(probe.checks), answer.reply)
-        replayed.set_score(card, card.observation)
+        row.failure = "unscorable"
+        with isolated(faults):
+            card = score(runtime.scorer.load(probe.checks), answer.reply)
+            replayed.set_score(card, card.observation)
+            row.failure = None
     return replayed

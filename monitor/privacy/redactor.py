@@ -3,7 +3,7 @@
 import hashlib
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -45,7 +45,7 @@ class Redactor:
 
     def reply(self, text: str, prompt_text: str) -> str:
         """A reply to an already redacted prompt, whose surrogates it may repeat."""
-        return self._guarded(lambda: self._redact([Value(text)], prompt_text)[Value(text)])
+        return self._guarded(lambda: self._redact([Value(text)], prompt_text)[Value(text)][0])
 
     def identifier(self, record_id: str) -> str:
         """The id itself, however random it looks, unless it holds personal data; then a keyed hash of it."""
@@ -59,8 +59,15 @@ class Redactor:
 
     def body(self, body: JsonObject) -> JsonObject:
         """A wire request or response, or an object that holds several which belong together."""
+        return self.with_surrogates(body)[0]
 
-        def redact() -> JsonObject:
+    def with_surrogates(self, body: JsonObject, earlier: Sequence[str] = ()) -> tuple[JsonObject, list[str]]:
+        """The redacted body, and the surrogates in it.
+
+        Given its `earlier` surrogates, a body that is redacted again changes only where more is found.
+        """
+
+        def redact() -> tuple[JsonObject, list[str]]:
             values: list[Value] = []
 
             def note(value: Value) -> str:
@@ -68,26 +75,18 @@ class Redactor:
                 return value.text
 
             rewritten(body, note)
-            copy: JsonObject = rewritten(body, self._redact(values).__getitem__)
-            return copy
+            results = self._redact(values, "\n".join(earlier))
+            surrogates = {*earlier, *(each for _, own in results.values() for each in own)}
+            return rewritten(body, lambda value: results[value][0]), sorted(surrogates)
 
         return self._guarded(redact)
 
-    def bodies(self, bodies: Iterable[JsonObject]) -> list[JsonObject | RedactionFailed]:
-        results: list[JsonObject | RedactionFailed] = []
-        for body in bodies:
-            try:
-                results.append(self.body(body))
-            except RedactionFailed as failure:  # A copy has no traceback, which would hold the body.
-                results.append(RedactionFailed(failure.reason))
-        return results
-
-    def _redact(self, values: list[Value], prompt: str = "") -> dict[Value, str]:
+    def _redact(self, values: list[Value], kept: str) -> dict[Value, tuple[str, list[str]]]:
         if sum(len(value.text) for value in values) > MOST_CHARACTERS:
             raise RedactionFailed("too_large")
         rewriter = self._loaded()
         found = rewriter.find(dict.fromkeys(values), Deadline(self._settings.timeout))
-        return {value: rewriter.rewrite(spans, prompt) for value, spans in found.items()}
+        return {value: rewriter.rewrite(spans, kept) for value, spans in found.items()}
 
     def _loaded(self) -> "Rewriter":
         with self._loading:

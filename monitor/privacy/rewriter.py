@@ -46,24 +46,31 @@ class Rewriter:
             result[value] = Found(found.plain, disjoint([*found.spans, *spans], len(text)))
         return result
 
-    def rewrite(self, found: Found, prompt: str = "") -> str:
-        """The text with surrogates. Whatever also stands in the redacted `prompt` stays."""
-        return found.plain.edited(self._edits(found, prompt) if found.spans else ())
+    def rewrite(self, found: Found, kept: str = "") -> tuple[str, list[str]]:
+        """The text with surrogates, and those surrogates. Whatever also stands in `kept` stays."""
+        if not found.spans:
+            return found.plain.edited(()), []
+        changes = list(self._changes(found, kept))
+        edits = (edit for _, own in changes for edit in own)
+        return found.plain.edited(edits), [_result(found.plain.text, span, own) for span, own in changes]
 
-    def _edits(self, found: Found, prompt: str) -> Iterator[Edit]:
-        prompt = PlainText(prompt).text
-        prompt_letters = squashed(prompt)
-        prompt_words = set(re.findall(r"[^\W_]+", prompt.casefold()))
-        for kind, start, end in found.spans:
+    def _changes(self, found: Found, kept: str) -> Iterator[tuple[Span, list[Edit]]]:
+        kept = PlainText(kept).text
+        kept_letters = squashed(kept)
+        kept_words = set(re.findall(r"[^\W_]+", kept.casefold()))
+        for span in found.spans:
+            kind, start, end = span
             value = found.plain.text[start:end]
             by_word = kind in (Kind.NAME, Kind.ADDRESS) and value.isascii()
             telling_part = squashed(value)[-9:] if kind is Kind.PHONE else squashed(value)
-            if prompt and not by_word and telling_part in prompt_letters:
+            if kept and not by_word and telling_part in kept_letters:
                 continue
+            edits = []
             for edit in self._surrogates.edits(kind, value):
                 piece = value[edit.start : edit.end]
-                if piece != edit.text and not (kind >= Kind.ADDRESS and piece.casefold() in prompt_words):
-                    yield Edit(start + edit.start, start + edit.end, edit.text)
+                if piece != edit.text and not (kind >= Kind.ADDRESS and piece.casefold() in kept_words):
+                    edits.append(Edit(start + edit.start, start + edit.end, edit.text))
+            yield span, edits
 
     def _find_alone(self, value: Value, deadline: Deadline) -> Found:
         plain = PlainText(value.text)
@@ -90,3 +97,11 @@ class Rewriter:
             return spans
         masked = self._allowed.sub(lambda allowed: "\0" * len(allowed[0]), text)
         return [span for span in spans if masked[span.start : span.end].strip("\0")]
+
+
+def _result(text: str, span: Span, edits: list[Edit]) -> str:
+    """What the span reads as after its edits."""
+    value = text[span.start : span.end]
+    for start, end, replacement in reversed(edits):
+        value = value[: start - span.start] + replacement + value[end - span.start :]
+    return value

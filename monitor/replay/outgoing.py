@@ -10,6 +10,7 @@ import orjson
 from detectors.conversation import JsonObject
 from monitor.config.base import secret
 from monitor.config.endpoints import Endpoint
+from monitor.config.vendors import vendor_called
 from monitor.errors import UserError
 from monitor.replay import caps
 from monitor.replay.mark import MARK_HEADERS
@@ -19,7 +20,7 @@ from monitor.wire.answer import UNNAMED_MODEL
 
 _PATHS = {"openai-chat": "/chat/completions", "openai-responses": "/responses", "anthropic": "/v1/messages"}
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
-_MAKERS = {"openai": ("api.openai.com",), "anthropic": ("api.anthropic.com",), "azure": _AZURE}
+_WHOLE_NAMES = ("groq/compound", "openrouter/auto")  # These only look as if they had a prefix.
 _CACHE_BYPASS = {
     "cache-control": "no-cache, no-store",
     "helicone-cache-enabled": "false",
@@ -106,7 +107,8 @@ def _without(body: JsonObject, names: Sequence[str]) -> JsonObject:
 def _name_at(endpoint: Endpoint, model: str) -> str:
     """A gateway logs `openai/gpt-4o`, which the maker's own API knows only as `gpt-4o`."""
     maker, _, bare = model.partition("/")
-    return bare if bare and endpoint.host.endswith(_MAKERS.get(maker, ())) else model
+    names_this_host = endpoint.vendor and vendor_called(maker) == endpoint.vendor
+    return bare if bare and names_this_host and not model.startswith(_WHOLE_NAMES) else model
 
 
 def _own_fields(endpoint: Endpoint, stream: bool) -> JsonObject:

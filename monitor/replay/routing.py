@@ -1,23 +1,51 @@
-"""Which endpoint a request may go to."""
+"""Where a watch's replays go, or why they go nowhere."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
+from monitor.privacy.permissions import Served, endpoints_for, may_store
+from monitor.replay.costs import known_price
 
 
-def endpoint_for(endpoints: Sequence[Endpoint], model: str, alias: str | None = None) -> Endpoint | None:
-    """The endpoint that serves a logged model or, failing that, the gateway's alias for it."""
-    for name in filter(None, (model, alias)):
-        match [endpoint for endpoint in endpoints if endpoint.serves(name)]:
-            case [only]:
-                return only
-            case [one, other, *_]:
-                raise UserError(
-                    f"endpoints `{one.name}` and `{other.name}` both serve the model `{name}`; "
-                    "narrow their `models` so that only one does"
-                )
-    return None
+class NotReplayed(NamedTuple):
+    note: str
+    alert: str | None = None  # The health alert that it calls for; None if the config asks for it.
+
+
+def endpoint_name(config: Config, served: Served) -> str:
+    """Empty if no endpoint serves the model, or if several could."""
+    endpoints = endpoints_for(config, served)
+    return endpoints[0].name if len(endpoints) == 1 else ""
+
+
+def destination(config: Config, route: str, served: Served) -> Endpoint | NotReplayed:
+    if not may_store(config, route):
+        return NotReplayed("numbers only")
+    match endpoints_for(config, served):
+        case []:
+            return NotReplayed(_unserved(served), "no endpoint" if config.endpoints else None)
+        case [one, other, *_]:
+            both = f"the endpoints `{one.name}` and `{other.name}` both serve `{served.model}`"
+            return NotReplayed(f"{both}; narrow their `models` so that only one does", "two endpoints")
+        case endpoints:
+            return _priced(config, endpoints[0], served.model)
+
+
+def _unserved(served: Served) -> str:
+    host = f", which the logs show on {served.vendor}" if served.vendor not in (None, "other") else ""
+    return f"no endpoint serves this model{host}; add one, or set `numbers_only` for the route"
+
+
+def _priced(config: Config, endpoint: Endpoint, model: str) -> Endpoint | NotReplayed:
+    try:
+        if config.replay.budget.in_dollars:
+            known_price(endpoint, model)
+    except UserError as error:
+        return NotReplayed(str(error), "no price")
+    return endpoint
 
 
 def deployment_named(endpoints: Sequence[Endpoint], deployment: str) -> tuple[Endpoint, str]:

@@ -10,6 +10,7 @@ from alerts.report.values import Example, IncidentSummary, Move, Note
 from monitor.config import Config
 from monitor.oncall import evidence
 from monitor.oncall.stories import hit_of
+from monitor.privacy.permissions import may_share
 from monitor.reporting.sums import Week
 from monitor.store.incidents import Incident
 from monitor.store.tables import Event, Json, Probe, Replay, Watch
@@ -30,7 +31,7 @@ def incidents(session: Session, config: Config, week: Week) -> dict[int, list[In
     found = defaultdict(list)
     room = _EXAMPLES
     for summary, incident, watch in rows:
-        if room and incident.severity == "regression" and config.shares_examples(watch.route):
+        if room and incident.severity == "regression" and may_share(config, watch.route):
             summary = replace(summary, example=_before_and_after(session, incident, watch, week))
             room -= 1
         found[watch.id].append(summary)

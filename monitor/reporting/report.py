@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 from alerts.report.page import report_page
 from alerts.report.values import Example, Report, Review, Slice, Spend, Spread, WatchSummary
 from monitor.config import Config
+from monitor.privacy.permissions import may_share
 from monitor.reporting import blind_spots, happenings, sums
 from monitor.reporting.metrics import Metrics
 from monitor.reporting.saving import save_page
@@ -19,7 +20,7 @@ from monitor.reporting.sums import METRICS, Sums, Week
 from monitor.store.checkpoints import recall
 from monitor.store.database import Store
 from monitor.store.incidents import open_troubles
-from monitor.store.tables import Pool, Watch
+from monitor.store.tables import Watch
 
 _VERSIONS = {
     "model": "Served as",
@@ -33,7 +34,7 @@ _URGENCY = (
     "incident",
     "worse",
     "suspect",
-    "unwatched",
+    "blind",
     "thin",
     "warming up",
     "logs only",
@@ -50,10 +51,10 @@ def write_report(config: Config, store: Store, out: Path, now: datetime, note: s
 
 
 def gather(session: Session, config: Config, week: Week, now: datetime, note: str | None = None) -> Report:
-    in_the_week = select(Watch, Pool).join(Pool).where(Watch.first_seen_at < week.end)
+    in_the_week = select(Watch).where(Watch.first_seen_at < week.end)
     in_the_week = in_the_week.where(col(Watch.retired_at).is_(None) | (col(Watch.retired_at) >= week.start))
     reader = _Reader(session, config, week, now)
-    watches = sorted((reader.summary(*row) for row in session.exec(in_the_week).all()), key=_urgency)
+    watches = sorted(map(reader.summary, session.exec(in_the_week).all()), key=_urgency)
     measured = {metric.name for watch in watches for metric in watch.metrics}
     return Report(
         start=week.start,
@@ -80,18 +81,17 @@ class _Reader:
         self._incidents = happenings.incidents(session, config, week)
         self._events = happenings.events(session, week)
 
-    def summary(self, watch: Watch, pool: Pool) -> WatchSummary:
+    def summary(self, watch: Watch) -> WatchSummary:
         lane = self.metrics.lane(watch.id)
         slices = {kind: self._slices[watch.id, lane, kind] for kind in _KINDS}
         scored, logged = (self.metrics.totals.get((watch.id, name)) for name in (lane, "live"))
         spend = _spend(self.metrics.totals.get((watch.id, "replay")))
         errors = [row.name for row in self._slices[watch.id, "replay", "error"]]
-        sight = blind_spots.Sight(self._config, watch, pool, spend, errors, self._now)
         return WatchSummary(
             id=watch.id,
             route=watch.route,
             deployment=f"{watch.endpoint}/{watch.model}" if watch.endpoint else watch.model,
-            stage=sight.stage,
+            stage=watch.standing(self._now)[0],
             replayed=lane == "replay",
             logged_replies=logged.replies if logged else 0,
             metrics=self.metrics.summaries(watch.id),
@@ -119,11 +119,11 @@ class _Reader:
             incidents=self._incidents[watch.id],
             events=self._events[watch.id],
             failures=self._failures(watch),
-            blind_spots=list(sight.blind_spots()),
+            blind_spots=list(blind_spots.of_watch(watch, spend, errors, self._now)),
         )
 
     def _failures(self, watch: Watch) -> list[Example]:
-        if not self._config.shares_examples(watch.route):
+        if not may_share(self._config, watch.route):
             return []
         causes = [row.name for row in self._slices[watch.id, "replay", "cause"]]
         return happenings.typical_failures(self._session, self._week, watch.id, causes)

@@ -58,8 +58,8 @@ def _mute_lines(config: Config, rates: Sequence[Rate]) -> str:
     for rate in (rate for rate in rates if rate.worth_muting):
         for route in rate.routes:
             settings = config.route(route)
-            # An entry under the route's own name would hide the settings of a pattern that it matches.
-            entry = next((name for name, each in config.routes.items() if each is settings), route)
+            # Checks under the route's own name would replace those of a pattern that it matches.
+            entry = next((name for name in config.entries_for(route) if config.routes[name].checks), route)
             if rate.check and not settings.mutes(rate.check):
                 mutes.setdefault(entry, settings.muted).append(rate.check)
     routes = {name: {"checks": {"mute": sorted(set(checks))}} for name, checks in mutes.items()}

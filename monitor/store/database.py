@@ -1,7 +1,9 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import math
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from monitor.errors import UserError
 from monitor.store.schema import upgrade
 
 _WRITER_LOCK = 0x64726966  # Any number that every replica agrees on.
+_DISTRUST_SECONDS = 30
 _SQLITE_PRAGMAS = (
     "busy_timeout = 60000",
     "journal_mode = WAL",
@@ -30,11 +33,19 @@ class DatabaseError(UserError):
 
 
 class Store:
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, *, impatient: bool = False) -> None:
+        """If `impatient`, a statement that gets no answer fails, and does not wait for ever."""
         self.url = url
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
-        self.engine = _sqlite(url) if self.file else _postgresql(url)
+        self.engine = _sqlite(url) if self.file else _postgresql(url, impatient)
         self._writer = self.engine.execution_options(writes=True)
+        self._write_failed_at = -math.inf
+        self._last_write_failed = False
+
+    @property
+    def takes_writes(self) -> bool:
+        """As far as this process has seen lately. A full disk still answers reads, and some small writes."""
+        return not self._last_write_failed and time.monotonic() - self._write_failed_at > _DISTRUST_SECONDS
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -49,10 +60,15 @@ class Store:
         Writers take turns on PostgreSQL as they do on SQLite, which rules out deadlocks and lost updates.
         A single atomic statement need not wait to be `alone`.
         """
-        with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
-            if alone and not self.file:
-                session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
-            yield session
+        try:
+            with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
+                if alone and not self.file:
+                    session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
+                yield session
+        except DatabaseError:
+            self._last_write_failed, self._write_failed_at = True, time.monotonic()
+            raise
+        self._last_write_failed = False
 
     def close(self) -> None:
         self.engine.dispose()
@@ -71,11 +87,12 @@ class Store:
             ) from None
 
 
-def open_store(config: Config) -> Store:
+def open_store(config: Config, *, impatient: bool = False) -> Store:
     """The config's database, created or upgraded if need be."""
-    store = Store(_url(config))
-    upgrade(store)
-    return store
+    url = _url(config)
+    with closing(Store(url)) as patient:  # A migration may take long.
+        upgrade(patient)
+    return Store(url, impatient=impatient)
 
 
 def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
@@ -129,10 +146,18 @@ def _sqlite(url: URL) -> Engine:
     return engine
 
 
-def _postgresql(url: URL) -> Engine:
+def _postgresql(url: URL, impatient: bool) -> Engine:
     # Prepared statements break behind PgBouncer.
     options = {"prepare_threshold": None, "connect_timeout": 10, "tcp_user_timeout": 30_000}
     engine = _engine(url, pool_pre_ping=True, connect_args=options)
+    if impatient:
+        from monitor.store.deadline import (
+            ImpatientConnection,  # It loads psycopg, which SQLite users are spared.
+        )
+
+        event.listen(
+            engine, "do_connect", lambda _, __, args, named: ImpatientConnection.connect(*args, **named)
+        )
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import String, cast
 from sqlmodel import Session, col, delete, or_, select
 
 from monitor.errors import UserError
 from monitor.store.database import Store
-from monitor.store.panels import blank_probes
+from monitor.store.panels import HOLDS_TEXT, blank_probes
 from monitor.store.tables import Probe, Replay
 
 _BATCH = 5000
@@ -19,7 +18,7 @@ def expire(session: Session, before: datetime, now: datetime) -> bool:
     old = select(Probe.id).where(
         Probe.created_at < before,
         or_(col(Probe.pinned).is_(False), col(Probe.retired_at).is_not(None)),
-        cast(Probe.request, String) != "{}",
+        HOLDS_TEXT,
     )
     probes = session.exec(old.limit(_BATCH)).all()
     blank_probes(session, probes, now)

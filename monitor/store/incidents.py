@@ -1,6 +1,5 @@
 """Incidents, the pages that announce them, mutes, and the monitor's own troubles. None holds user text."""
 
-from collections import Counter
 from datetime import datetime
 
 from sqlalchemy import JSON, Index
@@ -46,6 +45,7 @@ class Incident(SQLModel, table=True):
     worsened_at: datetime | None = None
     muted_until: datetime | None = Field(default=None, index=True)
     closed_at: datetime | None = None
+    reason: str | None = None  # Why it was dropped.
     handled_by: str | None = None  # Who acknowledged or accepted it.
 
     @property
@@ -70,20 +70,13 @@ class Trouble(SQLModel, table=True):
     key: str = Field(primary_key=True)
     problem: str
     since: datetime
+    told_at: datetime | None = None
+    watches: list[int] = Field(default_factory=list, sa_type=JSON)  # Those that it has been about.
 
 
 def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
     """Oldest first. Those on retired watches are left out, and come back if the route does."""
     return [(each, watch) for each, watch in all_incidents(session, only_open=True) if not watch.retired_at]
-
-
-def open_upstream_pools(session: Session, endpoint: str, model: str) -> Counter[int]:
-    """How many upstream incidents each pool of a deployment has open."""
-    return Counter(
-        watch.pool_id
-        for incident, watch in open_regressions(session)
-        if incident.cause == "upstream" and (watch.endpoint, watch.model) == (endpoint, model)
-    )
 
 
 def all_incidents(session: Session, only_open: bool = False) -> list[tuple[Incident, Watch]]:

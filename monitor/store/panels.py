@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from sqlalchemy import String, cast
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select, update
 
 from monitor.store.tables import Pool, Probe, Replay, Watch
+
+HOLDS_TEXT = cast(Probe.request, String) != "{}"
 
 
 def active_watches(session: Session) -> Sequence[Watch]:
@@ -27,7 +30,7 @@ def panels(
     session: Session, watch_ids: Collection[int], *, with_memory: bool = False
 ) -> dict[int, list[Probe]]:
     """Each watch's current probes, oldest first, without their text: `whole_probes` has that."""
-    bulky = [Probe.request, Probe.checks, *([] if with_memory else [Probe.memory])]
+    bulky = [Probe.request, Probe.checks, Probe.surrogates, *([] if with_memory else [Probe.memory])]
     current = select(Probe).where(col(Probe.watch_id).in_(watch_ids), col(Probe.retired_at).is_(None))
     by_watch = defaultdict(list)
     for probe in session.exec(current.order_by(col(Probe.id)).options(*map(defer, bulky))):  # type: ignore[arg-type]
@@ -51,9 +54,19 @@ def retire_probes(session: Session, ids: Collection[int], now: datetime) -> None
 def blank_probes(session: Session, ids: Collection[int], now: datetime) -> None:
     """Retire these probes and remove all their text. The numbers stay."""
     retire_probes(session, ids, now)
-    session.exec(update(Probe).where(col(Probe.id).in_(ids)).values(request={}, checks={}))
+    session.exec(update(Probe).where(col(Probe.id).in_(ids)).values(request={}, checks={}, surrogates=[]))
     with_text = update(Replay).where(col(Replay.probe_id).in_(ids), col(Replay.text).is_not(None))
     session.exec(with_text.values(text=None))
+
+
+def blank_panel(session: Session, watch_id: int, now: datetime) -> None:
+    with_text = select(Probe.id).where(Probe.watch_id == watch_id, HOLDS_TEXT)
+    blank_probes(session, session.exec(with_text).all(), now)
+
+
+def expect_round(due: datetime, every: timedelta) -> datetime:
+    """The time by which a round that is due must have finished, for its watches not to count as blind."""
+    return due + 2 * every + timedelta(minutes=5)
 
 
 def wake_pools(session: Session, ids: Collection[int], now: datetime) -> None:

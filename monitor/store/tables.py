@@ -14,6 +14,7 @@ Json = dict[str, Any]
 BigId: Any = BigInteger().with_variant(Integer, "sqlite")
 # The policy remembers watches and probes by id, so SQLite must never hand one out twice.
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+STALE = "no recent cycle: is the daemon running?"
 
 
 class Pool(SQLModel, table=True):
@@ -25,8 +26,7 @@ class Pool(SQLModel, table=True):
     state: Json = Field(default_factory=dict, sa_type=JSON)
     due_at: datetime
     last_round_at: datetime | None = None
-    trouble: str | None = None  # The kind of failure, while most replays fail.
-    trouble_since: datetime | None = None
+    failure: str | None = None  # Why its replays last failed, in words.
 
     @property
     def lease(self) -> str:
@@ -44,6 +44,8 @@ class Watch(SQLModel, table=True):
     endpoint: str
     model: str
     alias: str | None = None
+    vendor: str | None = None  # Who serves it, where the logs show that.
+    label_hash: str | None = None  # Of the log's own label, whose redacted form follows the config.
     first_seen_at: datetime
     last_seen_at: datetime
     retired_at: datetime | None = None
@@ -55,15 +57,32 @@ class Watch(SQLModel, table=True):
     replayable_share: float = 1
     unreplayable: str | None = None  # The commonest reason that a request could not become a probe.
     weakly_covered: bool = False
-    cost_per_replay: float = 0  # In the budget's unit.
+    replay_cost: float | None = None  # In the budget's unit; None while it has nothing to replay.
     live: Json = Field(default_factory=dict, sa_type=JSON)
     signal: Json = Field(default_factory=dict, sa_type=JSON)
 
-    # From the policy.
-    stage: str = "warming up"
+    # From its last round. Read the first two through `standing`.
+    state: str = "warming up"
+    note: str | None = None  # Why it is not tested as planned.
+    alerts: Json = Field(
+        default_factory=dict, sa_type=JSON
+    )  # A note for each health alert that it is part of.
+    failure: str | None = None  # Why its replays last failed, in words.
+    stale_at: datetime | None = None  # When its next round is so late that all this no longer holds.
     findable_drop: float | None = None  # The smallest fall of a pass rate that it expects to page,
     findable_hours: float | None = None  # and how soon.
     accept_pending: bool = False  # A person took today's behaviour as the new baseline.
+
+    def is_stale(self, now: datetime) -> bool:
+        return self.stale_at is not None and self.stale_at < now
+
+    def standing(self, now: datetime) -> tuple[str, str | None]:
+        """The state and note that are shown everywhere. The view `report_watches` says the same in SQL."""
+        if self.retired_at:
+            return "retired", None
+        if self.is_stale(now):
+            return "incident" if self.state == "incident" else "blind", STALE
+        return self.state, self.note
 
 
 class Probe(SQLModel, table=True):
@@ -74,13 +93,16 @@ class Probe(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     watch_id: int = Field(foreign_key="watch.id")
     revision: str
-    epoch: str  # The scorer and redactor under which `checks` and `memory` were made.
+    epoch: str  # The scorer, redactor and judge that it is up to date with.
     api: ApiName = Field(sa_type=String)
     request: Json = Field(sa_type=JSON)
+    surrogates: list[str] = Field(default_factory=list, sa_type=JSON)  # The made-up values in `request`.
     streamed: bool = False
     checks: Json = Field(sa_type=JSON)
     complexity: int = 0
-    cost: float = 0  # Of one replay, in the budget's unit.
+    input_tokens: float = 0  # What one replay usually takes.
+    output_tokens: float = 0
+    surcharge: float = 1  # What it really costs, over what those tokens suggest.
     pinned: bool = False
     request_hash: str
     record_hash: str = Field(index=True)

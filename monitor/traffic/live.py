@@ -9,9 +9,10 @@ from detectors.checks import Scorecard, score
 from detectors.policy.live import LiveLane, Logged
 from monitor.logs.exchange import Exchange
 from monitor.privacy.key import keyed_hash
-from monitor.replay.routing import endpoint_for
+from monitor.privacy.permissions import Served, endpoints_for
 from monitor.runtime import Runtime
 from monitor.store.tables import Event, Watch
+from monitor.traffic.isolation import isolated
 from monitor.traffic.streams import Entry, Stream
 
 
@@ -20,19 +21,24 @@ class LiveResult:
     watch: Watch
     scorecards: list[Scorecard]
     events: list[Event]
-    alarmed: bool  # The watch's pool should look now.
+    urgent: bool  # The watch's pool should look now.
 
 
-def follow_stream(runtime: Runtime, watch: Watch, stream: Stream, now: datetime) -> LiveResult:
+def follow_stream(
+    runtime: Runtime, watch: Watch, stream: Stream, now: datetime, skipped: Counter[str]
+) -> LiveResult:
     """Updates `watch` in memory; the caller saves it."""
-    cards = [score(e.checklist, a.reply) if (a := e.exchange.answer) else None for e in stream.entries]
+    cards = [_scored(entry, skipped) for entry in stream.entries]
     logged = [_logged(runtime, entry, card) for entry, card in zip(stream.entries, cards, strict=True)]
     lane = LiveLane.from_json(watch.live)
-    revisions = lane.signal.revisions
-    alarmed = lane.update(logged, now.timestamp(), runtime.scorer.version(watch.route), runtime.settings)
+    revisions, is_first = lane.signal.revisions, not watch.live
+    lane.follow_scorer(runtime.scorer.version(watch.route), in_incident=watch.state == "incident")
+    alarmed = lane.update(logged, now.timestamp(), runtime.settings)
     watch.live, watch.signal = lane.to_json(), lane.signal.to_json()
 
-    watch.last_seen_at, watch.alias = now, _alias(runtime, stream.entries[-1].exchange)
+    newest = stream.entries[-1].exchange
+    watch.last_seen_at, watch.alias, watch.vendor = now, _alias(runtime, newest), newest.vendor
+    watch.label_hash = runtime.labels.digest(newest.route) if newest.route else ""
     watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
     watch.weakly_covered = stream.weakly_covered
     news = {
@@ -40,13 +46,20 @@ def follow_stream(runtime: Runtime, watch: Watch, stream: Stream, now: datetime)
         "model": _note_served_model(watch, logged),
     }
     events = [Event(watch_id=watch.id, at=now, kind=kind, text=text) for kind, text in news.items() if text]
-    return LiveResult(watch, [card for card in cards if card], events, alarmed)
+    return LiveResult(watch, [card for card in cards if card], events, alarmed or is_first)
+
+
+def _scored(entry: Entry, skipped: Counter[str]) -> Scorecard | None:
+    if answer := entry.exchange.answer:
+        with isolated(skipped):
+            return score(entry.checklist, answer.reply)
+    return None
 
 
 def _alias(runtime: Runtime, exchange: Exchange) -> str | None:
     """A gateway's client may write anything there. It is kept as it is only if it chose the endpoint."""
-    endpoint = endpoint_for(runtime.config.endpoints, exchange.model, exchange.alias)
-    if endpoint and not endpoint.serves(exchange.model):
+    served = Served.of(exchange)
+    if endpoints_for(runtime.config, served) != endpoints_for(runtime.config, served._replace(alias=None)):
         return exchange.alias
     return runtime.safe_name(exchange.alias)
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
-from monitor.logs.routes import Router
+from monitor.logs.files import nothing_readable
 from monitor.logs.sources import open_source
 from monitor.panel.probes import ProbeMaker
 from monitor.privacy.redactor import Redactor
 from monitor.scoring import Scorer
-from monitor.traffic.streams import Stream, sort_traffic
+from monitor.traffic.streams import Stream, safe_router, sort_traffic
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,12 +26,14 @@ class Preview:
         return [entry.exchange for stream in self.streams for entry in stream.entries]
 
 
-def preview(config: Config) -> Preview:
+def preview(config: Config, *, may_be_empty: bool = False) -> Preview:
     key, scorer = secrets.token_bytes(32), Scorer(config)
     redactor = Redactor(config.privacy, key)
     exchanges, skipped = open_source(config.source).sample({}).read(config.source)
-    streams = sort_traffic(exchanges, config, Router(key, redactor.text), scorer, skipped)
-    if not streams:
+    if may_be_empty and skipped and not exchanges:
+        raise nothing_readable("the source", skipped)
+    streams = sort_traffic(exchanges, config, safe_router(config, redactor, key), scorer, skipped)
+    if not (streams or may_be_empty):
         reasons = ", ".join(f"{n} {reason}" for reason, n in skipped.items()) or "it is empty"
         raise UserError(f"the source holds no request to watch ({reasons}); check `source`")
     return Preview(streams, skipped, ProbeMaker(config, scorer, redactor, key))

@@ -1,6 +1,5 @@
 """Which routes are watched: the busiest first, up to the cap, until they go quiet."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -9,24 +8,18 @@ from sqlmodel import Session, col, select
 
 from detectors.policy.pool import POOL_SIZE
 from monitor.config import Config
-from monitor.oncall.findings import drop_incidents
-from monitor.privacy.scope import route_in_scope
+from monitor.replay.routing import endpoint_name
 from monitor.store.incidents import open_regressions
-from monitor.store.panels import blank_probes
-from monitor.store.tables import Event, Pool, Probe, Watch
-from monitor.traffic.streams import Stream, WatchKey
+from monitor.store.panels import expect_round, wake_pools
+from monitor.store.tables import Event, Pool, Watch
+from monitor.traffic.state import Waiting
+from monitor.traffic.streams import Stream, WatchKey, key_of, served_of
 
-log = logging.getLogger(__name__)
-
-_UNSERVED = "no endpoint lists this model under `models`, so its logs are scored but nothing is replayed"
 QUIET_FOR = timedelta(days=14)
 # To take a watch's place, a newcomer must be this much busier, on this many sampled requests.
 _DISPLACING_RATIO = 4
 _DISPLACING_COUNT = 20
-
-
-def key_of(watch: Watch) -> WatchKey:
-    return WatchKey(watch.route, watch.endpoint, watch.model)
+_MOST_WAITING = 500
 
 
 class Roster:
@@ -42,18 +35,41 @@ class Roster:
     def active(self) -> dict[WatchKey, Watch]:
         return {key: watch for key, watch in self._all.items() if watch.retired_at is None}
 
-    def admit(self, streams: Sequence[Stream], requests_per_entry: float) -> None:
-        """Give each new stream a watch while there is room, or in place of a far quieter one."""
+    def place(self, streams: Sequence[Stream]) -> list[Stream]:
+        """Requests that have lost their endpoint stay with the watch that has their baseline."""
+        taken = {stream.key for stream in streams}
+        homeless = {stream.key for stream in streams if not stream.key.endpoint} - self.active.keys()
+        homes = {
+            key._replace(endpoint=""): key
+            for key, watch in (self.active.items() if homeless else ())
+            if key._replace(endpoint="") in homeless and key not in taken
+            # Without a label's hash it has not been seen under today's rules, which know more vendors.
+            if watch.label_hash is None or endpoint_name(self._config, served_of(watch)) != key.endpoint
+        }
+        return [Stream(homes.get(stream.key, stream.key), stream.entries) for stream in streams]
+
+    def admit(
+        self, streams: Sequence[Stream], per_entry: float, span: timedelta, waiting: dict[str, Waiting]
+    ) -> dict[str, Waiting]:
+        """Give each new stream a watch while there is room, or in place of a far quieter one.
+
+        An entry stands for `per_entry` requests a day over `span`. Returns those who go on waiting.
+        """
         active = self.active
+        waiting = {name: each.later(span) for name, each in waiting.items() if each.span < QUIET_FOR}
         for stream in (stream for stream in streams if stream.key not in active):
-            rate = len(stream.entries) * requests_per_entry
+            name = "\n".join(stream.key)
+            seen = waiting.pop(name, Waiting(span=span)).plus(len(stream.entries), per_entry, span)
             if len(active) >= self._config.replay.max_watches:
-                quietest = self._displaced_by(rate) if len(stream.entries) >= _DISPLACING_COUNT else None
-                if quietest is None:
-                    return
+                if seen.sampled < _DISPLACING_COUNT:
+                    waiting[name] = seen
+                    continue
+                if not (quietest := self._displaced_by(seen, {stream.key for stream in streams})):
+                    continue
                 self._retire(active.pop(key_of(quietest)), "displaced by a busier route")
             active[stream.key] = self.enrol(stream.key)
-            active[stream.key].requests_per_day = rate
+            active[stream.key].requests_per_day = seen.requests_per_day
+        return dict(sorted(waiting.items(), key=lambda item: -item[1].sampled)[:_MOST_WAITING])
 
     def enrol(self, key: WatchKey) -> Watch:
         if key not in self._all:
@@ -64,12 +80,18 @@ class Roster:
                 last_seen_at=self._now,
             )
             self._session.add(self._all[key])
-            if not key.endpoint:
-                log.warning(_UNSERVED, extra={"route": key.route, "model": key.model})
             self._session.flush()
         watch = self._all[key]
+        if watch.retired_at or not watch.stale_at:
+            watch.stale_at = expect_round(self._now, self._config.replay.every)
+            watch.state, watch.note, watch.alerts = "warming up", None, {}
+            wake_pools(self._session, [watch.pool_id], self._now)
         watch.retired_at, watch.last_seen_at = None, self._now
         return watch
+
+    def _retire(self, watch: Watch, reason: str) -> None:
+        watch.retired_at = self._now
+        self._session.add(Event(watch_id=watch.id, at=self._now, kind="retired", text=reason))
 
     def retire_quiet(self, streams: Sequence[Stream]) -> None:
         """Only while other routes have traffic: when all the logs stop, no route is at fault."""
@@ -78,42 +100,30 @@ class Roster:
             if key_of(watch) not in seen and self._now - watch.last_seen_at > QUIET_FOR:
                 self._retire(watch, f"no traffic for {QUIET_FOR.days} days")
 
-    def follow_config(self) -> None:
-        """Let go of what an edited config no longer allows, so that none of it is sent again."""
-        config = self._config
-        for watch in self.active.values():
-            moved = WatchKey.of(config, watch.route, watch.model, watch.alias) != key_of(watch)
-            excluded = not route_in_scope(config.privacy, watch.route)
-            if moved or excluded:
-                self._retire(watch, "out of scope" if excluded else "its model now has another endpoint")
-                drop_incidents(self._session, config, [watch.id], self._now)
-        for watch in self._all.values():
-            if config.route(watch.route).numbers_only or not route_in_scope(config.privacy, watch.route):
-                probes = self._session.exec(select(Probe.id).where(Probe.watch_id == watch.id)).all()
-                blank_probes(self._session, probes, self._now)
-
-    def update_traffic(self, streams: Sequence[Stream], requests_per_entry: float, weight: float) -> None:
+    def update_traffic(self, streams: Sequence[Stream], per_entry: float, weight: float) -> None:
         counts = {stream.key: len(stream.entries) for stream in streams}
         for key, watch in self.active.items():
-            rate = counts.get(key, 0) * requests_per_entry
+            rate = counts.get(key, 0) * per_entry
             watch.requests_per_day += weight * (rate - watch.requests_per_day)
 
-    def _displaced_by(self, rate: float) -> Watch | None:
+    def _displaced_by(self, newcomer: Waiting, arriving: set[WatchKey]) -> Watch | None:
+        def traffic(watch: Watch) -> float:
+            # One that has been silent for longer than it ever spoke was a one-off, however large.
+            over = self._now - watch.last_seen_at > watch.last_seen_at - watch.first_seen_at
+            return 0 if over and key_of(watch) not in arriving else watch.requests_per_day
+
         spare = (
             watch
             for watch in self._dispensable()
-            if watch.requests_per_day * self._config.route(watch.route).priority * _DISPLACING_RATIO < rate
+            if traffic(watch) * self._config.route(watch.route).priority * _DISPLACING_RATIO
+            < newcomer.requests_per_day
         )
-        return min(spare, key=lambda watch: watch.requests_per_day, default=None)
+        return min(spare, key=lambda watch: (traffic(watch), watch.requests_per_day), default=None)
 
     def _dispensable(self) -> list[Watch]:
         in_incident = {watch.id for _, watch in open_regressions(self._session)}
         watches = (watch for watch in self.active.values() if watch.id not in in_incident)
         return [watch for watch in watches if not self._config.route(watch.route).pinned]
-
-    def _retire(self, watch: Watch, reason: str) -> None:
-        watch.retired_at = self._now
-        self._session.add(Event(watch_id=watch.id, at=self._now, kind="retired", text=reason))
 
     def _pool_with_room(self, key: WatchKey) -> int:
         deployment = (key.endpoint, key.model)

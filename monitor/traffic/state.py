@@ -12,6 +12,26 @@ from monitor.logs.exchange import UNREADABLE, Exchange
 from monitor.store.checkpoints import recall, remember
 
 _ENOUGH_RECORDS = 10
+_DAY = timedelta(days=1)
+
+
+class Waiting(BaseModel):
+    """The traffic of a route that the cap on watches has no room for, since it was first seen."""
+
+    span: timedelta
+    sampled: int = 0
+    requests: float = 0
+
+    @property
+    def requests_per_day(self) -> float:
+        return self.requests * (_DAY / self.span)
+
+    def later(self, span: timedelta) -> "Waiting":
+        return self.model_copy(update={"span": self.span + span})
+
+    def plus(self, sampled: int, per_entry: float, span: timedelta) -> "Waiting":
+        requests = self.requests + sampled * per_entry * (span / _DAY)
+        return Waiting(span=self.span, sampled=self.sampled + sampled, requests=requests)
 
 
 class IntakeState(BaseModel):
@@ -19,11 +39,15 @@ class IntakeState(BaseModel):
     tried_at: datetime | None = None  # When the source was last asked,
     sampled_at: datetime | None = None  # when it last answered,
     traffic_at: datetime | None = None  # and when it last had traffic to watch.
-    failures: int = 0  # Intakes in a row in which it did not answer.
+    first_sampled_at: datetime | None = None
+    failures: int = 0  # Intakes in a row that failed,
+    problem: str = ""  # and why the last one did.
+    unreadable: bool = False  # Far fewer records than usual hold a reply.
     observed: timedelta = timedelta(0)
     usually_answered: float = 0  # The share of records that hold a reply.
     skipped: dict[str, int] = Field(default_factory=dict)  # Since the first intake, by reason.
     unwatched: list[str] = Field(default_factory=list)  # Routes beyond the cap on watches.
+    waiting: dict[str, Waiting] = Field(default_factory=dict)
 
     @classmethod
     def load(cls, session: Session) -> "IntakeState":
@@ -38,7 +62,8 @@ class IntakeState(BaseModel):
         return timedelta(0) < self.observed < timedelta(minutes=10)
 
     def advance(self, position: JsonObject, skipped: Counter[str], now: datetime) -> None:
-        self.position, self.sampled_at, self.failures = position, now, 0
+        self.position, self.tried_at, self.sampled_at, self.failures = position, now, now, 0
+        self.first_sampled_at = self.first_sampled_at or now
         self.skipped = dict(skipped + Counter(self.skipped))
 
     def span(self, exchanges: Sequence[Exchange], now: datetime) -> timedelta:
@@ -52,13 +77,13 @@ class IntakeState(BaseModel):
         self.observed, self.traffic_at = min(self.observed + span, timedelta(days=1)), now
         return min(span / self.observed, 1)
 
-    def stopped_parsing(self, exchanges: Sequence[Exchange], skipped: Counter[str]) -> bool | None:
-        """Whether far fewer records than usual hold a reply; None if there are too few to say."""
+    def follow_format(self, exchanges: Sequence[Exchange], skipped: Counter[str]) -> None:
         records = len(exchanges) + sum(skipped[reason] for reason in UNREADABLE)
         if records < _ENOUGH_RECORDS:
-            return None
+            return
         answered = sum(exchange.answer is not None for exchange in exchanges) / records
-        if not exchanges or answered < self.usually_answered / 3:
-            return True
-        self.usually_answered += (answered - self.usually_answered) * (0.1 if self.usually_answered else 1)
-        return False
+        self.unreadable = not exchanges or answered < self.usually_answered / 3
+        if not self.unreadable:
+            self.usually_answered += (answered - self.usually_answered) * (
+                0.1 if self.usually_answered else 1
+            )

@@ -10,13 +10,17 @@ from typing import NamedTuple
 from detectors.checks import Checklist
 from detectors.conversation import JsonObject
 from monitor.config import Config
+from monitor.config.endpoints import Endpoint
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.routes import Router
-from monitor.privacy.redactor import RedactionFailed
-from monitor.privacy.scope import in_scope
+from monitor.privacy.labels import Labels
+from monitor.privacy.permissions import Served, may_read
+from monitor.privacy.redactor import Redactor
 from monitor.replay.requests import replayable
-from monitor.replay.routing import endpoint_for
+from monitor.replay.routing import NotReplayed, destination, endpoint_name
 from monitor.scoring import Scorer
+from monitor.store.tables import Watch
+from monitor.traffic.isolation import isolated
 
 _LONGEST_MODEL_NAME = 300
 
@@ -27,9 +31,16 @@ class WatchKey(NamedTuple):
     model: str
 
     @classmethod
-    def of(cls, config: Config, route: str, model: str, alias: str | None) -> "WatchKey":
-        endpoint = endpoint_for(config.endpoints, model, alias)
-        return cls(route, endpoint.name if endpoint else "", model)
+    def of(cls, config: Config, route: str, exchange: Exchange) -> "WatchKey":
+        return cls(route, endpoint_name(config, Served.of(exchange)), exchange.model)
+
+
+def key_of(watch: Watch) -> WatchKey:
+    return WatchKey(watch.route, watch.endpoint, watch.model)
+
+
+def served_of(watch: Watch) -> Served:
+    return Served(watch.model, watch.alias, watch.vendor)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +61,9 @@ class Entry:
 class Stream:
     key: WatchKey
     entries: list[Entry] = field(default_factory=list)
+
+    def destination(self, config: Config) -> Endpoint | NotReplayed:
+        return destination(config, self.key.route, Served.of(self.entries[-1].exchange))
 
     @property
     def replayable(self) -> list[Entry]:
@@ -75,6 +89,11 @@ class Stream:
         return fmean(entry.checklist.weak for entry in self.entries) > 0.5
 
 
+def safe_router(config: Config, redactor: Redactor, key: bytes, state: JsonObject | None = None) -> Router:
+    """One whose route names may be stored and shown."""
+    return Router(key, redactor.text, state, Labels(config, redactor, key).name)
+
+
 def sort_traffic(
     exchanges: Sequence[Exchange], config: Config, router: Router, scorer: Scorer, skipped: Counter[str]
 ) -> list[Stream]:
@@ -82,9 +101,13 @@ def sort_traffic(
     routed = _routed(_once_each(exchanges, skipped), config, router, skipped)
     streams: dict[WatchKey, Stream] = {}
     for exchange, route in routed:
-        key = WatchKey.of(config, route, exchange.model, exchange.alias)
-        entry = Entry(exchange, router.revision_of(exchange, route), scorer.checklist(route, exchange.prompt))
-        streams.setdefault(key, Stream(key)).entries.append(entry)
+        checklist = Checklist()
+        with isolated(skipped):  # It keeps its route, which can then say that it has no probes.
+            checklist = scorer.checklist(route, exchange.prompt)
+        with isolated(skipped):
+            key = WatchKey.of(config, route, exchange)
+            entry = Entry(exchange, router.revision_of(exchange, route), checklist)
+            streams.setdefault(key, Stream(key)).entries.append(entry)
     return sorted(streams.values(), key=lambda stream: -len(stream.entries))
 
 
@@ -102,17 +125,22 @@ def _routed(
     # The router learns from the whole batch first, so that it places the first exchange as well as the last.
     for exchange in exchanges:
         needs_route = not exchange.route and "route" in config.privacy.include
-        if not needs_route and not in_scope(config.privacy, exchange):
+        if not needs_route and not may_read(config, exchange):
             skipped["out_of_scope"] += 1
-        elif len(exchange.model) > _LONGEST_MODEL_NAME:
+        elif not all(map(_is_name, (exchange.model, exchange.alias or ""))):
             skipped["malformed"] += 1
         else:
-            try:
+            with isolated(skipped):
                 router.learn([exchange])
                 learnt.append(exchange)
-            except RedactionFailed:
-                skipped["redaction_failed"] += 1
-    routed = [(exchange, router.route_of(exchange)) for exchange in learnt]
-    kept = [(exchange, route) for exchange, route in routed if in_scope(config.privacy, exchange, route)]
+    routed = []
+    for exchange in learnt:
+        with isolated(skipped):
+            routed.append((exchange, router.route_of(exchange)))
+    kept = [(exchange, route) for exchange, route in routed if may_read(config, exchange, route)]
     skipped += Counter(out_of_scope=len(routed) - len(kept))
     return kept
+
+
+def _is_name(model: str) -> bool:
+    return len(model) <= _LONGEST_MODEL_NAME and model.isprintable()

@@ -7,7 +7,7 @@ from monitor.config import load_config, parse_config
 from monitor.config.formats import Reading
 from monitor.errors import UserError
 from monitor.logs.reading import RecordReader
-from monitor.privacy.scope import in_scope
+from monitor.privacy.permissions import may_read
 
 EXAMPLES = Path(__file__).parents[2] / "config"
 
@@ -19,7 +19,7 @@ def test_the_production_example_reads_only_records_that_say_there_is_consent(met
     [exchange] = RecordReader(Reading()).read(
         json.dumps({"prompt": "Hi", "metadata": metadata}).encode(), "x"
     )
-    assert in_scope(load_config(EXAMPLES / "production.yaml").privacy, exchange) is read
+    assert may_read(load_config(EXAMPLES / "production.yaml"), exchange) is read
 
 
 @pytest.mark.parametrize("name", ["minimal.yaml", "production.yaml"])

@@ -71,11 +71,9 @@ class History:
             session.add(row)
         return row
 
-    def watch(
-        self, route, since, probes=10, model="gpt-4o", endpoint="main", prompt=PROMPT, due_at=NEVER, **fields
-    ):
-        pool = self.add(Pool(endpoint=endpoint, model=model, due_at=due_at))
-        fields = {"stage": "steady", "first_seen_at": since, "last_seen_at": since} | fields
+    def watch(self, route, since, probes=10, model="gpt-4o", endpoint="main", prompt=PROMPT, **fields):
+        pool = self.add(Pool(endpoint=endpoint, model=model, due_at=NEVER))
+        fields = {"state": "steady", "first_seen_at": since, "last_seen_at": since} | fields
         watch = self.add(Watch(pool_id=pool.id, route=route, endpoint=endpoint, model=model, **fields))
         self.add_probes(watch, probes, since, prompt)
         return watch
@@ -118,6 +116,9 @@ class History:
             "changes": [asdict(change)],
         } | fields
         times = {"onset": onset, "opened_at": onset + HOUR / 2, "updated_at": onset + HOUR / 2}
+        if not fields.get("closed_at"):
+            watch.state = "incident"
+            self.add(watch)
         return self.add(Incident(watch_id=watch.id, **times, **fields))
 
     def event(self, watch, at, kind="model", text="gpt-4o-0806 → gpt-4o-1120"):

@@ -16,10 +16,12 @@ from sqlmodel import select, update
 
 from monitor.config import load_config
 from monitor.daemon import Daemon
+from monitor.health.standing import standings
 from monitor.runtime import Runtime
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.leases import LeaseRow
+from monitor.store.panels import active_pools
 from tests.support.provider import Provider
 from tests.support.slack import SlackStub
 
@@ -27,6 +29,7 @@ DRIFTPANEL = str(Path(sys.executable).with_name("driftpanel"))
 SYSTEM = 'Reply only with a JSON object with the keys "item" and "count".'
 GOOD = '{"item": "kettle", "count": 2}'
 FENCED = f"```json\n{GOOD}\n```"
+PRICE = {"input": 150, "output": 400}
 ITEMS = ["kettle", "lamp", "chair", "blender", "backpack", "pillow", "toaster", "helmet"]
 
 
@@ -49,6 +52,34 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)
     return value
+
+
+class Schedule:
+    """Stands in for the timer alone: it asks the daemon's own jobs, and skips the time when none is due."""
+
+    def __init__(self, world, daemon):
+        self._world, self._daemon = world, daemon
+        self._asked_at = {}
+
+    def run(self, hours, each_hour=lambda: None, step=timedelta(hours=1)):
+        world = self._world
+        end = world.now + timedelta(hours=hours)
+        while world.now < end:
+            each_hour()
+            step_end = min(world.now + step, end)
+            while world.now < step_end:
+                self._ask_jobs()
+                with self._daemon.runtime.store.read() as session:
+                    due = min((pool.due_at for pool in active_pools(session)), default=step_end)
+                world.now = min(max(due, world.now + timedelta(minutes=1)), step_end)
+
+    def _ask_jobs(self):
+        now = self._world.now
+        for place, (period, work) in enumerate(self._daemon.schedule()):
+            if place not in self._asked_at or now - self._asked_at[place] >= period:
+                self._asked_at[place] = now
+                work()
+                self._daemon.rounds.wait()
 
 
 class World:
@@ -119,6 +150,51 @@ class World:
                 self.now += step
                 before_each()
                 daemon.cycle()
+
+    def as_in_production(self, usd_per_month=30):
+        """Hourly cycles, a budget in dollars, and sizes that follow from it. A replay costs about a cent."""
+        self.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
+        self.settings["replay"] = {"budget": {"usd_per_month": usd_per_month}}
+        self.settings["endpoints"][0]["prices"] = {"m*": PRICE}
+        self.configure()
+
+    @contextmanager
+    def schedule(self):
+        with self.daemon(paced=True) as daemon:
+            yield Schedule(self, daemon)
+
+    def serve(self, hours, each_hour=lambda: None):
+        """Start the daemon, and run its own schedule on the world's clock for so long."""
+        with self.schedule() as schedule:
+            schedule.run(hours, each_hour)
+
+    def hourly(self, *routes, count=6, **shape):
+        """For `serve`: traffic on these routes, whose text names the route."""
+
+        def write():
+            for route in routes or ["orders"]:
+                texts = (f"Send {self.random.randrange(10**4)} lamps to {route}." for _ in range(count))
+                self.write(*(self.record(text, route=route, **shape) for text in texts))
+
+        return write
+
+    def status(self):
+        """By route, what `status` would show at the world's time."""
+        with closing(open_store(load_config(self.config_path))) as store, store.read() as session:
+            return {each.route: each for each in standings(session, self.now)}
+
+    def states(self):
+        return {route: each.state for route, each in self.status().items()}
+
+    def health_posts(self):
+        """Each health message so far: `alert` or `all clear`, and its text."""
+        kinds = {"needs attention": "alert", "trouble is over": "all clear"}
+        texts = [post.text for post in self.slack.posts]
+        return [(kind, text) for text in texts for words, kind in kinds.items() if words in text]
+
+    def pages(self):
+        red = (post for post in self.slack.posts if post.text.startswith("🔴"))
+        return [post for post in red if "Still open" not in post.text]
 
     def start(self, *command, **options):
         """The real daemon as a process, which is killed when the world ends. Its log gathers in `.lines`."""

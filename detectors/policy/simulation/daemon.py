@@ -41,15 +41,15 @@ class Daemon:
         simulated = range(len(routes)) if only is None else only
         self.jobs = [Job(watches) for watches in _pools(routes, simulated)]
         others = (share for watch, share in self.allocation.shares.items() if watch not in simulated)
-        self.spent_elsewhere = sum(share.per_cycle * share.cost for share in others)  # In a cycle.
+        self.spent_elsewhere = sum(share.spending for share in others)  # In a cycle.
         self.lanes = [LiveLane() for _ in routes]
         self.panels: list[list[Probe]] = [[] for _ in routes]
         self.requests: dict[int, Request] = {}
+        self.accepted: set[int] = set()  # Watches whose next round starts a new baseline.
         self.probes_made = 0
         self.now = 0.0
         self.last_intake: float | None = None
         self.intake_every = settings.every
-        self.sample_size = 2000  # For each two minutes, over all routes.
         self.most_per_watch = 100  # In one intake, to keep long runs quick.
         self.findings: list[tuple[float, Finding]] = []
         self.spent: Counter[int] = Counter()  # By day, in millionths so that the sum is exact.
@@ -84,7 +84,7 @@ class Daemon:
         span = self.intake_every if self.last_intake is None else self.now - self.last_intake
         self.last_intake = self.now
         logged = sum(route.traffic for route in self.routes) * span / DAY
-        sampled = min(self.sample_size * span / INTAKE_EVERY / logged, 1)
+        sampled = min(self.settings.sampled_per_day * span / DAY / logged, 1)
         for job in self.jobs:
             for watch in job.watches:
                 route = self.routes[watch]
@@ -101,7 +101,7 @@ class Daemon:
             sample = (
                 [] if lane.signal.revisions == (route.revision,) else [Logged(None, route.revision)] * size
             )
-        return lane.update(sample, self.now, route.epoch, self.settings)
+        return lane.update(sample, self.now, self.settings)
 
     def _fill_panel(self, watch: int) -> None:
         route, panel = self.routes[watch], self.panels[watch]
@@ -117,7 +117,8 @@ class Daemon:
 
     def _round(self, job: Job) -> None:
         day = int(self.now // DAY)
-        watches = [Watch(w, self.routes[w].epoch, self.panels[w], self.lanes[w].signal) for w in job.watches]
+        watches = [Watch(w, self.panels[w], self.lanes[w].signal, w in self.accepted) for w in job.watches]
+        self.accepted -= set(job.watches)
         owners = {probe.id: self.routes[w] for w in job.watches for probe in self.panels[w]}
         deployment = self.routes[job.watches[0]].deployment
         others = (j for j in self.jobs if j is not job and self.routes[j.watches[0]].deployment == deployment)

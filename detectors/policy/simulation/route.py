@@ -29,7 +29,6 @@ class Route:
     distinct: int | None = None  # How many different prompts a revision has; by default, no end of them.
     deterministic: bool = False
     logs_replies: bool = False  # Whether the live lane has anything to score.
-    epoch: str = "1"
     revision: str = "original"
     # The provider's side, which shows in both lanes:
     drop: float = 0

@@ -167,23 +167,17 @@ def test_a_revision_that_changes_with_every_request_is_no_edit():
     assert daemon.probes_made == 20
 
 
-def test_a_new_scorer_starts_a_new_baseline_with_no_blame():
+def test_new_checks_start_a_new_baseline_with_no_blame_and_the_other_metrics_keep_theirs():
     daemon = steady(route := Route(logs_replies=True))
-    route.epoch, route.drop = "2", 0.5
-
+    route.drop = 0.5
+    daemon.lanes[0].follow_scorer("2", in_incident=False)
+    for probe in daemon.panels[0]:
+        probe.memory.forget([Metric.CONSTRAINTS])
     assert run(daemon, 2) == []
-    assert daemon.statuses[0].stage == "warming up"
-    assert run(daemon, 12) == []
 
-
-def test_a_new_scorer_ends_an_incident_without_calling_it_a_recovery():
-    daemon = steady(route := Route())
-    route.drop = 0.7
-    run(daemon, 2)
-    route.epoch = "2"
-
-    assert run(daemon, 1) == []
-    assert daemon.jobs[0].result.dropped == [0]
+    route.stretch = 3
+    [page] = run(daemon, 4)
+    assert metrics(page) == {Metric.LENGTH}
 
 
 @dataclass
@@ -210,7 +204,7 @@ def test_cached_answers_are_not_fresh_evidence():
 
     assert run(daemon, 6) == []
     assert [probe.memory.depth for probe in daemon.panels[0]] == depths
-    assert daemon.statuses[0].stage == "thin"
+    assert daemon.statuses[0].stage == "blind"
 
 
 def test_a_hard_failure_that_replays_do_not_show_pages_and_says_so():

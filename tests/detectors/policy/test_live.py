@@ -12,7 +12,7 @@ def records(count, revision="a", passed=1, length=100):
 
 
 def feed(lane, *samples, now=0):
-    return [lane.update(sample, now, "1", Settings()) for sample in samples]
+    return [lane.update(sample, now, Settings()) for sample in samples]
 
 
 def test_a_drop_wakes_the_pool_once():

@@ -193,7 +193,7 @@ def test_accepting_an_incident_makes_a_new_baseline():
     route.stretch = 0.5
     run(daemon, 3)
 
-    daemon.jobs[0].pool.accept(0)
+    daemon.accepted.add(0)
 
     assert run(daemon, 12) == []
     route.stretch = 1
@@ -205,7 +205,7 @@ def test_errors_are_not_drift_and_a_watch_without_replies_is_not_shown_as_steady
     route.errors = 1
 
     assert run(daemon, 6) == []
-    assert daemon.statuses[0].stage == "thin"
+    assert daemon.statuses[0].stage == "blind"
 
 
 @dataclass

@@ -60,7 +60,7 @@ def test_a_panel_warms_up_within_the_hour_if_the_budget_allows():
     daemon = Daemon([Route()], Settings(daily_cap=2000))
     daemon.run(HOUR)
 
-    assert (daemon.statuses[0].stage, daemon.statuses[0].warm_probes) == ("steady", 40)
+    assert (daemon.statuses[0].stage, sum(probe.memory.warm for probe in daemon.panels[0])) == ("steady", 40)
 
 
 def test_a_fixed_number_of_replays_is_kept_and_probes_take_turns():
@@ -86,7 +86,7 @@ def test_a_larger_budget_finds_a_smaller_drop_and_a_tiny_one_is_called_thin():
 def test_a_clock_jump_releases_no_flood(jump):
     fixed, pool = Settings(per_cycle=10), Pool()
     allocation = allocate(fixed, [Demand(0, 1, 1, 1)])
-    watches = [Watch(0, "1", [Probe(0, "a", 1, 0)])]
+    watches = [Watch(0, [Probe(0, "a", 1, 0)])]
     for now in (0, jump):
         round_ = pool.begin(watches, allocation, fixed, now, left=fixed.daily_cap)
         result = round_.finish([Miss("error")] * len(round_.probes), now)

@@ -1,4 +1,6 @@
 import json
+from copy import deepcopy
+from functools import cache
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -65,27 +67,59 @@ def test_state_stops_growing():
 
 def test_no_text_is_remembered():
     pool, probe = Pool(), Probe(0, "a", 1, 0)
-    round_ = pool.begin([Watch(0, "1", [probe])], allocate(CYCLES, [Demand(0, 1, 1, 1)]), CYCLES, 0, left=100)
+    round_ = pool.begin([Watch(0, [probe])], allocate(CYCLES, [Demand(0, 1, 1, 1)]), CYCLES, 0, left=100)
     round_.finish([Reply(Observation({}, 9, "Quillfern"), "Quillfern")] * len(round_.probes), 0)
 
     assert probe.memory.depth == 20
     assert b"Quillfern" not in probe.memory.to_bytes() + json.dumps(pool.to_json()).encode()
 
 
-def test_erasing_every_probe_does_not_end_an_incident():
+def test_an_incident_that_has_lost_every_probe_ends_with_that_reason_and_not_as_a_recovery():
     daemon = steady(route := Route())
     route.drop = 0.7
     run(daemon, 2)
     daemon.panels[0].clear()
 
-    assert run(daemon, 15) == []
-    assert daemon.statuses[0].stage == "incident"
+    [ending] = run(daemon, 15)
+    assert (ending.event, "are gone" in ending.evidence[0]) == ("dropped", True)
+
+
+@given(st.data())
+@settings(derandomize=True, deadline=None, max_examples=60)
+def test_stored_state_that_is_damaged_anywhere_still_loads(data):
+    kind, state = data.draw(st.sampled_from(saved_in_an_incident()))
+    node = state = deepcopy(state)
+    while isinstance(inner := node[key := data.draw(st.sampled_from(sorted(node)))], dict) and inner:
+        if data.draw(st.booleans()):
+            break
+        node = inner
+    node[key] = data.draw(st.sampled_from([None, "?", [], [[]], {}, {"rows": [1]}, -1.5]))
+
+    assert isinstance(kind.from_json(state), kind)
+
+
+@cache
+def saved_in_an_incident():
+    daemon = steady(route := Route(logs_replies=True))
+    route.drop = 0.7
+    run(daemon, 2)
+    saved = (daemon.jobs[0].pool, daemon.lanes[0], daemon.panels[0][0].memory)
+    return [(type(state), json.loads(json.dumps(state.to_json()))) for state in saved]
+
+
+def test_sums_from_other_bets_start_afresh_and_the_case_and_the_baseline_are_kept():
+    (_, pool), _, (_, memory) = deepcopy(saved_in_an_incident())
+    pool["sums"]["rows"].pop()
+    pool["watches"]["0"]["sums"]["rows"].pop()
+
+    assert Pool.from_json(pool).watches[0].case.cause == "upstream"
+    assert Memory.from_bytes(json.dumps(memory).encode() + b"\n\x09 of another format").depth >= 10
 
 
 def test_a_lane_without_a_sample_stays_as_it_is():
     lane = LiveLane()
 
-    assert not lane.update([], 0, "1", Settings())
+    assert not lane.update([], 0, Settings())
     assert lane.to_json() == LiveLane().to_json()
 
 
@@ -102,7 +136,7 @@ outcomes = st.sampled_from(
     ]
 )
 rounds = st.tuples(
-    st.sets(st.integers(0, 8), max_size=3), outcomes, st.sampled_from("1111111112"), st.integers(1, 4)
+    st.sets(st.integers(0, 8), max_size=3), outcomes, st.sampled_from([False] * 9 + [True]), st.integers(1, 4)
 )
 
 
@@ -112,16 +146,18 @@ def test_findings_keep_their_order_whatever_vanishes_and_whatever_is_answered(sc
     chosen = Settings(per_cycle=12, panel_size=3, paced=paced)
     allocation = allocate(chosen, [Demand(watch, 1, 1, 1) for watch in range(2)])
     pool, probes, open_, now = Pool(), [Probe(i, "a", 1, 0) for i in range(9)], set(), 0
-    for absent, outcome, epoch, repeats in script:
+    for absent, outcome, accepted, repeats in script:
         for _ in range(repeats):
             now += HOUR
-            watches = [Watch(w, epoch, [p for p in probes[w::3] if p.id not in absent]) for w in range(3)]
+            watches = [
+                Watch(w, [p for p in probes[w::3] if p.id not in absent], accepted=accepted) for w in range(3)
+            ]
             round_ = pool.begin(watches, allocation, chosen, now, left=chosen.daily_cap)
             result = round_.finish([outcome] * len(round_.probes), now)
             pool = reloaded(pool)
-            open_ -= set(result.dropped)
+            open_ = set() if accepted else open_
             for finding in result.findings:
                 assert finding.watch in open_ or finding.event in ("regression", "notice")
                 open_ = open_ | {finding.watch} if finding.event == "regression" else open_
-                open_ = open_ - {finding.watch} if finding.event == "recovered" else open_
+                open_ = open_ - {finding.watch} if finding.event in ("recovered", "dropped") else open_
             assert open_ == {w for w, status in result.statuses.items() if status.stage == "incident"}

@@ -62,7 +62,7 @@ def test_init_drafts_a_config_that_loads_whatever_the_routes_are_called(world):
 def test_check_passes_a_good_set_up_and_names_what_is_wrong_with_a_bad_one(world):
     world.traffic()
     assert [(line["check"], line["ok"]) for line in json_lines(world.command("check", "--json"))] == [
-        (name, True) for name in ("source", "database", "endpoint main", "slack")
+        (name, True) for name in ("source", "database", "endpoint main", "route orders on m", "slack")
     ]
     assert world.slack.posts == []
 

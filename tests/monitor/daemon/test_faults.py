@@ -153,7 +153,7 @@ def test_a_failing_provider_is_a_health_alert_and_never_drift(world, postgres_ur
     world.configure(endpoints=[endpoint | {"timeout": "0.3s"}] if fault == Fault.hang() else [endpoint])
     world.provider.script = lambda call: fault
     world.run(3)
-    assert [trouble.key for trouble in world.rows(Trouble)] == ["endpoint main/m"]
+    assert [trouble.key for trouble in world.rows(Trouble)] == ["endpoint main"]
 
     world.configure(endpoints=[endpoint])
     world.provider.script = lambda call: GOOD

@@ -131,7 +131,7 @@ def test_a_quiet_route_is_retired_without_a_page_but_not_when_all_are_quiet(worl
 
     world.run(1, before_each=world.traffic)
     assert [watch.route for watch in world.rows(Watch, Watch.retired_at.is_not(None))] == ["returns"]
-    assert world.slack.posts == []
+    assert world.pages() == []
 
 
 def test_a_cache_is_noticed_from_one_run_to_the_next(world):

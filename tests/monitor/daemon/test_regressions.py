@@ -45,7 +45,7 @@ def test_an_accepted_change_becomes_the_baseline(world):
     world.run(10)
 
     assert [incident.state for incident in world.regressions()] == ["accepted"]
-    assert [watch.stage for watch in world.rows(Watch)] == ["steady"]
+    assert [watch.state for watch in world.rows(Watch)] == ["steady"]
 
 
 def test_a_bad_prompt_edit_is_not_blamed_on_the_provider(world):
@@ -132,7 +132,7 @@ def test_a_request_that_names_no_model_is_replayed_with_none(world):
     world.write({"request": {"messages": [{"role": "user", "content": "Hi"}]}})
     world.provider.script = lambda call: Say("Hello", model="m")
     world.run(1)
-    assert {tuple(call.body) for call in world.provider.calls} == {("messages",)}
+    assert {"model" in call.body for call in world.provider.calls} == {False}
 
 
 @pytest.mark.parametrize("reply", ['{"item": "kettle"}', FENCED])

@@ -97,7 +97,7 @@ def test_acting_on_an_incident_shows_in_the_list(broken, run, line, state):
         ("incidents -c CONFIG show 99999999999999999999", "there is no incident"),
         ("incidents -c CONFIG ack first", "first"),
         ("incidents -c CONFIG accept 2", "only a notice"),
-        ("incidents -c CONFIG replay 1", "no endpoint in the config"),
+        ("incidents -c CONFIG replay 1", "no endpoint serves"),
         ("mute -c CONFIG --for 3h", "say what to mute"),
         ("mute -c CONFIG --route support --for 5", "with a unit"),
         ("mute -c CONFIG --route support --for 99999999999999w", "up to 90 days"),

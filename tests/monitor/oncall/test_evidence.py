@@ -28,7 +28,7 @@ def test_a_page_gives_the_causes_that_grew_the_reach_a_command_and_a_link(any_de
     desk.configure(alerts={"grafana": {"url": "https://grafana.example"}})
     desk.probe("support", "Total?", BROKE)
     desk.probe("support", "A hard one", [(hours, "?", "too long") for hours in (9, 8, 2, 1)])
-    desk.watch("billing", requests_per_day=3000, stage="suspect")
+    desk.watch("billing", requests_per_day=3000, state="suspect")
     text = page(desk)
     assert "fenced in 50% of replays (was 0%)" in text
     assert "too long" not in text

@@ -6,9 +6,9 @@ import pytest
 from sqlmodel import select
 
 from monitor.oncall.actions import accept, acknowledge
-from monitor.oncall.findings import drop_incidents, record_findings
+from monitor.oncall.findings import drop_incident, record_findings
 from monitor.oncall.retention import forget_incidents
-from monitor.store.incidents import Page, open_regressions, open_upstream_pools
+from monitor.store.incidents import Page, open_regressions
 from monitor.store.tables import Watch
 from tests.support.oncall import open_desk
 
@@ -150,8 +150,8 @@ def test_accepting_ends_the_page_and_a_round_in_flight_does_not_reopen_it(any_de
 
 def test_a_lost_baseline_is_not_called_a_recovery(desk):
     desk.find("support")
-    desk.act(drop_incidents, [desk.watch("support")])
-    assert "no verdict" in desk.slack.posts[1].text
+    desk.act(drop_incident, desk.watch("support"), "It was left out.")
+    assert "no verdict. It was left out." in desk.slack.posts[1].text
     assert "recovered" not in desk.slack.posts[1].everything.lower()
 
 
@@ -202,12 +202,6 @@ def test_without_slack_a_page_is_one_line_in_the_log(desk, caplog):
     assert "fell from 96% to 41% on support" in record.alert
     assert "\n" not in record.alert
     assert desk.pending == []
-
-
-def test_upstream_incidents_are_counted_by_pool_within_a_deployment(desk):
-    desk.record(desk.finding("a"), desk.finding("b", cause="prompt"), desk.finding("c", model="other"))
-    with desk.store.read() as session:
-        assert open_upstream_pools(session, "main", "gpt-4o") == {1: 1}
 
 
 def test_retention_forgets_only_pages_that_are_wholly_over(any_desk):

@@ -102,7 +102,7 @@ def test_clean_text_is_unchanged(redactor, text):
 def test_the_demo_requests_are_unchanged(redactor):
     lines = (ROOT / "monitor/demo/replies/prompts.jsonl").read_text().splitlines()
     requests = [{"messages": json.loads(line)["messages"]} for line in lines]
-    assert redactor.bodies(requests) == requests
+    assert list(map(redactor.body, requests)) == requests
 
 
 @pytest.mark.parametrize("filler", ["a-", "a.", "1 ", "\\"])

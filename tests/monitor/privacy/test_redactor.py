@@ -19,12 +19,31 @@ def test_an_error_inside_becomes_a_failure_that_holds_no_text(redactor_with, mon
     assert (failure.value.args, failure.value.__context__) == (("error",), None)
 
 
-def test_a_batch_gives_a_failure_for_each_bad_item(redactor):
+def test_a_body_past_a_limit_is_refused(redactor):
     deep = {}
     for _ in range(200):
         deep = {"a": deep}
-    fine, *failures = redactor.bodies([{"input": "Hi"}, deep, {"input": "a" * (MOST_CHARACTERS + 1)}])
-    assert (fine, [failure.reason for failure in failures]) == ({"input": "Hi"}, ["too_deep", "too_large"])
+    for body, reason in ((deep, "too_deep"), ({"input": "a" * (MOST_CHARACTERS + 1)}, "too_large")):
+        with pytest.raises(RedactionFailed, match=reason):
+            redactor.body(body)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I am Maria Okafor, maria@example.org, +1 415 555 2671, born 12 March 1984, from 203.0.113.9.",
+        "Card 4111 1111 1111 1111, IBAN GB82 WEST 1234 5698 7654 32, SSN 219-09-9999, 42 Elm Grove, Leeds.",
+        "password: hunter2-Blue! and the key sk-proj-Ab3dEf6hIj9kLm2nOp5qRs8tUv1wXy4z",
+        "我叫王小明，手机号13812345678，住在北京市朝阳区建国路88号。",
+    ],
+)
+def test_redacting_again_changes_only_what_is_newly_found(redactor, redactor_with, text):
+    once, surrogates = redactor.with_surrogates({"input": f"{text} See TK-40417."})
+
+    assert redactor.with_surrogates(once, surrogates)[0] == once
+    stricter, _ = redactor_with(patterns=[r"TK-\d+"]).with_surrogates(once, surrogates)
+    assert stricter["input"].startswith(once["input"].removesuffix("TK-40417."))
+    assert "40417" not in stricter["input"]
 
 
 def test_a_users_pattern_that_never_ends_drops_the_record(redactor_with):

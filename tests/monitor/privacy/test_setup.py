@@ -11,7 +11,7 @@ import pytest
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.privacy.key import keyed_hash, load_key
-from monitor.privacy.scope import in_scope
+from monitor.privacy.permissions import may_read
 
 
 @pytest.fixture(autouse=True)
@@ -67,7 +67,7 @@ def test_a_hash_depends_on_both_key_and_text():
 )
 def test_a_record_must_match_every_include_and_no_exclude(route, record, expected):
     rules = privacy(include={"route": "support*", "consent": True}, exclude={"tenant": ["acme", 42]})
-    assert in_scope(rules, SimpleNamespace(route=route, record=record)) is expected
+    assert may_read(SimpleNamespace(privacy=rules), SimpleNamespace(route=route, record=record)) is expected
 
 
 @pytest.mark.parametrize(
@@ -85,5 +85,7 @@ def test_a_wrong_setting_is_explained(settings, message):
 
 
 def test_importing_loads_no_model_library():
-    code = "import sys, monitor.privacy.redactor, monitor.privacy.scope; sys.exit('spacy' in sys.modules)"
+    code = (
+        "import sys, monitor.privacy.redactor, monitor.privacy.permissions; sys.exit('spacy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -2,17 +2,18 @@ import json
 
 import pytest
 
-from monitor.config import parse_config
+from monitor.config import Config, parse_config
 from monitor.config.endpoints import Endpoint
 from monitor.config.formats import Reading
 from monitor.config.prices import Price
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reading import RecordReader
+from monitor.privacy.permissions import Served
 from monitor.replay.costs import price_of
 from monitor.replay.outgoing import outgoing
 from monitor.replay.requests import ReplayRequest, replayable
-from monitor.replay.routing import deployment_named, endpoint_for
+from monitor.replay.routing import deployment_named, destination
 
 HI = {"role": "user", "content": "Hi"}
 FUNCTION = {"type": "function", "function": {"name": "find"}}
@@ -105,16 +106,21 @@ def test_only_a_gateway_gets_the_gateway_s_fields():
     }
 
 
+def test_an_alias_never_leads_to_a_public_host():
+    config = Config(endpoints=[Endpoint(name="openai", base_url="https://api.openai.com/v1")])
+    assert destination(config, "support", Served("llama-3", alias="gpt-4o")).alert == "no endpoint"
+
+
 def test_a_request_goes_to_the_one_endpoint_that_serves_its_model_or_alias():
     one, other = endpoints = [endpoint("one", models="gpt-*"), endpoint("other", models=["*-mini", "chat"])]
-    assert [endpoint_for(endpoints, *names) for names in [("gpt-4", "chat"), ("x", "chat"), ("x",)]] == [
-        one,
-        other,
-        None,
-    ]
+    config = Config(endpoints=endpoints)
+
+    def goes_to(*names):
+        return destination(config, "support", Served(*names))
+
+    assert (goes_to("gpt-4", "chat"), goes_to("x", "chat")) == (one, other)
+    assert (goes_to("x").alert, goes_to("gpt-4o-mini").alert) == ("no endpoint", "two endpoints")
     assert deployment_named(endpoints, "other/meta/llama") == (other, "meta/llama")
-    with pytest.raises(UserError, match="both serve"):
-        endpoint_for(endpoints, "gpt-4o-mini")
     with pytest.raises(UserError, match="one, other"):
         deployment_named(endpoints, "gpt-4")
 

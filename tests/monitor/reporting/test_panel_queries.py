@@ -124,7 +124,7 @@ def connection(postgres, tmp_path_factory):
         )
         history.incident(broken, ONSET)
         history.replay(history.watch("calm", start), start, MONDAY, lambda *_: GOOD, 12 * HOUR)
-        history.watch("rare", start, stage="thin")
+        history.watch("rare", start, state="thin", note="too few replays")
         with Leases(history.store).take("publish") as lease:
             Publish(history.config, lambda: MONDAY + 9 * HOUR).run(lease)
     with reader(url) as connection:

@@ -139,11 +139,15 @@ def test_users_text_stays_text_and_a_long_example_is_shortened(history):
 @pytest.mark.parametrize(
     ("fields", "status", "why"),
     [
-        ({}, "unwatched", "No replay was answered"),
-        ({"endpoint": ""}, "logs only", "No endpoint serves this model"),
+        ({"state": "blind", "note": "replays to main are failing"}, "blind", "Replays to main are failing."),
+        ({"state": "logs only", "note": "numbers only"}, "logs only", "Numbers only."),
         ({"retired_at": NOW - DAY}, "retired", "Retired"),
-        ({"stage": "warming up"}, "warming up", "Still warming up"),
-        ({"replayable_share": 0.6, "unreplayable": "server_tools"}, "unwatched", "40% of its requests"),
+        ({"state": "warming up"}, "warming up", "Still warming up"),
+        (
+            {"state": "thin", "replayable_share": 0.6, "unreplayable": "server_tools"},
+            "thin",
+            "40% of its requests",
+        ),
     ],
 )
 def test_a_watch_that_could_not_see_says_why_and_is_never_steady(history, fields, status, why):
@@ -154,12 +158,10 @@ def test_a_watch_that_could_not_see_says_why_and_is_never_steady(history, fields
 
 
 def test_a_watch_whose_rounds_have_stopped_is_not_steady(history):
-    history.replay(history.watch("support", START, due_at=NOW - 2 * DAY), NOW - 3 * DAY, NOW - 2 * DAY)
+    history.replay(history.watch("support", START, stale_at=NOW - 2 * DAY), NOW - 3 * DAY, NOW - 2 * DAY)
     [summary] = report_of(history).watches
-    assert summary.status == "unwatched"
-    assert summary.blind_spots == [
-        "Its replays have been overdue since Fri 26 Feb 23:00 UTC; is the daemon running?"
-    ]
+    assert summary.status == "blind"
+    assert summary.blind_spots == ["No recent cycle: is the daemon running?"]
 
 
 def test_failed_replays_are_a_blind_spot_and_not_a_drop(history):

@@ -47,7 +47,7 @@ def page(tmp_path_factory):
         )
         history.replay(watch, start, MONDAY, fenced_from(onset, share=1), logged=20)
         history.incident(watch, onset)
-        history.replay(history.watch("calm", start, probes=1, stage="thin"), start, MONDAY)
+        history.replay(history.watch("calm", start, probes=1, state="thin"), start, MONDAY)
         write_report(history.config, history.store, folder / "report.html", MONDAY - HOUR, note="A note.")
     return (folder / "report.html").read_text()
 

@@ -60,7 +60,7 @@ def test_a_sheet_comes_back_with_rates_kappa_an_offer_to_mute_and_a_figure_for_t
             csv.writer(file).writerows([("id", "mark"), *marks])
         shown = review(world, "--import", tmp_path / "ana.csv").stdout
         assert yaml.safe_load(shown[shown.index("routes:") :]) == {
-            "routes": {"ord*": {"checks": {"mute": ["json"]}}}
+            "routes": {"orders": {"checks": {"mute": ["json"]}}}
         }
 
         whole, worst, *_, pair = json_lines(

@@ -1,0 +1,134 @@
+"""One state for each watch, costs as tokens, and what replicas share."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+_TIME = sa.DateTime(timezone=True)
+# The made-up names and addresses of schema 0001, which did not list them. Its numbers cannot be told.
+_SURROGATE = re.compile(
+    r"""(?ix) \b[a-z]+\.[a-z]+@(?:postbox|inbox|letters|mailroom)\.test
+    | \b(?:bal|brev|calv|crev|delv|dorv|drev|elv|falk|ferv|galv|gorv|halv|helv|isv|jorv|kelv|korv|lorv|malv
+          |merv|nerv|norv|olv|orv|pelv|quev|relv|rov|selv|sorv|talv|torv|ulv|valk|velt|welv|yorv|zalv|zev)
+      [aeiou][bdgmprs] (?:a|o|ia|io|en|in|on|is|ek|ic|et|ey|ow|an|by|ard|ett|ino|ova|sen)\b
+    | [岑邴郗佟芮甄缪隗仉訾逄蒯庹冼亓邝][峤珩翊弢淏芃苡荞棪铄澍沄韫翀晞骐旻昶崧珣]{0,2}"""
+)
+
+
+def upgrade() -> None:
+    _add_columns()
+    _state_of_watches()
+    _tokens_and_surrogates_of_probes()
+    _one_alert_for_each_endpoint()
+    _tables_for_replicas()
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(Path(__file__).with_name("0002_views.sql").read_text())
+    for table, column in (
+        ("pool", "trouble"),
+        ("pool", "trouble_since"),
+        ("watch", "cost_per_replay"),
+        ("probe", "cost"),
+    ):
+        op.drop_column(table, column)
+
+
+def _add_columns() -> None:
+    op.alter_column("watch", "stage", new_column_name="state")
+    for table, name in (
+        ("pool", "failure"),
+        ("watch", "vendor"),
+        ("watch", "label_hash"),
+        ("watch", "note"),
+        ("watch", "failure"),
+        ("incident", "reason"),
+    ):
+        op.add_column(table, sa.Column(name, sa.String()))
+    op.add_column("watch", sa.Column("replay_cost", sa.Float()))
+    op.add_column("watch", sa.Column("stale_at", _TIME))
+    op.add_column("trouble", sa.Column("told_at", _TIME))
+    for table, name, kind, default in (
+        ("watch", "alerts", sa.JSON, "{}"),
+        ("trouble", "watches", sa.JSON, "[]"),
+        ("probe", "surrogates", sa.JSON, "[]"),
+        ("probe", "input_tokens", sa.Float, "0"),
+        ("probe", "output_tokens", sa.Float, "0"),
+        ("probe", "surcharge", sa.Float, "1"),
+    ):
+        op.add_column(table, sa.Column(name, kind, nullable=False, server_default=default))
+
+
+def _state_of_watches() -> None:
+    op.execute("""
+        UPDATE watch SET replay_cost = nullif(cost_per_replay, 0), state = CASE
+            WHEN id IN (SELECT watch_id FROM incident WHERE closed_at IS NULL) THEN 'incident'
+            WHEN endpoint = '' THEN 'logs only'
+            WHEN pool_id IN (SELECT id FROM pool WHERE trouble IS NOT NULL) THEN 'blind'
+            WHEN accept_pending OR state = 'incident' THEN 'warming up'
+            ELSE state
+        END""")
+    op.execute("UPDATE week_result SET status = 'blind' WHERE status = 'unwatched'")
+    pools = sa.table("pool", sa.column("id"), sa.column("due_at", _TIME))
+    watches = sa.table("watch", sa.column("pool_id"), sa.column("stale_at", _TIME))
+    for pool, due_at in op.get_bind().execute(sa.select(pools)).all():
+        op.execute(watches.update().filter_by(pool_id=pool).values(stale_at=due_at + timedelta(hours=6)))
+
+
+def _tokens_and_surrogates_of_probes() -> None:
+    answered = "FROM replay WHERE probe_id = probe.id AND failure IS NULL"
+    op.execute(f"""
+        UPDATE probe SET
+            input_tokens = coalesce((SELECT avg(input_tokens) {answered}), length(CAST(request AS text)) / 4),
+            output_tokens = coalesce((SELECT avg(output_tokens) {answered}), 300)
+        WHERE retired_at IS NULL""")
+    probes = sa.table(
+        "probe",
+        sa.column("id"),
+        sa.column("retired_at"),
+        *(sa.column(n, sa.JSON) for n in ("request", "surrogates")),
+    )
+    for id in op.get_bind().scalars(sa.select(probes.c.id).filter_by(retired_at=None)).all():
+        request = op.get_bind().scalar(sa.select(probes.c.request).filter_by(id=id))
+        if found := _SURROGATE.findall(str(request).replace("\\n", " ")):
+            op.execute(probes.update().filter_by(id=id).values(surrogates=sorted(set(found))))
+
+
+def _one_alert_for_each_endpoint() -> None:
+    """An outage goes on under its endpoint's name, with no all-clear and no second alert."""
+    op.execute("UPDATE trouble SET told_at = since")
+    troubles = sa.table("trouble", sa.column("key"))
+    keys = op.get_bind().scalars(sa.select(troubles).where(troubles.c.key.like("endpoint %/%"))).all()
+    for endpoint, key in {key.partition("/")[0]: key for key in keys}.items():
+        op.execute(troubles.update().filter_by(key=key).values(key=endpoint))
+    op.execute(troubles.delete().where(troubles.c.key.in_(keys)))
+    pools = sa.table(
+        "pool", *map(sa.column, ("id", "endpoint", "trouble", "failure")), sa.column("state", sa.JSON)
+    )
+    watches = sa.table("watch", sa.column("pool_id"), sa.column("alerts", sa.JSON))
+    for pool in op.get_bind().execute(sa.select(pools).where(pools.c.trouble != "")).all():
+        state = pool.state | {"outage": {"rounds": 2, "replays": 3}}
+        op.execute(pools.update().filter_by(id=pool.id).values(state=state, failure=pool.trouble))
+        alerts = {f"endpoint {pool.endpoint}": f"replays are failing: {pool.trouble}"}
+        op.execute(watches.update().filter_by(pool_id=pool.id).values(alerts=alerts))
+
+
+def _tables_for_replicas() -> None:
+    op.create_table(
+        "endpoint_turn",
+        sa.Column("endpoint", sa.String(), primary_key=True),
+        sa.Column("booked_at", sa.Float(), nullable=False),
+        sa.Column("wait", sa.Float(), nullable=False),
+    )
+    op.create_table(
+        "response_id",
+        sa.Column("serial", sa.BigInteger(), primary_key=True, autoincrement=False),
+        sa.Column("endpoint", sa.String(), nullable=False),
+        sa.Column("id_digest", sa.String(), nullable=False),
+        sa.Column("exchange_digest", sa.String(), nullable=False),
+    )
+    op.execute("DELETE FROM checkpoint WHERE name LIKE 'response ids %'")
