@@ -52,6 +52,15 @@ class Kafka(Section):
             return {} if given else None
         return given
 
+    @model_validator(mode="after")
+    def _no_password_in_clear_by_accident(self) -> Self:
+        if self.sasl and self.sasl.mechanism == "PLAIN" and "tls" not in self.model_fields_set:
+            raise ValueError(
+                "SASL `PLAIN` without TLS sends the password in clear; set `tls: true`, "
+                "or `tls: false` if you really mean that"
+            )
+        return self
+
 
 class Source(Reading):
     file: LocalPath | None = None
