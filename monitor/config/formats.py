@@ -57,6 +57,12 @@ class Mapping(Section):
 
 
 class Reading(Section):
-    max_record_bytes: PositiveInt = 1_000_000
+    max_record_bytes: PositiveInt = 1_000_000  # For one call.
+    max_batch_bytes: PositiveInt = 20_000_000  # For a line or message that holds several.
     mapping: Mapping | None = None
     date_order: DateOrder | None = None  # For dates such as 02/03/2026.
+
+    @property
+    def longest_record(self) -> int:
+        """Anything longer is refused unparsed, so a reader need keep only one byte more."""
+        return max(self.max_record_bytes, self.max_batch_bytes)

@@ -8,7 +8,7 @@ import logging
 import ssl
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,7 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 EARLIEST, LATEST = -2, -1
 _READ_COMMITTED = 1
 _PATIENCE_SECONDS = 8
+_SPARE_BROKERS = 3
 _THROTTLED_FETCHES = 5
 _LONGEST_THROTTLE_SECONDS = 60
 _MAX_RESPONSE_BYTES = 200_000_000
@@ -49,10 +50,12 @@ class Partition:
 
 
 class Cluster:
-    def __init__(self, settings: Kafka) -> None:
+    def __init__(self, settings: Kafka, known_brokers: Sequence[str]) -> None:
+        """Brokers known from an earlier connection stand in for bootstrap servers that are down."""
         self._settings = settings
+        self._servers = list(dict.fromkeys([*settings.bootstrap_servers, *known_brokers[:_SPARE_BROKERS]]))
         self._client = KafkaNetClient(
-            bootstrap_servers=list(settings.bootstrap_servers),
+            bootstrap_servers=self._servers,
             client_id="driftpanel",
             receive_message_max_bytes=_MAX_RESPONSE_BYTES,
             **_security(settings),
@@ -71,6 +74,9 @@ class Cluster:
             if not topic.is_internal
             for partition in topic.partitions
         ]
+
+    def brokers(self) -> list[str]:
+        return [_address(broker) for broker in self._client.cluster.brokers()]
 
     def offsets(self, partitions: Iterable[Partition], at: int) -> dict[Partition, int]:
         """Each partition's first offset from a time in milliseconds on; -1 if it has none so late."""
@@ -117,22 +123,26 @@ class Cluster:
         )
 
     def _bootstrap(self, request: Any) -> Any:
-        servers = self._client.cluster.bootstrap_brokers()
-        failure: Exception = errors.KafkaConnectionError()
+        turns = {server: turn for turn, server in enumerate(self._servers)}  # The library shuffles them.
+        servers = sorted(self._client.cluster.bootstrap_brokers(), key=lambda it: turns.get(_address(it), 0))
+        given = self._settings.bootstrap_servers
+        refusal, address = None, ", ".join(given)
         for server in servers:
             try:
-                return self._ask(server.node_id, request, _PATIENCE_SECONDS / len(servers))
+                return self._ask(server.node_id, request, _PATIENCE_SECONDS / len(given))
             except (errors.KafkaError, OSError) as error:
-                failure = error
-        raise self._explained(failure, ", ".join(self._settings.bootstrap_servers), "`bootstrap_servers`")
+                refusal = refusal or self._refusal(error, address)
+        raise UserError(refusal or _unreachable(address, "`bootstrap_servers`"))
 
     def _ask_broker(self, broker_id: int, request: Any) -> Any:
+        broker = self._client.cluster.broker_metadata(broker_id)
         try:
             return self._ask(broker_id, request, _PATIENCE_SECONDS)
         except (errors.KafkaError, OSError) as error:
-            broker = self._client.cluster.broker_metadata(broker_id)
-            address = f"{broker.host}:{broker.port}" if broker else f"broker {broker_id}"
-            raise self._explained(error, address, "the broker's advertised address") from None
+            # The login has worked on this cluster, so this is most likely a leader that has just died.
+            address = _address(broker) if broker else f"broker {broker_id}"
+            refusal = None if _hung_up(error) else self._refusal(error, address)
+            raise Unsettled(refusal or _unreachable(address, "the broker's advertised address")) from None
 
     def _ask(self, node: int | str, request: Any, seconds: float) -> Any:
         time.sleep(min(self._client.throttle_delay(node) / 1000, _LONGEST_THROTTLE_SECONDS))
@@ -143,28 +153,37 @@ class Cluster:
             raise answer.exception or errors.KafkaTimeoutError()
         return answer.value
 
-    def _explained(self, error: Exception, address: str, setting: str) -> UserError:
+    def _refusal(self, error: Exception, address: str) -> str | None:
         sasl = self._settings.sasl
         # A broker hangs up right after refusing a login, and the library may notice that first.
-        hung_up = "socket disconnected" in str(error)
-        if sasl and (hung_up or isinstance(error, errors.SaslAuthenticationFailedError)):
-            return UserError(
+        if sasl and (_hung_up(error) or isinstance(error, errors.SaslAuthenticationFailedError)):
+            return (
                 f"Kafka at {address} refused the login; check `source.kafka.sasl.username`, "
                 f"the password in {sasl.password_env}, the mechanism and whether it needs `tls`"
             )
         if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
-            return UserError(
-                f"Kafka at {address} does not offer that SASL mechanism; check `source.kafka.sasl`"
-            )
+            return f"Kafka at {address} does not offer that SASL mechanism; check `source.kafka.sasl`"
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            return UserError(
+            return (
                 f"the certificate of Kafka at {address} is not trusted or is for another host; "
                 "set `source.kafka.tls.ca_file` to the authority that signed it"
             )
-        return UserError(
-            f"cannot reach Kafka at {address}; check that it is up, {setting}, "
-            "and that `source.kafka.tls` and `sasl` match its listener"
-        )
+        return None
+
+
+def _hung_up(error: Exception) -> bool:
+    return "socket disconnected" in str(error)
+
+
+def _unreachable(address: str, setting: str) -> str:
+    return (
+        f"cannot reach Kafka at {address}; check that it is up, {setting}, "
+        "and that `source.kafka.tls` and `sasl` match its listener"
+    )
+
+
+def _address(broker: Any) -> str:
+    return f"[{broker.host}]:{broker.port}" if ":" in broker.host else f"{broker.host}:{broker.port}"
 
 
 def _offsets_request(partitions: Iterable[tuple[str, int]], at: int) -> Any:
@@ -210,18 +229,3 @@ def _tls_context(tls: Tls) -> ssl.SSLContext:
             "and an encrypted key needs `key_password_env`"
         ) from None
     return context
-
-
-def committed_batches(fetched: Any, batches: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
-    """Each batch, and whether it holds records: not a transaction's marker, and not aborted."""
-    aborted = sorted((it.first_offset, it.producer_id) for it in fetched.aborted_transactions or ())
-    aborting = set()
-    for batch in batches:
-        while aborted and aborted[0][0] <= batch.last_offset:
-            aborting.add(aborted.pop(0)[1])
-        if batch.is_control_batch:
-            aborting.discard(batch.producer_id)
-        yield (
-            batch,
-            not (batch.is_control_batch or (batch.is_transactional and batch.producer_id in aborting)),
-        )

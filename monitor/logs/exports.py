@@ -6,7 +6,6 @@ It is read from the start whenever it has changed.
 import json
 import random
 import zlib
-from collections import deque
 from pathlib import Path
 
 from detectors.conversation import JsonObject
@@ -15,7 +14,7 @@ from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.files import items_in
 from monitor.logs.formats import documents, tables
 from monitor.logs.formats.wrappers import Layouts
-from monitor.logs.sampling import Record, Sample
+from monitor.logs.sample import Basket, Call, Sample
 
 
 def is_export(head: bytes, settings: Source) -> bool:
@@ -32,32 +31,19 @@ def sample_export(path: Path, settings: Source, position: JsonObject) -> Sample:
     version = [status.st_size, status.st_mtime_ns]
     if position.get("version") == version:
         return Sample([], position, 0)
-    size, seen = settings.sample_size, position.get("count", 0)
-    latest: deque[Record] = deque(maxlen=size)
-    drawn: list[Record] = []
+    seen, basket = position.get("count", 0), Basket(settings.sample_size)
+    rng = random.Random(f"{seen} {status.st_size}")
     continues, count, mark = False, 0, None
-    for count, item in enumerate(items_in(path, settings, quiet=True), start=1):
+    for item, size in items_in(path, settings, quiet=True):
         if item == Skip("damaged_file"):  # Still being written: what follows will come next time.
-            count -= 1
             break
-        record, mark = Record(str(count), None, place=(0, count), parsed=item), _mark(item)
-        latest.append(record)
-        if count == seen:
-            continues = mark == position["mark"]
-        elif continues:
-            _draw_from_stream(drawn, record, count - seen, size)
-    reached = {"version": version, "count": count, "mark": mark}
-    if continues:
-        return Sample(sorted(drawn, key=lambda record: record.place), reached, count - seen)
-    return Sample(list(latest), reached, len(latest))
-
-
-def _draw_from_stream(drawn: list[Record], record: Record, number: int, size: int) -> None:
-    """Reservoir sampling: every record so far has the same chance of being in `drawn`."""
-    if number <= size:
-        drawn.append(record)
-    elif (slot := random.randrange(number)) < size:
-        drawn[slot] = record
+        count, mark = count + 1, _mark(item)
+        # The newest are kept, until the file proves to be the one that was read before.
+        basket.offer(Call(item, size), rng.random() if continues else count)
+        if count == seen and mark == position["mark"]:
+            continues, basket = True, Basket(settings.sample_size)
+    calls, reached = basket.in_log_order(), {"version": version, "count": count, "mark": mark}
+    return Sample(calls, reached, basket.offered if continues else len(calls))
 
 
 def _mark(item: Exchange | Skip) -> int:

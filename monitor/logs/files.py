@@ -4,11 +4,12 @@ import csv
 import gzip
 import io
 import json
+import os
 import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -22,10 +23,11 @@ from monitor.logs.formats import documents, tables
 from monitor.logs.formats.wrappers import Layouts
 from monitor.logs.reading import RecordReader
 
+Sized = Iterator[tuple[Exchange | Skip, int]]  # Each call, with its size in bytes.
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
 _MENDS = {
-    "too_large": "`source.max_record_bytes` raises the size limit",
+    "too_large": "`source.max_record_bytes` raises the size limit for a call, `max_batch_bytes` for a batch",
     "not_utf8": "save the file as UTF-8",
     "ambiguous_date": "set `source.date_order` to day-first or month-first",
 }
@@ -40,7 +42,7 @@ def read_log(path: Path, settings: Reading, quiet: bool = False) -> Iterator[Exc
     name = _name(path)
     skips: Counter[str] = Counter()
     read = unanswered = 0
-    for item in items_in(path, settings, quiet):
+    for item, _ in items_in(path, settings, quiet):
         if isinstance(item, Skip):
             skips[item.reason] += 1
         else:
@@ -68,14 +70,14 @@ def _name(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def items_in(path: Path, settings: Reading, quiet: bool = False) -> Iterator[Exchange | Skip]:
+def items_in(path: Path, settings: Reading, quiet: bool = False) -> Sized:
     """Like `read_log`, for callers that count the skips themselves."""
     name = _name(path)
     with ExitStack() as stack:
         try:
             yield from _records(_open(path, stack, quiet), name, settings)
         except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError, csv.Error):
-            yield Skip("damaged_file")  # What came before it, as in a gzip still being written, is good.
+            yield Skip("damaged_file"), 0  # What came before it, as in a gzip still being written, is good.
         except OSError as error:
             raise UserError(
                 f"cannot read {name}: {error.strerror}; name a log file, or - for input"
@@ -89,25 +91,36 @@ def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
         # Results that go to the same terminal are printed above the bar; piped ones are left alone.
         bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
         source = stack.enter_context(bar).wrap_file(source, size, description="Reading")
-    stream = io.BufferedReader(source)  # type: ignore[type-var]
+    stream: io.BufferedReader = io.BufferedReader(source)  # type: ignore[arg-type]
     if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))  # type: ignore[assignment]
+        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
+    skip_hole(stream)
     # Bad bytes survive decoding, so that they cost their own record and not the file.
     return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
 
 
-def _records(stream: TextIO, name: str, settings: Reading) -> Iterator[Exchange | Skip]:
+def skip_hole(stream: io.BufferedReader) -> None:
+    """Pass the NUL bytes that start a file when it was emptied and its writer went on where it was."""
+    if stream.peek(4).startswith(bytes(4)):
+        with suppress(OSError, ValueError):  # A file on disk can say where its hole ends; a pipe cannot.
+            stream.seek(0, os.SEEK_DATA)
+        while nuls := len(head := stream.peek()) - len(head.lstrip(b"\0")):
+            stream.read(nuls)
+
+
+def _records(stream: TextIO, name: str, settings: Reading) -> Sized:
     head, reader, layouts = stream.read(_HEAD), RecordReader(settings), Layouts(settings.mapping)
+    limit = settings.longest_record
     if documents.is_document(head):
-        texts = documents.objects_in(head, stream)
+        texts = documents.objects_in(head, stream, limit)
     else:
-        texts = _lines(head, stream, settings.max_record_bytes)
+        texts = _lines(head, stream, limit)
         if header := tables.find_header(head, layouts.can_read):
-            yield from _table(tables.rows_in(texts, header), name, settings, layouts)
+            yield from _table(tables.rows_in(texts, header, limit), name, settings, layouts)
             return
     for number, text in enumerate(texts, 1):
         if not text.isspace():
-            yield from reader.read(_as_bytes(text), str(number))
+            yield from reader.read_with_sizes(_as_bytes(text), str(number))
 
 
 def _lines(head: str, rest: TextIO, limit: int) -> Iterator[str]:
@@ -123,14 +136,14 @@ def _lines(head: str, rest: TextIO, limit: int) -> Iterator[str]:
         yield line
 
 
-def _table(rows: tables.Rows, name: str, settings: Reading, layouts: Layouts) -> Iterator[Exchange | Skip]:
+def _table(rows: tables.Rows, name: str, settings: Reading, layouts: Layouts) -> Sized:
     if settings.date_order is None:
         order, rows = tables.settle_date_order(rows, layouts.time_in, name)
         settings = settings.model_copy(update={"date_order": order})
     reader = RecordReader(settings)
     for number, (_, row) in enumerate(rows, 1):
         raw = _as_bytes(json.dumps(row, ensure_ascii=False))
-        yield from reader.read(raw, str(number)) if row else [Skip("malformed")]
+        yield from reader.read_with_sizes(raw, str(number)) if row else [(Skip("malformed"), 0)]
 
 
 def _as_bytes(text: str) -> bytes:

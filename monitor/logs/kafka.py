@@ -2,32 +2,32 @@
 
 import heapq
 import logging
-import random
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
 
-from kafka.errors import UnsupportedCodecError
-from kafka.record import MemoryRecords
+from cachetools import LRUCache
 
 from detectors.conversation import JsonObject
 from monitor.config.source import Kafka, Source
 from monitor.errors import UserError
-from monitor.logs.cluster import EARLIEST, LATEST, Cluster, Partition, Unsettled, committed_batches
-from monitor.logs.sampling import Record, Sample, Span, draw, newest
+from monitor.logs.batches import Batch, batches_in
+from monitor.logs.cluster import EARLIEST, LATEST, Cluster, Partition, Unsettled
+from monitor.logs.sample import Call, Sample
+from monitor.logs.sampling import Record, Span, draw, newest
 
 log = logging.getLogger(__name__)
 
-_RETRY_SECONDS = (0.5, 1, 2)
+_SETTLING_SECONDS = 20  # Kafka takes 9 by default to notice that a broker has died.
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_MAX_FETCH_BYTES = 4_000_000
+_MIN_FETCH_BYTES, _MAX_FETCH_BYTES = 32_000, 4_000_000
+_KEPT_BYTES = 16_000_000
 _LOOK_BACK_SECONDS = [60 * 4**step for step in range(11)]  # From a minute to two years.
 
 
@@ -35,34 +35,38 @@ class KafkaSource:
     def __init__(self, kafka: Kafka, settings: Source) -> None:
         self._kafka = kafka
         self._settings = settings
+        self._brokers: list[str] = []
         self.bytes_fetched = 0
 
     def sample(self, position: JsonObject) -> Sample:
         """Connects afresh each time, so a restarted or moved broker needs no care."""
-        for pause in _RETRY_SECONDS:
-            with suppress(Unsettled), closing(Cluster(self._kafka)) as cluster:
-                return self._sample(cluster, position)
-            time.sleep(pause)
-        with closing(Cluster(self._kafka)) as cluster:
-            return self._sample(cluster, position)
+        deadline, pause = None, 0.25
+        while True:
+            try:
+                with closing(Cluster(self._kafka, self._brokers)) as cluster:
+                    return self._sample(cluster, position)
+            except Unsettled:
+                deadline = deadline or time.monotonic() + _SETTLING_SECONDS
+                if time.monotonic() >= deadline:
+                    raise
+            time.sleep(pause := min(2 * pause, 2))
 
     def _sample(self, cluster: Cluster, position: JsonObject) -> Sample:
-        chosen = self._chosen(cluster.partitions())
-        partitions = _with_a_leader(chosen)
+        partitions = _with_a_leader(self._chosen(cluster.partitions()))
+        self._brokers = cluster.brokers()
         starts, ends = cluster.offsets(partitions, EARLIEST), cluster.offsets(partitions, LATEST)
         spans = [Span(part, min(starts[it], ends[it]), ends[it]) for part, it in enumerate(partitions)]
-        reader = _Reader(cluster, partitions, self._settings.max_record_bytes)
+        reader = _Reader(cluster, partitions, self._settings.longest_record)
         size = self._settings.sample_size
         if "partitions" in position:
             spans = [_unread(span, partitions[span.part], position["partitions"]) for span in spans]
-            records, new = draw(spans, reader.read, size, random.Random())
         else:
-            records = newest(_recent(cluster, partitions, spans, size), reader.read, size)
-            new = len(records)
+            spans = newest(_recent(cluster, partitions, spans, size), reader.read, size)
+        calls, new = draw(spans, reader.read, self._settings)
         self.bytes_fetched += reader.bytes_fetched
         # Partitions out of sight keep their place, in case they come back.
         reached = position.get("partitions", {}) | {it.name: [it.topic_id, ends[it]] for it in partitions}
-        return Sample(_interleaved(records), {"partitions": reached}, new)
+        return Sample(_interleaved(calls), {"partitions": reached}, new)
 
     def _chosen(self, partitions: list[Partition]) -> list[Partition]:
         topics = {partition.topic for partition in partitions}
@@ -111,52 +115,49 @@ def _recent(cluster: Cluster, partitions: list[Partition], spans: list[Span], si
     return spans
 
 
-def _interleaved(records: list[Record]) -> list[Record]:
+def _interleaved(calls: list[Call]) -> list[Call]:
     """Partitions merged by time, each staying in its own order."""
-    by_partition = groupby(records, lambda record: record.place[0])
+    by_partition = groupby(calls, lambda call: call.place[0])
     return list(heapq.merge(*(list(run) for _, run in by_partition), key=lambda it: it.time or _EPOCH))
 
 
 class _Reader:
-    def __init__(self, cluster: Cluster, partitions: list[Partition], max_record_bytes: int) -> None:
+    def __init__(self, cluster: Cluster, partitions: list[Partition], longest_record: int) -> None:
         self._cluster = cluster
         self._partitions = partitions
-        self._max_record_bytes = max_record_bytes
+        self._limit = longest_record + 1
         self._bytes_per_offset = 0.0
+        # A run is read in several rounds, and a broker would send its whole batch again for each.
+        self._kept: LRUCache[Span, list[Batch]] = LRUCache(_KEPT_BYTES, getsizeof=_bytes_in)
         self.bytes_fetched = 0
 
     def read(self, span: Span) -> Iterator[Record]:
-        partition, offset = self._partitions[span.part], span.start
-        while offset < span.end:
-            wanted = min(int((span.end - offset) * self._bytes_per_offset) + 1, _MAX_FETCH_BYTES)
-            fetched = self._cluster.fetch(partition, offset, wanted)
-            if fetched is None or not (batches := MemoryRecords(fetched.records or b"")).has_next():
-                return
-            self.bytes_fetched += len(fetched.records)
-            for batch, committed in committed_batches(fetched, batches):
-                self._bytes_per_offset = batch.size_in_bytes / (batch.next_offset - batch.base_offset)
-                if committed and batch.base_offset < span.end:
-                    yield from self._records(batch, replace(span, start=offset))
-                offset = batch.next_offset
+        name = self._partitions[span.part].name
+        while span.start < span.end and (batches := self._from_memory(span) or self._from_broker(span)):
+            for batch in batches:
+                for offset, timestamp, value in batch.messages(span.start, span.end, self._limit):
+                    yield Record(f"{name}/{offset}/{timestamp}", value, (span.part, offset), _time(timestamp))
+            span = replace(span, start=batches[-1].header.next_offset)
 
-    def _records(self, batch: Any, span: Span) -> Iterator[Record]:
-        partition = self._partitions[span.part]
-        try:
-            for message in batch:
-                if message.offset >= span.end:
-                    return
-                if message.offset >= span.start:
-                    yield Record(
-                        id=f"{partition.name}/{message.offset}/{message.timestamp}",
-                        # One byte over the limit is enough for the record to be refused as too large.
-                        value=message.value and message.value[: self._max_record_bytes + 1],
-                        time=_time(message.timestamp),
-                        place=(span.part, message.offset),
-                    )
-        except UnsupportedCodecError as error:
-            raise UserError(
-                f"cannot read `{partition.topic}`: {error}; install kafka-python[lz4,snappy,zstd]"
-            ) from None
+    def _from_memory(self, span: Span) -> list[Batch]:
+        holding = (it for it in self._kept if it.part == span.part and it.start <= span.start < it.end)
+        return self._kept.get(next(holding, span), [])
+
+    def _from_broker(self, span: Span) -> list[Batch]:
+        wanted = min(max(int(len(span) * self._bytes_per_offset), _MIN_FETCH_BYTES), _MAX_FETCH_BYTES)
+        fetched = self._cluster.fetch(self._partitions[span.part], span.start, wanted)
+        if fetched is None or not (batches := list(batches_in(fetched))):
+            return []
+        held = Span(span.part, min(span.start, batches[0].header.base_offset), batches[-1].header.next_offset)
+        self.bytes_fetched += len(fetched.records)
+        self._bytes_per_offset = _bytes_in(batches) / len(held)
+        if _bytes_in(batches) <= _KEPT_BYTES:
+            self._kept[held] = batches
+        return batches
+
+
+def _bytes_in(batches: list[Batch]) -> int:
+    return sum(batch.header.size_in_bytes for batch in batches)
 
 
 def _time(milliseconds: int) -> datetime | None:

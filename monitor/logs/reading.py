@@ -32,15 +32,21 @@ class RecordReader:
         self._settings = settings
         self._layouts = Layouts(settings.mapping)
 
-    def read(self, raw: bytes | None, fallback_id: str) -> Iterator[Exchange | Skip]:
+    def read(self, raw: bytes | None, fallback_id: str) -> list[Exchange | Skip]:
         """Each exchange in `raw`, or the reason that there is none. Never raises."""
         if not raw or raw.isspace():
-            yield Skip("empty")
-        elif len(raw) > self._settings.max_record_bytes:
-            yield Skip("too_large")
-        else:
-            ids = chain([fallback_id], (f"{fallback_id}.{number}" for number in count(2)))
-            yield from self._read(raw, ids, MARK.encode() in raw, _MOST_ENVELOPES)
+            return [Skip("empty")]
+        if len(raw) > self._settings.longest_record:
+            return [Skip("too_large")]
+        ids = chain([fallback_id], (f"{fallback_id}.{number}" for number in count(2)))
+        items = list(self._read(raw, ids, MARK.encode() in raw, _MOST_ENVELOPES))
+        is_batch = len(items) > 1
+        return items if is_batch or len(raw) <= self._settings.max_record_bytes else [Skip("too_large")]
+
+    def read_with_sizes(self, raw: bytes, fallback_id: str) -> list[tuple[Exchange | Skip, int]]:
+        """The calls of a batch have an equal share of its bytes."""
+        items = self.read(raw, fallback_id)
+        return [(item, len(raw) // len(items)) for item in items]
 
     def _read(self, value: Any, ids: Iterator[str], marked: bool, depth: int) -> Iterator[Exchange | Skip]:
         """A fault in one record of a batch costs that record alone."""
@@ -69,12 +75,18 @@ class RecordReader:
         elif exchange := self._exchange(record, ids):
             yield Skip("own_replay") if marked and _is_own_replay(exchange) else exchange
         else:
-            for item in self._read(_carried_by(record), ids, marked, depth - 1):
+            carried = _carried_by(record)
+            items = list(self._read(carried, ids, marked, depth - 1))
+            if len(items) > 1:  # One sampled call must not keep its whole batch in memory.
+                record = {key: value for key, value in record.items() if value is not carried}
+            for item in items:
                 yield item if isinstance(item, Skip) else self._with_envelope(item, record)
 
     def _exchange(self, record: JsonObject, ids: Iterator[str]) -> Exchange | None:
         nested = spans.with_nested_attributes(record) if spans.is_span(record) else record
         fields = self._layouts.fields(nested, record)
+        if fields and len(orjson.dumps(record)) > self._settings.max_record_bytes:
+            raise Unusable("too_large")
         return exchange_from(fields, nested, next(ids), self._settings.date_order) if fields else None
 
     def _with_envelope(self, exchange: Exchange, envelope: JsonObject) -> Exchange:

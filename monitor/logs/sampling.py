@@ -7,49 +7,27 @@ Each record has exactly one, so a record's chance of being drawn does not depend
 import math
 import random
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import accumulate, islice
+from itertools import accumulate, pairwise
 
-from detectors.conversation import JsonObject
-from monitor.config.formats import Reading
-from monitor.logs.exchange import Exchange, Skip
+from monitor.config.source import Source
+from monitor.logs.exchange import Exchange
 from monitor.logs.reading import RecordReader
+from monitor.logs.sample import MAX_SAMPLE_BYTES, Basket, Call
 
-MAX_SAMPLE_BYTES = 100_000_000
-_BLOCKS = 100  # A sample is read in about this many runs of neighbouring records.
-_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
+_RUNS = 100  # A sample is read in this many runs of neighbouring records.
 
 
 @dataclass(frozen=True, slots=True, repr=False)  # No repr: raw text must not reach a log line.
 class Record:
+    """A line or a Kafka message."""
+
     id: str  # The same whenever the record is read; used if it has no id of its own.
-    value: bytes | None
+    value: bytes
+    place: tuple[int, int]  # Its span's part, and its offset.
     time: datetime | None = None
-    place: tuple[int, int] = (0, 0)  # Its span's part, and its offset.
-    parsed: Exchange | Skip | None = None  # In place of `value`, from a file that had to be read whole.
-
-
-@dataclass(frozen=True, slots=True)
-class Sample:
-    records: list[Record]
-    position: JsonObject
-    new: int
-
-    def read(self, settings: Reading) -> tuple[list[Exchange], Counter[str]]:
-        """The exchanges in the records, and how many records were skipped for each reason."""
-        reader = RecordReader(settings)
-        exchanges: list[Exchange] = []
-        skipped: Counter[str] = Counter()
-        for record in self.records:
-            for item in [record.parsed] if record.parsed else reader.read(record.value, record.id):
-                if isinstance(item, Skip):
-                    skipped[item.reason] += 1
-                else:
-                    exchanges.append(item if item.time else replace(item, time=record.time))
-        return exchanges, skipped
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,83 +45,95 @@ class Span:
 ReadSpan = Callable[[Span], Iterable[Record]]
 
 
-class _Basket:
-    """Records, up to a number and a weight."""
+class _Allowance:
+    """Reads spans until a number of records, or a sample's worth of bytes, has been read."""
 
-    def __init__(self, size: int) -> None:
-        self.records: list[Record] = []
-        self._size = size
-        self._bytes = 0
+    def __init__(self, read: ReadSpan, size: float) -> None:
+        self._read, self._size = read, size
+        self.records = self.offsets = self._bytes = 0
+        self.ran_out = False
 
     @property
-    def full(self) -> bool:
-        return len(self.records) >= self._size or self._bytes >= MAX_SAMPLE_BYTES
+    def share_used(self) -> float:
+        return max(self.records / self._size, self._bytes / MAX_SAMPLE_BYTES)
 
-    def fill(self, records: Iterable[Record]) -> None:
-        for record in records:
-            if self.full:
-                return
-            self.records.append(record)
-            self._bytes += len(record.value or b"")
-
-    def in_log_order(self) -> list[Record]:
-        return sorted(self.records, key=lambda record: record.place)
-
-
-def newest(spans: Sequence[Span], read: ReadSpan, size: int) -> list[Record]:
-    """The last `size` records, taken from each span in proportion to its length."""
-    total = sum(map(len, spans))
-    basket = _Basket(size)
-    reached, depth = 0, math.ceil(size / 16)
-    while reached < total and not basket.full:
-        depth = min(depth, total)
+    def read(self, spans: Iterable[Span]) -> Iterator[Record]:
         for span in spans:
-            start, end = (span.end - math.ceil(len(span) * back / total) for back in (depth, reached))
-            if start < end and not basket.full:
-                basket.fill(reversed(list(read(Span(span.part, start, end)))))
+            for record in self._read(span):
+                if self.share_used >= 1:
+                    self.offsets, self.ran_out = self.offsets + record.place[1] - span.start, True
+                    return
+                self.records, self._bytes = self.records + 1, self._bytes + len(record.value)
+                yield record
+            self.offsets += len(span)
+
+
+def newest(spans: Sequence[Span], read: ReadSpan, size: int) -> list[Span]:
+    """The spans cut to the last `size` records, each in proportion to its length."""
+    total = sum(map(len, spans))
+
+    def between(deeper: int, shallower: int) -> Iterator[Span]:
+        for span in spans:
+            start, end = (span.end - math.ceil(len(span) * min(it / total, 1)) for it in (deeper, shallower))
+            yield Span(span.part, start, end)
+
+    allowance = _Allowance(read, math.inf)
+    places: list[tuple[int, int]] = []
+    reached, depth = 0, math.ceil(size / 16)
+    while len(places) < size:
+        if reached >= total:
+            return list(spans)
+        places += (record.place for record in allowance.read(between(depth, reached)))
+        if allowance.ran_out:  # Too heavy to count them all: the rest are taken to lie as close together.
+            return list(between(math.ceil(size * allowance.offsets / allowance.records), 0))
         reached, depth = depth, depth * 2
-    return basket.in_log_order()
+    parts = {span.part: span for span in spans}
+    places.sort(key=lambda place: (parts[place[0]].end - 1 - place[1]) / len(parts[place[0]]))
+    starts = dict(places[:size])  # The last for each part is its oldest.
+    return [replace(span, start=starts.get(span.part, span.end)) for span in spans]
 
 
-def draw(spans: Sequence[Span], read: ReadSpan, size: int, rng: random.Random) -> tuple[list[Record], int]:
-    """At most `size` records, spread evenly over the spans, and an estimate of how many these hold."""
-    spans = [span for span in spans if len(span)]
-    starts = [0, *accumulate(map(len, spans))]
-    total = starts[-1]
-    width = size if total <= size else math.ceil(size / _BLOCKS)
-    while True:
-        basket = _Basket(size)
-        found = covered = 0
-        for block in islice(_scattered(math.ceil(total / width), rng), 2 * _BLOCKS):
-            for piece in _pieces(spans, starts, block * width, (block + 1) * width):
-                records = list(islice(read(piece), size + 1))
-                basket.fill(records)
-                found, covered = found + len(records), covered + len(piece)
-            if basket.full:
-                break
-        if basket.full or covered == total:
-            return basket.in_log_order(), round(found * total / max(covered, 1))
-        # Records lie further apart than was assumed: lines are long, or offsets have gaps.
-        width = math.ceil(width * min(2 * size / (found + 1), 32))
+def draw(spans: Sequence[Span], read: ReadSpan, settings: Source) -> tuple[list[Call], int]:
+    """Calls from all over the spans, and an estimate of how many these hold."""
+    # The same stretch of log always gives the same sample, and the next stretch an independent one.
+    rng = random.Random(repr(spans))
+    allowance, basket = _Allowance(read, settings.sample_size), Basket(settings.sample_size)
+    reader = RecordReader(settings)
+    for record in allowance.read(_runs(spans, allowance, rng)):
+        for item, size in reader.read_with_sizes(record.value, record.id):
+            dated = replace(item, time=record.time) if isinstance(item, Exchange) and not item.time else item
+            basket.offer(Call(dated, size, record.place, record.time), rng.random())
+    return basket.in_log_order(), round(basket.offered * sum(map(len, spans)) / max(allowance.offsets, 1))
 
 
-def _scattered(count: int, rng: random.Random) -> Iterator[int]:
-    """Each number below `count` once, in an order whose every beginning is evenly spread."""
-    if not count:
+def _runs(spans: Sequence[Span], allowance: _Allowance, rng: random.Random) -> Iterator[Span]:
+    """Every offset once, in an order that is evenly spread wherever it is cut off.
+
+    The spans are joined in a ring. Runs start at random all round it and grow together, a round at a time.
+    """
+    ring = [span for span in spans if len(span)] * 2  # Twice, as the last run goes on past the end.
+    edges = [0, *accumulate(map(len, ring))]
+    if not (total := edges[-1] // 2):
         return
-    stride = round(count / _GOLDEN_RATIO)
-    while math.gcd(stride, count) != 1:
-        stride += 1
-    first = rng.randrange(count)
-    for step in range(count):
-        yield (first + step * stride) % count
+    count, turn = min(_RUNS, total), rng.randrange(total)
+    shares = pairwise(total * number // count for number in range(count + 1))
+    starts = sorted((turn + rng.randrange(*share)) % total for share in shares)
+    runs = list(pairwise([*starts, starts[0] + total]))
+    reached, depth = 0, 1
+    while runs := [(start, end) for start, end in runs if start + reached < end]:
+        rng.shuffle(runs)
+        for start, end in runs:
+            yield from _pieces(ring, edges, start + reached, min(start + depth, end))
+        # Deep enough to use up the allowance, going by what has been found so far.
+        growth = 1 / min(max(allowance.share_used, 1 / 32), 0.8)
+        reached, depth = depth, math.ceil(depth * growth)
 
 
-def _pieces(spans: Sequence[Span], starts: Sequence[int], start: int, end: int) -> Iterator[Span]:
+def _pieces(spans: Sequence[Span], edges: Sequence[int], start: int, end: int) -> Iterator[Span]:
     """The stretch from `start` to `end` of the spans laid end to end."""
-    for index in range(bisect_right(starts, start) - 1, len(spans)):
-        if starts[index] >= end:
+    for index in range(bisect_right(edges, start) - 1, len(spans)):
+        if edges[index] >= end:
             return
         span = spans[index]
-        shift = span.start - starts[index]
+        shift = span.start - edges[index]
         yield Span(span.part, max(span.start, start + shift), min(span.end, end + shift))

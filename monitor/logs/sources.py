@@ -6,7 +6,7 @@ from detectors.conversation import JsonObject
 from monitor.config.source import Source
 from monitor.errors import UserError
 from monitor.logs.kafka import KafkaSource
-from monitor.logs.sampling import Sample
+from monitor.logs.sample import Sample
 from monitor.logs.tail import FileSource
 
 

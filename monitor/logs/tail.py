@@ -3,18 +3,19 @@
 import glob
 import json
 import os
-import random
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from detectors.conversation import JsonObject
 from monitor.config.source import Source
 from monitor.errors import UserError
 from monitor.logs.exports import is_export, sample_export
-from monitor.logs.sampling import Record, Sample, Span, draw, newest
+from monitor.logs.files import skip_hole
+from monitor.logs.sample import Sample
+from monitor.logs.sampling import Record, Span, draw, newest
 
 _MARK_BYTES = 2048
 _CHUNK_BYTES = 1 << 16
@@ -28,26 +29,27 @@ class FileSource:
     def sample(self, position: JsonObject) -> Sample:
         with ExitStack() as stack:
             file = stack.enter_context(self._open())
-            if is_export(file.read(_CHUNK_BYTES), self._settings):
+            if is_export(_bytes_at(file, _start_of_lines(file), _CHUNK_BYTES), self._settings):
                 return sample_export(self._path, self._settings, position)
             end = self._end_of_lines(file)
-            reached = {"offset": end, "mark": _mark(file, end)}
+            mark = _mark(file, end)
             stretches = self._unread(file, position, stack) if "offset" in position else [(file, 0)]
-            spans = [
-                Span(part, start, max(start, end if each is file else self._end_of_lines(each)))
-                for part, (each, start) in enumerate(stretches)
-            ]
+            spans, firsts = [], [_start_of_lines(each) for each, _ in stretches]
+            for part, (each, offset) in enumerate(stretches):
+                start = max(offset, firsts[part])
+                spans.append(Span(part, start, max(start, end if each is file else self._end_of_lines(each))))
 
             def read(span: Span) -> Iterator[Record]:
-                return self._lines(stretches[span.part][0], span)
+                return self._lines(stretches[span.part][0], firsts[span.part], span)
 
-            if "offset" in position:
-                records, new = draw(spans, read, self._settings.sample_size, random.Random())
-                return Sample(records, reached, new)
-            records = newest(spans, read, self._settings.sample_size)
-            return Sample(records, reached, len(records))
+            if "offset" not in position:
+                spans = newest(spans, read, self._settings.sample_size)
+            calls, new = draw(spans, read, self._settings)
+            if _mark(file, end) != mark:  # Emptied meanwhile. The next intake finds these lines in the copy.
+                return Sample([], position, 0)
+            return Sample(calls, {"offset": end, "mark": mark}, new)
 
-    def _open(self) -> BinaryIO:
+    def _open(self) -> BufferedReader:
         if self._path.is_fifo():
             raise UserError(f"{self._path} is a pipe, which cannot be sampled; give `source.file` a file")
         try:
@@ -55,7 +57,9 @@ class FileSource:
         except OSError as error:
             raise UserError(f"cannot read {self._path}: {error.strerror}; check `source.file`") from None
 
-    def _unread(self, file: BinaryIO, position: JsonObject, stack: ExitStack) -> list[tuple[BinaryIO, int]]:
+    def _unread(
+        self, file: BufferedReader, position: JsonObject, stack: ExitStack
+    ) -> list[tuple[BufferedReader, int]]:
         """The files with unread lines, and where these start. Files are known by content, not by inode."""
         offset, mark = position["offset"], position["mark"]
         if _mark(file, offset) == mark:
@@ -67,47 +71,49 @@ class FileSource:
                     return [(rotated, offset), (file, 0)]
         return [(file, 0)]
 
-    def _end_of_lines(self, file: BinaryIO) -> int:
+    def _end_of_lines(self, file: BufferedReader) -> int:
         """Where a half-written last line starts, else the end of the file."""
-        size = _size(file)
-        for reach in (_CHUNK_BYTES, self._settings.max_record_bytes + 1):
-            start = max(size - reach, 0)
+        first, size = _start_of_lines(file), os.fstat(file.fileno()).st_size
+        for reach in (_CHUNK_BYTES, self._settings.longest_record + 1):
+            start = min(max(size - reach, first), size)
             _, line_end, last = _bytes_at(file, start, size - start).rpartition(b"\n")
-            if line_end or not start:
+            if line_end or start == first:
                 return size if _is_whole(last) else size - len(last)
         return size  # Already too large to be used, however it ends.
 
-    def _lines(self, file: BinaryIO, span: Span) -> Iterator[Record]:
+    def _lines(self, file: BufferedReader, first: int, span: Span) -> Iterator[Record]:
         """The lines that start within the span, wherever they end."""
-        file.seek(max(span.start - 1, 0))
-        if span.start:
+        file.seek(max(span.start - 1, first))
+        if span.start > first:
             _skip_line(file, span.end)
         while (offset := file.tell()) < span.end:
-            line = file.readline(self._settings.max_record_bytes + 1)
+            line = file.readline(self._settings.longest_record + 1)
             if not line:  # Emptied while it was being read.
                 return
             if not line.endswith(b"\n"):
                 _skip_line(file, span.end)
             if not line.isspace():
-                yield Record(f"{offset}-{zlib.crc32(line):08x}", line, place=(span.part, offset))
+                yield Record(f"{offset}-{zlib.crc32(line):08x}", line, (span.part, offset))
 
 
-def _size(file: BinaryIO) -> int:
-    return os.fstat(file.fileno()).st_size
+def _start_of_lines(file: BufferedReader) -> int:
+    file.seek(0)
+    skip_hole(file)
+    return file.tell()
 
 
-def _bytes_at(file: BinaryIO, start: int, count: int) -> bytes:
-    file.seek(start)
-    return file.read(count)
+def _bytes_at(file: BufferedReader, start: int, count: int) -> bytes:
+    """As they are on disk now, whatever has been buffered."""
+    return os.pread(file.fileno(), count, start)
 
 
-def _mark(file: BinaryIO, offset: int) -> int:
+def _mark(file: BufferedReader, offset: int) -> int:
     """A checksum of the first and last bytes before `offset`, which tells this file from its successor."""
     count = min(offset, _MARK_BYTES)
     return zlib.crc32(_bytes_at(file, 0, count) + _bytes_at(file, offset - count, count))
 
 
-def _skip_line(file: BinaryIO, end: int) -> None:
+def _skip_line(file: BufferedReader, end: int) -> None:
     while file.tell() < end:
         piece = file.readline(min(end - file.tell(), _CHUNK_BYTES))
         if not piece or piece.endswith(b"\n"):

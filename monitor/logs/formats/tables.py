@@ -2,7 +2,6 @@
 
 import csv
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,8 +16,7 @@ Rows = Iterator[tuple[int, Row | None]]
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 30
 _MOST_ROWS_HELD = 100_000
-
-csv.field_size_limit(sys.maxsize)  # The record size limit applies instead.
+_MOST_TEXT_HELD = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -53,22 +51,30 @@ def find_header(head: str, is_readable: Callable[[Row], bool]) -> Header | None:
     return max(readable, key=lambda each: len(each.names), default=None)
 
 
-def rows_in(lines: Iterable[str], header: Header) -> Rows:
-    """Each row with the line that it starts on; None for one whose cells do not fit the header."""
+def rows_in(lines: Iterable[str], header: Header, limit: int) -> Rows:
+    """Each row with the line that it starts on; None if its cells do not fit the header or the limit."""
+    csv.field_size_limit(limit)  # Or a quote that is never closed would take in the rest of the file.
     spaced = all(name.startswith(" ") for name in header.names[1:])
     below = islice(lines, header.line + 1, None)
     reader = csv.reader(below, delimiter=header.separator, skipinitialspace=spaced)
     width, start = len(header.names), header.line + 2
-    for cells in reader:
-        if "".join(cells).strip() and cells != header.names:
-            fits = len(cells) >= min(width, 2) and not "".join(cells[width:]).strip()
-            yield start, header.row(cells + [""] * width) if fits else None
+    while True:
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            yield start, None
+        else:
+            if "".join(cells).strip() and cells != header.names:
+                fits = len(cells) >= min(width, 2) and not "".join(cells[width:]).strip()
+                yield start, header.row(cells + [""] * width) if fits else None
         start = header.line + 2 + reader.line_num
 
 
 def settle_date_order(rows: Rows, time_in: Callable[[Row], str], name: str) -> tuple[DateOrder | None, Rows]:
     """Look ahead for a date that can be read only one way, such as 13/02/2026, and put the rows back."""
-    held, unclear = [], None
+    held, length, unclear = [], 0, None
     for line, row in islice(rows, _MOST_ROWS_HELD):
         held.append((line, row))
         time = time_in(row) if row else ""
@@ -77,6 +83,8 @@ def settle_date_order(rows: Rows, time_in: Callable[[Row], str], name: str) -> t
             return next(iter(fitting), None), chain(held, rows)
         if fitting and not unclear:
             unclear = line
+        if (length := length + sum(map(len, (row or {}).values()))) > _MOST_TEXT_HELD:
+            break
     if unclear:
         raise UserError(
             f"{name}, line {unclear}: the date is ambiguous, as the day or the month may come first; "

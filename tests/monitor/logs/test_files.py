@@ -29,6 +29,9 @@ SAVED = {
     "lines": LINES,
     "gzip": gzip.compress(LINES.encode()),
     "UTF-16 with CRLF": LINES.replace("\n", "\r\n\r\n").encode("utf-16"),
+    "after copytruncate": bytes(100_001) + LINES.encode(),
+    "gzip after copytruncate": gzip.compress(bytes(100_001) + LINES.encode()),
+    "UTF-16 with no mark, high byte first": LINES.encode("utf-16-be"),
     "an array": json.dumps(RECORDS),
     "a pretty array": json.dumps(RECORDS, indent=2, ensure_ascii=False),
     "pretty objects": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
@@ -43,9 +46,17 @@ def test_every_way_of_saving_gives_the_same_records(read, name, capsys):
     assert capsys.readouterr().err == ""
 
 
-def test_standard_input_is_read(monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(LINES.encode()))))
+@pytest.mark.parametrize("name", ["gzip", "after copytruncate"])
+def test_standard_input_is_read(monkeypatch, name):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(SAVED[name])))
     assert len(list(read_log(Path("-"), Reading()))) == len(RECORDS)
+
+
+def test_a_hole_of_a_terabyte_is_stepped_over(tmp_path):
+    with (tmp_path / "log").open("wb") as file:
+        file.seek(10**12 + 7)
+        file.write(LINES.encode())
+    assert len(list(read_log(tmp_path / "log", Reading()))) == len(RECORDS)
 
 
 def test_all_formats_mix_in_one_file(read):

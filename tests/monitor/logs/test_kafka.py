@@ -7,8 +7,9 @@ import time
 from collections import Counter
 
 import pytest
-from kafka import TopicPartition, codec
+from kafka import TopicPartition
 
+from monitor.config.source import Kafka
 from monitor.errors import UserError
 from monitor.logs import cluster
 from tests.support.intake import Intake, numbered
@@ -45,7 +46,7 @@ def greetings(kafka):
 def test_the_newest_come_first_then_all_of_a_few_then_some_of_many(kafka):
     topic = kafka.new_topic(partitions=4)
     intake = reading(kafka, topic)
-    kafka.produce(topic, numbered(0, 1000))
+    kafka.produce(topic, numbered(0, 1000), timestamp_ms=1_600_000_000_000)
     first = intake.take()
     assert len(first) == 100
     assert min(first) > 750
@@ -86,12 +87,29 @@ def test_each_codec_is_read_whether_the_producer_or_the_topic_chose_it(kafka, na
     assert sorted(reading(kafka, by_producer, by_topic).take()) == list(range(40))
 
 
-def test_a_missing_codec_is_named(kafka, monkeypatch):
-    topic = kafka.new_topic(config={"compression.type": "zstd"})
-    kafka.produce(topic, numbered(0, 20))
-    monkeypatch.setattr(codec, "has_zstd", lambda: False)
-    with pytest.raises(UserError, match="for zstd compression"):
-        reading(kafka, topic).take()
+def test_keys_headers_and_the_broker_s_own_time_are_read_rightly(kafka):
+    stamped = kafka.new_topic(config={"message.timestamp.type": "LogAppendTime"})
+    for topic in (kafka.new_topic(), stamped):
+        with kafka.producer(linger_ms=60_000) as producer:
+            sent = [
+                producer.send(topic, json.dumps(record).encode(), key, [("trace", b"t" * 300)], 0, when)
+                for record, key, when in zip(
+                    numbered(0, 2), [None, b"k" * 200], [10**12, 10**11], strict=True
+                )
+            ]
+            producer.flush()
+        intake = reading(kafka, topic)
+        assert intake.take() == [0, 1]
+        times = [round(exchange.time.timestamp() * 1000) for exchange in intake.exchanges]
+        assert times == [each.get().timestamp for each in sent]
+
+
+def test_a_position_stored_by_the_first_release_is_understood(kafka, greetings):
+    intake = reading(kafka, greetings)
+    with kafka.admin() as admin:
+        [described] = admin.describe_topics([greetings])
+    intake.position = {"partitions": {f"{greetings}/0": [str(described["topic_id"]), 2]}}
+    assert intake.take() == [2]
 
 
 def test_aborted_records_are_never_read_and_open_transactions_wait(kafka):
@@ -180,7 +198,7 @@ def secured(kafka, topic, listener, mechanism=None, tls=None):
 def test_the_right_password_logs_in_and_a_wrong_one_is_explained(
     kafka, greetings, monkeypatch, listener, mechanism
 ):
-    tls = {"ca_file": kafka.certificate} if listener == "SASLTLS" else None
+    tls = {"ca_file": kafka.certificate} if listener == "SASLTLS" else False
     intake = secured(kafka, greetings, listener, mechanism, tls)
     monkeypatch.setenv("KAFKA_PASSWORD", PASSWORD)
     assert intake.take() == [0, 1, 2]
@@ -188,6 +206,20 @@ def test_the_right_password_logs_in_and_a_wrong_one_is_explained(
     with pytest.raises(UserError, match=r"refused the login.*KAFKA_PASSWORD") as refusal:
         intake.take()
     assert "mistyped" not in str(refusal.value)
+
+
+def test_a_password_is_sent_in_clear_only_where_the_config_says_so():
+    def configured(mechanism, **tls):
+        sasl = {"mechanism": mechanism, "username": USERNAME, "password_env": "KAFKA_PASSWORD"}
+        return Kafka.model_validate(
+            {"bootstrap_servers": "kafka:9092", "topics": "logs", "sasl": sasl, **tls}
+        )
+
+    for unsaid in ({}, {"tls": None}):
+        with pytest.raises(ValueError, match=r"in clear; set `tls: true`, or `tls: false`"):
+            configured("plain", **unsaid)
+    assert configured("PLAIN", tls=True).tls
+    assert configured("PLAIN", tls=False).tls is configured("SCRAM-SHA-256").tls is None
 
 
 def test_tls_works_with_and_without_a_client_certificate(kafka, greetings):
@@ -214,7 +246,6 @@ def test_security_settings_that_do_not_fit_are_explained(kafka, greetings, liste
 def test_a_server_that_never_answers_is_given_up_or_passed_over(kafka, greetings, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
-        monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 3)
         assert reading(kafka, greetings, bootstrap_servers=f"{address}, {kafka.address}").take() == [0, 1, 2]
         monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.2)
         with pytest.raises(UserError, match=f"cannot reach Kafka at {address}"):

@@ -1,10 +1,12 @@
 import gzip
 import json
 import shutil
+import zlib
 
 import pytest
 
 from monitor.errors import UserError
+from monitor.logs import tail
 from monitor.logs.sources import open_source
 from tests.support.intake import Intake, numbered
 
@@ -39,7 +41,7 @@ LAYOUTS = {
     "lines with no last line end": lambda records: lines(records).rstrip(),
     "lines that end in CR": lambda records: lines(records, "\r"),
     "UTF-16": lambda records: lines(records).decode().encode("utf-16"),
-    "gzip": lambda records: gzip.compress(lines(records)),
+    "gzip": lambda records: gzip.compress(lines(records), mtime=0),
     "array": lambda records: json.dumps(records, indent=2).encode(),
     "CSV": table,
 }
@@ -85,13 +87,68 @@ def test_rotation_loses_and_repeats_nothing(log, rotate, old_name):
     assert log.take() == []
 
 
-def test_a_long_record_is_no_likelier_to_be_drawn_than_a_short_one(log):
+@pytest.mark.parametrize("layout", [lines, table])
+def test_the_same_log_and_position_give_the_same_sample(log, layout):
+    log.path.write_bytes(layout(numbered(0, 1)))
     log.take()
     start = log.position
-    log.append(lines(numbered(0, 3000, padding=lambda number: 5000 * (number % 3 == 0))))
+    log.path.write_bytes(layout(numbered(0, 2000)))
+    drawn = log.take()
+    log.position = start
+    assert log.take() == drawn
+
+
+def test_a_position_stored_by_the_first_release_is_understood(log):
+    old = lines(numbered(0, 3))
+    log.append(old + lines(numbered(3, 5)))
+    log.position = {"offset": len(old), "mark": zlib.crc32(old + old)}
+    assert log.take() == [3, 4]
+
+
+def copytruncate(log, keep_copy=True):
+    if keep_copy:
+        shutil.copy(log.path, log.path.with_name("logs.jsonl.1"))
+    log.path.write_bytes(b"")
+
+
+@pytest.mark.parametrize("keep_copy", [True, False])
+@pytest.mark.parametrize("seen_empty", [True, False])
+def test_copytruncate_under_a_writer_that_keeps_its_place_repeats_nothing(log, keep_copy, seen_empty):
+    with log.path.open("wb", buffering=0) as writer:
+        for start in (0, 100, 200):
+            writer.write(lines(numbered(start, start + 40)))
+            assert log.take() == list(range(start, start + 40))
+            writer.write(lines(numbered(start + 40, start + 45)))
+            copytruncate(log, keep_copy)
+            taken = log.take() if seen_empty else []
+            writer.write(lines(numbered(start + 45, start + 50)))
+            assert taken + log.take() == list(range(start + (40 if keep_copy else 45), start + 50))
+            assert not log.skipped
+
+
+def test_a_hole_of_a_terabyte_is_stepped_over(log):
+    with log.path.open("wb") as writer:
+        writer.seek(10**12 + 7)
+        writer.write(lines(numbered(0, 300)))
+    assert (log.take(), log.skipped) == (list(range(200, 300)), {})
+
+
+def test_copytruncate_in_the_middle_of_an_intake_loses_nothing(log, monkeypatch):
+    log.append(lines(numbered(0, 10)))
+    log.take()
+    log.append(lines(numbered(10, 90, lambda _: 1000)))
+    draw = tail.draw
+    with monkeypatch.context() as patch:
+        patch.setattr(tail, "draw", lambda *given: copytruncate(log) or draw(*given))
+        taken = log.take()
+    assert taken + log.take() == list(range(10, 90))
+
+
+def test_a_long_record_is_no_likelier_to_be_drawn_than_a_short_one(log):
+    log.take()
     drawn = []
     for _ in range(30):
-        log.position = start
+        log.append(lines(numbered(0, 900, padding=lambda number: 5000 * (number % 3 == 0))))
         drawn += log.take()
     assert sum(number % 3 == 0 for number in drawn) / len(drawn) == pytest.approx(1 / 3, abs=0.08)
 
@@ -106,7 +163,7 @@ def test_broken_and_huge_lines_are_counted_and_their_neighbours_read(log):
 def test_records_without_an_id_get_the_same_one_each_time(log):
     log.append(lines({"request": record["request"]} for record in numbered(0, 3)))
     source = open_source(log.settings)
-    first, again = ([record.id for record in source.sample({}).records] for _ in range(2))
+    first, again = ([each.id for each in source.sample({}).read(log.settings)[0]] for _ in range(2))
     assert first == again
     assert len(set(first)) == 3
 
