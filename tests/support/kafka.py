@@ -1,4 +1,4 @@
-"""A real Apache Kafka broker on loopback, with plain, TLS and SASL listeners."""
+"""Real Apache Kafka brokers on loopback, with plain, TLS and SASL listeners."""
 
 import fcntl
 import json
@@ -54,6 +54,10 @@ def _jars():
 
 
 class KafkaBroker(Server):
+    def __init__(self, number=1, joining=None):
+        """The first broker of a cluster is also its controller, and the others join it."""
+        self.number, self._controller = number, joining or self
+
     def prepare(self):
         _check_programs()
         self._java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", _jars() / "*"]
@@ -87,11 +91,14 @@ class KafkaBroker(Server):
         """What goes under `source.kafka` to read these topics."""
         return {"bootstrap_servers": [self.address], "topics": list(topics)}
 
-    def new_topic(self, partitions=1, config=None, name=None):
+    def new_topic(self, partitions=1, config=None, name=None, replicas=None):
+        """`replicas` lists each partition's brokers, its leader first."""
         name = name or f"logs-{uuid.uuid4().hex[:12]}"
-        layout = {"num_partitions": partitions, "replication_factor": 1, "configs": config or {}}
+        layout = {"num_partitions": partitions, "replication_factor": 1}
+        if replicas:
+            layout, partitions = {"assignments": dict(enumerate(replicas))}, len(replicas)
         with self.admin() as admin:
-            admin.create_topics({name: layout}, wait_for_metadata=True)
+            admin.create_topics({name: layout | {"configs": config or {}}}, wait_for_metadata=True)
         self.wait_until_served(name, partitions)
         return name
 
@@ -136,14 +143,16 @@ class KafkaBroker(Server):
             "scram-sha-256": f"{_LOGIN}.scram.ScramLoginModule required;",
             "scram-sha-512": f"{_LOGIN}.scram.ScramLoginModule required;",
         }
+        controls = self._controller is self
+        listeners = {name: at for name, at in self.addresses.items() if controls or name != "CONTROLLER"}
         return {
-            "process.roles": "broker,controller",
-            "node.id": 1,
+            "process.roles": "broker,controller" if controls else "broker",
+            "node.id": self.number,
             "log.dirs": self.folder / "data",
-            "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
+            "controller.quorum.voters": f"1@{self._controller.addresses['CONTROLLER']}",
             "controller.listener.names": "CONTROLLER",
             "inter.broker.listener.name": "PLAINTEXT",
-            "listeners": ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
+            "listeners": ",".join(f"{name}://{address}" for name, address in listeners.items()),
             "listener.security.protocol.map": ",".join(map(":".join, _LISTENERS.items())),
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": self.folder / "keystore.pem",

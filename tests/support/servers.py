@@ -74,6 +74,11 @@ class Server(ABC):
             self.process.wait()
             self.process = None
 
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process = None
+
     @contextmanager
     def down(self):
         self.stop()
