@@ -1,14 +1,19 @@
-"""What one intake costs when 20,000 records are new and when 2,000,000 are, in a file and in Kafka."""
+"""What one intake costs as the traffic grows a hundredfold, and as the records do, in a file and in Kafka.
+
+python -m benchmarks.intake [traffic|large|batches|grouping]
+"""
 
 import json
 import random
 import statistics
+import sys
 import tempfile
 import time
-import tracemalloc
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
+import pytest
 from kafka.net import KafkaNetClient
 from kafka.protocol.producer import ProduceRequest
 from kafka.record import MemoryRecordsBuilder
@@ -16,14 +21,17 @@ from kafka.record import MemoryRecordsBuilder
 from monitor.config.source import Source
 from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
+from tests.support.intake import otlp_batch, run_one_cycle, send_megabytes, with_peak
 from tests.support.kafka import KafkaBroker
 from tests.support.servers import Unavailable
 from tests.support.traffic import Traffic
+from tests.support.world import World
 
 COUNTS = (20_000, 2_000_000)
 PARTITIONS = 8
 BATCH = 50
 RUNS = 9
+COLUMNS = ("CPU, ms", "memory, MB", "fetched, MB", "estimated new", "tenths hit", "partitions hit")
 
 
 def records(count):
@@ -71,15 +79,12 @@ def intake(settings, position):
 
 def measure(settings, position, count):
     costs = [intake(settings, position)[2:] for _ in range(RUNS)]
-    tracemalloc.start()
-    sample, exchanges, *_ = intake(settings, position)
-    memory = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    tenths = Counter(int(exchange.id) * 10 // count for exchange in exchanges)
+    (sample, exchanges, *_), memory = with_peak(lambda: intake(settings, position))
+    tenths = Counter(int(exchange.id.removeprefix("r")) * 10 // count for exchange in exchanges)
     parts = Counter(record.place[0] for record in sample.records)
     spread = [f"{len(it)}, {min(it.values())} to {max(it.values())} each" for it in (tenths, parts)]
     seconds, fetched = map(statistics.median, zip(*costs, strict=True))
-    return (seconds * 1000, memory / 1e6, fetched / 1e6), [f"{sample.new:,}", *spread]
+    return (seconds * 1000, memory, fetched / 1e6), [f"{sample.new:,}", *spread]
 
 
 def report(name, results):
@@ -89,11 +94,11 @@ def report(name, results):
     row(f"**{name}, ratio**", *(f"**{b / a:.2f}**" for a, b in zip(small, large, strict=True)), "", "", "")
 
 
-def in_a_file(count):
+def in_a_file(count, lines):
     with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
         settings = Source(file=Path(file.name))
         position = open_source(settings).sample({}).position
-        file.writelines(record + b"\n" for record in records(count))
+        file.writelines(record + b"\n" for record in lines)
         file.flush()
         return measure(settings, position, count)
 
@@ -104,6 +109,48 @@ def in_a_topic(kafka, count):
     position = open_source(settings).sample({}).position
     fill_topic(kafka, topic, count)
     return measure(settings, position, count)
+
+
+def traffic():
+    header("new records", *COLUMNS)
+    report("file", [in_a_file(count, records(count)) for count in COUNTS])
+    with KafkaBroker() as kafka:
+        report("Kafka", [in_a_topic(kafka, count) for count in COUNTS])
+
+
+def large():
+    """The real daemon on 2,000 records of 1 MB over four partitions."""
+    header("intake", "peak resident, MB", "seconds", "calls by partition", "calls by quarter of the time")
+    with KafkaBroker() as kafka:
+        for name, codec in [("first", None), ("later", None), ("later", "zstd")]:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                pytest.MonkeyPatch.context() as patch,
+                closing(World(Path(folder), patch)) as world,
+            ):
+                topic = kafka.new_topic(4)
+                world.settings["source"] = {"kafka": kafka.settings(topic)}
+                world.configure()
+                if name == "later":
+                    run_one_cycle(world)
+                batching = (
+                    {"batch_size": 10**8, "max_request_size": 10**8, "linger_ms": 5000} if codec else {}
+                )
+                send_megabytes(world, kafka, topic, 2000, compression_type=codec, **batching)
+                started = time.monotonic()
+                peak, *spreads = run_one_cycle(world)
+                counts = (", ".join(str(it[key]) for key in sorted(it)) for it in spreads)
+                name += f", {codec} batches of 100 MB" if codec else ""
+                row(name, f"{peak:.0f}", f"{time.monotonic() - started:.0f}", *counts)
+
+
+def batches():
+    """A file of OTLP batches, each of 256 spans and 1.2 MB."""
+    header("new calls", *COLUMNS)
+    for count in (25_600, 256_000):
+        lines = (json.dumps(otlp_batch(start, start + 256)).encode() for start in range(0, count, 256))
+        costs, spread = in_a_file(count, lines)
+        row(f"{count:,}", *(f"{cost:.1f}" for cost in costs), *spread)
 
 
 def grouping():
@@ -137,17 +184,13 @@ def header(*names):
 
 
 def main():
-    header(
-        "new records", "CPU, ms", "memory, MB", "fetched, MB", "estimated new", "tenths hit", "partitions hit"
-    )
-    report("file", [in_a_file(count) for count in COUNTS])
-    try:
-        with KafkaBroker() as kafka:
-            report("Kafka", [in_a_topic(kafka, count) for count in COUNTS])
-    except Unavailable as reason:
-        print(f"\nKafka was not measured: {reason}")
-    print()
-    grouping()
+    for part in (traffic, large, batches, grouping):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            try:
+                part()
+            except Unavailable as reason:
+                print(f"\nKafka was not measured: {reason}")
+            print()
 
 
 if __name__ == "__main__":

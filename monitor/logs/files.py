@@ -23,7 +23,7 @@ from monitor.logs.formats import documents, tables
 from monitor.logs.formats.wrappers import Layouts
 from monitor.logs.reading import RecordReader
 
-Sized = Iterator[tuple[Exchange | Skip, int]]  # Each call, with its size in bytes.
+Sized = Iterator[tuple[Exchange | Skip, int]]  # Each call, with about the bytes that it takes.
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
 _MENDS = {

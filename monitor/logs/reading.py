@@ -24,6 +24,7 @@ _ENVELOPES = ("log", "message", "msg", "jsonPayload", "textPayload", "_source", 
 _LISTS = ("data", "records", "observations", "logEvents", "items", "spans")
 _ENVELOPE_TIMES = ("timestamp", "@timestamp", "date", "time")
 _MOST_ENVELOPES = 5
+_OBJECT_BYTES = 200  # Once parsed. A logged stream has hundreds of objects, which outweigh its text.
 _JSON_START = re.compile(rb'\A\W{0,3}\s*\[\s*\{|\{\s*"')
 
 
@@ -44,9 +45,10 @@ class RecordReader:
         return items if is_batch or len(raw) <= self._settings.max_record_bytes else [Skip("too_large")]
 
     def read_with_sizes(self, raw: bytes, fallback_id: str) -> list[tuple[Exchange | Skip, int]]:
-        """The calls of a batch have an equal share of its bytes."""
+        """Each item with about the memory that it takes. The calls of a batch have equal shares."""
         items = self.read(raw, fallback_id)
-        return [(item, len(raw) // len(items)) for item in items]
+        size = (len(raw) + _OBJECT_BYTES * raw.count(b"{")) // len(items)
+        return [(item, size) for item in items]
 
     def _read(self, value: Any, ids: Iterator[str], marked: bool, depth: int) -> Iterator[Exchange | Skip]:
         """A fault in one record of a batch costs that record alone."""

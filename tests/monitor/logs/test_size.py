@@ -81,6 +81,18 @@ def test_an_intake_of_large_lines_is_even_and_bounded(path, first):
     assert intake.sample.new == pytest.approx(300, rel=0.2)
 
 
+def test_logged_streams_are_weighed_by_the_room_that_they_take_once_parsed(path):
+    chunks = [
+        {"choices": [{"delta": {"content": "a"}, "finish_reason": it}]} for it in [None] * 499 + ["stop"]
+    ]
+    path.write_text("".join(json.dumps(it | {"response": chunks}) + "\n" for it in numbered(0, 700)))
+    intake = Intake(file=path)
+    numbers, peak = with_peak(intake.take)
+    assert peak < NEAR_THE_BOUND
+    assert_even(numbers, 700)
+    assert intake.sample.new == 700
+
+
 WHOLE = {
     "gzip": (b"", lambda number: gzip.compress(heavy_line(number), compresslevel=1, mtime=0)),
     "array": (b"[", lambda number: heavy_line(number) + b","),
