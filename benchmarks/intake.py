@@ -30,7 +30,7 @@ from tests.support.world import World
 COUNTS = (20_000, 2_000_000)
 PARTITIONS = 8
 BATCH = 50
-RUNS = 9
+RUNS = 10
 COLUMNS = ("CPU, ms", "memory, MB", "fetched, MB", "estimated new", "tenths hit", "partitions hit")
 
 
@@ -83,7 +83,8 @@ def measure(settings, position, count):
     tenths = Counter(int(exchange.id.removeprefix("r")) * 10 // count for exchange in exchanges)
     parts = Counter(record.place[0] for record in sample.records)
     spread = [f"{len(it)}, {min(it.values())} to {max(it.values())} each" for it in (tenths, parts)]
-    seconds, fetched = map(statistics.median, zip(*costs, strict=True))
+    # Means, as about every other intake pays for a full garbage collection.
+    seconds, fetched = map(statistics.fmean, zip(*costs, strict=True))
     return (seconds * 1000, memory, fetched / 1e6), [f"{sample.new:,}", *spread]
 
 
