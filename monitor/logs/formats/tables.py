@@ -2,6 +2,7 @@
 
 import csv
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -51,7 +52,7 @@ def find_header(head: str, is_readable: Callable[[Row], bool]) -> Header | None:
     return max(readable, key=lambda each: len(each.names), default=None)
 
 
-def rows_in(lines: Iterable[str], header: Header, limit: int) -> Rows:
+def rows_in(lines: Iterable[str], header: Header, limit: int = sys.maxsize) -> Rows:
     """Each row with the line that it starts on; None if its cells do not fit the header or the limit."""
     csv.field_size_limit(limit)  # Or a quote that is never closed would take in the rest of the file.
     spaced = all(name.startswith(" ") for name in header.names[1:])
