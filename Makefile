@@ -28,7 +28,7 @@ test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # `make bench DATA=FOLDER` runs them all, and `make bench-race` runs one. See docs/benchmarks.md.
-BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages checks redaction \
+BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates checks redaction \
 	compare judge intake formats litellm_proxy llama oncall reports daemon commands
 READ_DATA := backtest checks judge redaction
 

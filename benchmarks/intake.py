@@ -72,7 +72,7 @@ def intake(settings, position):
     """Sample and parse, as the daemon does; the sample, the CPU seconds and the bytes fetched."""
     source, read_before, started = open_source(settings), bytes_read(), time.process_time()
     sample = source.sample(position)
-    exchanges, _ = sample.read(settings)
+    exchanges, _ = sample.read()
     fetched = source.bytes_fetched if settings.kafka else bytes_read() - read_before
     return sample, exchanges, time.process_time() - started, fetched
 

@@ -114,7 +114,7 @@ def _sample(file: Path | None, config: Config) -> list[Stream]:
     if file:
         exchanges = list(deque(read_log(file, config.source), config.source.sample_size))
     else:
-        exchanges, skipped = open_source(config.source).sample({}).read(config.source)
+        exchanges, skipped = open_source(config.source).sample({}).read()
     streams = sort_traffic(exchanges, config, Router(), Scorer(config), skipped)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common() if count)
     if not streams:

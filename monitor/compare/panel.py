@@ -61,7 +61,7 @@ class Gatherer:
         if not (config.source.file or config.source.kafka):
             raise UserError("no panel is stored for this; give prompts with --from FILE, or set `source`")
         sample = open_source(config.source).sample({})
-        return self._fresh(*sample.read(config.source), sides, "the newest logs")
+        return self._fresh(*sample.read(), sides, "the newest logs")
 
     def suite(self, name: str) -> list[Task]:
         """The suite that ships with driftpanel, or the user's own in the file `name`."""

@@ -46,7 +46,7 @@ class Intake:
             state = IntakeState.load(session)
             router = safe_router(config, runtime.redactor, runtime.key, recall(session, "router"))
         sample = self._source.sample(state.position)
-        exchanges, skipped = sample.read(config.source)
+        exchanges, skipped = sample.read()
         if state.sampled_at is None and not exchanges and UNREADABLE & skipped.keys():
             raise nothing_readable("the source", skipped)
         exchanges = self._without_echoes(exchanges, skipped)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from detectors.conversation import JsonObject
-from monitor.config.formats import Reading
 from monitor.logs.exchange import Exchange, Skip
 
 MAX_SAMPLE_BYTES = 100_000_000
@@ -34,7 +33,7 @@ class Sample:
     position: JsonObject
     new: int  # About how many calls these stand for.
 
-    def read(self, _: Reading) -> tuple[list[Exchange], Counter[str]]:
+    def read(self) -> tuple[list[Exchange], Counter[str]]:
         """The exchanges, and how many calls were skipped for each reason."""
         items = [call.item for call in self.records]
         skipped = Counter(item.reason for item in items if isinstance(item, Skip))

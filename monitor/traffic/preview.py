@@ -29,7 +29,7 @@ class Preview:
 def preview(config: Config, *, may_be_empty: bool = False) -> Preview:
     key, scorer = secrets.token_bytes(32), Scorer(config)
     redactor = Redactor(config.privacy, key)
-    exchanges, skipped = open_source(config.source).sample({}).read(config.source)
+    exchanges, skipped = open_source(config.source).sample({}).read()
     if may_be_empty and skipped and not exchanges:
         raise nothing_readable("the source", skipped)
     streams = sort_traffic(exchanges, config, safe_router(config, redactor, key), scorer, skipped)

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -42,6 +43,23 @@ class PostgresServer(Server):
 
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)  # Unlike SIGTERM, this does not wait for clients to leave.
+
+    @contextmanager
+    def frozen(self):
+        """Its connections stay open, and nothing answers on them."""
+        with psycopg.connect(self.url()) as connection:
+            others = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
+            processes = [self.process.pid, *(pid for (pid,) in connection.execute(others))]
+        self._signal(processes, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._signal(processes, signal.SIGCONT)
+
+    def _signal(self, processes, number):
+        for process in processes:
+            with suppress(ProcessLookupError):
+                os.kill(process, number)
 
     def url(self, database="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"

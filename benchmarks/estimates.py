@@ -1,0 +1,35 @@
+"""How near the delay that `status` and `plan` quote for one watch is to that of the simulated policy."""
+
+import math
+from itertools import product
+from statistics import median
+
+from benchmarks.paging import header, row
+from detectors.policy.budget import RESERVE
+from detectors.policy.delay import HORIZON
+from detectors.policy.settings import Settings
+from detectors.policy.simulation.forecast import simulated_delays
+from detectors.policy.simulation.route import Route
+from monitor.planning import delays
+
+WATCHES = 6
+DROPS = (0.05, 0.1, 0.2, 0.3)
+
+
+def ratios(daily: int, traffic: int, pass_rate: float) -> list[float]:
+    """Quoted over simulated. A drop that neither finds within a week is left out."""
+    settings = Settings(daily_cap=WATCHES * daily / (1 - RESERVE))
+    route = {"traffic": traffic or 1000, "pass_rate": pass_rate, "logs_replies": bool(traffic)}
+    routes = [Route(f"d{number}", **route) for number in range(WATCHES)]
+    pairs = zip(
+        delays(routes, [0], settings, DROPS), simulated_delays(routes, [0], settings, DROPS), strict=True
+    )
+    return [min(ours, HORIZON) / min(real, HORIZON) for ours, real in pairs if min(ours, real) < math.inf]
+
+
+if __name__ == "__main__":
+    cases = product((20, 120, 600), (0, 4000, 200_000), (0.75, 0.93))
+    found = [ratio for case in cases for ratio in ratios(*case)]
+    header("cases", "median ratio", "within a factor of 2", "lowest", "highest")
+    near = sum(0.5 <= ratio <= 2 for ratio in found)
+    row(len(found), f"{median(found):.2f}", near, f"{min(found):.2f}", f"{max(found):.2f}")

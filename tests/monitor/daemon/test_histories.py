@@ -1,0 +1,16 @@
+"""The daemon's promises, held against random histories. `HISTORIES=200` runs more of them."""
+
+import os
+
+import pytest
+
+from tests.support.histories import History
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "3"))))
+def test_the_promises_hold_through_three_weeks(world, seed):
+    history = History(world, seed)
+    try:
+        history.play(days=21)
+    finally:
+        print(f"cycles of {history.every}h", *history.story, sep="\n")
