@@ -5,12 +5,16 @@ import os
 from contextlib import closing
 
 import pytest
+from hypothesis import settings
 
 from tests.support.kafka import KafkaBroker
 from tests.support.kubernetes import Cluster
 from tests.support.postgres import PostgresServer
 from tests.support.servers import Unavailable
 from tests.support.world import World
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
 
 
 def _serve(server):

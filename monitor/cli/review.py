@@ -1,7 +1,6 @@
 """`driftpanel review`."""
 
 import os
-import random
 from collections import defaultdict
 from dataclasses import asdict
 from datetime import timedelta
@@ -57,7 +56,7 @@ def command(
         _import(desk, import_, reviewer or import_.stem)
     elif not only_results:
         if new or not desk.cards():
-            desk.draw(size, random.Random())
+            desk.draw(size)
         if export:
             return _export(config, desk, export)
         _ask(desk, reviewer or os.environ.get("USER", "someone"))

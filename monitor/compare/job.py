@@ -111,7 +111,7 @@ def _replayed(plan: Plan, replayer: Replayer, judge: Judge | None, notes: Consol
     with Progress(console=notes, transient=True, disable=not notes.is_terminal) as progress:
         bar = progress.add_task("Replaying", total=plan.replays)
         send = partial(trials_of, replayer=replayer, judge=judge, on_outcome=lambda _: progress.advance(bar))
-        return run_gate(with_questions(plan, judge) if judge else plan, send, random.Random())
+        return run_gate(with_questions(plan, judge) if judge else plan, send, random.Random(0))
 
 
 def _about_the_judge(config: Config, judge: Judge, run: Run) -> Iterator[str]:

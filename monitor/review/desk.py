@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, func, select
 
 from detectors.checks import score
 from detectors.conversation import Reply
@@ -47,9 +47,10 @@ class Desk:
         self._store = store
         self._now = now
 
-    def draw(self, size: int, chance: random.Random) -> None:
+    def draw(self, size: int) -> None:
         """Replace the sample, and its marks with it."""
         with self._store.read() as session:
+            chance = random.Random(session.scalar(select(func.max(ReviewItem.id))) or 0)  # New at each draw.
             items = draw(patterns(session, self._scorer, self._now - _RECENT), size, chance)
         if not items:
             raise UserError("there are no scored replays to review yet; let `driftpanel run` do a few cycles")

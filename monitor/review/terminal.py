@@ -49,7 +49,7 @@ def show_figures(config: Config, rates: Sequence[Rate], pairs: Sequence[Agreemen
         console.print(f"{listing(pair.reviewers)} agree on {shared}; kappa is {kappa}.")
     if lines := _mute_lines(config, rates):
         console.print("\nThese checks are wrong more than 10% of the time. To mute them, merge this into")
-        console.print(f"{config.path} and restart; their routes then take a new baseline.\n", soft_wrap=True)
+        console.print(f"{config.path} and restart; their metrics then take a new baseline.\n", soft_wrap=True)
         console.print(lines, soft_wrap=True, end="")
 
 

@@ -87,6 +87,7 @@ class World:
         self.folder = folder
         self.log = folder / "logs.jsonl"
         self.log.touch()
+        (folder / "driftpanel.key").write_text("a fixed key, so that surrogates do not vary by chance")
         self.config_path = folder / "driftpanel.yaml"
         self.now = datetime.now(UTC)
         self.random = random.Random(0)
