@@ -124,7 +124,7 @@ def delays(
     route, allocation = routes[hit[0]], _allocation(routes, settings)
     share = allocation.shares[hit[0]]
     daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
-    coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled()
+    coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled(settings)
     return [delay(coverage, drop, allocation.threshold, settings) for drop in drops]
 
 

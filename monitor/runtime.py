@@ -46,7 +46,7 @@ class Runtime:
 
     def tariff(self, watch: Watch) -> Tariff | NotReplayed:
         """What the watch's replays cost, or why it has none."""
-        endpoint = self._destination(watch.route, served_of(watch))
+        endpoint = self._destination(watch.route, served_of(watch), watch.redacted_under)
         if isinstance(endpoint, NotReplayed):
             return endpoint
         if endpoint.name != watch.endpoint:

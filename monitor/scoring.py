@@ -1,5 +1,6 @@
 """A route's checks: those inferred from its prompts, as the user's config amends them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from hashlib import sha256
@@ -63,12 +64,18 @@ class Scorer:
 
     def dump(self, checklist: Checklist) -> JsonObject:
         """For storing, with the version of each rule that is not a built-in one as first written."""
-        versions = {
-            rule.kind: f"{rule.scorer_version} {self._plugin_versions.get(rule.kind, '')}"
-            for rule in (check.rule for check in checklist.checks)
-            if rule.scorer_version > 1 or rule.kind not in CATALOG
+        versions = {check.rule.kind: self._rule_version(check.rule) for check in checklist.checks}
+        return checklist.to_json() | {"versions": {kind: each for kind, each in versions.items() if each}}
+
+    def signatures(self, route: str, checklists: Iterable[Checklist]) -> dict[str, Metric]:
+        """For each kind of check among these, a word that changes when it does and holds no prompt's text."""
+        amendments = self._for(route)
+        own = {check.name: repr(check) for check in amendments.added} if amendments else {}
+        checks = {check.name: check for checklist in checklists for check in checklist.checks}
+        facts = {
+            repr((name, own.get(name), self._rule_version(c.rule))): c.metric for name, c in checks.items()
         }
-        return checklist.to_json() | {"versions": versions}
+        return {sha256(fact.encode()).hexdigest()[:8]: metric for fact, metric in facts.items()}
 
     def differences(self, old: JsonObject, new: JsonObject) -> set[Metric]:
         """The metrics on which two stored checklists could score one reply differently."""
@@ -80,6 +87,10 @@ class Scorer:
         was, now = old.get("versions", {}), new["versions"]
         rewritten = {c.metric for c in after.checks if was.get(c.rule.kind) != now.get(c.rule.kind)}
         return rewritten | {metric for metric in RATES if before.deciding(metric) != after.deciding(metric)}
+
+    def _rule_version(self, rule: Rule) -> str:
+        as_first_written = rule.scorer_version == 1 and rule.kind in CATALOG
+        return "" if as_first_written else f"{rule.scorer_version} {self._plugin_versions.get(rule.kind, '')}"
 
     def _for(self, route: str | None) -> _Amendments | None:
         entries = self._config.entries_for(route or "") if self._amendments else ()

@@ -28,8 +28,9 @@ class Coverage:
     pass_rate: float
     baseline: float = 0  # Earlier replies of its probes.
 
-    def settled(self) -> "Coverage":
-        return replace(self, baseline=SETTLED_DAYS * self.replays_per_day)
+    def settled(self, settings: Settings) -> "Coverage":
+        days = min(SETTLED_DAYS, settings.probe_life / 2 / DAY)  # A panel that is renewed is half a life old.
+        return replace(self, baseline=days * self.replays_per_day)
 
 
 def delay(coverage: Coverage, drop: float, threshold: float, settings: Settings) -> float:

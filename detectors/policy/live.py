@@ -1,6 +1,6 @@
 """The live lane: tests the replies in the logs, which costs no model call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from detectors.policy.stored import Stored, StoredLiveTest
 
 VALUES_PER_FALSE_ALARM = 1e7  # An alarm here only asks a question; it takes more evidence to page.
 _NAMES = 8
+_CHECKS_REMEMBERED = 300
+_REPLIES_TO_SHOW_AN_EDIT = 200
 
 
 class Logged(NamedTuple):
@@ -31,7 +33,9 @@ class Logged(NamedTuple):
 class LiveLane(Stored):
     """Splits each metric of one watch into levels. What a new level means is for the pool to say."""
 
-    epoch: str = ""
+    epoch: str = ""  # The version of the route's checks.
+    edited_at: int | None = None  # How many replies had been seen when that last changed.
+    checks: list[str] = field(default_factory=list)  # The signatures of those that were applied lately.
     signal: Signal = field(default_factory=Signal)
     tests: dict[Metric, StoredLiveTest] = field(default_factory=dict)
     revisions: Revisions = field(default_factory=Revisions)
@@ -39,17 +43,21 @@ class LiveLane(Stored):
     replies_seen: int = 0
     broken_seen: dict[Metric, int] = field(default_factory=dict)
 
-    def follow_scorer(self, version: str, *, in_incident: bool) -> None:
-        """No logged text is kept, so nothing shows which verdicts other checks would change."""
-        if version == self.epoch:
-            return
-        self.epoch = version
-        self.revisions.forget_scores()
-        for metric in RATES:
-            self.tests.pop(metric, None)
-            if (shift := self.signal.shifts.pop(metric, None)) and in_incident:
-                # The logs must still be able to show its end.
-                self.signal.shifts[metric] = replace(shift, fresh=Moments(), broken=0)
+    def follow_checks(self, version: str, applied: Mapping[str, Metric], *, in_incident: bool) -> None:
+        """No logged text is kept to score again. So a metric starts anew if an edit brings it a new check."""
+        if version != self.epoch:
+            self.epoch, self.edited_at = version, self.replies_seen or None
+        if self.edited_at is not None and self.replies_seen - self.edited_at <= _REPLIES_TO_SHOW_AN_EDIT:
+            for metric in {metric for check, metric in applied.items() if check not in self.checks}:
+                self._start_anew(metric, in_incident)
+        self.checks = list(dict.fromkeys([*applied, *self.checks]))[:_CHECKS_REMEMBERED]
+
+    def _start_anew(self, metric: Metric, in_incident: bool) -> None:
+        self.tests.pop(metric, None)
+        self.revisions.forget_scores(metric)
+        if (shift := self.signal.shifts.pop(metric, None)) and in_incident:
+            # The logs must still be able to show its end.
+            self.signal.shifts[metric] = replace(shift, fresh=Moments(), broken=0)
 
     def update(self, sample: Sequence[Logged], now: float, settings: Settings) -> bool:
         """Take one intake's sample, in log order. Return whether the pool should have a round at once."""

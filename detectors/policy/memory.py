@@ -11,7 +11,7 @@ from typing import Any, Self
 from detectors.change.effects import Moments
 from detectors.change.history import History
 from detectors.observation import Metric, Observation
-from detectors.policy.losses import SET_ASIDE_AFTER
+from detectors.policy.misses import SET_ASIDE_AFTER
 from detectors.policy.settings import WARM_REPLIES
 from detectors.policy.stored import Stored
 

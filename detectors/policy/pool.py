@@ -74,8 +74,9 @@ class Pool(PoolState, Stored):
 
     def in_question(self, watch: int) -> set[Metric]:
         """The metrics whose baselines an open case may need. Only an incident needs a judge's."""
-        case = self.watches[watch].case
-        return set() if case is None else set(case.changes) or set(Metric) - {Metric.JUDGED}
+        state = self.watches[watch]
+        metrics = (set(state.case.changes) or set(Metric) - {Metric.JUDGED}) if state.case else set()
+        return metrics | {Metric.REJECTED} if state.rejections else metrics
 
     def _loss_limit(self, members: Sequence[Member], allocation: Allocation, days: float) -> float:
         """Calls that bring no reply may take the pool's own part of the cap, and none of the others'."""

@@ -4,7 +4,7 @@ import math
 
 from detectors.change.effects import Effect
 from detectors.change.history import History
-from detectors.findings import Change, Finding
+from detectors.findings import Cause, Change, Finding
 from detectors.observation import Metric
 from detectors.policy.measure import Effects, effects
 from detectors.policy.member import Member
@@ -19,16 +19,22 @@ _ODDS = 9
 _FRESH_KEPT = 200
 _NO_WITNESSES = (
     "The probes that held its baseline are gone, so no recovery could be seen. They passed "
-    "`privacy.retention`, were erased, or may no longer be stored. New probes will learn today's level."
+    "`privacy.retention`, were erased or unpinned, or may no longer be stored."
 )
+
+
+def drop(member: Member, cause: Cause) -> list[Finding]:
+    """End an incident that can never be seen to recover. A person must accept what comes next."""
+    member.close()
+    member.state.stated = member.state.rejections = None
+    member.state.unaccepted = True
+    return [Finding(member.watch.id, "dropped", cause, evidence=(_NO_WITNESSES,))]
 
 
 def review(member: Member, case: Case) -> list[Finding]:
     """Close the case if it has recovered, or can never be seen to. Only the second gives a finding."""
     if not member.witnesses and not all(map(_shows_in_logs, case.changes.values())):
-        member.close()
-        member.state.stated = member.state.rejections = None
-        return [Finding(member.watch.id, "dropped", case.cause or "unknown", evidence=(_NO_WITNESSES,))]
+        return drop(member, case.cause or "unknown")
     lately = effects([(memory.baseline, memory.lately) for memory in member.memories if memory.lately])
     fresh = sum(size_of(tally) for memory in member.memories for tally in memory.fresh.values())
     if fresh > 2 * _FRESH_KEPT:  # Or a long incident would drown any further change.

@@ -43,9 +43,9 @@ class Revisions:
         for name in [name for name in self.known if name not in self.current][:-_REMEMBERED]:
             del self.known[name]
 
-    def forget_scores(self) -> None:
+    def forget_scores(self, metric: Metric) -> None:
         for revision in self.known.values():
-            revision.scores = {}
+            revision.scores.pop(metric, None)
 
     def explain(self, change: Change, now: float) -> bool:
         """Whether the arrival of a new revision accounts for this change."""

@@ -8,9 +8,9 @@ from itertools import chain
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import news, pacing, recovery, rejections, statement, verdicts
-from detectors.policy.losses import MOST_ERRORS, SET_ASIDE_AFTER, Outage
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory, count, values_of
+from detectors.policy.misses import MOST_ERRORS, SET_ASIDE_AFTER, Outage
 from detectors.policy.renewal import to_retire
 from detectors.policy.settings import Settings
 from detectors.policy.state import PoolState
@@ -102,10 +102,10 @@ class Round:
     def _record(self, outcomes: Sequence[Outcome], now: float) -> None:
         by_member = self._count(outcomes)
         in_outage = self._follow_outage(list(chain.from_iterable(by_member.values())))
+        relieved = {m for m, results in by_member.items() if any(map(_was_rejected_until_now, results))}
         calm = []
         for member, results in by_member.items():
             replies = _sort_out(member, results, self._pool.replies, now, in_outage)
-            rejections.review(member, answered=bool(replies))
             if not replies:
                 continue
             member.state.last_reply = member.cycle
@@ -119,6 +119,8 @@ class Round:
                 calm.append(evidence)
         if calm:
             self._pool.sums.add(sum(calm[1:], calm[0]), now)
+        for member in self._members:
+            self._findings += rejections.review(member, member in relieved)
 
     def _count(self, outcomes: Sequence[Outcome]) -> dict[Member, Results]:
         """The outcomes of what was sent."""
@@ -180,7 +182,7 @@ def _sort_out(
         _follow_probe(member, memory, outcome, pool_replies)
     counted = [(memory, outcome) for memory, outcome in results if not memory.set_aside]
     if not in_outage:
-        member.state.losses.add([isinstance(outcome, Miss) for _, outcome in counted])
+        member.state.misses.add([isinstance(outcome, Miss) for _, outcome in counted])
     errors = sum(outcome in (Miss("error"), Miss("bad key")) for _, outcome in counted)
     if errors > MOST_ERRORS * len(counted):
         return []
@@ -188,6 +190,11 @@ def _sort_out(
         case.errors += errors
         case.replies += len(replies)
     return replies
+
+
+def _was_rejected_until_now(result: tuple[Memory, Outcome]) -> bool:
+    memory, outcome = result
+    return bool(memory.rejections) and isinstance(outcome, Reply)
 
 
 def _follow_probe(member: Member, memory: Memory, outcome: Outcome, pool_replies: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from detectors.change.cusum import Cusum
 from detectors.findings import Cause, Change, Finding
 from detectors.observation import Metric
-from detectors.policy.losses import Losses, Outage
+from detectors.policy.misses import Misses, Outage
 from detectors.policy.stored import StoredCusum
 
 
@@ -46,12 +46,12 @@ class WatchState:
     surged: float = 0  # Replays spent on hunches and not yet earned back.
     burst: int = 0  # Replays still to be sent because of some news.
     sent: int = 0
-    losses: Losses = field(default_factory=Losses)
+    misses: Misses = field(default_factory=Misses)
     unfunded: tuple[float, float] | None = (
         None  # The last cycle that the budget left empty, and the cap then.
     )
     last_reply: float = 0  # A cycle.
-    thin: bool = False
+    unaccepted: bool = False  # An incident was dropped, so its probes may have learnt a broken level.
     shifts_seen: int = 0  # The serial of the last shift in the logs that has been looked at.
     hard_seen: int = 0  # Likewise, of the last that proved to be a hard failure.
     usual: dict[Metric, tuple[float, float]] = field(default_factory=dict)  # Levels put down to traffic.

@@ -25,6 +25,7 @@ class Watch:
     probes: Sequence[Probe]
     signal: Signal = field(default_factory=Signal)
     accepted: bool = False  # A person has just taken its present behaviour as the new normal.
+    was_thin: bool = False  # After its last round.
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.sources import open_source
 from monitor.panel.probes import ProbeMaker
 from monitor.panel.selection import best_first
-from monitor.privacy.permissions import may_store
+from monitor.privacy.permissions import is_unconfirmed, may_store
 from monitor.privacy.redactor import Redactor
 from monitor.reporting.statistics import FEWEST_PROBES
 from monitor.scoring import Scorer
@@ -118,7 +118,7 @@ class Gatherer:
 
     def _chosen(self, busiest_first: Sequence[Watch], sides: Sequence[Side]) -> list[Watch]:
         """A watch for each route: the routes of the old model, else of a new one, else all of them."""
-        allowed = [watch for watch in busiest_first if self._may_send(watch.route)]
+        allowed = [watch for watch in busiest_first if self._may_send(watch)]
         served = ([watch for watch in allowed if _serves(side, watch)] for side in sides)
         preferred = next(filter(None, served), allowed)
         by_route: dict[str, Watch] = {}
@@ -128,9 +128,10 @@ class Gatherer:
             self._say(f"Left out, as other models serve them: {listing(others)}. --route '*' adds them.")
         return list(by_route.values())
 
-    def _may_send(self, route: str) -> bool:
+    def _may_send(self, watch: Watch) -> bool:
+        config, route = self._config, watch.route
         asked = any(route == name or fnmatchcase(route, name) for name in self._routes or ["*"])
-        return asked and may_store(self._config, route)
+        return asked and may_store(config, route) and not is_unconfirmed(config, watch.redacted_under)
 
     def _task(self, probe: Probe, route: str) -> Task:
         most = bodies.prompt_of(probe.api, probe.request).max_tokens or probe.output_tokens

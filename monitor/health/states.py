@@ -1,8 +1,10 @@
-"""A watch is tested as planned, or says why not. This is the one place that decides which, and words it."""
+"""A watch is tested as planned, or says why not. This decides which after each round, and words it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from detectors.policy.delay import SETTLED_DAYS
+from detectors.policy.settings import DAY
 from detectors.policy.status import Obstacle, Status
 from monitor.config import Config
 from monitor.panel.costs import Tariff
@@ -76,10 +78,18 @@ def _worded(
             return "budget", f"today's budget is spent, so replays wait until 00:00 UTC; {_PLAN}"
         case "lately unfunded":
             return "budget", f"the budget ran short within the last day; {_PLAN}"
-        case "too few replays" if config.replay.per_cycle:
-            return (
-                "thin",
-                "too few replays to find a drop: raise `replay.per_cycle`, or shorten `replay.every`",
+        case "unaccepted":
+            return "unaccepted", (
+                "its incident was dropped, so its new probes may be learning a broken level; once the "
+                "replies are as they should be, run `driftpanel incidents accept` on that incident"
             )
         case "too few replays":
-            return "thin", "too few replays to find a drop: raise `replay.budget`, or the route's `priority`"
+            return "thin", f"too few replays to find a drop: {_cure_for_thin(config)}"
+
+
+def _cure_for_thin(config: Config) -> str:
+    more = "raise `replay.budget`, or the route's `priority`"
+    if config.replay.per_cycle:
+        more = "raise `replay.per_cycle`, or shorten `replay.every`"
+    short_lived = config.policy().probe_life < 2 * SETTLED_DAYS * DAY
+    return f"{more}; or lengthen `privacy.retention` and `replay.probe_life`" if short_lived else more

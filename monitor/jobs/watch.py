@@ -22,7 +22,7 @@ from monitor.oncall.findings import as_finding, record_findings
 from monitor.panel.costs import Tariff
 from monitor.panel.keeper import as_view
 from monitor.panel.replays import Replayed, outcomes_of, replay_probes
-from monitor.panel.updates import update_panel
+from monitor.panel.updates import outdated_probes, update_panel
 from monitor.runtime import Runtime
 from monitor.store.incidents import Incident, open_regressions
 from monitor.store.leases import Lease
@@ -92,10 +92,11 @@ def note_crash(runtime: Runtime, pool_id: int, lease: Lease, error: Exception) -
     """The round's replays may have been paid for and lost, so the next one waits a whole cycle."""
     note = str(error) if isinstance(error, UserError) else CRASHED
     with lease.write() as session:
-        session.get_one(Pool, pool_id).due_at = runtime.clock() + runtime.config.replay.every
+        due = session.get_one(Pool, pool_id).due_at = runtime.clock() + runtime.config.replay.every
         for watch in session.exec(select(Watch).filter_by(pool_id=pool_id)):
             watch.state = "incident" if watch.state == "incident" else "blind"
             watch.note, watch.alerts = note, watch.alerts | {"cycles": note}
+            watch.stale_at = expect_round(due, runtime.config.replay.every)
 
 
 def _is_next_door(pool: Pool, incident: Incident, watch: Watch) -> bool:
@@ -110,8 +111,7 @@ def _current_panels(
     with runtime.store.read() as session:
         stored = panels(session, watches, with_memory=True)
     for id, watch in watches.items():
-        epoch = str(runtime.probes.epoch(watch.route))
-        if outdated := [probe.id for probe in stored[id] if probe.epoch != epoch]:
+        if outdated := outdated_probes(runtime, watch, stored[id]):
             update_panel(runtime, lease, watch, outdated, pool.in_question(id))
             runtime.pulse.beat(lease.name)
             with runtime.store.read() as session:
@@ -128,7 +128,9 @@ def _view(runtime: Runtime, watch: Watch, panel: Sequence[Probe]) -> views.Watch
         replace(as_view(probe, cost), memory=Memory.from_bytes(probe.memory))
         for probe, cost in zip(panel, costs, strict=True)
     ]
-    return views.Watch(watch.id, probes, Signal.from_json(watch.signal), watch.accept_pending)
+    return views.Watch(
+        watch.id, probes, Signal.from_json(watch.signal), watch.accept_pending, "thin" in watch.alerts
+    )
 
 
 def _commonest_problem(replayed: Sequence[Replayed]) -> str | None:

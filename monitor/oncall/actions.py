@@ -29,13 +29,16 @@ def accept(
 ) -> list[Incident]:
     """Close the incident, and have the watch job take today's behaviour as the baseline."""
     with paging(session, config, now) as pager:
-        incidents = _still_open(session, number, whole_page=whole_page)
+        incidents = _dropped(session, number) or _still_open(session, number, whole_page=whole_page)
         for incident in incidents:
             watch = session.get_one(Watch, incident.watch_id)
             watch.accept_pending, watch.state = True, "warming up"
             wake_pools(session, [watch.pool_id], now)
             incident.handled_by = by
-            pager.close(incident, "accepted")
+            if incident.closed_at:
+                incident.state = "accepted"
+            else:
+                pager.close(incident, "accepted")
     return incidents
 
 
@@ -53,6 +56,13 @@ def lift_mute(session: Session, config: Config, number: int, now: datetime) -> M
         session.delete(mute)
         apply_mutes(pager)
     return mute
+
+
+def _dropped(session: Session, number: int) -> list[Incident]:
+    """The incident, if it was dropped and its watch waits for a person."""
+    incident, watch = find_incident(session, number)
+    waits = incident.state == "dropped" and watch.state != "incident" and "unaccepted" in watch.alerts
+    return [incident] if waits else []
 
 
 def _still_open(session: Session, number: int, *, whole_page: bool) -> list[Incident]:

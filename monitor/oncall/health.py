@@ -1,8 +1,8 @@
 """Health alerts: trouble of the monitor itself, said once when it starts and once when it ends."""
 
 import logging
-from collections.abc import Collection
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from datetime import datetime
 
 from sqlmodel import Session
 
@@ -12,8 +12,6 @@ from monitor.store.outbox import queue
 
 log = logging.getLogger(__name__)
 
-_SAME_CAUSE_WITHIN = timedelta(hours=3)
-
 
 def report_health(
     session: Session,
@@ -21,23 +19,17 @@ def report_health(
     key: str,
     problem: str | None,
     now: datetime,
-    watches: Collection[int] = (),
+    watches: Iterable[int] = (),
 ) -> None:
-    """Raise the alert named `key`, or clear it when `problem` is None. It is safe to repeat either.
-
-    Watches notice one cause at different times. If one joins much later, the alert is said again.
-    """
+    """Raise the alert named `key`, or clear it when `problem` is None. It is safe to repeat either."""
     trouble = session.get(Trouble, key)
-    if problem:
-        session.add(trouble := trouble or Trouble(key=key, problem=problem, since=now))
-        newcomers = set(watches) - set(trouble.watches)
-        window = max(_SAME_CAUSE_WITHIN, 3 * config.replay.every)
-        if trouble.told_at is None or (newcomers and trouble.watches and now - trouble.told_at > window):
-            trouble.told_at = now
-            log.warning("health alert", extra={"problem": problem})
-            if config.alerts.slack:
-                queue(session, "trouble", f"health {key}", now, facts={"problem": problem})
-        trouble.problem, trouble.watches = problem, sorted({*trouble.watches, *watches})
+    if trouble and problem:
+        trouble.problem, trouble.watches = problem, sorted(watches)
+    elif problem:
+        session.add(Trouble(key=key, problem=problem, since=now, watches=sorted(watches)))
+        log.warning("health alert", extra={"problem": problem})
+        if config.alerts.slack:
+            queue(session, "trouble", f"health {key}", now, facts={"problem": problem})
     elif trouble:
         session.delete(trouble)
         log.info("health alert cleared", extra={"problem": trouble.problem})

@@ -40,7 +40,7 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
         probes = _worst_first(session, watch.id, worst_probes(session, incident, shifts[0]) if shifts else [])
         probes = probes[:most]
         before = _baselines(session, incident)
-    endpoint = destination(config, watch.route, served_of(watch))
+    endpoint = destination(config, watch.route, served_of(watch), watch.redacted_under)
     if isinstance(endpoint, NotReplayed) or not probes:
         lacking = endpoint.note if isinstance(endpoint, NotReplayed) else "its route has no panel"
         raise UserError(f"incident {number} cannot be replayed: {lacking}; see `incidents show`")

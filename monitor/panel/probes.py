@@ -73,7 +73,9 @@ class ProbeMaker:
     def up_to_date(self, probe: Probe, watch: Watch, **changed: Any) -> Probe | None:
         """A copy with no history, under today's redactor, checks and judge. It keeps its age."""
         old, new = Epoch.of(probe), self.epoch(watch.route)
-        copy = Probe(**probe.model_dump(exclude={"id", "retired_at", "memory", "examples_kept"}) | changed)
+        copy = Probe(
+            **probe.model_dump(exclude={"id", "retired_at", "memory", "examples_kept", "sent_as"}) | changed
+        )
         copy.watch_id, copy.epoch = watch.id, str(new)
         if old == new:
             return copy

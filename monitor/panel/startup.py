@@ -34,7 +34,7 @@ def prepare_panels(runtime: Runtime, lease: Lease) -> None:
         follow_labels(session, config, runtime.labels, named, now)
         follow_endpoints(session, config)
         roster = Roster(session, config, now)
-        pins = {roster.enrol(stream.key).id: stream for stream in roster.place(pinned)}
+        pins = {roster.enrol(stream).id: stream for stream in roster.place(pinned)}
         watches = active_watches(session)
     for watch in watches:
         _pin(runtime, lease, watch, pins.get(watch.id))
@@ -47,7 +47,9 @@ def _pin(runtime: Runtime, lease: Lease, watch: Watch, stream: Stream | None) ->
     with runtime.store.read() as session:
         held = {p.request_hash: p.id for p in panels(session, [watch.id])[watch.id] if p.pinned}
     listed = {runtime.probes.request_hash(entry): entry for entry in (stream.replayable if stream else ())}
-    if held.keys() == listed.keys():
+    # A suite's probes are its incident's baseline, and hold nobody's text, so an edit to them can wait.
+    waits = watch.state == "incident" and runtime.config.route(watch.route).suite and held
+    if held.keys() == listed.keys() or waits:
         return
     missing = (entry for digest, entry in listed.items() if digest not in held)
     probes = list(runtime.probes.make(watch, missing, now, Counter()))

@@ -8,8 +8,10 @@ from functools import cache, partial
 from sqlmodel import Session, col, select, update
 
 from detectors.change.history import History
+from detectors.conversation import JsonObject
 from detectors.observation import Metric
 from detectors.policy.memory import Memory
+from monitor.panel.costs import Tariff
 from monitor.panel.probes import Epoch
 from monitor.runtime import Runtime
 from monitor.store.leases import Lease
@@ -20,6 +22,13 @@ from monitor.traffic.isolation import isolated
 from monitor.wire import bodies
 
 log = logging.getLogger(__name__)
+
+_WAITING = "waiting"  # In place of the scorer's version, so that its checks are looked over again.
+
+
+def outdated_probes(runtime: Runtime, watch: Watch, panel: Sequence[Probe]) -> list[int]:
+    epoch, sent_as = str(runtime.probes.epoch(watch.route)), _sent_as(runtime, watch)
+    return [probe.id for probe in panel if probe.epoch != epoch or sent_as not in (None, probe.sent_as)]
 
 
 def update_panel(
@@ -54,31 +63,59 @@ def _successor(runtime: Runtime, probe: Probe, watch: Watch, in_question: set[Me
     copy = runtime.probes.up_to_date(probe, watch)
     if copy is None:
         return None
-    old, new, memory = Epoch.of(probe), Epoch.of(copy), Memory.from_bytes(probe.memory)
-    if changed := runtime.scorer.differences(probe.checks, copy.checks):
-        changed.add(Metric.CHOICE)  # Any check may be the one that reads the label.
-    if old.judge != new.judge and Metric.JUDGED not in in_question:
+    copy.sent_as = _sent_as(runtime, watch) or probe.sent_as
+    new, memory = Epoch.of(copy), Memory.from_bytes(probe.memory)
+    if Epoch.of(probe).judge != new.judge and Metric.JUDGED not in in_question:
         memory.forget([Metric.JUDGED])
+    changed = runtime.scorer.differences(probe.checks, copy.checks) if copy.epoch != probe.epoch else set()
+    if changed:
+        changed.add(Metric.CHOICE)  # Any check may be the one that reads the label.
+    waiting = str(new._replace(scorer=_WAITING)) if changed & in_question else None
 
-    if copy.request != probe.request and not in_question:
+    if copy.request == probe.request and not _is_sent_otherwise(probe, copy.sent_as):
+        if waiting or not changed:
+            probe.epoch, probe.sent_as, probe.memory = waiting or copy.epoch, copy.sent_as, memory.to_bytes()
+            return probe
+    elif not in_question:
         return copy
-    if copy.request != probe.request:
-        # Redaction cannot wait. One more made-up value hardly moves a rate, so the case keeps its baseline.
+    else:  # A new request cannot wait, and the case has no other baseline than the old request's.
         memory.history = History()
-    elif not changed or changed & in_question:
-        probe.epoch = str(new._replace(scorer=old.scorer) if changed else new)
-        probe.memory = memory.to_bytes()
-        return probe
-    memory.forget(changed - in_question)
+        if waiting and (checks := _checks_if_clean(runtime, probe)):
+            copy.checks, copy.epoch, changed = checks, waiting, set()
+    if changed - in_question:
+        memory.forget(changed - in_question)
     copy.memory = memory.to_bytes()
     return copy
+
+
+def _sent_as(runtime: Runtime, watch: Watch) -> str | None:
+    tariff = runtime.tariff(watch)
+    return (
+        " ".join([tariff.endpoint.api, *sorted(tariff.endpoint.drop_parameters)])
+        if isinstance(tariff, Tariff)
+        else None
+    )
+
+
+def _is_sent_otherwise(probe: Probe, sent_as: str | None) -> bool:
+    if not (probe.sent_as and sent_as):
+        return False
+    (old_api, *were_dropped), (api, *dropped) = probe.sent_as.split(), sent_as.split()
+    return api != old_api or bool((set(dropped) ^ set(were_dropped)) & probe.request.keys())
+
+
+def _checks_if_clean(runtime: Runtime, probe: Probe) -> JsonObject | None:
+    """Its checks without the words that they quote, unless they hold something more to redact."""
+    checks = probe.checks | {"checks": [check | {"source": None} for check in probe.checks["checks"]]}
+    settings = {"rules": [check["rule"] for check in checks["checks"]]}
+    return checks if runtime.redactor.with_surrogates(settings, probe.surrogates)[0] == settings else None
 
 
 def _replace(runtime: Runtime, session: Session, stored: Probe, successor: Probe | None) -> None:
     if successor and successor.id == stored.id:
         tallies = update(ProbeTally).filter_by(probe_id=stored.id, epoch=stored.epoch)
         session.exec(tallies.values(epoch=successor.epoch))
-        stored.epoch, stored.memory = successor.epoch, successor.memory
+        stored.epoch, stored.sent_as, stored.memory = successor.epoch, successor.sent_as, successor.memory
         return
     same_text = successor and successor.request == stored.request
     (retire_probes if same_text else blank_probes)(session, [stored.id], runtime.clock())

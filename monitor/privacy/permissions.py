@@ -1,12 +1,14 @@
 """The one rule for what may be read, what text may be stored, and where it may be sent or shown."""
 
 from fnmatch import fnmatchcase
+from hashlib import sha256
 from typing import NamedTuple
 
 import jmespath
 from jmespath.exceptions import JMESPathError
 
 from monitor.config import Config
+from monitor.config.base import is_pattern
 from monitor.config.endpoints import Endpoint
 from monitor.logs.exchange import Exchange
 
@@ -81,6 +83,21 @@ def route_patterns(config: Config) -> list[str]:
     privacy, judged = config.privacy, config.judge.routes if config.judge else ()
     scoped = (*privacy.include.get("route", ()), *privacy.exclude.get("route", ()))
     return list(dict.fromkeys((*config.routes, *privacy.share_examples, *judged, *scoped)))
+
+
+def restrictions(config: Config) -> str:
+    """A digest of the patterns that keep routes' text in; empty if there are none.
+
+    They apply to a label as it was logged. A route whose name was redacted under other restrictions may be
+    one that these forbid, so nothing of it is sent until its next record shows that.
+    """
+    private = (name for name, route in config.routes.items() if route.numbers_only)
+    patterns = sorted(filter(is_pattern, (*private, *config.privacy.exclude.get("route", ()))))
+    return sha256(repr(patterns).encode()).hexdigest()[:12] if patterns else ""
+
+
+def is_unconfirmed(config: Config, redacted_under: str | None) -> bool:
+    return redacted_under is not None and restrictions(config) not in ("", redacted_under)
 
 
 def _fits(found: object, patterns: tuple[str, ...]) -> bool:

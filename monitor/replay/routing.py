@@ -6,7 +6,7 @@ from typing import NamedTuple
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
-from monitor.privacy.permissions import Served, endpoints_for, may_store
+from monitor.privacy.permissions import Served, endpoints_for, is_unconfirmed, may_store
 from monitor.replay.costs import known_price
 
 
@@ -21,9 +21,21 @@ def endpoint_name(config: Config, served: Served) -> str:
     return endpoints[0].name if len(endpoints) == 1 else ""
 
 
-def destination(config: Config, route: str, served: Served) -> Endpoint | NotReplayed:
+def deciding_alias(config: Config, served: Served) -> str | None:
+    """The gateway's alias, if it is what chose the endpoint."""
+    decides = endpoints_for(config, served) != endpoints_for(config, served._replace(alias=None))
+    return served.alias if decides else None
+
+
+def destination(
+    config: Config, route: str, served: Served, redacted_under: str | None = None
+) -> Endpoint | NotReplayed:
     if not may_store(config, route):
         return NotReplayed("numbers only")
+    if is_unconfirmed(config, redacted_under):
+        return NotReplayed(
+            "its name is redacted, so its next record must show whether the new privacy settings apply"
+        )
     match endpoints_for(config, served):
         case []:
             return NotReplayed(_unserved(served), "no endpoint" if config.endpoints else None)

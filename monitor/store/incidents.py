@@ -70,8 +70,7 @@ class Trouble(SQLModel, table=True):
     key: str = Field(primary_key=True)
     problem: str
     since: datetime
-    told_at: datetime | None = None
-    watches: list[int] = Field(default_factory=list, sa_type=JSON)  # Those that it has been about.
+    watches: list[int] = Field(default_factory=list, sa_type=JSON)  # Those that it is about.
 
 
 def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:

@@ -46,6 +46,9 @@ class Watch(SQLModel, table=True):
     alias: str | None = None
     vendor: str | None = None  # Who serves it, where the logs show that.
     label_hash: str | None = None  # Of the log's own label, whose redacted form follows the config.
+    redacted_under: str | None = (
+        None  # If its name is not its label: the `restrictions` that last saw the label.
+    )
     first_seen_at: datetime
     last_seen_at: datetime
     retired_at: datetime | None = None
@@ -94,6 +97,7 @@ class Probe(SQLModel, table=True):
     watch_id: int = Field(foreign_key="watch.id")
     revision: str
     epoch: str  # The scorer, redactor and judge that it is up to date with.
+    sent_as: str | None = None  # Its endpoint's API and dropped parameters, from its first round on.
     api: ApiName = Field(sa_type=String)
     request: Json = Field(sa_type=JSON)
     surrogates: list[str] = Field(default_factory=list, sa_type=JSON)  # The made-up values in `request`.

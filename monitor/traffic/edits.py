@@ -51,7 +51,7 @@ def follow_labels(
             watch = session.get_one(Watch, id)
             same_name = select(Watch.id).filter_by(**key_of(watch)._replace(route=name)._asdict())
             if session.exec(same_name).first() is None:
-                watch.route = name
+                watch.route, watch.redacted_under = name, None
             _restrict(session, config, watch, name, now)
 
 

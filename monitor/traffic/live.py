@@ -9,7 +9,8 @@ from detectors.checks import Scorecard, score
 from detectors.policy.live import LiveLane, Logged
 from monitor.logs.exchange import Exchange
 from monitor.privacy.key import keyed_hash
-from monitor.privacy.permissions import Served, endpoints_for
+from monitor.privacy.permissions import Served, is_unconfirmed, restrictions
+from monitor.replay.routing import deciding_alias
 from monitor.runtime import Runtime
 from monitor.store.tables import Event, Watch
 from monitor.traffic.isolation import isolated
@@ -32,13 +33,14 @@ def follow_stream(
     logged = [_logged(runtime, entry, card) for entry, card in zip(stream.entries, cards, strict=True)]
     lane = LiveLane.from_json(watch.live)
     revisions, is_first = lane.signal.revisions, not watch.live
-    lane.follow_scorer(runtime.scorer.version(watch.route), in_incident=watch.state == "incident")
+    applied = runtime.scorer.signatures(watch.route, (entry.checklist for entry in stream.entries))
+    lane.follow_checks(runtime.scorer.version(watch.route), applied, in_incident=watch.state == "incident")
     alarmed = lane.update(logged, now.timestamp(), runtime.settings)
     watch.live, watch.signal = lane.to_json(), lane.signal.to_json()
 
-    newest = stream.entries[-1].exchange
-    watch.last_seen_at, watch.alias, watch.vendor = now, _alias(runtime, newest), newest.vendor
-    watch.label_hash = runtime.labels.digest(newest.route) if newest.route else ""
+    urgent = alarmed or is_first or is_unconfirmed(runtime.config, watch.redacted_under)
+    _note_origin(runtime, watch, stream.entries[-1].exchange)
+    watch.last_seen_at = now
     watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
     watch.weakly_covered = stream.weakly_covered
     news = {
@@ -46,7 +48,7 @@ def follow_stream(
         "model": _note_served_model(watch, logged),
     }
     events = [Event(watch_id=watch.id, at=now, kind=kind, text=text) for kind, text in news.items() if text]
-    return LiveResult(watch, [card for card in cards if card], events, alarmed or is_first)
+    return LiveResult(watch, [card for card in cards if card], events, urgent)
 
 
 def _scored(entry: Entry, skipped: Counter[str]) -> Scorecard | None:
@@ -56,12 +58,14 @@ def _scored(entry: Entry, skipped: Counter[str]) -> Scorecard | None:
     return None
 
 
-def _alias(runtime: Runtime, exchange: Exchange) -> str | None:
-    """A gateway's client may write anything there. It is kept as it is only if it chose the endpoint."""
-    served = Served.of(exchange)
-    if endpoints_for(runtime.config, served) != endpoints_for(runtime.config, served._replace(alias=None)):
-        return exchange.alias
-    return runtime.safe_name(exchange.alias)
+def _note_origin(runtime: Runtime, watch: Watch, exchange: Exchange) -> None:
+    # A gateway's client may write anything as the alias, so it is kept as it is only where that is needed.
+    watch.alias = deciding_alias(runtime.config, Served.of(exchange)) or runtime.safe_name(exchange.alias)
+    watch.vendor = exchange.vendor
+    watch.label_hash = runtime.labels.digest(exchange.route) if exchange.route else ""
+    watch.redacted_under = (
+        restrictions(runtime.config) if exchange.route not in (None, "", watch.route) else None
+    )
 
 
 def _logged(runtime: Runtime, entry: Entry, card: Scorecard | None) -> Logged:

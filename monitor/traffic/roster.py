@@ -8,7 +8,8 @@ from sqlmodel import Session, col, select
 
 from detectors.policy.pool import POOL_SIZE
 from monitor.config import Config
-from monitor.replay.routing import endpoint_name
+from monitor.privacy.permissions import Served
+from monitor.replay.routing import deciding_alias, endpoint_name
 from monitor.store.incidents import open_regressions
 from monitor.store.panels import expect_round, wake_pools
 from monitor.store.tables import Event, Pool, Watch
@@ -67,11 +68,12 @@ class Roster:
                 if not (quietest := self._displaced_by(seen, {stream.key for stream in streams})):
                     continue
                 self._retire(active.pop(key_of(quietest)), "displaced by a busier route")
-            active[stream.key] = self.enrol(stream.key)
+            active[stream.key] = self.enrol(stream)
             active[stream.key].requests_per_day = seen.requests_per_day
         return dict(sorted(waiting.items(), key=lambda item: -item[1].sampled)[:_MOST_WAITING])
 
-    def enrol(self, key: WatchKey) -> Watch:
+    def enrol(self, stream: Stream) -> Watch:
+        key, served = stream.key, Served.of(stream.entries[-1].exchange)
         if key not in self._all:
             self._all[key] = Watch(
                 **key._asdict(),
@@ -86,6 +88,7 @@ class Roster:
             watch.stale_at = expect_round(self._now, self._config.replay.every)
             watch.state, watch.note, watch.alerts = "warming up", None, {}
             wake_pools(self._session, [watch.pool_id], self._now)
+        watch.alias, watch.vendor = deciding_alias(self._config, served) or watch.alias, served.vendor
         watch.retired_at, watch.last_seen_at = None, self._now
         return watch
 

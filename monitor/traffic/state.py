@@ -43,6 +43,7 @@ class IntakeState(BaseModel):
     failures: int = 0  # Intakes in a row that failed,
     problem: str = ""  # and why the last one did.
     unreadable: bool = False  # Far fewer records than usual hold a reply.
+    lately: Counter[str] = Field(default_factory=Counter)  # Records since that was last judged.
     observed: timedelta = timedelta(0)
     usually_answered: float = 0  # The share of records that hold a reply.
     skipped: dict[str, int] = Field(default_factory=dict)  # Since the first intake, by reason.
@@ -78,12 +79,15 @@ class IntakeState(BaseModel):
         return min(span / self.observed, 1)
 
     def follow_format(self, exchanges: Sequence[Exchange], skipped: Counter[str]) -> None:
-        records = len(exchanges) + sum(skipped[reason] for reason in UNREADABLE)
-        if records < _ENOUGH_RECORDS:
+        """Small samples are added up until they are enough to judge by."""
+        self.lately["read"] += len(exchanges)
+        self.lately["answered"] += sum(exchange.answer is not None for exchange in exchanges)
+        self.lately["records"] += len(exchanges) + sum(skipped[reason] for reason in UNREADABLE)
+        if self.lately["records"] < _ENOUGH_RECORDS:
             return
-        answered = sum(exchange.answer is not None for exchange in exchanges) / records
-        self.unreadable = not exchanges or answered < self.usually_answered / 3
+        answered = self.lately["answered"] / self.lately["records"]
+        self.unreadable = not self.lately["read"] or answered < self.usually_answered / 3
         if not self.unreadable:
-            self.usually_answered += (answered - self.usually_answered) * (
-                0.1 if self.usually_answered else 1
-            )
+            weight = 0.1 if self.usually_answered else 1
+            self.usually_answered += (answered - self.usually_answered) * weight
+        self.lately = Counter()

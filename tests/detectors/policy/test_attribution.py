@@ -170,7 +170,7 @@ def test_a_revision_that_changes_with_every_request_is_no_edit():
 def test_new_checks_start_a_new_baseline_with_no_blame_and_the_other_metrics_keep_theirs():
     daemon = steady(route := Route(logs_replies=True))
     route.drop = 0.5
-    daemon.lanes[0].follow_scorer("2", in_incident=False)
+    daemon.lanes[0].follow_checks("2", {"new": Metric.CONSTRAINTS}, in_incident=False)
     for probe in daemon.panels[0]:
         probe.memory.forget([Metric.CONSTRAINTS])
     assert run(daemon, 2) == []

@@ -11,7 +11,9 @@ from detectors.checks.catalog.json import Json
 from monitor.config import load_config
 from monitor.oncall.actions import accept
 from monitor.store.database import open_store
+from monitor.store.incidents import Incident
 from monitor.store.tables import Pool, Probe, Replay, Watch
+from tests.support.provider import Fault
 from tests.support.world import FENCED, GOOD
 
 
@@ -171,9 +173,68 @@ def test_a_typo_in_the_models_that_is_rolled_back_closes_nothing(broken):
 
 def test_an_incident_that_outlives_retention_is_closed_with_the_reason(broken):
     broken.now += timedelta(days=91)
-    broken.serve(2, broken.hourly(reply=FENCED))
+    broken.serve(2, broken.hourly())
 
     [incident] = broken.regressions()
     assert (incident.state, "retention" in incident.reason) == ("dropped", True)
     assert any("Closed" in post.text and "retention" in post.text for post in broken.slack.posts)
     assert "retention" in broken.command("incidents", "show", 1).stdout
+
+    broken.serve(12, broken.hourly())
+    assert (broken.states(), "accept" in broken.health_posts()[-1][1]) == ({"orders": "blind"}, True)
+    assert broken.command("incidents", "accept", 1).returncode == 0
+    broken.serve(24, broken.hourly())
+    assert (broken.states(), broken.health_posts()[-1][0]) == ({"orders": "steady"}, "all clear")
+
+
+@pytest.mark.parametrize("ending", ["open", "dropped"])
+def test_requests_that_are_still_rejected_are_never_called_recovered(warm, ending):
+    warm.provider.script = lambda call: Fault(400) if "late?" in call.prompt.text else GOOD
+    warm.serve(6)
+    if ending == "open":
+        REAL["a pattern in every probe"](warm, None)
+    else:
+        warm.now += timedelta(days=91)
+    warm.serve(8, warm.hourly())
+
+    assert [(each.metrics, each.state) for each in warm.regressions()] == [(["rejected"], ending)]
+
+
+def test_two_edits_at_once_leave_an_incident_its_checks(broken):
+    for edit in ("a pattern in every probe", "the failing checks muted"):
+        REAL[edit](broken, None)
+    assert_stays_open_and_then_recovers(broken)
+
+
+def test_dropping_a_parameter_starts_anew_only_the_probes_that_had_it(live):
+    live.as_in_production(usd_per_month=100)
+    live.provider.script = lambda call: (
+        GOOD if "seed" in call.body or "returns" in call.prompt.text else FENCED
+    )
+    live.hourly("orders", seed=1)()
+    live.serve(8, live.hourly("returns"))
+    before = panel(live)
+    endpoint(live, drop_parameters=["seed"])
+    live.serve(8)
+
+    assert (len(before - panel(live)), live.regressions()) == (6, [])
+
+
+@pytest.mark.parametrize("edit", ["a muted check that it never had", "a new scorer"])
+def test_the_logs_keep_their_baseline_through_an_edit_that_brings_no_new_check(live, monkeypatch, edit):
+    live.configure(routes={"ord*": {"numbers_only": True}})
+    live.serve(6, live.hourly(count=30))
+    HARMLESS[edit](live, monkeypatch)
+    live.serve(4, live.hourly(count=30, reply=FENCED))
+
+    assert len(live.pages()) == 1
+
+
+def test_a_new_check_that_the_logged_replies_never_met_pages_nobody(live):
+    live.configure(routes={"ord*": {"numbers_only": True}})
+    plain = live.hourly(count=30, system="Answer in at most 20 words, in plain text.", reply="On its way.")
+    live.serve(6, plain)
+    checks(live, add=[{"json": {}}])
+    live.serve(8, plain)
+
+    assert (live.slack.posts, live.rows(Incident)) == ([], [])

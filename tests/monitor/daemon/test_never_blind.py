@@ -4,11 +4,14 @@ import logging
 import zlib
 from collections import Counter
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from detectors.checks.catalog.json import Json
+from monitor.config.formats import Reading
 from monitor.judge.judge import Judge
+from monitor.logs.files import read_log
 from monitor.logs.routes import Router
 from monitor.store.spending import Spending
 from monitor.store.tables import Probe, Replay, Watch
@@ -99,8 +102,9 @@ def test_a_round_that_crashes_alerts_and_does_not_go_on_paying(live, monkeypatch
 
 
 def test_a_judge_with_no_price_is_refused_at_the_start(live):
+    live.serve(1, live.hourly())
+    live.provider.calls.clear()
     live.configure(judge={"endpoint": "main", "model": "unlisted-judge", "routes": ["*"]})
-    live.traffic()
     result = live.command("run", "--cycles", 1)
 
     assert (result.returncode, "unlisted-judge" in result.stderr, live.provider.calls) == (2, True, [])
@@ -289,13 +293,54 @@ def test_one_outage_gives_one_alert_whatever_the_models_and_it_ends_when_the_end
 
 
 def test_an_open_alert_does_not_hide_a_later_outage_of_the_same_endpoint(live):
-    live.provider.script = lambda call: Fault(503) if call.body["model"] == "m-gone" else GOOD
-    traffic = both(live.hourly("orders"), live.hourly("returns", model="m-gone"))
-    live.serve(12, traffic)
-    live.provider.script = lambda call: Fault(503)
-    live.serve(6, traffic)
+    def usual(call):
+        return Fault(503) if call.body["model"] == "m-gone" else GOOD
 
-    assert ["orders" in text for _, text in live.health_posts()] == [False, True]
+    live.as_in_production(usd_per_month=100)
+    traffic = both(live.hourly("orders"), live.hourly("returns", model="m-gone"))
+    for script in (usual, lambda call: Fault(503), usual, lambda call: Fault(503)):
+        live.provider.script = script
+        live.serve(15, traffic)
+
+    told = [(kind, "orders" in text) for kind, text in live.health_posts()]
+    assert told == [("alert", False), ("alert", True), ("all clear", True), ("alert", True)]
+
+
+def test_each_later_route_that_cannot_be_replayed_is_named(live):
+    for model in ("unlisted-1", "unlisted-2"):
+        live.serve(1, live.hourly(f"on-{model}", model=model))
+
+    assert ["unlisted-2" in text for _, text in live.health_posts()] == [False, True]
+
+
+def test_probes_that_expire_before_they_are_warm_make_a_watch_thin(live):
+    live.as_in_production(usd_per_month=10)
+    live.configure(privacy={"retention": "2d"})
+    live.serve(6, live.hourly())
+
+    assert (live.states(), "retention" in live.health_posts()[0][1]) == ({"orders": "thin"}, True)
+
+
+def test_a_pinned_log_is_replayed_to_the_endpoint_that_its_alias_names(live):
+    pinned = Path(__file__).parents[2] / "data" / "logs" / "litellm-proxy.jsonl"
+    aliases = {e.alias for e in read_log(pinned, Reading(), quiet=True) if e.alias != e.model}
+    assert aliases
+    endpoint = {"models": sorted(aliases), "prices": {"*": {"input": 1, "output": 1}}}
+    live.configure(
+        endpoints=[live.settings["endpoints"][0] | endpoint], routes={"golden": {"pinned": str(pinned)}}
+    )
+    live.serve(1)
+
+    assert (bool(live.provider.calls), live.health_posts()) == (True, [])
+
+
+def test_the_alert_on_unreadable_logs_ends_on_a_quiet_source_too(live):
+    live.serve(2, live.hourly())
+    live.write(*({"level": "info", "line": n} for n in range(40)))
+    live.serve(1)
+    live.serve(4, live.hourly(count=3))
+
+    assert kinds(live) == ["alert", "all clear"]
 
 
 def test_a_warm_up_leaves_the_first_day_its_calm_replays(live):

@@ -59,10 +59,23 @@ def test_a_route_that_was_stored_under_a_redacted_name_obeys_a_later_setting(liv
     assert "emma-therapy" not in live.states()
     live.configure(routes={entry: PRIVATE})
     live.provider.calls.clear()
-    live.serve(2, live.hourly("emma-therapy") if "*" in entry else lambda: None)
+    live.serve(6)
+    assert list(live.states().values()) == ["logs only"]
+    live.serve(1, live.hourly("emma-therapy"))
 
     assert (live.states(), live.provider.calls) == ({"emma-therapy": "logs only"}, [])
     assert {json.dumps(probe.request) for probe in live.rows(Probe)} == {"{}"}
+
+
+def test_a_redacted_route_that_a_new_pattern_does_not_match_goes_on_with_its_next_record(live):
+    live.serve(2, live.hourly("emma-therapy"))
+    probes = len(live.rows(Probe))
+    live.configure(routes={"medical-*": PRIVATE})
+    live.serve(2)
+    live.serve(1, live.hourly("emma-therapy", count=1))
+
+    [watch] = live.status().values()
+    assert (watch.state, watch.probes >= probes) == ("steady", True)
 
 
 def test_a_route_keeps_its_incident_when_an_allowed_word_changes_its_name(live):

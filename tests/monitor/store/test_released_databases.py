@@ -111,6 +111,16 @@ def test_a_route_that_its_redacted_name_hid_from_numbers_only_loses_its_text(rel
     assert b"lamps to therapy" not in released.stored_bytes()
 
 
+def test_a_redacted_route_is_not_sent_while_a_pattern_may_forbid_it(released):
+    released.configure(routes={"emma-*": {"numbers_only": True}})
+    released.serve(2)
+
+    assert {call.prompt.text.partition(" lamps to ")[2][:7] for call in released.provider.calls} == {
+        "orders,",
+        "returns",
+    }
+
+
 def test_an_outage_that_spans_the_upgrade_gets_no_second_alert_and_one_all_clear(released):
     with directly(released) as connection:
         connection.execute(text("UPDATE pool SET trouble = 'server'"))

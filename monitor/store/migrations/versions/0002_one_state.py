@@ -44,6 +44,8 @@ def _add_columns() -> None:
         ("pool", "failure"),
         ("watch", "vendor"),
         ("watch", "label_hash"),
+        ("watch", "redacted_under"),
+        ("probe", "sent_as"),
         ("watch", "note"),
         ("watch", "failure"),
         ("incident", "reason"),
@@ -51,7 +53,6 @@ def _add_columns() -> None:
         op.add_column(table, sa.Column(name, sa.String()))
     op.add_column("watch", sa.Column("replay_cost", sa.Float()))
     op.add_column("watch", sa.Column("stale_at", _TIME))
-    op.add_column("trouble", sa.Column("told_at", _TIME))
     for table, name, kind, default in (
         ("watch", "alerts", sa.JSON, "{}"),
         ("trouble", "watches", sa.JSON, "[]"),
@@ -72,6 +73,10 @@ def _state_of_watches() -> None:
             WHEN accept_pending OR state = 'incident' THEN 'warming up'
             ELSE state
         END""")
+    names = sa.table("watch", *map(sa.column, ("id", "route", "redacted_under")))
+    for id, route, _ in op.get_bind().execute(sa.select(names)).all():
+        if _SURROGATE.search(route.replace("_", " ")) or re.search("[1-9]{4}", route):
+            op.execute(names.update().filter_by(id=id).values(redacted_under=""))
     op.execute("UPDATE week_result SET status = 'blind' WHERE status = 'unwatched'")
     pools = sa.table("pool", sa.column("id"), sa.column("due_at", _TIME))
     watches = sa.table("watch", sa.column("pool_id"), sa.column("stale_at", _TIME))
@@ -100,7 +105,6 @@ def _tokens_and_surrogates_of_probes() -> None:
 
 def _one_alert_for_each_endpoint() -> None:
     """An outage goes on under its endpoint's name, with no all-clear and no second alert."""
-    op.execute("UPDATE trouble SET told_at = since")
     troubles = sa.table("trouble", sa.column("key"))
     keys = op.get_bind().scalars(sa.select(troubles).where(troubles.c.key.like("endpoint %/%"))).all()
     for endpoint, key in {key.partition("/")[0]: key for key in keys}.items():

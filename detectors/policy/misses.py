@@ -24,7 +24,7 @@ class Outage:
 
 
 @dataclass
-class Losses:
+class Misses:
     """Whether a watch loses too many replays to be tested. It is slow to change its mind either way."""
 
     latest: str = ""  # `x` for a lost replay and `.` for a reply, the newest last.
