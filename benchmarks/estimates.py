@@ -28,8 +28,8 @@ def ratios(daily: int, traffic: int, pass_rate: float) -> list[float]:
 
 
 if __name__ == "__main__":
-    cases = product((20, 120, 600), (0, 4000, 200_000), (0.75, 0.93))
+    cases = product((30, 160, 800), (0, 2500, 100_000), (0.8, 0.95))
     found = [ratio for case in cases for ratio in ratios(*case)]
-    header("cases", "median ratio", "within a factor of 2", "lowest", "highest")
-    near = sum(0.5 <= ratio <= 2 for ratio in found)
-    row(len(found), f"{median(found):.2f}", near, f"{min(found):.2f}", f"{max(found):.2f}")
+    header("cases", "median ratio", "within a factor of 2", "too hopeful", "too cautious")
+    hopeful, cautious = sum(ratio < 0.5 for ratio in found), sum(ratio > 2 for ratio in found)
+    row(len(found), f"{median(found):.2f}", len(found) - hopeful - cautious, hopeful, cautious)

@@ -55,7 +55,8 @@ def delay(coverage: Coverage, drop: float, threshold: float, settings: Settings)
     # The first third of the evidence comes at the calm pace. A hunch then hurries the rest, while it may.
     calm = max(to_alarm / 3, to_alarm - min(hunch_allowance(daily), daily))
     wait = settings.every / 2 + calm / daily * DAY + confirming(replays(PAST_MINIMUM, margin))
-    if coverage.logged_per_day:
+    # A shift in the logs that one surge cannot bear out with room to spare is put down to traffic.
+    if coverage.logged_per_day and replays(_CLEAR, drop) < SURGE_REPLIES * 3 / 4:
         logged = 2 * variance * math.log(VALUES_PER_FALSE_ALARM) / drop**2
         wait = min(wait, logged / coverage.logged_per_day * DAY + confirming(replays(_CLEAR, drop)))
     return wait + settings.hold * settings.every if wait <= HORIZON else math.inf

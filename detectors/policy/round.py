@@ -10,16 +10,15 @@ from detectors.findings import Finding
 from detectors.policy import news, pacing, recovery, rejections, statement, verdicts
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory, count, values_of
-from detectors.policy.misses import MOST_ERRORS, SET_ASIDE_AFTER, Outage
+from detectors.policy.misses import Outage
+from detectors.policy.outcomes import Results, follow_outage, sort_out, was_rejected_until_now
 from detectors.policy.renewal import to_retire
 from detectors.policy.settings import Settings
 from detectors.policy.state import PoolState
 from detectors.policy.status import Status, status_of
-from detectors.policy.views import Miss, Outcome, Probe, Rejection, Reply
+from detectors.policy.views import Miss, Outcome, Probe, Reply
 
 _JOLT = 4  # A rise of the sums in one round that chance seldom gives.
-
-Results = list[tuple[Memory, Outcome]]
 
 
 @dataclass
@@ -101,11 +100,11 @@ class Round:
 
     def _record(self, outcomes: Sequence[Outcome], now: float) -> None:
         by_member = self._count(outcomes)
-        in_outage = self._follow_outage(list(chain.from_iterable(by_member.values())))
-        relieved = {m for m, results in by_member.items() if any(map(_was_rejected_until_now, results))}
+        in_outage = follow_outage(self._pool, list(chain.from_iterable(by_member.values())), len(self.probes))
+        relieved = {m for m, results in by_member.items() if any(map(was_rejected_until_now, results))}
         calm = []
         for member, results in by_member.items():
-            replies = _sort_out(member, results, self._pool.replies, now, in_outage)
+            replies = sort_out(member, results, self._pool.replies, now, in_outage)
             if not replies:
                 continue
             member.state.last_reply = member.cycle
@@ -139,17 +138,6 @@ class Round:
             member.state.unfunded = member.cycle, self._settings.daily_cap
         return by_member
 
-    def _follow_outage(self, results: Results) -> bool:
-        """Whether this round only found an earlier outage still going on, which is no route's fault."""
-        outage = self._pool.outage
-        if not all(isinstance(outcome, Miss) for _, outcome in results):
-            self._pool.outage = Outage()
-            return False
-        if any(not memory.set_aside for memory, _ in results):
-            bad_key = any(outcome == Miss("bad key") for _, outcome in results)
-            self._pool.outage = Outage(outage.rounds + 1, outage.replays + len(self.probes), bad_key)
-        return self.on_trial
-
     def _raise_alarms(self, peaks_before: dict[Member, float]) -> None:
         pooled = self._pool.sums
         shared = pooled.peak > self._threshold
@@ -169,45 +157,6 @@ class Round:
         holds = [case.ready - self._pool.cycle for case in cases if case.ready > self._pool.cycle]
         # A hair more than a hold, so that rounding does not cost another round.
         return min([1 / pacing.SURGE_ROUNDS_PER_CYCLE if surging else 1, *(hold + 1e-4 for hold in holds)])
-
-
-def _sort_out(
-    member: Member, results: Results, pool_replies: int, now: float, in_outage: bool
-) -> list[tuple[Memory, Reply]]:
-    """Note the rejections and errors, and return the replies that count as evidence."""
-    replies = [(memory, outcome) for memory, outcome in results if isinstance(outcome, Reply)]
-    for memory, outcome in results:
-        if isinstance(outcome, Rejection):
-            rejections.note(member, memory, outcome, now)
-        _follow_probe(member, memory, outcome, pool_replies)
-    counted = [(memory, outcome) for memory, outcome in results if not memory.set_aside]
-    if not in_outage:
-        member.state.misses.add([isinstance(outcome, Miss) for _, outcome in counted])
-    errors = sum(outcome in (Miss("error"), Miss("bad key")) for _, outcome in counted)
-    if errors > MOST_ERRORS * len(counted):
-        return []
-    if (case := member.state.case) and member.cycle >= case.ready:
-        case.errors += errors
-        case.replies += len(replies)
-    return replies
-
-
-def _was_rejected_until_now(result: tuple[Memory, Outcome]) -> bool:
-    memory, outcome = result
-    return bool(memory.rejections) and isinstance(outcome, Reply)
-
-
-def _follow_probe(member: Member, memory: Memory, outcome: Outcome, pool_replies: int) -> None:
-    """Count the failures that are the probe's own. Rejections of one that was once taken are not."""
-    if isinstance(outcome, Reply):
-        for other in member.memories if memory.set_aside else ():
-            other.failures = min(other.failures, SET_ASIDE_AFTER - 1)  # What was mended may help them too.
-        memory.accepted += 1
-        memory.rejections = memory.failures = 0
-    elif isinstance(outcome, Rejection):
-        memory.failures = 0 if memory.accepted else memory.failures + 1
-    elif pool_replies > memory.failed_after:
-        memory.failures, memory.failed_after = memory.failures + 1, pool_replies
 
 
 def _remember(member: Member, memory: Memory, reply: Reply, now: float) -> Floats:

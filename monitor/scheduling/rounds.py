@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from functools import partial
 
-from monitor.jobs.watch import note_crash, watch_pool
+from monitor.jobs.watch import watch_pool
+from monitor.panel.saving import save_crash
 from monitor.runtime import Runtime
 from monitor.scheduling.worker import Worker, guarded
 from monitor.store.database import DatabaseError
@@ -83,7 +84,7 @@ class Rounds:
             raise
         except Exception as error:
             log.exception("round failed", extra={"pool": pool_id})
-            note_crash(self._runtime, pool_id, lease, error)
+            save_crash(self._runtime, pool_id, lease, error)
 
     def _watch_if_due(self, pool_id: int, lease: Lease) -> None:
         with self._runtime.store.read() as session:

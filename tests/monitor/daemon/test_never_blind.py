@@ -93,7 +93,7 @@ def test_a_round_that_crashes_alerts_and_does_not_go_on_paying(live, monkeypatch
     live.serve(30, live.hourly())
     calls = len(live.provider.calls)
     with monkeypatch.context() as patch:
-        patch.setattr("monitor.jobs.watch.tally_replays", lambda *_: 1 / 0)
+        patch.setattr("monitor.panel.saving.tally_replays", lambda *_: 1 / 0)
         live.serve(6)
         assert (live.states(), len(live.provider.calls) - calls < 40) == ({"orders": "blind"}, True)
     live.serve(2)
