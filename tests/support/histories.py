@@ -25,7 +25,7 @@ FAULTS = {
     "504": Fault(504),  # It may be billed.
     "400": Fault(400, {"error": {"message": "Unsupported.", "param": "max_tokens"}}),
 }
-PATIENCE = timedelta(days=4)  # For a break of most replies to be paged, on the least budget that is not thin.
+PATIENCE = timedelta(days=2.5)  # For a break of most replies to be paged, on the least budget that is not thin.
 
 
 class History:
@@ -35,7 +35,7 @@ class History:
         self.world, self.random, self.story = world, Random(seed), []
         self.fault = {}  # By model or route: the share of calls that fail, and how.
         self.broken = {}  # By route: when it broke, and whether it was able to see that.
-        self.mended_at = {}
+        self.mended_at, self.blind_since = {}, {}
         self.accepted, self.closed = set(), set()
         self.billed = Counter()  # By day and unit, at the provider's own count.
         self.caps = Counter()  # The highest that each day has had.
@@ -48,11 +48,11 @@ class History:
         with self._servers, self._running:
             self._set_up()
             end = world.now + timedelta(days=days)
-            self._pass(72)
+            self._pass(96)
             while world.now < end:
                 [step] = self.random.choices(*zip(*self._STEPS.items(), strict=True))
                 self.story.append(f"{world.now:%d %H:%M} {step.__name__}: {step(self)}")
-                self._pass(self.random.choice([1, 3, 12, 24, 48]))
+                self._pass(self.random.choice([1, 3, 6, 12, 24]))
 
     def _set_up(self):
         world = self.world
@@ -177,6 +177,11 @@ class History:
     def end_faults(self):
         self.fault.clear()
 
+    def undo_bad_edits(self):
+        self.typo, self.world.settings["endpoints"][0]["models"][0] = False, "m"
+        self.world.configure(replay={"budget": {"usd_per_month": 60}})
+        self.restart()
+
     def break_route(self):
         route = self.random.choice(list(MODELS))
         self.broken.setdefault(route, (self.world.now, self.world.states().get(route) == "steady"))
@@ -206,8 +211,9 @@ class History:
         log_odd_records: 2,
         start_fault: 3,
         end_faults: 3,
-        break_route: 4,
-        mend_routes: 2,
+        break_route: 3,
+        undo_bad_edits: 2,
+        mend_routes: 1,
         accept_one: 0.5,
     }
 
@@ -250,7 +256,7 @@ class History:
             if route in self.mended_at and (route in self.broken or self.fault or self._is_explained(route)):
                 self.mended_at[route] = world.now
             elif route in self.mended_at and "format" in incident.metrics:
-                assert world.now - self.mended_at[route] < 2 * PATIENCE, f"{route} is mended, and still open"
+                assert world.now - self.mended_at[route] < 3 * PATIENCE, f"{route} is mended, and still open"
 
     def _no_incident_closes_without_cause(self):
         for incident in self.world.regressions():
@@ -283,6 +289,9 @@ class History:
             assert watch.state not in ("blind", "thin", "logs only") or watch.note
             if watch.state in ("thin", "logs only") and route in MODELS:
                 assert self._is_explained(route), f"{route} is {watch.state}, and nobody is told"
+            seeing = watch.state != "blind" or self._is_explained(route)
+            self.blind_since[route] = world.now if seeing else self.blind_since.get(route, world.now)
+            assert world.now - self.blind_since[route] < PATIENCE, f"{route} is blind, and nobody is told"
             if watch.state == "steady":
                 assert route not in PRIVATE
                 assert not (self.typo and watch.model == "m")
