@@ -266,8 +266,8 @@ class History:
             self.closed.add(incident.id)
             if incident.state == "accepted":
                 assert incident.id in self.accepted
-            elif incident.state == "dropped":
-                assert incident.reason
+            elif incident.state == "dropped":  # No step here deletes a baseline, so no reason will do.
+                raise AssertionError(f"{route} was dropped: {incident.reason}")
             elif "format" in incident.metrics and route in self.broken:
                 assert self.broken[route][0] > incident.opened_at, (
                     f"{route} is called recovered, and is broken"
