@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from rich.table import Column, Table
 from sqlmodel import Session
 
-from alerts.phrases import count, listing, percent, span
+from alerts.phrases import count, listing, percent, sentence, span
 from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import print_json, results
 from monitor.clock import utc_now
@@ -33,9 +33,10 @@ def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
         _table(watches, now) if watches else "Nothing is watched yet. `driftpanel run` finds the routes."
     )
     limits: dict[str, list[str]] = {}
-    for watch in (watch for watch in watches if watch.note):
-        limits.setdefault(str(watch.note), []).append(watch.route)
-    for line in (*(f"{listing(routes)}: {note}." for note, routes in limits.items()), *summary):
+    for watch in watches:
+        if watch.note and not any(watch.note in line for line in summary):  # Else a health alert says it.
+            limits.setdefault(watch.note, []).append(watch.route)
+    for line in (*(f"{listing(routes)}: {sentence(note)}" for note, routes in limits.items()), *summary):
         results.print(line)
 
 

@@ -67,7 +67,7 @@ def _worded(
         case "all rejected":
             return (
                 f"rejected by {watch.endpoint}",
-                f"{watch.endpoint} takes none of its probes: {watch.failure}",
+                f"none of its probes is taken by {watch.endpoint}: {watch.failure}",
             )
         case "unfunded" if around.budget_left > config.replay.budget.per_day / 2:
             return "budget", (

@@ -25,7 +25,9 @@ FAULTS = {
     "504": Fault(504),  # It may be billed.
     "400": Fault(400, {"error": {"message": "Unsupported.", "param": "max_tokens"}}),
 }
-PATIENCE = timedelta(days=2.5)  # For a break of most replies to be paged, on the least budget that is not thin.
+PATIENCE = timedelta(
+    days=2.5
+)  # For a break of most replies to be paged, on the least budget that is not thin.
 
 
 class History:
