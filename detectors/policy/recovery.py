@@ -16,6 +16,7 @@ from detectors.policy.state import Case
 # Log odds of "back" against "still as stated". The window starts afresh whenever it looks bad, so a
 # lasting drop gets thousands of tries a year at this.
 _ODDS = 9
+_FEWEST_REPLIES = 10  # The stated drop may be overstated, and then fewer could pass by luck.
 _FRESH_KEPT = 200
 _NO_WITNESSES = (
     "The probes that held its baseline are gone, so no recovery could be seen. They passed "
@@ -50,8 +51,7 @@ def review(member: Member, case: Case) -> list[Finding]:
 
 def _follow(member: Member, case: Case, lately: Effects) -> None:
     """Keep a window of the replies since they last looked more like the incident than like the baseline."""
-    stated = [(effect_of(change), lately[m]) for m, change in case.changes.items() if m in lately]
-    if sum(_odds(then, now) for then, now in stated) > 0:
+    if sum(_odds(change, lately[m]) for m, change in case.changes.items() if m in lately) > 0:
         case.mending_since = member.cycle if case.mending_since is None else case.mending_since
         return
     case.mending_since = None
@@ -61,17 +61,21 @@ def _follow(member: Member, case: Case, lately: Effects) -> None:
     member.rewritten = True
 
 
-def _odds(stated: Effect, lately: Effect) -> float:
+def _odds(change: Change, lately: Effect) -> float:
     # Both stories start from the same baseline, so its part of the error is left out.
     variance = lately.error**2 * lately.count_before / (lately.count_before + lately.count_after)
-    drop = extent(stated)
-    return drop * (drop / 2 - along(stated, lately)) / variance
+    if change.metric is not Metric.LENGTH:
+        # A few good replies scatter as little as the baseline does, but a broken model gives them too.
+        halfway = (change.before + change.after) / 2
+        variance = max(variance, halfway * (1 - halfway) / max(lately.count_after, 1))
+    stated = effect_of(change)
+    return extent(stated) * (extent(stated) / 2 - along(stated, lately)) / variance
 
 
 def _is_back(member: Member, case: Case, change: Change, lately: Effects) -> bool:
-    stated, now = effect_of(change), lately.get(change.metric)
+    now = lately.get(change.metric)
     lasted = case.mending_since is not None and member.cycle >= case.mending_since + member.settings.hold
-    if now and lasted and _odds(stated, now) >= _ODDS and _is_near(member, change.metric, stated, now):
+    if now and lasted and _shows_recovery(member, change, now):
         return True
     return _shows_in_logs(change) and _logs_are_back(member, change)
 
@@ -87,11 +91,11 @@ def _logs_are_back(member: Member, change: Change) -> bool:
     level = shift.change
     variance = max(change.before * (1 - change.before), 0.02)
     error = math.sqrt(variance / change.count_before + variance / level.count_after)
-    stated = effect_of(change)
     now = Effect(change.before, level.after, error, change.count_before, level.count_after)
-    return _odds(stated, now) >= _ODDS and _is_near(member, change.metric, stated, now)
+    return _shows_recovery(member, change, now)
 
 
-def _is_near(member: Member, metric: Metric, stated: Effect, now: Effect) -> bool:
-    """What is left of the drop is under the minimum effect, or is too small to be told from nothing."""
-    return along(stated, now) < max(member.least(metric), 2 * now.error)
+def _shows_recovery(member: Member, change: Change, now: Effect) -> bool:
+    """What is left of the drop must be under the minimum effect, or too small to tell from nothing."""
+    is_near = along(effect_of(change), now) < max(member.least(change.metric), 2 * now.error)
+    return is_near and now.count_after >= _FEWEST_REPLIES and _odds(change, now) >= _ODDS

@@ -54,9 +54,10 @@ class Round:
         )
         # If the last round brought no reply, the first probe is a trial, and the others wait for its reply.
         self.on_trial = bool(self._pool.outage.rounds)
-        if self._pool.outage.is_certain and self.loss_limit <= 0:
-            self._planned = []
-        elif self.on_trial and self._planned:
+        if self.loss_limit <= 0:  # What is known to be failing waits until its losses are earned back.
+            down = self._pool.outage.is_certain
+            self._planned = [each for each in self._planned if not (down or each[0].state.misses.too_many)]
+        if self.on_trial and self._planned:
             longest_unsent = min(
                 self._planned, key=lambda pair: (pair[1].memory.set_aside, pair[1].memory.turn)
             )

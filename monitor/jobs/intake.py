@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from monitor.errors import UserError
 from monitor.logs.exchange import UNREADABLE, Exchange
 from monitor.logs.files import nothing_readable
+from monitor.logs.routes import Router
 from monitor.logs.sources import open_source
 from monitor.panel.keeper import PanelKeeper
 from monitor.runtime import Runtime
@@ -20,7 +21,7 @@ from monitor.traffic.edits import follow_labels
 from monitor.traffic.live import follow_stream
 from monitor.traffic.roster import Roster
 from monitor.traffic.state import IntakeState
-from monitor.traffic.streams import Stream, safe_router, sort_traffic
+from monitor.traffic.streams import Stream, sort_traffic
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,9 @@ class Intake:
         runtime, config = self._runtime, self._config
         with runtime.store.read() as session:
             state = IntakeState.load(session)
-            router = safe_router(config, runtime.redactor, runtime.key, recall(session, "router"))
+            router = Router(
+                runtime.key, runtime.redactor.text, recall(session, "router"), runtime.labels.name
+            )
         sample = self._source.sample(state.position)
         exchanges, skipped = sample.read()
         if state.sampled_at is None and not exchanges and UNREADABLE & skipped.keys():

@@ -89,9 +89,9 @@ class Stream:
         return fmean(entry.checklist.weak for entry in self.entries) > 0.5
 
 
-def safe_router(config: Config, redactor: Redactor, key: bytes, state: JsonObject | None = None) -> Router:
-    """One whose route names may be stored and shown."""
-    return Router(key, redactor.text, state, Labels(config, redactor, key).name)
+def safe_router(config: Config, redactor: Redactor, key: bytes) -> Router:
+    """A new one, whose route names may be shown."""
+    return Router(key, redactor.text, name_label=Labels(config, redactor, key).name)
 
 
 def sort_traffic(

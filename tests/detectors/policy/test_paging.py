@@ -290,3 +290,13 @@ def test_a_new_served_model_is_a_notice_and_a_short_surge():
     assert (notice.event, notice.changes) == ("notice", ())
     assert notice.evidence == ("The served model changed from model-1 to model-2.",)
     assert 5 * 20 < daemon.replays - before < 12 * 20
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_few_lucky_replies_on_a_small_budget_are_no_recovery(seed):
+    daemon = Daemon([route := Route(pass_rate=0.98)], Settings(daily_cap=20), seed)
+    daemon.run(10 * DAY)
+    route.drop = 0.7
+    daemon.run(30 * DAY)
+
+    assert [finding.event for _, finding in daemon.findings if finding.event != "worse"] == ["regression"]

@@ -196,6 +196,15 @@ def test_an_endpoint_that_hangs_gets_one_call_a_round_and_leaves_the_other_its_s
         assert (live.states(), kinds(live)) == ({"orders": "steady", "returns": "blind"}, ["alert"])
 
 
+def test_an_endpoint_that_bills_for_calls_that_fail_leaves_the_other_its_share(live):
+    live.as_in_production(usd_per_month=60)
+    live.provider.script = lambda call: Fault(504) if call.body["model"] == "m2" and call.number % 2 else GOOD
+    live.configure(endpoints=[live.settings["endpoints"][0] | {"concurrency": 1}])
+    live.serve(63, both(live.hourly("orders"), live.hourly("returns", model="m2")))
+
+    assert live.status()["orders"].replays_last_day >= 60  # Half of the calm budget buys 67.
+
+
 def test_replays_go_on_when_the_budget_changes_from_tokens_to_dollars(live):
     live.configure(replay={"budget": {"tokens_per_day": 5000}})
     live.serve(24, live.hourly())
