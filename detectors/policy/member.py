@@ -36,7 +36,8 @@ class Member:
     @property
     def witnesses(self) -> list[Probe]:
         """The probes that were there before the onset, and so can tell whether the model moved."""
-        return [probe for probe in self.watch.probes if size_of(probe.memory.baseline) >= 2]
+        known = [probe for probe in self.watch.probes if probe.memory.baseline]
+        return [probe for probe in known if size_of(probe.memory.baseline) >= 2] or known
 
     @property
     def warming(self) -> bool:

@@ -300,3 +300,10 @@ def test_a_few_lucky_replies_on_a_small_budget_are_no_recovery(seed):
     daemon.run(30 * DAY)
 
     assert [finding.event for _, finding in daemon.findings if finding.event != "worse"] == ["regression"]
+
+
+def test_an_incident_on_a_baseline_of_one_reply_a_probe_stays_open():
+    daemon = steady(route := Route(pass_rate=0.999, logs_replies=True), cycles=1)
+    route.broken = 0.95
+
+    assert gist(run(daemon, 8)) == [(0, "regression", "upstream")]
