@@ -33,13 +33,13 @@ class Router:
         key: bytes = b"",
         redact: Callable[[str], str] = str,
         state: JsonObject | None = None,
-        name_label: Callable[[str], str] = str,
+        name_label: Callable[[str], str] | None = None,
     ) -> None:
         self._state = _STATE.validate_python(state or {})
         self._hasher = Hasher(key)
         self._clusters = Clusters(self._state.clusters, self._hasher, redact)
         self._revisions: dict[str, Revisions] = {}
-        self._of_label = lru_cache(maxsize=4096)(name_label)
+        self._of_label = lru_cache(maxsize=4096)(name_label or redact)
         self._of_system_prompt = lru_cache(maxsize=512)(self._clusters.of_system_prompt)
 
     def state(self) -> JsonObject:

@@ -91,7 +91,7 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
             "metrics": incident.metrics,
             "cause": incident.cause,
         }
-        log.warning("incident opened", extra={"incident": incident.id, **facts})
+        log.info("incident opened", extra={"incident": incident.id, **facts})
     pager.page(incident, watch)
 
 
