@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from detectors.checks import score
-from detectors.policy.budget import RESERVE, Allocation, Demand, Share, allocate, most_daily_replays
+from detectors.policy.budget import RESERVE, Allocation, Share, most_daily_replays
 from detectors.policy.delay import HORIZON, Coverage, delay
 from detectors.policy.pacing import SURGE_ROUNDS_PER_CYCLE
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, WARM_REPLIES, Settings
 from detectors.policy.simulation.forecast import simulated_delays
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.route import Route, allocation_of
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
@@ -105,12 +105,6 @@ def _workload(stream: Stream, tariff: Tariff, traffic: float) -> Workload:
     return Workload(key, route, tokens, dollars)
 
 
-def _allocation(routes: Sequence[Route], settings: Settings) -> Allocation:
-    return allocate(
-        settings, [Demand(i, route.traffic, route.priority, route.cost) for i, route in enumerate(routes)]
-    )
-
-
 def delays(
     routes: Sequence[Route],
     hit: Sequence[int],
@@ -121,7 +115,7 @@ def delays(
     """Seconds to a page. For one watch this is the figure that `status` gives, once its baseline is deep."""
     if len(hit) > 1:
         return simulated_delays(routes, hit, settings, drops, limit)
-    route, allocation = routes[hit[0]], _allocation(routes, settings)
+    route, allocation = routes[hit[0]], allocation_of(routes, settings)
     share = allocation.shares[hit[0]]
     daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
     coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled(settings)
@@ -156,7 +150,7 @@ def _granted(allocation: Allocation, settings: Settings) -> float:
 def bill(workloads: Sequence[Workload], config: Config) -> Bill:
     """Quick: it simulates nothing."""
     settings = config.policy()
-    allocation = _allocation([workload.route for workload in workloads], settings)
+    allocation = allocation_of([workload.route for workload in workloads], settings)
     shares, granted = allocation.shares, _granted(allocation, settings)
     lines = [_line(workload, shares[i], granted, settings) for i, workload in enumerate(workloads)]
     return Bill(

@@ -47,9 +47,8 @@ class WatchState:
     burst: int = 0  # Replays still to be sent because of some news.
     sent: int = 0
     misses: Misses = field(default_factory=Misses)
-    unfunded: tuple[float, float] | None = (
-        None  # The last cycle that the budget left empty, and the cap then.
-    )
+    # The last cycle that the budget left empty, and the cap then.
+    unfunded: tuple[float, float] | None = None
     last_reply: float = 0  # A cycle.
     unaccepted: bool = False  # An incident was dropped, so its probes may have learnt a broken level.
     shifts_seen: int = 0  # The serial of the last shift in the logs that has been looked at.

@@ -151,9 +151,8 @@ def _postgresql(url: URL, impatient: bool) -> Engine:
     options = {"prepare_threshold": None, "connect_timeout": 10, "tcp_user_timeout": 30_000}
     engine = _engine(url, pool_pre_ping=True, connect_args=options)
     if impatient:
-        from monitor.store.deadline import (
-            ImpatientConnection,  # It loads psycopg, which SQLite users are spared.
-        )
+        # It loads psycopg, which SQLite users are spared.
+        from monitor.store.deadline import ImpatientConnection
 
         event.listen(
             engine, "do_connect", lambda _, __, args, named: ImpatientConnection.connect(*args, **named)

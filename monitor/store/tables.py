@@ -46,9 +46,8 @@ class Watch(SQLModel, table=True):
     alias: str | None = None
     vendor: str | None = None  # Who serves it, where the logs show that.
     label_hash: str | None = None  # Of the log's own label, whose redacted form follows the config.
-    redacted_under: str | None = (
-        None  # If its name is not its label: the `restrictions` that last saw the label.
-    )
+    # If its name is not its label: the `restrictions` that last saw the label.
+    redacted_under: str | None = None
     first_seen_at: datetime
     last_seen_at: datetime
     retired_at: datetime | None = None
@@ -67,9 +66,8 @@ class Watch(SQLModel, table=True):
     # From its last round. Read the first two through `standing`.
     state: str = "warming up"
     note: str | None = None  # Why it is not tested as planned.
-    alerts: Json = Field(
-        default_factory=dict, sa_type=JSON
-    )  # A note for each health alert that it is part of.
+    # A note for each health alert that it is part of.
+    alerts: Json = Field(default_factory=dict, sa_type=JSON)
     failure: str | None = None  # Why its replays last failed, in words.
     stale_at: datetime | None = None  # When its next round is so late that all this no longer holds.
     findable_drop: float | None = None  # The smallest fall of a pass rate that it expects to page,

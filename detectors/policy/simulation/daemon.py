@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from random import Random
 
 from detectors.findings import Finding
-from detectors.policy.budget import Demand, allocate
 from detectors.policy.live import LiveLane, Logged
 from detectors.policy.pool import POOL_SIZE, Pool
 from detectors.policy.renewal import probes_wanted
 from detectors.policy.round import Result
 from detectors.policy.settings import DAY, Settings
-from detectors.policy.simulation.route import Request, Route
+from detectors.policy.simulation.route import Request, Route, allocation_of
 from detectors.policy.status import Status
 from detectors.policy.views import Probe, Watch
 
@@ -35,9 +34,7 @@ class Daemon:
     ) -> None:
         """With `only`, the other watches are not simulated, and just spend their calm share."""
         self.routes, self.settings, self.rng = routes, settings, Random(seed)
-        self.allocation = allocate(
-            settings, [Demand(i, r.traffic, r.priority, r.cost) for i, r in enumerate(routes)]
-        )
+        self.allocation = allocation_of(routes, settings)
         simulated = range(len(routes)) if only is None else only
         self.jobs = [Job(watches) for watches in _pools(routes, simulated)]
         others = (share for watch, share in self.allocation.shares.items() if watch not in simulated)

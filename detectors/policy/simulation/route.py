@@ -1,12 +1,15 @@
 """A simulated watch. Change its fields in mid-run to make things happen."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
 from detectors.observation import Metric, Observation
+from detectors.policy.budget import Allocation, Demand, allocate
 from detectors.policy.live import Logged
+from detectors.policy.settings import Settings
 from detectors.policy.views import Miss, Outcome, Reply
 
 _LIKENESS = 3  # Of the prompts' pass rates: a quarter of the variance lies between prompts.
@@ -64,3 +67,10 @@ class Route:
         broken = bool(self.broken) and rng.random() < self.broken
         rates = {Metric.CONSTRAINTS: int(passed), Metric.FORMAT: int(not broken)}
         return Observation(rates, round(length), broken=Metric.FORMAT if broken else None)
+
+
+def allocation_of(routes: Sequence[Route], settings: Settings) -> Allocation:
+    """The budget's split, in which a watch's id is its place in `routes`."""
+    return allocate(
+        settings, [Demand(i, route.traffic, route.priority, route.cost) for i, route in enumerate(routes)]
+    )
