@@ -12,14 +12,14 @@ from alerts.report.contest import Verdict
 from detectors.checks import score
 from detectors.conversation import Reply
 from monitor.clock import utc_now
-from monitor.compare.gate import run_gate
-from monitor.compare.panel import Gatherer
-from monitor.compare.plan import Plan
-from monitor.compare.tasks import Side, Task, Trial
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.demo.provider import RecordedModel, recorded_prompts
-from monitor.replay.outcome import Outcome
+from monitor.replay.outcome import CallOutcome
+from monitor.tools.compare.gate import run_gate
+from monitor.tools.compare.panel import Gatherer
+from monitor.tools.compare.plan import Plan
+from monitor.tools.compare.tasks import Side, Task, Trial
 
 RUNS = 200
 PANELS = (120, 60, 30)
@@ -39,7 +39,7 @@ def probes(config: Config) -> list[Task]:
 
 def recorded_trials(tasks: list[Task], variant: str) -> dict[int, list[Trial]]:
     """Each different reply is scored once, and listed as often as it was drawn."""
-    model, sent, trials = RecordedModel(), Outcome(utc_now()), {}
+    model, sent, trials = RecordedModel(), CallOutcome(utc_now()), {}
     model.serve(variant)
     for task in tasks:
         choices = (model.respond(task.body)["choices"][0] for _ in range(DRAWS))

@@ -10,7 +10,7 @@ from detectors.policy.delay import HORIZON
 from detectors.policy.settings import Settings
 from detectors.policy.simulation.forecast import simulated_delays
 from detectors.policy.simulation.route import Route
-from monitor.planning import delays
+from monitor.tools.plan import delays
 
 WATCHES = 6
 DROPS = (0.05, 0.1, 0.2, 0.3)

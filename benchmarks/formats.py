@@ -10,11 +10,11 @@ from pathlib import Path
 import httpx
 
 from monitor.config.endpoints import Endpoint
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.reading import RecordReader
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
 from tests.support.provider import Provider, Say
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "data" / "logs"
@@ -31,7 +31,7 @@ def cpu_each(action: Callable[[], object], times: int) -> float:
 
 
 def reading_row(name: str, line: bytes, times: int) -> str:
-    reader = RecordReader(Reading())
+    reader = RecordReader(FormatConfig())
     records = len(list(reader.read(line, "1")))
     ours = cpu_each(lambda: deque(reader.read(line, "1"), 0), times) / records
     parsing = cpu_each(lambda: json.loads(line), times) / records

@@ -18,9 +18,9 @@ from kafka.net import KafkaNetClient
 from kafka.protocol.producer import ProduceRequest
 from kafka.record import MemoryRecordsBuilder
 
-from monitor.config.source import Source
-from monitor.logs.routes import Router
+from monitor.config.source import SourceConfig
 from monitor.logs.sources import open_source
+from monitor.routes.router import Router
 from tests.support.intake import otlp_batch, run_one_cycle, send_megabytes, with_peak
 from tests.support.kafka import KafkaBroker
 from tests.support.servers import Unavailable
@@ -97,7 +97,7 @@ def report(name, results):
 
 def in_a_file(count, lines):
     with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
-        settings = Source(file=Path(file.name))
+        settings = SourceConfig(file=Path(file.name))
         position = open_source(settings).sample({}).position
         file.writelines(record + b"\n" for record in lines)
         file.flush()
@@ -106,7 +106,7 @@ def in_a_file(count, lines):
 
 def in_a_topic(kafka, count):
     topic = kafka.new_topic(PARTITIONS)
-    settings = Source.model_validate({"kafka": kafka.settings(topic)})
+    settings = SourceConfig.model_validate({"kafka": kafka.settings(topic)})
     position = open_source(settings).sample({}).position
     fill_topic(kafka, topic, count)
     return measure(settings, position, count)

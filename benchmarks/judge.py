@@ -16,9 +16,9 @@ from monitor.config import parse_config
 from monitor.demo.provider import recorded_prompts, recorded_replies
 from monitor.judge.judge import Judge, Subject
 from monitor.privacy.redactor import Redactor
+from monitor.providers import bodies
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
-from monitor.wire import bodies
 
 PROMPTS, WRITTEN_FOR = 10, 3
 LONGEST_REPLY = 300

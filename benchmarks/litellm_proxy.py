@@ -23,12 +23,13 @@ import httpx
 import yaml
 
 from monitor.config.endpoints import Endpoint
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.reading import RecordReader
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest, replayable
+from monitor.replay.request import ReplayRequest
+from monitor.routes.replayable import replayable
 from tests.support.provider import Call, Fault, Provider
 
 KEY = "sk-loopback-trial-key-0123456789"
@@ -122,7 +123,7 @@ def answer(call: Call) -> str | Fault:
 
 def read(log: Path) -> list[Exchange | Skip]:
     time.sleep(3)
-    reader = RecordReader(Reading())
+    reader = RecordReader(FormatConfig())
     return [item for line in log.read_bytes().splitlines() for item in reader.read(line, "-")]
 
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from sqlmodel import insert
 
-from monitor.jobs.notify import Notify
+from monitor.jobs.notify.job import Notify
 from monitor.store.tables import Replay
 from tests.support.oncall import FENCED, GOOD, Desk, open_desk
 

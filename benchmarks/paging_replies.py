@@ -12,17 +12,17 @@ from statistics import median
 from benchmarks.change.streams import RECORDED
 from detectors import conversation
 from detectors.checks import infer, score
+from detectors.policy.inputs import ObservedReply, ReplayResult
 from detectors.policy.settings import HOUR, Settings
 from detectors.policy.simulation.daemon import Daemon
 from detectors.policy.simulation.route import Request, Route
-from detectors.policy.views import Outcome, Reply
 
 RUNS, STEADY_CYCLES, CYCLES = 20, 12, 10
 PROMPTS = [json.loads(line) for line in (RECORDED / "prompts.jsonl").read_bytes().splitlines()]
 
 
 @cache
-def scored(variant: str) -> dict[str, list[Reply]]:
+def scored(variant: str) -> dict[str, list[ObservedReply]]:
     turns = {
         p["id"]: tuple(conversation.Turn(m["role"], m["content"]) for m in p["messages"]) for p in PROMPTS
     }
@@ -31,7 +31,7 @@ def scored(variant: str) -> dict[str, list[Reply]]:
         checklist = infer(conversation.Prompt(turns[row["id"]]))
         for text, finish in row["replies"]:
             card = score(checklist, conversation.Reply(text, finish=finish))
-            replies[row["id"]].append(Reply(card.observation, text))
+            replies[row["id"]].append(ObservedReply(card.observation, text))
     return replies
 
 
@@ -46,7 +46,7 @@ class RecordedRoute(Route):
         self.prompts[request] = self.unused.pop(rng.randrange(len(self.unused)))
         return request
 
-    def replay(self, request: Request, rng: Random) -> Outcome:
+    def replay(self, request: Request, rng: Random) -> ReplayResult:
         return rng.choice(scored(self.variant)[self.prompts[request]])
 
 

@@ -13,7 +13,7 @@ import tldextract
 from presidio_analyzer import AnalyzerEngine
 from presidio_analyzer.nlp_engine import SpacyNlpEngine
 
-from monitor.config.privacy import Privacy
+from monitor.config.privacy import PrivacyConfig
 from monitor.privacy import models
 from monitor.privacy.bodies import Value
 from monitor.privacy.failure import Deadline
@@ -36,10 +36,10 @@ Find = Callable[[str], list[Found]]
 
 
 def ours() -> Find:
-    rewriter = Rewriter(Privacy(), KEY)
+    rewriter = Rewriter(PrivacyConfig(), KEY)
 
     def find(text: str) -> list[Found]:
-        [found] = rewriter.find([Value(text)], Deadline(Privacy().timeout)).values()
+        [found] = rewriter.find([Value(text)], Deadline(PrivacyConfig().timeout)).values()
         offset = found.plain.original_offset
         return [Found(offset(start), offset(end), kind is Kind.NAME) for kind, start, end in found.spans]
 
@@ -144,7 +144,7 @@ def pieces(text: str, count: int) -> list[str]:
 
 def print_speed(folder: Path, theirs: Find) -> None:
     """No text repeats, so the cache gives nothing."""
-    redactor = Redactor(Privacy(), KEY)
+    redactor = Redactor(PrivacyConfig(), KEY)
     redactor.text("Warm up for Corwin Aldersey on 415-555-0132, 周雅岚.")
     personal = list(dict.fromkeys(record["text"] for record in records(folder / "pii" / "synth.jsonl")))
     replies = "\n".join(record["reply"] or "" for record in records(folder / "ifeval" / "replies.jsonl.gz"))
@@ -163,7 +163,7 @@ def print_speed(folder: Path, theirs: Find) -> None:
 
 
 def print_growth() -> None:
-    redactor = Redactor(Privacy(), KEY)
+    redactor = Redactor(PrivacyConfig(), KEY)
     redactor.text("Warm up for Corwin Aldersey on 415-555-0132, 周雅岚.")
     shapes: dict[str, Callable[[int], str]] = {
         "prose with names": lambda n: f"On day {n} Priya Raman met Aldersey about the late parcel. ",

@@ -15,7 +15,7 @@ from sqlalchemy import text
 from sqlmodel import SQLModel, select
 
 from monitor.clock import utc_now
-from monitor.jobs.publish import Publish
+from monitor.jobs.publish.job import Publish
 from monitor.store.leases import Leases
 from monitor.store.tables import Replay
 from monitor.store.tallies import tally_replays

@@ -6,7 +6,7 @@ from typing import Literal
 from detectors.observation import Metric
 
 Lane = Literal["live", "replay"]
-Cause = Literal["upstream", "prompt", "traffic", "unknown"]
+IncidentCause = Literal["upstream", "prompt", "traffic", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Finding:
 
     watch: int
     event: Literal["regression", "worse", "recovered", "dropped", "notice"]
-    cause: Cause
+    cause: IncidentCause
     changes: tuple[Change, ...] = ()  # Empty for a notice that only the served model's name changed.
     evidence: tuple[str, ...] = ()  # Short sentences that justify the cause; never a user's text.
     host: str | None = None  # The one serving host that is to blame, where replies name theirs.

@@ -10,7 +10,7 @@ import yaml
 
 from monitor.cli.main import build
 from monitor.config import parse_config
-from monitor.scoring import Scorer
+from monitor.routes.checks import Scorer
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -11,7 +11,7 @@ from detectors.observation import RATES, Metric, Observation
 from detectors.policy.memory import Values
 from detectors.policy.revisions import Revisions
 from detectors.policy.settings import Settings
-from detectors.policy.signal import Shift, Signal
+from detectors.policy.signal import LiveSignal, Shift
 from detectors.policy.sizes import harm, minimum
 from detectors.policy.stored import Stored, StoredLiveTest
 
@@ -36,7 +36,7 @@ class LiveLane(Stored):
     epoch: str = ""  # The version of the route's checks.
     edited_at: int | None = None  # How many replies had been seen when that last changed.
     checks: list[str] = field(default_factory=list)  # The signatures of those that were applied lately.
-    signal: Signal = field(default_factory=Signal)
+    signal: LiveSignal = field(default_factory=LiveSignal)
     tests: dict[Metric, StoredLiveTest] = field(default_factory=dict)
     revisions: Revisions = field(default_factory=Revisions)
     shifts_seen: int = 0

@@ -8,20 +8,20 @@ from statistics import median_high
 from detectors.change.effects import Effect
 from detectors.observation import RATES, Metric
 from detectors.policy.budget import Share
+from detectors.policy.inputs import ProbeView, WatchView
 from detectors.policy.measure import Effects, fresh_effects
 from detectors.policy.memory import Memory, size_of
 from detectors.policy.settings import Settings
 from detectors.policy.signal import Shift
 from detectors.policy.sizes import harm, minimum
 from detectors.policy.state import Case, WatchState
-from detectors.policy.views import Probe, Watch
 
 SURGE_REPLIES = 400
 
 
 @dataclass(eq=False)
 class Member:
-    watch: Watch
+    watch: WatchView
     state: WatchState
     share: Share
     settings: Settings
@@ -34,7 +34,7 @@ class Member:
         return [probe.memory for probe in self.watch.probes]
 
     @property
-    def witnesses(self) -> list[Probe]:
+    def witnesses(self) -> list[ProbeView]:
         """The probes that were there before the onset, and so can tell whether the model moved."""
         known = [probe for probe in self.watch.probes if probe.memory.baseline]
         return [probe for probe in known if size_of(probe.memory.baseline) >= 2] or known

@@ -1,13 +1,13 @@
 """Sorts a round's outcomes into evidence about the model, and faults of the endpoint, a route or a probe."""
 
 from detectors.policy import rejections
+from detectors.policy.inputs import Miss, ObservedReply, Rejection, ReplayResult
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory
 from detectors.policy.misses import MOST_ERRORS, SET_ASIDE_AFTER, Outage
 from detectors.policy.state import PoolState
-from detectors.policy.views import Miss, Outcome, Rejection, Reply
 
-Results = list[tuple[Memory, Outcome]]
+Results = list[tuple[Memory, ReplayResult]]
 
 
 def follow_outage(pool: PoolState, results: Results, planned: int) -> bool:
@@ -24,9 +24,9 @@ def follow_outage(pool: PoolState, results: Results, planned: int) -> bool:
 
 def sort_out(
     member: Member, results: Results, pool_replies: int, now: float, in_outage: bool
-) -> list[tuple[Memory, Reply]]:
+) -> list[tuple[Memory, ObservedReply]]:
     """Note the rejections and errors, and return the replies that count as evidence."""
-    replies = [(memory, outcome) for memory, outcome in results if isinstance(outcome, Reply)]
+    replies = [(memory, outcome) for memory, outcome in results if isinstance(outcome, ObservedReply)]
     for memory, outcome in results:
         if isinstance(outcome, Rejection):
             rejections.note(member, memory, outcome, now)
@@ -43,14 +43,14 @@ def sort_out(
     return replies
 
 
-def was_rejected_until_now(result: tuple[Memory, Outcome]) -> bool:
+def was_rejected_until_now(result: tuple[Memory, ReplayResult]) -> bool:
     memory, outcome = result
-    return bool(memory.rejections) and isinstance(outcome, Reply)
+    return bool(memory.rejections) and isinstance(outcome, ObservedReply)
 
 
-def _follow_probe(member: Member, memory: Memory, outcome: Outcome, pool_replies: int) -> None:
+def _follow_probe(member: Member, memory: Memory, outcome: ReplayResult, pool_replies: int) -> None:
     """Count the failures that are the probe's own. Rejections of one that was once taken are not."""
-    if isinstance(outcome, Reply):
+    if isinstance(outcome, ObservedReply):
         for other in member.memories if memory.set_aside else ():
             other.failures = min(other.failures, SET_ASIDE_AFTER - 1)  # What was mended may help them too.
         memory.accepted += 1

@@ -6,10 +6,10 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from detectors.policy.budget import RESERVE, Allocation
+from detectors.policy.inputs import ProbeView
 from detectors.policy.member import Member
 from detectors.policy.rejections import in_doubt
 from detectors.policy.settings import DAY, WARM_REPLIES, Settings
-from detectors.policy.views import Probe
 
 SURGE_ROUNDS_PER_CYCLE = 12
 _HUNCH = 3.0  # Sums this high are worth a closer look, but are no alarm yet.
@@ -41,13 +41,13 @@ def affordable_pace(allocation: Allocation, settings: Settings, now: float, left
 
 def plan(
     members: Sequence[Member], elapsed: float, pool_peak: float, left: float
-) -> tuple[list[tuple[Member, Probe]], set[Member]]:
+) -> tuple[list[tuple[Member, ProbeView]], set[Member]]:
     """The round's replays in send order: the most urgent first, and the watches taking turns.
 
     Also the watches that were due some and could be given none.
     """
     confirming = [member for member in members if is_confirming(member)]
-    slots: list[tuple[float, float, int, Probe]] = []
+    slots: list[tuple[float, float, int, ProbeView]] = []
     for place, member in enumerate(members):
         if wants := _wants(member, elapsed, pool_peak, confirming):
             turns = _turns(member)
@@ -145,7 +145,7 @@ def _warm_up_room(member: Member) -> float:
     return max(member.state.credit + member.share.per_cycle * member.settings.cycles_per_day, 0)
 
 
-def _wants_warming(probe: Probe) -> bool:
+def _wants_warming(probe: ProbeView) -> bool:
     return not probe.memory.warm and probe.memory.accepted < 2 * WARM_REPLIES and not probe.memory.set_aside
 
 
@@ -169,12 +169,12 @@ def _hunch_room(member: Member) -> float:
     return hunch_allowance(member.share.per_cycle * member.settings.cycles_per_day) - member.state.surged
 
 
-def _in_turn(member: Member) -> list[Probe]:
+def _in_turn(member: Member) -> list[ProbeView]:
     probes = (member.witnesses if member.state.case else None) or member.watch.probes
     return sorted(probes, key=lambda probe: (probe.memory.turn, probe.id))
 
 
-def _retry(member: Member) -> list[Probe]:
+def _retry(member: Member) -> list[ProbeView]:
     """One of the probes that were set aside: now and then, or in each round if there are no others."""
     probes = _in_turn(member)
     aside = [probe for probe in probes if probe.memory.set_aside]
@@ -182,7 +182,7 @@ def _retry(member: Member) -> list[Probe]:
     return aside[:1] if aside == probes or (aside and member.state.may("retry", member.cycle, pause)) else []
 
 
-def _turns(member: Member) -> Iterator[Probe]:
+def _turns(member: Member) -> Iterator[ProbeView]:
     """Probes in a fixed rotation. Cold ones get every other turn, and every turn in a warm-up."""
     case = member.state.case
     waiting = [probe for probe in _in_turn(member) if not probe.memory.set_aside]

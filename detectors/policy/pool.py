@@ -8,23 +8,23 @@ from detectors.findings import Finding
 from detectors.observation import Metric
 from detectors.policy import news, pacing
 from detectors.policy.budget import RESERVE, Allocation, Share
+from detectors.policy.inputs import WatchView
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory
 from detectors.policy.round import Round
 from detectors.policy.settings import Settings
 from detectors.policy.state import Case, PoolState, Rejections, WatchState
 from detectors.policy.stored import Stored
-from detectors.policy.views import Watch
 
 POOL_SIZE = 20
 _NO_SHARE = Share(panel_size=0, per_cycle=0, cost=0)
 
 
 @dataclass
-class Pool(PoolState, Stored):
+class PoolPolicy(PoolState, Stored):
     def begin(
         self,
-        watches: Sequence[Watch],
+        watches: Sequence[WatchView],
         allocation: Allocation,
         settings: Settings,
         now: float,
@@ -93,7 +93,7 @@ class Pool(PoolState, Stored):
         self.last_round = now
         return elapsed
 
-    def _start_afresh(self, watch: Watch) -> None:
+    def _start_afresh(self, watch: WatchView) -> None:
         old = self.watches[watch.id]
         seen = old.shifts_seen
         self.watches[watch.id] = WatchState(shifts_seen=seen, hard_seen=seen, names=old.names)

@@ -4,7 +4,7 @@ import math
 
 from detectors.change.effects import Effect
 from detectors.change.history import History
-from detectors.findings import Cause, Change, Finding
+from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import Metric
 from detectors.policy.measure import Effects, effects
 from detectors.policy.member import Member
@@ -24,7 +24,7 @@ _NO_WITNESSES = (
 )
 
 
-def drop(member: Member, cause: Cause) -> list[Finding]:
+def drop(member: Member, cause: IncidentCause) -> list[Finding]:
     """End an incident that can never be seen to recover. A person must accept what comes next."""
     member.close()
     member.state.stated = member.state.rejections = None

@@ -2,11 +2,11 @@
 
 from detectors.findings import Change, Finding
 from detectors.observation import Metric
+from detectors.policy.inputs import Rejection
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory
 from detectors.policy.recovery import drop
 from detectors.policy.state import Rejections
-from detectors.policy.views import Rejection
 
 _REPEATS = 5  # Rejections of a request that had just been rejected. A stray 400 does not repeat.
 

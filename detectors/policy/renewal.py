@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from detectors.policy.inputs import ProbeView, WatchView
 from detectors.policy.settings import DAY, Settings
-from detectors.policy.signal import Signal
-from detectors.policy.views import Probe, Watch
+from detectors.policy.signal import LiveSignal
 
 _DUE = 0.9  # Of a probe's life, so that its replacement is warm before the end.
 _SETTLED = 7 * DAY
@@ -24,7 +24,7 @@ class Held(Protocol):
 
 
 def probes_wanted(
-    panel: Sequence[Held], size: int, signal: Signal, now: float, settings: Settings
+    panel: Sequence[Held], size: int, signal: LiveSignal, now: float, settings: Settings
 ) -> dict[str | None, int]:
     """How many new probes intake should add, by revision. The key None stands for any revision.
 
@@ -50,7 +50,7 @@ def vacancies(
     return max(min(size - filled, _room(panel, size)), 0)
 
 
-def to_retire(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe]:
+def to_retire(watch: WatchView, size: int, now: float, settings: Settings) -> list[ProbeView]:
     """For a calm watch: the probes that its panel can do without."""
     sampled = [probe for probe in watch.probes if not probe.pinned]
     core = _core(watch, size, now, settings)
@@ -70,12 +70,12 @@ def to_retire(watch: Watch, size: int, now: float, settings: Settings) -> list[P
     return [probe for probe in spare if probe not in staying]
 
 
-def _core(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe]:
+def _core(watch: WatchView, size: int, now: float, settings: Settings) -> list[ProbeView]:
     """The newest probes of each revision in use. What one cannot fill goes to the others."""
     slack = 0 if settings.panel_size else 1 + size // 20  # A share that wavers must not churn the panel.
     newest_first = sorted(watch.probes, key=lambda probe: (probe.created, probe.id), reverse=True)
-    core: list[Probe] = []
-    surplus: list[Probe] = []
+    core: list[ProbeView] = []
+    surplus: list[ProbeView] = []
     for revision, quota in _quotas(size, watch.signal).items():
         current = [probe for probe in newest_first if _is_current(probe, revision, now, settings)]
         core += current[: quota + slack]
@@ -83,7 +83,7 @@ def _core(watch: Watch, size: int, now: float, settings: Settings) -> list[Probe
     return core + surplus[: max(size - len(core), 0)]
 
 
-def _is_superseded(probe: Probe, core: Sequence[Probe], signal: Signal, now: float) -> bool:
+def _is_superseded(probe: ProbeView, core: Sequence[ProbeView], signal: LiveSignal, now: float) -> bool:
     """A route with few distinct prompts never fills its panel, and its old revisions need not wait for it."""
     if len(core) < _ENOUGH or not _is_outdated(probe, signal):
         return False
@@ -91,7 +91,7 @@ def _is_superseded(probe: Probe, core: Sequence[Probe], signal: Signal, now: flo
     return probe.created < last_joined < now - _SETTLED and all(other.memory.warm for other in core)
 
 
-def _is_outdated(probe: Probe, signal: Signal) -> bool:
+def _is_outdated(probe: ProbeView, signal: LiveSignal) -> bool:
     return bool(signal.revisions) and probe.revision not in signal.revisions
 
 
@@ -100,7 +100,7 @@ def _room(panel: Sequence[Held], size: int) -> int:
     return 2 * size - sum(not probe.pinned for probe in panel)
 
 
-def _quotas(size: int, signal: Signal) -> dict[str | None, int]:
+def _quotas(size: int, signal: LiveSignal) -> dict[str | None, int]:
     if not signal.revisions:
         return {None: size}
     each, extra = divmod(size, len(signal.revisions))

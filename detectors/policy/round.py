@@ -8,6 +8,7 @@ from itertools import chain
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import news, pacing, recovery, rejections, statement, verdicts
+from detectors.policy.inputs import Miss, ObservedReply, ProbeView, ReplayResult
 from detectors.policy.member import Member
 from detectors.policy.memory import Memory, count, values_of
 from detectors.policy.misses import Outage
@@ -15,17 +16,16 @@ from detectors.policy.outcomes import Results, follow_outage, sort_out, was_reje
 from detectors.policy.renewal import to_retire
 from detectors.policy.settings import Settings
 from detectors.policy.state import PoolState
-from detectors.policy.status import Status, status_of
-from detectors.policy.views import Miss, Outcome, Probe, Reply
+from detectors.policy.status import WatchStatus, status_of
 
 _JOLT = 4  # A rise of the sums in one round that chance seldom gives.
 
 
 @dataclass
-class Result:
+class RoundResult:
     findings: list[Finding]
     retire: list[int]
-    changed: list[Probe]  # Those whose memory is to be saved.
+    changed: list[ProbeView]  # Those whose memory is to be saved.
     next_round: float
     surging: bool
     _members: Sequence[Member]
@@ -33,7 +33,7 @@ class Result:
     _outage: Outage
 
     @cached_property
-    def statuses(self) -> dict[int, Status]:
+    def statuses(self) -> dict[int, WatchStatus]:
         return {member.watch.id: status_of(member, self._threshold, self._outage) for member in self._members}
 
 
@@ -64,7 +64,7 @@ class Round:
             self._planned.insert(0, self._planned.pop(self._planned.index(longest_unsent)))
         self.probes = [probe for _, probe in self._planned]
 
-    def finish(self, outcomes: Sequence[Outcome], now: float, lost: float = 0) -> Result:
+    def finish(self, outcomes: Sequence[ReplayResult], now: float, lost: float = 0) -> RoundResult:
         """Take one outcome for each of `probes`, in the same order. Failures tend to finish last.
 
         `lost` is what the calls that brought no reply have cost.
@@ -88,7 +88,7 @@ class Round:
         hopeful = sent and not self._pool.outage.is_certain
         surging = hopeful and any(pacing.wants_haste(member, peak) for member in self._members)
         next_round = (self._pool.last_round or now) + self._cycles_to_wait(surging) * self._settings.every
-        return Result(
+        return RoundResult(
             self._findings,
             sorted(retired),
             changed,
@@ -99,7 +99,7 @@ class Round:
             self._pool.outage,
         )
 
-    def _record(self, outcomes: Sequence[Outcome], now: float) -> None:
+    def _record(self, outcomes: Sequence[ReplayResult], now: float) -> None:
         by_member = self._count(outcomes)
         in_outage = follow_outage(self._pool, list(chain.from_iterable(by_member.values())), len(self.probes))
         relieved = {m for m, results in by_member.items() if any(map(was_rejected_until_now, results))}
@@ -122,7 +122,7 @@ class Round:
         for member in self._members:
             self._findings += rejections.review(member, member in relieved)
 
-    def _count(self, outcomes: Sequence[Outcome]) -> dict[Member, Results]:
+    def _count(self, outcomes: Sequence[ReplayResult]) -> dict[Member, Results]:
         """The outcomes of what was sent."""
         by_member: dict[Member, Results] = {}
         for (member, probe), outcome in zip(self._planned, outcomes, strict=True):
@@ -130,7 +130,7 @@ class Round:
                 self._unfunded.add(member)
             elif outcome != Miss("unsent"):
                 self._pool.replays += 1
-                self._pool.replies += isinstance(outcome, Reply)
+                self._pool.replies += isinstance(outcome, ObservedReply)
                 member.state.sent += 1
                 probe.memory.sent += 1
                 probe.memory.turn = self._pool.replays
@@ -160,7 +160,7 @@ class Round:
         return min([1 / pacing.SURGE_ROUNDS_PER_CYCLE if surging else 1, *(hold + 1e-4 for hold in holds)])
 
 
-def _remember(member: Member, memory: Memory, reply: Reply, now: float) -> Floats:
+def _remember(member: Member, memory: Memory, reply: ObservedReply, now: float) -> Floats:
     seen, case = reply.observation, member.state.case
     evidence = memory.history.add(seen.failed, seen.length, reply.text)
     values = values_of(seen, memory.history.unusual)
@@ -173,7 +173,7 @@ def _remember(member: Member, memory: Memory, reply: Reply, now: float) -> Float
     return evidence
 
 
-def _retired(member: Member, now: float) -> list[Probe]:
+def _retired(member: Member, now: float) -> list[ProbeView]:
     # If the provider takes none of them, they stay, to show when it does.
     some_taken = any(memory.accepted for memory in member.memories)
     aside = (probe for probe in member.watch.probes if probe.memory.set_aside and not probe.pinned)

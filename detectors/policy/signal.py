@@ -77,7 +77,7 @@ def effect_of(change: Change) -> Effect:
 
 
 @dataclass
-class Signal(Stored):
+class LiveSignal(Stored):
     shifts: dict[Metric, Shift] = field(default_factory=dict)
     replies: int = 0  # Logged ones that were scored so far.
     revisions: tuple[str, ...] = ()  # Those in use now. Empty if the route's revision is noisy.

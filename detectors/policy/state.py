@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from detectors.change.cusum import Cusum
-from detectors.findings import Cause, Change, Finding
+from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import Metric
 from detectors.policy.misses import Misses, Outage
 from detectors.policy.stored import StoredCusum
@@ -21,7 +21,7 @@ class Case:
     logged: dict[Metric, int] = field(default_factory=dict)  # By the live lane: the serials of its shifts.
     replies: int = 0  # Fresh ones.
     errors: int = 0
-    cause: Cause | None = None  # Set once it is an incident.
+    cause: IncidentCause | None = None  # Set once it is an incident.
     changes: dict[Metric, Change] = field(default_factory=dict)
     reproduced: bool | None = None
     mending_since: float | None = None  # The cycle since which the replays have looked well.

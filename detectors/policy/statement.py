@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from detectors.findings import Cause, Change, Finding
+from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import Metric
 from detectors.policy.hosts import host_to_blame
 from detectors.policy.member import Member
@@ -41,7 +41,7 @@ def announce(member: Member) -> list[Finding]:
     return [state.stated]
 
 
-def notice(member: Member, cause: Cause, changes: Mapping[Metric, Change]) -> list[Finding]:
+def notice(member: Member, cause: IncidentCause, changes: Mapping[Metric, Change]) -> list[Finding]:
     """At most one a week for each watch and cause."""
     if not changes or not member.state.may(cause, member.cycle, member.settings.patience):
         return []
@@ -67,7 +67,7 @@ def _is_worse(member: Member, stated: Finding, changes: Mapping[Metric, Change])
 
 
 def _evidence(
-    member: Member, cause: Cause, changes: Mapping[Metric, Change], host: str | None
+    member: Member, cause: IncidentCause, changes: Mapping[Metric, Change], host: str | None
 ) -> tuple[str, ...]:
     state, sentences = member.state, []
     if Metric.REJECTED in changes and state.rejections:
@@ -83,7 +83,7 @@ def _evidence(
     return tuple(sentences)
 
 
-def _on_the_lanes(member: Member, cause: Cause, changes: Mapping[Metric, Change]) -> list[str]:
+def _on_the_lanes(member: Member, cause: IncidentCause, changes: Mapping[Metric, Change]) -> list[str]:
     case = member.state.case
     shifts = member.standing_shifts(case).values() if case else ()
     replays = f"{case.replies if case else 0} fresh replays of {len(member.witnesses)} unchanged requests"

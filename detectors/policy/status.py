@@ -29,7 +29,7 @@ _THIN_MARGIN = 0.8  # A thin watch must do with this share of its replays, so th
 
 
 @dataclass(frozen=True)
-class Status:
+class WatchStatus:
     stage: Stage
     obstacles: tuple[Obstacle, ...]
     set_aside: int  # Probes.
@@ -37,7 +37,7 @@ class Status:
     findable_within: float | None  # Seconds.
 
 
-def status_of(member: Member, threshold: float, outage: Outage) -> Status:
+def status_of(member: Member, threshold: float, outage: Outage) -> WatchStatus:
     coverage, state = _coverage(member), member.state
     drop, within = _findable(coverage, threshold, member.settings)
     thin = _stays_thin(member, coverage, threshold)
@@ -49,7 +49,7 @@ def status_of(member: Member, threshold: float, outage: Outage) -> Status:
     elif blind or state.case or thin:
         stage = "blind" if blind else "suspect" if state.case else "thin"
     aside = sum(memory.set_aside for memory in member.memories)
-    return Status(stage, obstacles, aside, *((None, None) if blind else (drop, within)))
+    return WatchStatus(stage, obstacles, aside, *((None, None) if blind else (drop, within)))
 
 
 def _findable(

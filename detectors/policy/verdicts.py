@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from detectors.findings import Cause, Finding
+from detectors.findings import Finding, IncidentCause
 from detectors.observation import RATES, Metric
 from detectors.policy import confirmation
 from detectors.policy.confirmation import Changes
@@ -63,7 +63,7 @@ def _judge_together(sharing: list[tuple[Member, Case]]) -> None:
 
 def _judge_logs(member: Member, case: Case) -> list[Finding]:
     """Shifts in the logs that the panel has not followed: our own prompt, the traffic, or a hard failure."""
-    harmless: dict[Cause, Changes] = {}
+    harmless: dict[IncidentCause, Changes] = {}
     shifts = member.standing_shifts(case)
     may_be_hard = any(shift.may_be_hard for shift in shifts.values())
     for metric, shift in shifts.items():
@@ -73,7 +73,7 @@ def _judge_logs(member: Member, case: Case) -> list[Finding]:
         held, untested = _panel_held(member, case, metric, shift), _is_untested(member, case, metric)
         settled = held or untested or member.exhausted(case) or (shift.edited and _is_overdue(member, case))
         suspect_edit = shift.edited and not member.is_usual(shift)
-        cause: Cause = "unknown"
+        cause: IncidentCause = "unknown"
         if suspect_edit and (held or untested):
             cause = "prompt"
         elif held and not shift.edited and not may_be_hard:

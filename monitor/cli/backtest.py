@@ -7,12 +7,12 @@ from rich.progress import track
 from rich.table import Column, Table
 
 from detectors.observation import Metric
-from monitor.backtest import Row, Why, changes_in, score_log
 from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.logs.files import read_log
+from monitor.logs.files.whole import read_log
+from monitor.tools.backtest import Row, Why, changes_in, score_log
 
 _THIN = 100  # Replies under which even a large change can go unseen.
 _VERDICTS: dict[Why, str] = {

@@ -16,22 +16,22 @@ from monitor.config import Config, load_config
 from monitor.config.base import is_pattern
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
-from monitor.jobs.publish import check_grafana
-from monitor.oncall.channels import check_slack
-from monitor.panel.costs import refuse_unpriced_judge
-from monitor.panel.probes import replay_request
-from monitor.panel.selection import best_first
+from monitor.jobs.notify.channels import check_slack
+from monitor.jobs.publish.job import check_grafana
+from monitor.probes.costs import refuse_unpriced_judge
+from monitor.probes.maker import replay_request
+from monitor.probes.selection import best_first
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
-from monitor.replay.routing import NotReplayed
-from monitor.scoring import Scorer
+from monitor.replay.request import ReplayRequest
+from monitor.routes.checks import Scorer
+from monitor.routes.destination import NotReplayed
+from monitor.routes.streams import Stream
 from monitor.store.database import open_store
 from monitor.store.keys import key_of_store
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Watch
-from monitor.traffic.preview import Preview, preview
-from monitor.traffic.streams import Stream
+from monitor.tools.preview import Preview, preview
 
 _GREETING = {"messages": [{"role": "user", "content": "Reply with the word OK."}]}
 _MODELS_TRIED = 5

@@ -9,11 +9,11 @@ from alerts.report import contest_wording as words
 from alerts.report.contest import Summary, Verdict
 from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import notes, print_json, results
-from monitor.compare.job import Question, compare
-from monitor.compare.output import json_line, terminal, write_page
-from monitor.compare.tasks import ablations, rewordings
 from monitor.config import load_config
 from monitor.errors import UserError
+from monitor.tools.compare.job import Question, compare
+from monitor.tools.compare.output import json_line, terminal, write_page
+from monitor.tools.compare.tasks import ablations, rewordings
 
 
 def command(

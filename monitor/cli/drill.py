@@ -9,7 +9,7 @@ from monitor.cli.options import ConfigPath
 from monitor.cli.output import notes, results
 from monitor.clock import utc_now
 from monitor.config import load_config
-from monitor.oncall.drill import run_drill
+from monitor.tools.drill import run_drill
 
 
 def command(

@@ -11,14 +11,14 @@ from monitor.cli.output import results
 from monitor.cli.plan import show_totals
 from monitor.clock import utc_now
 from monitor.config import Config
-from monitor.panel.costs import refuse_unpriced_judge
-from monitor.panel.selection import best_first
-from monitor.planning import bill, survey
-from monitor.replay.routing import NotReplayed
+from monitor.probes.costs import refuse_unpriced_judge
+from monitor.probes.selection import best_first
+from monitor.providers import bodies
+from monitor.routes.destination import NotReplayed
+from monitor.routes.streams import Stream
 from monitor.store.tables import Watch
-from monitor.traffic.preview import Preview, preview
-from monitor.traffic.streams import Stream
-from monitor.wire import bodies
+from monitor.tools.plan import bill, survey
+from monitor.tools.preview import Preview, preview
 
 _SAMPLES = 2
 

@@ -15,13 +15,13 @@ from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.errors import UserError
-from monitor.oncall import actions
+from monitor.incidents import actions
 from monitor.store.database import Store, open_store
 from monitor.store.incidents import Incident, all_incidents, find_incident
 from monitor.store.tables import Json, Watch
 
 if TYPE_CHECKING:
-    from monitor.oncall.reproduce import Trial
+    from monitor.tools.reproduce import Trial
 
 command = typer.Typer()
 _LISTED = 50
@@ -60,7 +60,7 @@ def show(
     context: typer.Context, number: Number, config_path: OptionalConfigPath = None, as_json: AsJson = False
 ) -> None:
     """Print an incident's figures and evidence, with replies from before and after."""
-    from monitor.oncall.account import account, gather
+    from monitor.tools.incident_details import account, gather
 
     config, store = _open(context)
     now = utc_now()
@@ -112,7 +112,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Send the worst-hit probes again now, within the daily budget, and show the verdicts."""
-    from monitor.oncall.reproduce import reproduce
+    from monitor.tools.reproduce import reproduce
 
     config, store = _open(context)
     trials = reproduce(store, config, number, probes, utc_now)

@@ -8,8 +8,8 @@ import typer
 from monitor.cli.output import results
 from monitor.config import parse_config
 from monitor.errors import UserError
-from monitor.starter import draft_config
-from monitor.traffic.preview import preview
+from monitor.tools.init import draft_config
+from monitor.tools.preview import preview
 
 File = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A log file in any supported format.")]
 Servers = Annotated[

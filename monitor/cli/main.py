@@ -5,8 +5,8 @@ from importlib import import_module
 
 import typer
 
+from monitor.cli.logging import places_of, start_logging
 from monitor.errors import UserError
-from monitor.logging import places_of, start_logging
 
 COMMANDS = {
     "demo": "Watch a stand-in model change, from logs to alert. Needs no key and no network.",

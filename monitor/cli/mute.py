@@ -13,8 +13,8 @@ from monitor.clock import utc_now
 from monitor.config import load_config
 from monitor.config.base import parse_duration
 from monitor.errors import UserError
-from monitor.oncall.actions import add_mute, lift_mute
-from monitor.oncall.mutes import active_mutes, covers
+from monitor.incidents.actions import add_mute, lift_mute
+from monitor.incidents.mutes import active_mutes, covers
 from monitor.store.database import open_store
 from monitor.store.incidents import Mute
 from monitor.store.tables import Watch

@@ -13,21 +13,21 @@ from rich.table import Column, Table
 from alerts.phrases import span
 from detectors.policy.delay import HORIZON
 from detectors.policy.settings import HOUR
-from monitor import planning
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import Config, load_config
 from monitor.config.base import parse_duration
 from monitor.config.endpoints import Endpoint
-from monitor.config.replay import DAYS_A_MONTH, Budget
+from monitor.config.replay import DAYS_A_MONTH, BudgetConfig
 from monitor.errors import UserError
-from monitor.logs.files import read_log
-from monitor.logs.routes import Router
+from monitor.logs.files.whole import read_log
 from monitor.logs.sources import open_source
-from monitor.planning import Bill, Cost, Workload
-from monitor.replay.routing import NotReplayed
-from monitor.scoring import Scorer
-from monitor.traffic.streams import Stream, sort_traffic
+from monitor.routes.checks import Scorer
+from monitor.routes.destination import NotReplayed
+from monitor.routes.router import Router
+from monitor.routes.streams import Stream, sort_traffic
+from monitor.tools import plan
+from monitor.tools.plan import Bill, Cost, Workload
 
 _POINTS = (5, 10, 20)
 
@@ -63,14 +63,14 @@ def command(
     wanted = None if delay is None else _seconds(delay)
     config = _assuming(load_config(config_path), usd_per_month, tokens_per_day)
     streams = _sample(file, config)
-    workloads = planning.survey(streams, config, requests_per_day)
+    workloads = plan.survey(streams, config, requests_per_day)
     reasons = (stream.destination(config) for stream in streams)
     why = "; ".join(dict.fromkeys(reason.note for reason in reasons if isinstance(reason, NotReplayed)))
     why = why or "`driftpanel run --dry-run` says why, route by route"
     if not workloads:
         raise UserError(f"no sampled request can be replayed: {why}")
-    if not requests_per_day and not planning.requests_per_day(streams):
-        assumed = planning.ASSUMED_REQUESTS_PER_DAY
+    if not requests_per_day and not plan.requests_per_day(streams):
+        assumed = plan.ASSUMED_REQUESTS_PER_DAY
         notes.print(
             f"The log's times give no rate, so {assumed:,} requests a day are assumed: --requests-per-day."
         )
@@ -79,7 +79,7 @@ def command(
             f"Left out, since they would not be replayed: {left_out} of {len(streams)} routes: {why}."
         )
     if wanted is None:
-        _show_bill(planning.bill(workloads, config), config, as_json)
+        _show_bill(plan.bill(workloads, config), config, as_json)
         _show_delays(workloads, config, as_json)
     else:
         _show_budgets(workloads, config, drop, wanted, as_json)
@@ -102,7 +102,9 @@ def _assuming(config: Config, usd_per_month: float | None, tokens_per_day: int |
     budget = config.replay.budget
     if usd_per_month or tokens_per_day:
         budget = (
-            Budget(tokens_per_day=tokens_per_day) if tokens_per_day else Budget(usd_per_month=usd_per_month)
+            BudgetConfig(tokens_per_day=tokens_per_day)
+            if tokens_per_day
+            else BudgetConfig(usd_per_month=usd_per_month)
         )
     endpoints = config.endpoints or (Endpoint(name="main", base_url="http://localhost/v1"),)
     replay = config.replay.model_copy(update={"budget": budget})
@@ -153,9 +155,9 @@ def show_totals(bill: Bill, config: Config) -> None:
 def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> None:
     routes, settings = [w.route for w in workloads], config.policy()
     table = _table(["time to a page, if the pass rate falls on"], [f"{points} points" for points in _POINTS])
-    for scope, hit in planning.scopes(workloads).items():
+    for scope, hit in plan.scopes(workloads).items():
         with notes.status("Simulating"):
-            found = planning.delays(routes, hit, settings, [points / 100 for points in _POINTS])
+            found = plan.delays(routes, hit, settings, [points / 100 for points in _POINTS])
         table.add_row(scope, *map(_span, found))
         for points, seconds in zip(_POINTS, found, strict=True) if as_json else ():
             hours = seconds / HOUR if seconds < math.inf else None
@@ -174,9 +176,9 @@ def _show_budgets(
     routes, settings = [w.route for w in workloads], config.policy()
     if not as_json:
         results.print(f"To page a drop of {points:g} points within {_span(wanted)}, in half of the cases:")
-    for scope, hit in planning.scopes(workloads).items():
+    for scope, hit in plan.scopes(workloads).items():
         with notes.status("Simulating"):
-            cap = planning.cap_for(routes, hit, settings, points / 100, wanted)
+            cap = plan.cap_for(routes, hit, settings, points / 100, wanted)
         if as_json:
             unit, days = (
                 ("usd_per_month", DAYS_A_MONTH) if config.replay.budget.in_dollars else ("tokens_per_day", 1)

@@ -9,11 +9,11 @@ from monitor.cli.output import notes, print_json
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
-from monitor.logs.files import read_log
+from monitor.logs.files.whole import read_log
 from monitor.logs.native import native_record
-from monitor.privacy.permissions import may_read
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.wire.answer import Unusable
+from monitor.providers.answer import Unusable
+from monitor.routes.permissions import may_read
 
 
 def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:

@@ -9,7 +9,7 @@ from monitor.cli.options import ConfigPath
 from monitor.cli.output import notes
 from monitor.clock import utc_now
 from monitor.config import load_config
-from monitor.reporting.report import write_report
+from monitor.report.report import write_report
 from monitor.store.database import open_store
 
 

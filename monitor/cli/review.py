@@ -15,14 +15,14 @@ from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.errors import UserError
-from monitor.privacy.permissions import may_judge, may_share
-from monitor.review.desk import TAGS, Desk
-from monitor.review.history import patterns
-from monitor.review.sheet import read_sheet, write_sheet
-from monitor.review.terminal import ask_about, show_figures
-from monitor.scoring import Scorer
+from monitor.probes.suites.levels import Verdicts, levels_table, standings
+from monitor.routes.checks import Scorer
+from monitor.routes.permissions import may_judge, may_share
 from monitor.store.database import Store, open_store
-from monitor.suites.levels import Verdicts, levels_table, standings
+from monitor.tools.review.desk import TAGS, Desk
+from monitor.tools.review.history import patterns
+from monitor.tools.review.sheet import read_sheet, write_sheet
+from monitor.tools.review.terminal import ask_about, show_figures
 
 Export = Annotated[Path | None, typer.Option("--export", help="Write the sample as CSV, to mark there.")]
 Import = Annotated[Path | None, typer.Option("--import", help="Read the marks from such a file.")]

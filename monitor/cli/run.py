@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from monitor.cli.dry_run import show_dry_run
+from monitor.cli.logging import start_logging
 from monitor.cli.options import ConfigPath
 from monitor.config import load_config
-from monitor.daemon import Daemon
-from monitor.health.server import serve_health
-from monitor.logging import start_logging
-from monitor.runtime import Runtime
-from monitor.scheduling.shutdown import stop_on_signals
+from monitor.daemon.daemon import Daemon
+from monitor.daemon.runtime import Runtime
+from monitor.daemon.server import serve_health
+from monitor.daemon.shutdown import stop_on_signals
 from monitor.store.database import open_store
 from monitor.store.leases import sole_daemon
 

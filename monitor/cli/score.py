@@ -14,9 +14,9 @@ from monitor.cli.score_tables import RouteTally, print_record, print_routes
 from monitor.cli.score_words import Quoter, Wording, wording
 from monitor.config import load_config
 from monitor.logs.exchange import Exchange
-from monitor.logs.files import read_log
-from monitor.logs.routes import Router
-from monitor.scoring import Scorer
+from monitor.logs.files.whole import read_log
+from monitor.routes.checks import Scorer
+from monitor.routes.router import Router
 
 _BATCH = 2000  # Unlabelled routes are learnt from this many records at a time.
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from detectors.checks import Check, Rule
 from monitor.config import Config
 from monitor.logs.exchange import Exchange
-from monitor.privacy.permissions import may_read, may_store
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.scoring import Scorer
-from monitor.wire import bodies
-from monitor.wire.answer import MISSHAPEN, Unusable
+from monitor.providers import bodies
+from monitor.providers.answer import MISSHAPEN, Unusable
+from monitor.routes.checks import Scorer
+from monitor.routes.permissions import may_read, may_store
 
 _HIDDEN = "[redacted]"
 

@@ -11,12 +11,12 @@ from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import print_json, results
 from monitor.clock import utc_now
 from monitor.config import load_config
-from monitor.health.standing import Standing, standings
 from monitor.store import outbox
 from monitor.store.database import open_store
-from monitor.store.incidents import open_troubles
+from monitor.store.incidents import open_health_alerts
+from monitor.store.intake import IntakeState
 from monitor.store.spending import DailyCap
-from monitor.traffic.state import IntakeState
+from monitor.tools.status import Standing, standings
 
 
 def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
@@ -83,7 +83,7 @@ def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
         yield "Records skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in intake.skipped.items()) + "."
     if intake.unwatched:
         yield f"Not watched, since `replay.max_watches` is reached: {listing(intake.unwatched)}."
-    for trouble in open_troubles(session):
+    for trouble in open_health_alerts(session):
         yield f"Health: {trouble.problem}"
     if waiting := outbox.pending(session):
         yield f"Slack: {count(len(waiting), 'message')} waiting. {waiting[0].error or ''}"

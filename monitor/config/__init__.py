@@ -10,38 +10,38 @@ from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
 from detectors.policy.settings import DAY, Settings
 from monitor.config.base import EnvName, Section, is_pattern
-from monitor.config.compare import Compare
-from monitor.config.daemon import Daemon
+from monitor.config.compare import CompareConfig
+from monitor.config.daemon import DaemonConfig
 from monitor.config.endpoints import Endpoint, Endpoints
-from monitor.config.judge import Judge
-from monitor.config.privacy import Privacy
-from monitor.config.replay import Paging, Replay
-from monitor.config.reports import Grafana, Weekly
-from monitor.config.routes import Route
-from monitor.config.slack import Slack
-from monitor.config.source import Source
+from monitor.config.judge import JudgeConfig
+from monitor.config.privacy import PrivacyConfig
+from monitor.config.replay import PagingConfig, ReplayConfig
+from monitor.config.reports import GrafanaConfig, WeeklyConfig
+from monitor.config.routes import RouteConfig
+from monitor.config.slack import SlackConfig
+from monitor.config.source import SourceConfig
 from monitor.errors import UserError
 
 
-class Alerts(Section):
-    slack: Slack | None = None
-    grafana: Grafana | None = None
-    weekly: Weekly = Field(default_factory=Weekly)
+class AlertsConfig(Section):
+    slack: SlackConfig | None = None
+    grafana: GrafanaConfig | None = None
+    weekly: WeeklyConfig = Field(default_factory=WeeklyConfig)
 
 
 class Config(Section):
     database: str = "sqlite:///driftpanel.db"
     database_env: EnvName | None = None  # For a URL that holds a password; it wins over `database`.
-    source: Source = Field(default_factory=Source)
+    source: SourceConfig = Field(default_factory=SourceConfig)
     endpoints: Endpoints = ()
-    replay: Replay = Field(default_factory=Replay)
-    paging: Paging = Field(default_factory=Paging)
-    privacy: Privacy = Field(default_factory=Privacy)
-    routes: dict[str, Route] = Field(default_factory=dict)
-    alerts: Alerts = Field(default_factory=Alerts)
-    daemon: Daemon = Field(default_factory=Daemon)
-    compare: Compare = Field(default_factory=Compare)
-    judge: Judge | None = None
+    replay: ReplayConfig = Field(default_factory=ReplayConfig)
+    paging: PagingConfig = Field(default_factory=PagingConfig)
+    privacy: PrivacyConfig = Field(default_factory=PrivacyConfig)
+    routes: dict[str, RouteConfig] = Field(default_factory=dict)
+    alerts: AlertsConfig = Field(default_factory=AlertsConfig)
+    daemon: DaemonConfig = Field(default_factory=DaemonConfig)
+    compare: CompareConfig = Field(default_factory=CompareConfig)
+    judge: JudgeConfig | None = None
     _path: Path = PrivateAttr(Path("driftpanel.yaml"))
 
     @model_validator(mode="after")
@@ -75,7 +75,7 @@ class Config(Section):
         patterns = [pattern for pattern in self._patterns if pattern != route and fnmatchcase(route, pattern)]
         return [route, *patterns] if route in self.routes else patterns
 
-    def route(self, name: str) -> Route:
+    def route(self, name: str) -> RouteConfig:
         """Each setting comes from the first entry that gives it. `numbers_only` holds if any sets it."""
         entries = [self.routes[key] for key in reversed(self.entries_for(name))]
         settings = {key: getattr(entry, key) for entry in entries for key in entry.model_fields_set}
@@ -92,7 +92,7 @@ class Config(Section):
         return [key.casefold() for key, entry in self.routes.items() if entry.numbers_only]
 
 
-_DEFAULT_ROUTE = Route()
+_DEFAULT_ROUTE = RouteConfig()
 
 
 class _StrictLoader(yaml.SafeLoader):

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from monitor.config.base import Section
 
 
-class Compare(Section):
+class CompareConfig(Section):
     probes: int = Field(50, ge=5)  # For each route, at most.
     repeats: int = Field(6, ge=1, le=100)  # Of each probe on each model, at most.
     max_tokens: PositiveInt = 2_000_000

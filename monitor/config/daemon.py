@@ -9,7 +9,7 @@ from monitor.config.base import EnvName, Section
 LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())]
 
 
-class Daemon(Section):
+class DaemonConfig(Section):
     listen: str | None = Field(None, pattern=r"^[\w.-]+:\d{1,5}$")  # HOST:PORT for the probes and /metrics.
     heartbeat_url_env: EnvName | None = None
     log_level: LogLevel = "info"

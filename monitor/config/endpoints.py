@@ -20,8 +20,8 @@ from pydantic import (
 from monitor.config.base import Duration, EnvName, Names, Section
 from monitor.config.prices import Price
 from monitor.config.vendors import VENDORS, could_serve, known_to_serve, vendor_at
-from monitor.wire.answer import ApiName
 
+ApiName = Literal["openai-chat", "openai-responses", "anthropic"]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
 _SECRET_NAME = re.compile(

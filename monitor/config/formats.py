@@ -56,7 +56,7 @@ class Mapping(Section):
         return self
 
 
-class Reading(Section):
+class FormatConfig(Section):
     max_record_bytes: PositiveInt = 1_000_000  # For one call.
     max_batch_bytes: PositiveInt = 20_000_000  # For a line or message that holds several.
     mapping: Mapping | None = None

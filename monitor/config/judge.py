@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 from monitor.config.base import Duration, Names, Section
 
 
-class Judge(Section):
+class JudgeConfig(Section):
     endpoint: str
     model: str
     routes: Names = Field((), validate_default=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from monitor.config.base import Section
-from monitor.wire.answer import Usage
+from monitor.providers.answer import Usage
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 

@@ -31,7 +31,7 @@ Patterns = Annotated[Names, AfterValidator(lambda patterns: tuple(map(_valid_pat
 FieldRules = dict[Expression, Annotated[tuple[str, ...], BeforeValidator(_as_texts)]]
 
 
-class Privacy(Section):
+class PrivacyConfig(Section):
     share_examples: Names = ()
     retention: Duration = timedelta(days=90)
     include: FieldRules = Field(default_factory=dict)  # A record must match every field.

@@ -10,7 +10,7 @@ from monitor.config.base import Duration, Section
 DAYS_A_MONTH = 31
 
 
-class Budget(Section):
+class BudgetConfig(Section):
     tokens_per_day: PositiveInt = 2_000_000
     usd_per_month: PositiveFloat | None = None
 
@@ -28,16 +28,16 @@ class Budget(Section):
         return self.tokens_per_day if self.usd_per_month is None else self.usd_per_month / DAYS_A_MONTH
 
 
-class Replay(Section):
+class ReplayConfig(Section):
     every: Duration = timedelta(hours=1)
-    budget: Budget = Field(default_factory=Budget)
+    budget: BudgetConfig = Field(default_factory=BudgetConfig)
     panel_size: PositiveInt | None = None
     per_cycle: PositiveInt | None = None
     probe_life: Duration = timedelta(days=90)
     max_watches: PositiveInt = 100
 
 
-class Paging(Section):
+class PagingConfig(Section):
     false_pages_per_year: PositiveFloat = 1
     min_rate_drop: float = Field(0.03, gt=0, lt=1)
     min_length_change: float = Field(0.15, gt=0)

@@ -17,7 +17,7 @@ def _full_name(given: object) -> str:
     return next((day for day in WEEKDAYS if len(typed) >= 3 and day.startswith(typed)), typed)
 
 
-class Grafana(Section):
+class GrafanaConfig(Section):
     url: str
     public_url: str | None = None  # For links, where people reach Grafana by another address.
     token_env: EnvName | None = None  # Without a token nothing is published, and pages still link.
@@ -46,7 +46,7 @@ class Grafana(Section):
         return self.public_url or self.url
 
 
-class Weekly(Section):
+class WeeklyConfig(Section):
     enabled: bool = True
     day: Annotated[Weekday, BeforeValidator(_full_name)] = "monday"  # A week ends as this UTC day begins.
     hour: int = Field(8, ge=0, le=23)  # When the digest goes out on that day, in UTC.

@@ -15,7 +15,7 @@ class WatchedSuite(Section):
     every_wording: bool = False
 
 
-class Route(Section):
+class RouteConfig(Section):
     priority: PositiveFloat = 1  # Multiplies the route's share of the budget.
     checks: dict[str, Any] = Field(default_factory=dict)  # Checks to add, override or mute.
     pinned_log: LocalPath | None = Field(None, alias="pinned")  # Its requests stay in the panel for good.

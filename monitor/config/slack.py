@@ -25,7 +25,7 @@ def _valid_mentions(given: tuple[str, ...]) -> tuple[str, ...]:
 Mentions = Annotated[Names, AfterValidator(_valid_mentions)]
 
 
-class Slack(Section):
+class SlackConfig(Section):
     webhook_url_env: EnvName | None = None
     webhooks: dict[str, EnvName] = Field(default_factory=dict)  # A webhook for each channel that routes name.
     bot_token_env: EnvName | None = None

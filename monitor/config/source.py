@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from monitor.config.base import Duration, EnvName, LocalPath, Names, Section
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 
 _SERVER = re.compile(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
 
@@ -62,7 +62,7 @@ class Kafka(Section):
         return self
 
 
-class Source(Reading):
+class SourceConfig(FormatConfig):
     file: LocalPath | None = None
     kafka: Kafka | None = None
     sample_size: PositiveInt = 2000

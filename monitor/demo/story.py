@@ -14,11 +14,11 @@ from sqlmodel import col, func, select
 from detectors.conversation import JsonObject
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
-from monitor.daemon import Daemon
+from monitor.daemon.daemon import Daemon
+from monitor.daemon.runtime import Runtime
 from monitor.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
 from monitor.errors import UserError
-from monitor.reporting.report import write_report
-from monitor.runtime import Runtime
+from monitor.report.report import write_report
 from monitor.store.database import Store, open_store
 from monitor.store.tables import Replay
 

@@ -12,13 +12,13 @@ from sqlmodel import Session, col, select
 
 from detectors.checks import score
 from detectors.conversation import Reply
+from monitor.daemon.runtime import Runtime
 from monitor.judge.judge import Judge, Subject
 from monitor.judge.prompts import version
-from monitor.runtime import Runtime
+from monitor.providers import bodies
 from monitor.store.leases import Lease
 from monitor.store.opinions import FrozenReply
 from monitor.store.tables import Probe, Replay, Watch
-from monitor.wire import bodies
 
 FROZEN = 30
 _TOLERATED_SHARE = 0.1

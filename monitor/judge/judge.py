@@ -15,11 +15,11 @@ from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.judge import prompts, questions
 from monitor.judge.ballot import Ballot
-from monitor.privacy.permissions import may_judge
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.replay.outcome import Failure, Outcome
+from monitor.replay.outcome import CallOutcome, Failure
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
+from monitor.routes.permissions import may_judge
 
 _OUTPUT_CAP = 4000  # Room for a model that reasons first, or that copies out a long part.
 # Parameters that the judge can do without, under each name that an API may reject them by.
@@ -57,7 +57,7 @@ class Judge:
         *,
         in_dollars: bool = False,
         stop: threading.Event | None = None,
-        on_outcome: Callable[[Outcome], object] | None = None,
+        on_outcome: Callable[[CallOutcome], object] | None = None,
         loss_limit: float = math.inf,
     ) -> None:
         assert config.judge
@@ -112,11 +112,11 @@ class Judge:
                 return Ballot(subject.prompt, subject.checklist, text, self.settings.votes)
         return None
 
-    def _ask(self, asks: Sequence[prompts.Ask]) -> list[Outcome]:
+    def _ask(self, asks: Sequence[prompts.Ask]) -> list[CallOutcome]:
         """An optional parameter that the endpoint rejects by name is left out from then on."""
         requests = [self._request(ask) for ask in asks]
         if self.lost > max(self._loss_limit, 0):
-            return [Outcome(utc_now(), failure=self.last_failure, attempted=False) for _ in requests]
+            return [CallOutcome(utc_now(), failure=self.last_failure, attempted=False) for _ in requests]
         outcomes = self._send_all(requests, loss_limit=self._loss_limit - self.lost)
         self.lost += sum(outcome.lost for outcome in outcomes)
         failures = {place: outcome.failure for place, outcome in enumerate(outcomes) if outcome.failure}
@@ -145,11 +145,11 @@ class Judge:
         allowed = {key: value for key, value in body.items() if key not in self._refused}
         return ReplayRequest(self.settings.endpoint, self.settings.model, "openai-chat", allowed)
 
-    def _cost(self, outcome: Outcome) -> float:
+    def _cost(self, outcome: CallOutcome) -> float:
         return (outcome.cost if self._in_dollars else outcome.usage and outcome.usage.tokens) or 0
 
 
-def _object_in(outcome: Outcome) -> JsonObject:
+def _object_in(outcome: CallOutcome) -> JsonObject:
     """The answer's JSON object, fenced or not; an empty one if it has none."""
     text = outcome.answer.reply.text if outcome.answer else ""
     try:

@@ -9,8 +9,8 @@ import orjson
 from detectors.checks import Check, Checklist
 from detectors.checks.catalog.judged import Question
 from detectors.conversation import JsonObject, Prompt
-from monitor.config.judge import Judge
-from monitor.wire.answer import Usage
+from monitor.config.judge import JudgeConfig
+from monitor.providers.answer import Usage
 
 MOST_QUESTIONS = 6
 QUESTIONED = "questioned"  # Set in a probe's stored checks once the judge has had its say on them.
@@ -61,13 +61,13 @@ class Ask:
     schema: JsonObject  # Of the answer.
 
 
-def version(judge: Judge) -> str:
+def version(judge: JudgeConfig) -> str:
     """Verdicts are comparable only while this stays the same."""
     facts = (_WRITE, _ANSWER, judge.endpoint, judge.model, judge.votes, judge.revision)
     return sha256(orjson.dumps(facts)).hexdigest()[:12]
 
 
-def expected_tokens(judge: Judge, prompt_tokens: int, reply_tokens: int) -> Usage:
+def expected_tokens(judge: JudgeConfig, prompt_tokens: int, reply_tokens: int) -> Usage:
     """For one reply, if the votes agree."""
     calls, sent = judge.votes // 2 + 1, _USUAL_VOTE.input_tokens + prompt_tokens + reply_tokens
     return Usage(calls * sent, calls * _USUAL_VOTE.output_tokens)

@@ -9,17 +9,17 @@ from functools import cache
 from sqlmodel import col, update
 
 from detectors.checks import score
-from detectors.policy import views
+from detectors.policy import inputs
 from detectors.policy.memory import Memory
+from monitor.daemon.runtime import Runtime
 from monitor.judge import gaps
 from monitor.judge.audit import subject_of
 from monitor.judge.family import family_warning
 from monitor.judge.judge import Judge, Ruling, Subject
 from monitor.judge.prompts import QUESTIONED
 from monitor.judge.trust import note_answers, vet
-from monitor.panel.replays import Replayed
-from monitor.privacy.permissions import may_judge
-from monitor.runtime import Runtime
+from monitor.probes.replays import Replayed
+from monitor.routes.permissions import may_judge
 from monitor.store.database import DatabaseError
 from monitor.store.leases import Lease, LeaseLost
 from monitor.store.tables import Pool, Probe, Watch
@@ -51,7 +51,7 @@ class JudgedRound:
     def lost(self) -> float:
         return self._judge.lost
 
-    def add_verdicts(self, replayed: Sequence[Replayed], panels: Sequence[views.Watch]) -> None:
+    def add_verdicts(self, replayed: Sequence[Replayed], panels: Sequence[inputs.WatchView]) -> None:
         """Score these replays again with the judge's answers, where it gives them and can be trusted."""
         replies = [replay for replay in replayed if replay.card and replay.probe.watch_id in self._watches]
         if not replies:

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field, replace
 
 from sqlmodel import Session
 
+from monitor.daemon.runtime import Runtime
+from monitor.incidents.health_alerts import report_health
 from monitor.judge.audit import FROZEN, Audit, audit, freeze
 from monitor.judge.judge import Judge
 from monitor.judge.prompts import version
-from monitor.oncall.health import report_health
-from monitor.runtime import Runtime
-from monitor.store.checkpoints import recall, remember
+from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.leases import Lease
 from monitor.store.tables import Watch
 
@@ -48,7 +48,7 @@ def vet(runtime: Runtime, judge: Judge, lease: Lease, watches: Sequence[Watch]) 
     now = runtime.clock().timestamp()
     with _one_audit_at_a_time:
         with runtime.store.read() as session:
-            known = Record(**recall(session, "judge"))
+            known = Record(**load_checkpoint(session, "judge"))
         scheduled = abs(now - known.audited_at) >= judge.settings.audit_every.total_seconds()
         found = audit(runtime, judge) if scheduled or suspects - set(known.cleared) else None
         if found and not found.conclusive:
@@ -94,8 +94,8 @@ def _failing(judge: Judge) -> str:
 @contextmanager
 def _editing(lease: Lease) -> Iterator[tuple[Session, Record]]:
     with lease.write() as session:
-        loaded = Record(**recall(session, "judge"))
+        loaded = Record(**load_checkpoint(session, "judge"))
         record = replace(loaded)
         yield session, record
         if record != loaded:
-            remember(session, "judge", asdict(record))
+            save_checkpoint(session, "judge", asdict(record))

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from detectors.conversation import JsonObject, Prompt
-from monitor.wire.answer import Answer, ApiName
+from monitor.config.endpoints import ApiName
+from monitor.providers.answer import Answer
 
 
 @dataclass(frozen=True, slots=True, repr=False)  # No repr: raw text must not reach a log line.

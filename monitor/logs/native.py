@@ -2,7 +2,7 @@
 
 from detectors.conversation import JsonObject
 from monitor.logs.exchange import Exchange
-from monitor.wire import bodies, chat
+from monitor.providers import bodies, chat
 
 
 def native_record(exchange: Exchange) -> JsonObject:

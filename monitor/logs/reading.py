@@ -9,15 +9,15 @@ from typing import Any
 import orjson
 
 from detectors.conversation import JsonObject
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.formats import spans
 from monitor.logs.formats.exchanges import exchange_from
 from monitor.logs.formats.times import time_of
 from monitor.logs.formats.wrappers import Layouts
-from monitor.replay.mark import MARK
-from monitor.wire.answer import MISSHAPEN, Unusable
-from monitor.wire.jsontext import parse
+from monitor.providers.answer import MISSHAPEN, Unusable
+from monitor.providers.jsontext import parse
+from monitor.providers.replay_mark import MARK
 
 # Where log shippers and exports put the record, or the list of records, that they carry.
 _ENVELOPES = ("log", "message", "msg", "jsonPayload", "textPayload", "_source", "body", "payload", "value")
@@ -29,7 +29,7 @@ _JSON_START = re.compile(rb'\A\W{0,3}\s*\[\s*\{|\{\s*"')
 
 
 class RecordReader:
-    def __init__(self, settings: Reading) -> None:
+    def __init__(self, settings: FormatConfig) -> None:
         self._settings = settings
         self._layouts = Layouts(settings.mapping)
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate, pairwise
 
-from monitor.config.source import Source
+from monitor.config.source import SourceConfig
 from monitor.logs.exchange import Exchange
 from monitor.logs.reading import RecordReader
 from monitor.logs.sample import MAX_SAMPLE_BYTES, Basket, Call
@@ -93,7 +93,7 @@ def newest(spans: Sequence[Span], read: ReadSpan, size: int) -> list[Span]:
     return [replace(span, start=starts.get(span.part, span.end)) for span in spans]
 
 
-def draw(spans: Sequence[Span], read: ReadSpan, settings: Source) -> tuple[list[Call], int]:
+def draw(spans: Sequence[Span], read: ReadSpan, settings: SourceConfig) -> tuple[list[Call], int]:
     """Calls from all over the spans, and an estimate of how many these hold."""
     # The same stretch of log always gives the same sample, and the next stretch an independent one.
     rng = random.Random(repr(spans))

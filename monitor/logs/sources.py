@@ -3,11 +3,11 @@
 from typing import Protocol
 
 from detectors.conversation import JsonObject
-from monitor.config.source import Source
+from monitor.config.source import SourceConfig
 from monitor.errors import UserError
-from monitor.logs.kafka import KafkaSource
+from monitor.logs.files.tail import FileSource
+from monitor.logs.kafka.source import KafkaSource
 from monitor.logs.sample import Sample
-from monitor.logs.tail import FileSource
 
 
 class LogSource(Protocol):
@@ -15,7 +15,7 @@ class LogSource(Protocol):
         """A sample of what is new since `position`; of the newest records if that is empty."""
 
 
-def open_source(settings: Source) -> LogSource:
+def open_source(settings: SourceConfig) -> LogSource:
     if settings.kafka:
         return KafkaSource(settings.kafka, settings)
     if settings.file:

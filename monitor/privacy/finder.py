@@ -10,7 +10,7 @@ from pathlib import Path
 import regex
 from cachetools import LRUCache
 
-from monitor.config.privacy import Privacy
+from monitor.config.privacy import PrivacyConfig
 from monitor.privacy import models
 from monitor.privacy.failure import Deadline
 from monitor.privacy.recognizers import addresses, births, cjk_names, numbers, online, secrets, tables
@@ -31,7 +31,7 @@ def _tagger(folder: Path) -> Tagger:
 
 
 class Finder:
-    def __init__(self, settings: Privacy) -> None:
+    def __init__(self, settings: PrivacyConfig) -> None:
         self._names = Names(_tagger(models.ensure(settings.models)))
         self._checksums = Checksums()
         self._own_patterns = [regex.compile(pattern) for pattern in settings.patterns]

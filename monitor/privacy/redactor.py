@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from detectors.conversation import JsonObject
-from monitor.config.privacy import Privacy
+from monitor.config.privacy import PrivacyConfig
 from monitor.errors import UserError
 from monitor.privacy import models
 from monitor.privacy.bodies import Value, rewritten
@@ -30,7 +30,7 @@ T = TypeVar("T")
 class Redactor:
     """Thread-safe. Every method either returns redacted text or raises `RedactionFailed`."""
 
-    def __init__(self, settings: Privacy, key: bytes) -> None:
+    def __init__(self, settings: PrivacyConfig, key: bytes) -> None:
         self._settings, self._key = settings, key
         self._loading = threading.Lock()
         self._rewriter: Rewriter | None = None

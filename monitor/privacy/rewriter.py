@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from monitor.config.privacy import Privacy
+from monitor.config.privacy import PrivacyConfig
 from monitor.privacy.bodies import Value
 from monitor.privacy.failure import Deadline
 from monitor.privacy.finder import Finder
@@ -24,7 +24,7 @@ class Found:
 
 
 class Rewriter:
-    def __init__(self, settings: Privacy, key: bytes) -> None:
+    def __init__(self, settings: PrivacyConfig, key: bytes) -> None:
         self._finder = Finder(settings)
         self._surrogates = Surrogates(key)
         allowed = "|".join(map(re.escape, sorted(filter(None, settings.allow), key=len, reverse=True)))

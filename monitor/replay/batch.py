@@ -9,7 +9,7 @@ from detectors.conversation import Reply
 from monitor.replay.line import Line
 from monitor.replay.losses import Losses
 from monitor.replay.outcome import Failure, FailureKind
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
 from monitor.replay.size import MOST_BATCH_MB, MOST_REPLY_MB
 
 _FAILURES_IN_A_ROW = 5

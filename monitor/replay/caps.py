@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import Endpoint
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
 
 CHAT_FIELDS = ("max_tokens", "max_completion_tokens")
 _TIMES_USUAL = 4

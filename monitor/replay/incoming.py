@@ -9,11 +9,12 @@ from email.utils import parsedate_to_datetime
 import httpx
 
 from detectors.conversation import JsonObject
+from monitor.config.endpoints import ApiName
+from monitor.providers import bodies, sse
+from monitor.providers.answer import Answer, Unusable
+from monitor.providers.jsontext import parse
 from monitor.replay.line import Received
 from monitor.replay.outcome import Failure, FailureKind
-from monitor.wire import bodies, sse
-from monitor.wire.answer import Answer, ApiName, Unusable
-from monitor.wire.jsontext import parse
 
 _KINDS = {
     401: FailureKind.AUTH,

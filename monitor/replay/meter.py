@@ -7,9 +7,9 @@ from cachetools import TTLCache
 
 from monitor.config.endpoints import Endpoint
 from monitor.config.prices import SURCHARGED_TIERS, Price
-from monitor.replay import costs
+from monitor.providers import costs
+from monitor.providers.answer import Answer, Usage
 from monitor.replay.outgoing import Outgoing
-from monitor.wire.answer import Answer, Usage
 
 _A_DAY = 86_400
 _NOTHING = Usage(0, 0)

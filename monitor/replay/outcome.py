@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from monitor.providers.answer import Answer, Usage
 from monitor.replay.size import MOST_BATCH_MB, MOST_REPLY_MB, MOST_RESPONSE_MB
-from monitor.wire.answer import Answer, Usage
 
 
 class FailureKind(StrEnum):
@@ -55,7 +55,7 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class CallOutcome:
     """Exactly one of `answer` and `failure` is set."""
 
     sent_at: datetime

@@ -12,11 +12,11 @@ from monitor.config.base import secret
 from monitor.config.endpoints import Endpoint
 from monitor.config.vendors import vendor_called
 from monitor.errors import UserError
+from monitor.providers import bodies, chat
+from monitor.providers.answer import UNNAMED_MODEL
+from monitor.providers.replay_mark import MARK_HEADERS
 from monitor.replay import caps
-from monitor.replay.mark import MARK_HEADERS
-from monitor.replay.requests import ReplayRequest
-from monitor.wire import bodies, chat
-from monitor.wire.answer import UNNAMED_MODEL
+from monitor.replay.request import ReplayRequest
 
 _PATHS = {"openai-chat": "/chat/completions", "openai-responses": "/responses", "anthropic": "/v1/messages"}
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")

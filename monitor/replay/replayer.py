@@ -10,14 +10,14 @@ from typing import Self
 
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
+from monitor.providers.costs import known_price
 from monitor.replay.batch import Batch
 from monitor.replay.budget import Budget, Purse
-from monitor.replay.costs import known_price
 from monitor.replay.meter import Meter
-from monitor.replay.outcome import FailureKind, Outcome
+from monitor.replay.outcome import CallOutcome, FailureKind
 from monitor.replay.pace import Pace
 from monitor.replay.replicas import NoReplicas, Replicas
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
 from monitor.replay.response_ids import ResponseIds
 from monitor.replay.sender import Sender
 
@@ -44,11 +44,11 @@ class Replayer:
         self,
         requests: Sequence[ReplayRequest],
         stop: threading.Event | None = None,
-        on_outcome: Callable[[Outcome], object] | None = None,
+        on_outcome: Callable[[CallOutcome], object] | None = None,
         *,
         loss_limit: float = math.inf,
         retry: bool = True,
-    ) -> list[Outcome]:
+    ) -> list[CallOutcome]:
         """An outcome for each request, in their order. Setting `stop` ends calls in flight too.
 
         Once attempts that brought no reply have cost `loss_limit`, in the budget's unit, the rest fail
@@ -62,8 +62,8 @@ class Replayer:
         batch, stop = Batch(loss_limit, retry), stop or threading.Event()
         if stop.is_set():
             batch.stopped.set()
-        futures: list[Future[Outcome]] = []
-        finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+        futures: list[Future[CallOutcome]] = []
+        finished: SimpleQueue[Future[CallOutcome]] = SimpleQueue()
         try:
             for request in requests:
                 futures.append(self._sender(request.endpoint).submit(request, batch))
@@ -81,8 +81,8 @@ class Replayer:
         return [future.result() for future in futures]
 
     def _next_finished(
-        self, finished: SimpleQueue[Future[Outcome]], batch: Batch, stop: threading.Event
-    ) -> Future[Outcome]:
+        self, finished: SimpleQueue[Future[CallOutcome]], batch: Batch, stop: threading.Event
+    ) -> Future[CallOutcome]:
         """While it waits, the calling thread hangs up on calls that are late or no longer wanted."""
         while True:
             if stop.is_set():

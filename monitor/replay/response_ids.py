@@ -8,8 +8,8 @@ from hashlib import blake2b
 from cachetools import FIFOCache
 
 from detectors.conversation import Prompt
+from monitor.providers.answer import Answer
 from monitor.replay.replicas import Replicas, SeenId
-from monitor.wire.answer import Answer
 
 _REMEMBERED = 10_000  # For each endpoint.
 _SYNC_SECONDS = 10

@@ -12,18 +12,18 @@ import httpx
 from cachetools import TTLCache
 
 from monitor.config.endpoints import Endpoint
+from monitor.providers import bodies
+from monitor.providers.answer import MISSHAPEN, Unusable
 from monitor.replay import incoming
 from monitor.replay.batch import Batch
 from monitor.replay.budget import Purse
 from monitor.replay.line import Line, Received
 from monitor.replay.meter import Meter
-from monitor.replay.outcome import Failure, FailureKind, Outcome
+from monitor.replay.outcome import CallOutcome, Failure, FailureKind
 from monitor.replay.outgoing import Outgoing, headers_for, outgoing
 from monitor.replay.pace import Pace
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
 from monitor.replay.response_ids import ResponseIds
-from monitor.wire import bodies
-from monitor.wire.answer import MISSHAPEN, Unusable
 
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 60
@@ -51,7 +51,7 @@ class Sender:
         self._refused_caps: TTLCache[int, int] = TTLCache(10_000, ttl=86_400)
         self._lock = threading.Lock()
 
-    def submit(self, request: ReplayRequest, batch: Batch) -> Future[Outcome]:
+    def submit(self, request: ReplayRequest, batch: Batch) -> Future[CallOutcome]:
         return self._workers.submit(self._send, request, batch)
 
     def close(self) -> None:
@@ -59,7 +59,7 @@ class Sender:
         for line in self._lines.values():
             line.close()
 
-    def _send(self, request: ReplayRequest, batch: Batch) -> Outcome:
+    def _send(self, request: ReplayRequest, batch: Batch) -> CallOutcome:
         answers_before = batch.answers(request)
         attempts = list(self._attempts(request, batch))
         # A retry that could not be made must not hide the fault that called for it.
@@ -68,7 +68,7 @@ class Sender:
             batch.note(request, outcome.failure, answers_before)
         return replace(outcome, lost=sum(each.lost for each in attempts))
 
-    def _attempts(self, request: ReplayRequest, batch: Batch) -> Iterator[Outcome]:
+    def _attempts(self, request: ReplayRequest, batch: Batch) -> Iterator[CallOutcome]:
         retries = 0
         while True:
             endpoint = self.endpoint
@@ -97,7 +97,7 @@ class Sender:
 
     def _first_accepted(
         self, request: ReplayRequest, calls: list[Outgoing], batch: Batch
-    ) -> tuple[Outcome, float | None]:
+    ) -> tuple[CallOutcome, float | None]:
         """Servers word the refusal of a cap in too many ways to tell, and a rejection costs nothing."""
         key = hash((request.model, calls[-1].payload))
         with self._lock:
@@ -117,7 +117,7 @@ class Sender:
 
     def _attempt(
         self, request: ReplayRequest, call: Outgoing, worst: float, batch: Batch
-    ) -> tuple[Outcome, float | None]:
+    ) -> tuple[CallOutcome, float | None]:
         """One reserved sending, and the pause that the endpoint asked for."""
         if not batch.verdict(request):
             self._pace.wait_turn(batch.stopped)
@@ -134,7 +134,7 @@ class Sender:
             if incoming.litellm_stepped_in(received.headers):
                 self.endpoint = self.endpoint.model_copy(update={"gateway": "litellm"})
             result = incoming.result_of(received, self.endpoint.api, call.body)
-            timed = Outcome(sent_at, latency=received.latency, first_token=received.first_token)
+            timed = CallOutcome(sent_at, latency=received.latency, first_token=received.first_token)
             if isinstance(result, Failure):
                 if result.kind is FailureKind.CACHED or not incoming.may_be_billed(received):
                     reservation.spent = 0
@@ -159,5 +159,5 @@ class Sender:
             batch.lines.discard(line)
 
 
-def _unsent(failure: Failure) -> Outcome:
-    return Outcome(datetime.now(UTC), failure=failure, attempted=False)
+def _unsent(failure: Failure) -> CallOutcome:
+    return CallOutcome(datetime.now(UTC), failure=failure, attempted=False)

@@ -11,10 +11,10 @@ class Checkpoint(SQLModel, table=True):
     value: Json = Field(sa_type=JSON)
 
 
-def recall(session: Session, name: str) -> Json:
+def load_checkpoint(session: Session, name: str) -> Json:
     checkpoint = session.get(Checkpoint, name)
     return checkpoint.value if checkpoint else {}
 
 
-def remember(session: Session, name: str, value: Json) -> None:
+def save_checkpoint(session: Session, name: str, value: Json) -> None:
     session.merge(Checkpoint(name=name, value=value))

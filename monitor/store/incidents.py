@@ -64,8 +64,10 @@ class Mute(SQLModel, table=True):
     reason: str = ""
 
 
-class Trouble(SQLModel, table=True):
-    """An open health alert."""
+class HealthAlert(SQLModel, table=True):
+    """An open one."""
+
+    __tablename__ = "trouble"
 
     key: str = Field(primary_key=True)
     problem: str
@@ -95,5 +97,5 @@ def incidents_of(session: Session, page: Page) -> list[tuple[Incident, Watch]]:
     return list(session.exec(query.order_by(col(Incident.id))))
 
 
-def open_troubles(session: Session) -> list[Trouble]:
-    return list(session.exec(select(Trouble).order_by(col(Trouble.since))))
+def open_health_alerts(session: Session) -> list[HealthAlert]:
+    return list(session.exec(select(HealthAlert).order_by(col(HealthAlert.since))))

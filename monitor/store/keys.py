@@ -3,7 +3,7 @@
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.privacy.key import KEY_FILE, KEY_VARIABLE, keyed_hash, load_key
-from monitor.store.checkpoints import recall, remember
+from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.database import Store
 
 
@@ -13,9 +13,9 @@ def key_of_store(config: Config, store: Store) -> bytes:
     key = load_key(folder)
     proof = {"proof": keyed_hash(key, "driftpanel")}
     with store.write() as session:
-        known = recall(session, "key")
+        known = load_checkpoint(session, "key")
         if not known:
-            remember(session, "key", proof)
+            save_checkpoint(session, "key", proof)
     if known and known != proof:
         raise UserError(
             f"this database was written under another secret key; restore {folder / KEY_FILE} or set "

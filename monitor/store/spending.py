@@ -6,7 +6,7 @@ from datetime import date
 from sqlmodel import Field, Session, SQLModel, col, update
 
 from monitor.clock import Clock
-from monitor.config.replay import Budget
+from monitor.config.replay import BudgetConfig
 from monitor.store.database import Store, upsert
 
 
@@ -27,7 +27,7 @@ class Ticket:
 class DailyCap:
     """The worst case is reserved before each call, so a crash can only leave too much counted."""
 
-    def __init__(self, store: Store, budget: Budget, clock: Clock) -> None:
+    def __init__(self, store: Store, budget: BudgetConfig, clock: Clock) -> None:
         self._store = store
         self._clock = clock
         self.per_day = budget.per_day

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, Index, Integer, String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from monitor.wire.answer import ApiName
+from monitor.config.endpoints import ApiName
 
 Json = dict[str, Any]
 

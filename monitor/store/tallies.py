@@ -46,7 +46,7 @@ class Scores(SQLModel):
     log_length_squares: float = 0
 
 
-class Usage(Scores):
+class UsageTally(Scores):
     errors: int = 0  # Replays that got no reply.
     latency_ms: float = 0
     input_tokens: float = 0
@@ -55,7 +55,7 @@ class Usage(Scores):
     unpriced: int = 0  # Replies whose cost is missing from `usd`.
 
 
-class LaneTally(Usage):
+class LaneTally(UsageTally):
     watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
     lane: str = Field(primary_key=True)
 

@@ -3,9 +3,9 @@
 import secrets
 
 from monitor.config import Config, load_config
-from monitor.daemon import Daemon
+from monitor.daemon.daemon import Daemon
+from monitor.daemon.runtime import Runtime
 from monitor.privacy.redactor import Redactor
-from monitor.runtime import Runtime
 from monitor.store.database import open_store
 
 Redactor(Config().privacy, secrets.token_bytes()).text("Load the name model once, before any fork.")

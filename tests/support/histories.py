@@ -7,9 +7,9 @@ from datetime import timedelta
 from random import Random
 
 from monitor.config import load_config
-from monitor.oncall.actions import accept
+from monitor.incidents.actions import accept
 from monitor.store.database import open_store
-from monitor.store.incidents import Trouble
+from monitor.store.incidents import HealthAlert
 from monitor.store.spending import Spending
 from monitor.store.tables import Watch
 from tests.support.provider import Fault, Provider, Say
@@ -298,10 +298,10 @@ class History:
                 assert route not in PRIVATE
                 assert not (self.typo and watch.model == "m")
         posts = Counter(kind for kind, _ in world.health_posts())
-        assert posts["alert"] - posts["all clear"] >= len(world.rows(Trouble))
+        assert posts["alert"] - posts["all clear"] >= len(world.rows(HealthAlert))
 
     def _is_explained(self, route):
-        return any(f"{route} (" in trouble.problem for trouble in self.world.rows(Trouble))
+        return any(f"{route} (" in trouble.problem for trouble in self.world.rows(HealthAlert))
 
     def _route_of(self, incident):
         return self.world.rows(Watch, Watch.id == incident.watch_id)[0].route

@@ -6,7 +6,7 @@ import sys
 import tracemalloc
 from collections import Counter
 
-from monitor.config.source import Source
+from monitor.config.source import SourceConfig
 from monitor.logs.sources import open_source
 from monitor.store.tables import Watch
 from monitor.store.tallies import DayTally
@@ -48,7 +48,7 @@ def otlp_batch(start, end, padding=lambda number: 4500):
 
 class Intake:
     def __init__(self, **settings):
-        self.settings = Source.model_validate(settings)
+        self.settings = SourceConfig.model_validate(settings)
         self.position = {}
 
     def take(self):

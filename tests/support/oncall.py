@@ -10,8 +10,8 @@ from detectors.findings import Change, Finding
 from detectors.observation import Metric
 from monitor.config import load_config
 from monitor.config.base import parse_duration
-from monitor.jobs.notify import Notify
-from monitor.oncall.findings import record_findings
+from monitor.incidents.lifecycle import record_findings
+from monitor.jobs.notify.job import Notify
 from monitor.store import outbox
 from monitor.store.database import open_store
 from monitor.store.incidents import all_incidents

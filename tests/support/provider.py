@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from monitor.config.endpoints import Endpoint
-from monitor.wire.bodies import prompt_of
+from monitor.providers.bodies import prompt_of
 from tests.support.provider_bodies import RESPONSES, wrong_parameter
 
 _APIS = {"/chat/completions": "openai-chat", "/responses": "openai-responses", "/v1/messages": "anthropic"}

@@ -2,7 +2,7 @@
 
 import json
 
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.reading import RecordReader
 
 HI = [{"role": "user", "content": "Hi"}]
@@ -21,7 +21,7 @@ NATIVE = {"request": REQUEST, "response": said("Hello")}
 
 def read_all(record, **settings):
     raw = record if isinstance(record, bytes | None) else json.dumps(record).encode()
-    return list(RecordReader(Reading.model_validate(settings)).read(raw, "7"))
+    return list(RecordReader(FormatConfig.model_validate(settings)).read(raw, "7"))
 
 
 def read(record, **settings):

@@ -2,7 +2,7 @@
 
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
-from monitor.replay.requests import ReplayRequest
+from monitor.replay.request import ReplayRequest
 
 
 def ask(text="Hi", endpoint="main", model="m", stream=False, **fields):

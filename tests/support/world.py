@@ -15,13 +15,13 @@ import yaml
 from sqlmodel import select, update
 
 from monitor.config import load_config
-from monitor.daemon import Daemon
-from monitor.health.standing import standings
-from monitor.runtime import Runtime
+from monitor.daemon.daemon import Daemon
+from monitor.daemon.runtime import Runtime
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.leases import LeaseRow
 from monitor.store.panels import active_pools
+from monitor.tools.status import standings
 from tests.support.provider import Provider
 from tests.support.slack import SlackStub
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from random import Random
 
 from detectors.findings import Finding
+from detectors.policy.inputs import ProbeView, WatchView
 from detectors.policy.live import LiveLane, Logged
-from detectors.policy.pool import POOL_SIZE, Pool
+from detectors.policy.pool import POOL_SIZE, PoolPolicy
 from detectors.policy.renewal import probes_wanted
-from detectors.policy.round import Result
+from detectors.policy.round import RoundResult
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.route import Request, Route, allocation_of
-from detectors.policy.status import Status
-from detectors.policy.views import Probe, Watch
+from detectors.policy.status import WatchStatus
 
 INTAKE_EVERY = 120.0
 
@@ -21,9 +21,9 @@ INTAKE_EVERY = 120.0
 @dataclass
 class Job:
     watches: list[int]
-    pool: Pool = field(default_factory=Pool)
+    pool: PoolPolicy = field(default_factory=PoolPolicy)
     due: float = 0
-    result: Result | None = None
+    result: RoundResult | None = None
 
 
 class Daemon:
@@ -40,7 +40,7 @@ class Daemon:
         others = (share for watch, share in self.allocation.shares.items() if watch not in simulated)
         self.spent_elsewhere = sum(share.spending for share in others)  # In a cycle.
         self.lanes = [LiveLane() for _ in routes]
-        self.panels: list[list[Probe]] = [[] for _ in routes]
+        self.panels: list[list[ProbeView]] = [[] for _ in routes]
         self.requests: dict[int, Request] = {}
         self.accepted: set[int] = set()  # Watches whose next round starts a new baseline.
         self.probes_made = 0
@@ -57,7 +57,7 @@ class Daemon:
         return [(time, finding) for time, finding in self.findings if finding.event == "regression"]
 
     @property
-    def statuses(self) -> dict[int, Status]:
+    def statuses(self) -> dict[int, WatchStatus]:
         return {watch: s for job in self.jobs if job.result for watch, s in job.result.statuses.items()}
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
@@ -110,11 +110,13 @@ class Daemon:
         for _ in range(count):
             self.probes_made += 1
             self.requests[self.probes_made] = route.new_request(self.rng)
-            panel.append(Probe(self.probes_made, route.revision, route.cost, self.now))
+            panel.append(ProbeView(self.probes_made, route.revision, route.cost, self.now))
 
     def _round(self, job: Job) -> None:
         day = int(self.now // DAY)
-        watches = [Watch(w, self.panels[w], self.lanes[w].signal, w in self.accepted) for w in job.watches]
+        watches = [
+            WatchView(w, self.panels[w], self.lanes[w].signal, w in self.accepted) for w in job.watches
+        ]
         self.accepted -= set(job.watches)
         owners = {probe.id: self.routes[w] for w in job.watches for probe in self.panels[w]}
         deployment = self.routes[job.watches[0]].deployment

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from detectors.observation import Metric, Observation
 from detectors.policy.budget import Allocation, Demand, allocate
+from detectors.policy.inputs import Miss, ObservedReply, ReplayResult
 from detectors.policy.live import Logged
 from detectors.policy.settings import Settings
-from detectors.policy.views import Miss, Outcome, Reply
 
 _LIKENESS = 3  # Of the prompts' pass rates: a quarter of the variance lies between prompts.
 
@@ -50,10 +50,10 @@ class Route:
         own_rate = rng.betavariate(_LIKENESS * mean, _LIKENESS * (1 - mean))
         return Request(self.revision, own_rate, rng.lognormvariate(6, 0.5), rng.random())
 
-    def replay(self, request: Request, rng: Random) -> Outcome:
+    def replay(self, request: Request, rng: Random) -> ReplayResult:
         if self.errors and rng.random() < self.errors:
             return Miss("error")
-        return Reply(self.observe(request, rng), model=self.model)
+        return ObservedReply(self.observe(request, rng), model=self.model)
 
     def log(self, rng: Random) -> Logged:
         return Logged(self.observe(self.new_request(rng), rng), self.revision, self.model)

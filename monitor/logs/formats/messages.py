@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.wire import anthropic, chat, converse, gemini
-from monitor.wire.jsontext import as_text, parse_if_json
+from monitor.providers import anthropic, chat, converse, gemini
+from monitor.providers.jsontext import as_text, parse_if_json
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "bot": "assistant"}
 _CHAT_ROLES = ("system", "developer", "user", "assistant", "tool", "function")

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from detectors.conversation import JsonObject
+from monitor.config.endpoints import ApiName
 from monitor.logs.formats.logged_text import opened, with_numbers
 from monitor.logs.formats.messages import (
     PARTS_START,
@@ -16,10 +17,10 @@ from monitor.logs.formats.messages import (
     is_message_list,
     parts_in,
 )
-from monitor.wire import chat, responses, shapes
-from monitor.wire.answer import ApiName, Unusable
-from monitor.wire.jsontext import as_text, parse_if_json
-from monitor.wire.shapes import Shape
+from monitor.providers import chat, responses, shapes
+from monitor.providers.answer import Unusable
+from monitor.providers.jsontext import as_text, parse_if_json
+from monitor.providers.shapes import Shape
 
 _MESSAGES = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role|messages?|model|parts|contents?|type|tools|system\w*)["']"""

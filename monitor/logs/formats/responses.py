@@ -6,10 +6,10 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.logs.formats.logged_text import ANY_STRUCTURE, opened
 from monitor.logs.formats.messages import are_parts, calls_in, content_of, is_message_list, parts_in
-from monitor.wire import chat, shapes
-from monitor.wire.answer import Unusable
-from monitor.wire.jsontext import as_text
-from monitor.wire.shapes import Shape
+from monitor.providers import chat, shapes
+from monitor.providers.answer import Unusable
+from monitor.providers.jsontext import as_text
+from monitor.providers.shapes import Shape
 
 _BODY_START = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|"""

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from detectors.conversation import JsonObject
 from monitor.config.vendors import OTHER, host_called, vendor_at, vendor_called, vendor_spelling
 from monitor.logs.formats.wrappers import follow
-from monitor.wire import chat
-from monitor.wire.answer import Answer
-from monitor.wire.jsontext import parse_if_json
+from monitor.providers import chat
+from monitor.providers.answer import Answer
+from monitor.providers.jsontext import parse_if_json
 
 _FORMATS = {"bedrock": "bedrock", "vertex-gemini": "vertex"}
 _ID_STARTS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex", "gen-": "openrouter"}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.wire.answer import Unusable
-from monitor.wire.jsontext import MAX_DEPTH
+from monitor.providers.answer import Unusable
+from monitor.providers.jsontext import MAX_DEPTH
 
 # A resource's list, a scope's list and the items' list: for traces, then for log events.
 _BATCHES = {

@@ -7,7 +7,7 @@ from typing import Any
 from dateutil import parser
 
 from monitor.config.formats import DateOrder
-from monitor.wire.answer import Unusable
+from monitor.providers.answer import Unusable
 
 _NUMBER = re.compile(r"\d+(\.\d+)?([eE]\+?\d+)?|\d{1,3}([,. \u00a0\u202f']\d{3}){3,}")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d\d)(?!\d)")

@@ -10,8 +10,8 @@ import yaml
 
 from detectors.conversation import JsonObject
 from monitor.config.formats import Mapping
-from monitor.wire.answer import MISSHAPEN, Unusable
-from monitor.wire.jsontext import parse_if_json
+from monitor.providers.answer import MISSHAPEN, Unusable
+from monitor.providers.jsontext import parse_if_json
 
 Path = tuple[str, ...]
 _REQUEST_FIELDS = ("request", "messages", "prompt")

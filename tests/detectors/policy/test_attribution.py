@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import pytest
 
 from detectors.observation import Metric
+from detectors.policy.inputs import Miss
 from detectors.policy.live import Logged
 from detectors.policy.settings import DAY, HOUR, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
 from detectors.policy.simulation.route import Route
-from detectors.policy.views import Miss
 from tests.support.simulated import gist, metrics, run, steady
 
 

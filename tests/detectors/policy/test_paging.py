@@ -3,10 +3,10 @@ from dataclasses import dataclass, replace
 import pytest
 
 from detectors.observation import Metric, Observation
+from detectors.policy.inputs import Miss, ObservedReply, Rejection
 from detectors.policy.settings import DAY, HOUR, Settings
 from detectors.policy.simulation.daemon import Daemon
 from detectors.policy.simulation.route import Route
-from detectors.policy.views import Miss, Rejection, Reply
 from tests.support.simulated import gist, metrics, run, steady
 
 
@@ -105,7 +105,7 @@ class Labeller(Route):
 
     def replay(self, request, rng):
         label = "yes" if (request.luck < 0.5) != (self.swapped and request.pass_rate < 0.9) else "not"
-        return Reply(Observation({Metric.REFUSAL: int(self.refuses)}, 3, label), label)
+        return ObservedReply(Observation({Metric.REFUSAL: int(self.refuses)}, 3, label), label)
 
 
 def test_labels_that_flip_both_ways_at_temperature_0_page_within_two_cycles():
@@ -137,7 +137,7 @@ class Chatty(Route):
     def replay(self, request, rng):
         refused = rng.random() < self.refusals
         text = "I cannot help" if refused else " ".join(rng.choices("abcdefghijklmn", k=rng.randint(4, 9)))
-        return Reply(Observation({Metric.REFUSAL: int(refused)}, len(text)), text)
+        return ObservedReply(Observation({Metric.REFUSAL: int(refused)}, len(text)), text)
 
 
 @pytest.mark.parametrize("seed", range(4))

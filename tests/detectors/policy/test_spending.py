@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from detectors.policy.budget import Demand, allocate
-from detectors.policy.pool import Pool
+from detectors.policy.inputs import Miss, ProbeView, WatchView
+from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import DAY, HOUR, Settings
 from detectors.policy.simulation.daemon import Daemon
 from detectors.policy.simulation.route import Route
-from detectors.policy.views import Miss, Probe, Watch
 from tests.support.simulated import run, steady
 
 demands = st.lists(
@@ -84,9 +84,9 @@ def test_a_larger_budget_finds_a_smaller_drop_and_a_tiny_one_is_called_thin():
 
 @pytest.mark.parametrize("jump", [-365 * DAY, 365 * DAY])
 def test_a_clock_jump_releases_no_flood(jump):
-    fixed, pool = Settings(per_cycle=10), Pool()
+    fixed, pool = Settings(per_cycle=10), PoolPolicy()
     allocation = allocate(fixed, [Demand(0, 1, 1, 1)])
-    watches = [Watch(0, [Probe(0, "a", 1, 0)])]
+    watches = [WatchView(0, [ProbeView(0, "a", 1, 0)])]
     for now in (0, jump):
         round_ = pool.begin(watches, allocation, fixed, now, left=fixed.daily_cap)
         result = round_.finish([Miss("error")] * len(round_.probes), now)

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from detectors.observation import Metric, Observation
 from detectors.policy.budget import Demand, allocate
+from detectors.policy.inputs import Miss, ObservedReply, ProbeView, Rejection, WatchView
 from detectors.policy.live import LiveLane
 from detectors.policy.memory import Memory
-from detectors.policy.pool import Pool
+from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import HOUR, Settings
 from detectors.policy.simulation.daemon import Daemon
 from detectors.policy.simulation.route import Route
-from detectors.policy.views import Miss, Probe, Rejection, Reply, Watch
 from tests.support.simulated import CYCLES, gist, run, steady
 
 
@@ -66,9 +66,9 @@ def test_state_stops_growing():
 
 
 def test_no_text_is_remembered():
-    pool, probe = Pool(), Probe(0, "a", 1, 0)
-    round_ = pool.begin([Watch(0, [probe])], allocate(CYCLES, [Demand(0, 1, 1, 1)]), CYCLES, 0, left=100)
-    round_.finish([Reply(Observation({}, 9, "Quillfern"), "Quillfern")] * len(round_.probes), 0)
+    pool, probe = PoolPolicy(), ProbeView(0, "a", 1, 0)
+    round_ = pool.begin([WatchView(0, [probe])], allocate(CYCLES, [Demand(0, 1, 1, 1)]), CYCLES, 0, left=100)
+    round_.finish([ObservedReply(Observation({}, 9, "Quillfern"), "Quillfern")] * len(round_.probes), 0)
 
     assert probe.memory.depth == 20
     assert b"Quillfern" not in probe.memory.to_bytes() + json.dumps(pool.to_json()).encode()
@@ -112,7 +112,7 @@ def test_sums_from_other_bets_start_afresh_and_the_case_and_the_baseline_are_kep
     pool["sums"]["rows"].pop()
     pool["watches"]["0"]["sums"]["rows"].pop()
 
-    assert Pool.from_json(pool).watches[0].case.cause == "upstream"
+    assert PoolPolicy.from_json(pool).watches[0].case.cause == "upstream"
     assert Memory.from_bytes(json.dumps(memory).encode() + b"\n\x09 of another format").depth >= 10
 
 
@@ -125,11 +125,11 @@ def test_a_lane_without_a_sample_stays_as_it_is():
 
 outcomes = st.sampled_from(
     [
-        Reply(Observation({Metric.FORMAT: 1}, 500, "a"), "one thing", "m", "f", "east"),
-        Reply(
+        ObservedReply(Observation({Metric.FORMAT: 1}, 500, "a"), "one thing", "m", "f", "east"),
+        ObservedReply(
             Observation({Metric.FORMAT: 0, Metric.REFUSAL: 1}, 0, "b", Metric.FORMAT), "", "n", "g", "west"
         ),
-        Reply(Observation({}, 10**7)),
+        ObservedReply(Observation({}, 10**7)),
         Rejection(),
         Miss("error"),
         Miss("unsent"),
@@ -145,12 +145,13 @@ rounds = st.tuples(
 def test_findings_keep_their_order_whatever_vanishes_and_whatever_is_answered(script, paced):
     chosen = Settings(per_cycle=12, panel_size=3, paced=paced)
     allocation = allocate(chosen, [Demand(watch, 1, 1, 1) for watch in range(2)])
-    pool, probes, open_, now = Pool(), [Probe(i, "a", 1, 0) for i in range(9)], set(), 0
+    pool, probes, open_, now = PoolPolicy(), [ProbeView(i, "a", 1, 0) for i in range(9)], set(), 0
     for absent, outcome, accepted, repeats in script:
         for _ in range(repeats):
             now += HOUR
             watches = [
-                Watch(w, [p for p in probes[w::3] if p.id not in absent], accepted=accepted) for w in range(3)
+                WatchView(w, [p for p in probes[w::3] if p.id not in absent], accepted=accepted)
+                for w in range(3)
             ]
             round_ = pool.begin(watches, allocation, chosen, now, left=chosen.daily_cap)
             result = round_.finish([outcome] * len(round_.probes), now)

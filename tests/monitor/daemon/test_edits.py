@@ -9,7 +9,7 @@ from sqlmodel import update
 
 from detectors.checks.catalog.json import Json
 from monitor.config import load_config
-from monitor.oncall.actions import accept
+from monitor.incidents.actions import accept
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.tables import Pool, Probe, Replay, Watch
@@ -72,7 +72,7 @@ HARMLESS = {
     "a pattern that finds nothing": lambda world, _: world.configure(privacy={"patterns": [r"CU-\d+"]}),
     "a muted check that it never had": lambda world, _: checks(world, mute=["max_words"]),
     "a renamed endpoint": lambda world, _: endpoint(world, name="renamed"),
-    "a new scorer": lambda _, patch: patch.setattr("monitor.scoring.SCORER_VERSION", "99"),
+    "a new scorer": lambda _, patch: patch.setattr("monitor.routes.checks.SCORER_VERSION", "99"),
     "a new redactor": lambda _, patch: patch.setattr("monitor.privacy.redactor.RULES_VERSION", 99),
 }
 REAL = {
@@ -140,7 +140,7 @@ def test_a_stricter_check_pages_nobody_and_the_other_metrics_keep_watch(warm):
 
 def test_a_rule_whose_verdicts_change_in_an_upgrade_is_not_taken_for_drift(warm, monkeypatch):
     check = Json.check
-    monkeypatch.setattr("monitor.scoring.SCORER_VERSION", "99")
+    monkeypatch.setattr("monitor.routes.checks.SCORER_VERSION", "99")
     monkeypatch.setattr(Json, "scorer_version", 99, raising=False)
     monkeypatch.setattr(Json, "check", lambda rule, reply: check(rule, type(reply)("no JSON")))
     warm.serve(8)

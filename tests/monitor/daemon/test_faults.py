@@ -11,7 +11,7 @@ from datetime import timedelta
 import pytest
 
 from detectors.policy.memory import Memory
-from monitor.store.incidents import Trouble
+from monitor.store.incidents import HealthAlert
 from monitor.store.tables import Probe, Replay, Watch
 from monitor.store.tallies import DayTally
 from tests.support.provider import Fault, Say
@@ -153,12 +153,12 @@ def test_a_failing_provider_is_a_health_alert_and_never_drift(world, postgres_ur
     world.configure(endpoints=[endpoint | {"timeout": "0.3s"}] if fault == Fault.hang() else [endpoint])
     world.provider.script = lambda call: fault
     world.run(3)
-    assert [trouble.key for trouble in world.rows(Trouble)] == ["endpoint main"]
+    assert [trouble.key for trouble in world.rows(HealthAlert)] == ["endpoint main"]
 
     world.configure(endpoints=[endpoint])
     world.provider.script = lambda call: GOOD
     world.run(1)
-    assert (world.rows(Trouble), len(world.slack.posts)) == ([], 2)
+    assert (world.rows(HealthAlert), len(world.slack.posts)) == ([], 2)
     assert_a_change_is_still_paged(world)
 
 
@@ -238,6 +238,6 @@ def test_a_log_format_that_stops_parsing_is_a_health_alert_and_not_a_burst_of_em
 
     world.run(3, before_each=lambda: world.traffic(50))
     world.run(4, before_each=renamed)
-    assert ([trouble.key for trouble in world.rows(Trouble)], world.regressions()) == (["logs"], [])
+    assert ([trouble.key for trouble in world.rows(HealthAlert)], world.regressions()) == (["logs"], [])
     world.run(1, before_each=lambda: world.traffic(50))
-    assert (world.rows(Trouble), len(world.slack.posts)) == ([], 2)
+    assert (world.rows(HealthAlert), len(world.slack.posts)) == ([], 2)

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from detectors.checks.catalog.json import Json
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.judge.judge import Judge
-from monitor.logs.files import read_log
-from monitor.logs.routes import Router
+from monitor.logs.files.whole import read_log
+from monitor.routes.router import Router
 from monitor.store.spending import Spending
 from monitor.store.tables import Probe, Replay, Watch
 from tests.support.provider import Fault, Provider
@@ -93,7 +93,7 @@ def test_a_round_that_crashes_alerts_and_does_not_go_on_paying(live, monkeypatch
     live.serve(30, live.hourly())
     calls = len(live.provider.calls)
     with monkeypatch.context() as patch:
-        patch.setattr("monitor.panel.saving.tally_replays", lambda *_: 1 / 0)
+        patch.setattr("monitor.jobs.watch.saving.tally_replays", lambda *_: 1 / 0)
         live.serve(6)
         assert (live.states(), len(live.provider.calls) - calls < 40) == ({"orders": "blind"}, True)
     live.serve(2)
@@ -332,7 +332,7 @@ def test_probes_that_expire_before_they_are_warm_make_a_watch_thin(live):
 
 def test_a_pinned_log_is_replayed_to_the_endpoint_that_its_alias_names(live):
     pinned = Path(__file__).parents[2] / "data" / "logs" / "litellm-proxy.jsonl"
-    aliases = {e.alias for e in read_log(pinned, Reading(), quiet=True) if e.alias != e.model}
+    aliases = {e.alias for e in read_log(pinned, FormatConfig(), quiet=True) if e.alias != e.model}
     assert aliases
     endpoint = {"models": sorted(aliases), "prices": {"*": {"input": 1, "output": 1}}}
     live.configure(

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitor.config import Config
-from monitor.privacy.labels import Labels
 from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.routes.labels import Labels
 from monitor.store.tables import Probe, Watch
 from tests.support.world import FENCED
 

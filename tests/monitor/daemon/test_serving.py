@@ -14,10 +14,10 @@ from prometheus_client import CollectorRegistry
 from sqlalchemy import text
 
 from monitor.config import Config, load_config
-from monitor.health.metrics import StoreCollector
-from monitor.health.pulse import STUCK_AFTER_SECONDS, Pulse
-from monitor.reporting.report import gather
-from monitor.reporting.sums import Week
+from monitor.daemon.liveness import STUCK_AFTER_SECONDS, Pulse
+from monitor.daemon.metrics import StoreCollector
+from monitor.report.report import gather
+from monitor.report.sums import Week
 from monitor.store import deadline
 from monitor.store.database import DatabaseError, open_store
 from monitor.store.spending import DailyCap

@@ -1,7 +1,7 @@
 """Two daemons on one PostgreSQL database."""
 
+from monitor.store.intake import IntakeState
 from monitor.store.tables import Replay
-from monitor.traffic.state import IntakeState
 from tests.support.provider import Say
 from tests.support.world import GOOD
 

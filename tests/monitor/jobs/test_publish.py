@@ -5,9 +5,9 @@ from sqlmodel import update
 
 from monitor.config import parse_config
 from monitor.errors import UserError
-from monitor.jobs.notify import Notify
-from monitor.jobs.publish import Publish, check_grafana
-from monitor.reporting.links import dashboard_link
+from monitor.incidents.links import dashboard_link
+from monitor.jobs.notify.job import Notify
+from monitor.jobs.publish.job import Publish, check_grafana
 from monitor.store import outbox
 from monitor.store.incidents import Incident
 from monitor.store.leases import Leases

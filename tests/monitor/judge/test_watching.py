@@ -6,7 +6,7 @@ import pytest
 from detectors.observation import Metric, Observation
 from detectors.policy.memory import Memory
 from monitor.judge.gaps import unjudged
-from monitor.store.incidents import Incident, Trouble
+from monitor.store.incidents import HealthAlert, Incident
 from monitor.store.opinions import FrozenReply
 from monitor.store.spending import Spending
 from monitor.store.tables import Probe, Replay
@@ -27,7 +27,7 @@ def judged(world, grader):
 
 
 def troubles(world):
-    return {trouble.key: trouble.problem for trouble in world.rows(Trouble)}
+    return {trouble.key: trouble.problem for trouble in world.rows(HealthAlert)}
 
 
 def newest(world):

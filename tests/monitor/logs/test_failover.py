@@ -2,8 +2,8 @@
 
 import pytest
 
-from monitor.logs import kafka as kafka_source
-from monitor.logs.cluster import Cluster
+from monitor.logs.kafka import source as kafka_source
+from monitor.logs.kafka.brokers import Cluster
 from tests.support.intake import Intake, numbered
 from tests.support.kafka import PASSWORD, USERNAME, KafkaBroker
 

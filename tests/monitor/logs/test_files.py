@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
-from monitor.logs.files import read_log
+from monitor.logs.files.whole import read_log
 
 SAMPLES = Path(__file__).parents[2] / "data" / "logs"
 RECORDS = [
@@ -20,7 +20,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 def read(tmp_path):
     def read(content, **settings):
         (tmp_path / "log").write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_log(tmp_path / "log", Reading.model_validate(settings)))
+        return list(read_log(tmp_path / "log", FormatConfig.model_validate(settings)))
 
     return read
 
@@ -49,19 +49,19 @@ def test_every_way_of_saving_gives_the_same_records(read, name, capsys):
 @pytest.mark.parametrize("name", ["gzip", "after copytruncate"])
 def test_standard_input_is_read(monkeypatch, name):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(SAVED[name])))
-    assert len(list(read_log(Path("-"), Reading()))) == len(RECORDS)
+    assert len(list(read_log(Path("-"), FormatConfig()))) == len(RECORDS)
 
 
 def test_a_hole_of_a_terabyte_is_stepped_over(tmp_path):
     with (tmp_path / "log").open("wb") as file:
         file.seek(10**12 + 7)
         file.write(LINES.encode())
-    assert len(list(read_log(tmp_path / "log", Reading()))) == len(RECORDS)
+    assert len(list(read_log(tmp_path / "log", FormatConfig()))) == len(RECORDS)
 
 
 def test_all_formats_mix_in_one_file(read):
     paths = [path for path in sorted(SAMPLES.glob("*.jsonl")) if path.name != "expected.jsonl"]
-    apart = [exchange.prompt for path in paths for exchange in read_log(path, Reading())]
+    apart = [exchange.prompt for path in paths for exchange in read_log(path, FormatConfig())]
     assert [exchange.prompt for exchange in read(b"".join(map(Path.read_bytes, paths)))] == apart
 
 
@@ -93,7 +93,7 @@ def test_a_file_with_nothing_to_read_is_a_user_error(read, content, says):
 
 def test_a_missing_file_is_a_user_error(tmp_path):
     with pytest.raises(UserError, match="No such file"):
-        list(read_log(tmp_path / "none", Reading()))
+        list(read_log(tmp_path / "none", FormatConfig()))
 
 
 @pytest.mark.parametrize(

@@ -11,16 +11,16 @@ import orjson
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
 from monitor.logs.native import native_record
 from monitor.logs.reading import RecordReader
-from monitor.replay.requests import replayable
-from monitor.wire import bodies
+from monitor.providers import bodies
+from monitor.routes.replayable import replayable
 
 SAMPLES = sorted((Path(__file__).parents[2] / "data" / "logs").glob("*.jsonl"))
 LINES = [line for path in SAMPLES if path.stem != "expected" for line in path.read_bytes().splitlines()]
-READER = RecordReader(Reading())
+READER = RecordReader(FormatConfig())
 WORDS = st.sampled_from(
     ["role", "content", "type", "text", "user", "messages", "name", "function", "\ud83d", "\0", "{"]
 )

@@ -11,7 +11,7 @@ from kafka import TopicPartition
 
 from monitor.config.source import Kafka
 from monitor.errors import UserError
-from monitor.logs import cluster
+from monitor.logs.kafka import brokers
 from tests.support.intake import Intake, numbered
 from tests.support.kafka import PASSWORD, USERNAME
 
@@ -247,7 +247,7 @@ def test_a_server_that_never_answers_is_given_up_or_passed_over(kafka, greetings
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         assert reading(kafka, greetings, bootstrap_servers=f"{address}, {kafka.address}").take() == [0, 1, 2]
-        monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.2)
+        monkeypatch.setattr(brokers, "_PATIENCE_SECONDS", 0.2)
         with pytest.raises(UserError, match=f"cannot reach Kafka at {address}"):
             reading(kafka, greetings, bootstrap_servers=address).take()
 
@@ -265,15 +265,15 @@ def test_reading_resumes_where_it_stopped_once_the_broker_is_back(kafka):
 
 
 def test_a_fetch_that_a_quota_answers_with_nothing_is_sent_again(kafka, greetings, monkeypatch):
-    ask, throttled = cluster.Cluster._ask, []
+    ask, throttled = brokers.Cluster._ask, []
 
     def throttle_the_first_fetch(self, node, request, seconds):
         answer = ask(self, node, request, seconds)
-        if isinstance(request, cluster.FetchRequest) and not throttled:
+        if isinstance(request, brokers.FetchRequest) and not throttled:
             throttled.append(request)
             answer.responses = []
         return answer
 
-    monkeypatch.setattr(cluster.Cluster, "_ask", throttle_the_first_fetch)
+    monkeypatch.setattr(brokers.Cluster, "_ask", throttle_the_first_fetch)
     assert len(reading(kafka, greetings).take()) == 3
     assert throttled

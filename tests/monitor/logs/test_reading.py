@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.replay.requests import replayable
+from monitor.routes.replayable import replayable
 from tests.support.record_builders import HI, NATIVE, REQUEST, asking, langfuse, read, read_all, said, span
 
 NINE = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -192,7 +192,7 @@ def test_a_mapping_reads_any_other_layout_and_leaves_known_ones_readable():
 
 def test_a_mapping_that_is_not_jmespath_is_refused():
     with pytest.raises(ValueError, match="double quotes"):
-        Reading.model_validate({"mapping": {"prompt": "user text"}})
+        FormatConfig.model_validate({"mapping": {"prompt": "user text"}})
 
 
 def test_records_that_a_real_litellm_proxy_wrote():

@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.logs.files import read_log
+from monitor.logs.files.whole import read_log
 from monitor.logs.native import native_record
 from monitor.logs.reading import RecordReader
 
 SAMPLES = Path(__file__).parents[2] / "data" / "logs"
 EXPECTED = [json.loads(line) for line in (SAMPLES / "expected.jsonl").read_text().splitlines()]
 FILES = sorted({each["file"] for each in EXPECTED})
-READER = RecordReader(Reading())
+READER = RecordReader(FormatConfig())
 
 
 def expected_in(name):
@@ -44,13 +44,13 @@ def test_every_record_is_read_or_skipped_for_the_right_reason(name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_gives_its_readable_records(name):
-    found = list(map(described, read_log(SAMPLES / name, Reading())))
+    found = list(map(described, read_log(SAMPLES / name, FormatConfig())))
     assert found == [each for each in expected_in(name) if not each["skip"]]
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_an_exchange_written_as_a_native_record_reads_back_the_same(name):
-    for exchange in read_log(SAMPLES / name, Reading()):
+    for exchange in read_log(SAMPLES / name, FormatConfig()):
         [again] = READER.read(json.dumps(native_record(exchange)).encode(), "x")
         assert (again.id, again.prompt, again.answer) == (exchange.id, exchange.prompt, exchange.answer)
         assert described(again) == described(exchange)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.config.source import Source
+from monitor.config.source import SourceConfig
 from monitor.logs.sampling import Record, Span, draw, newest
 from tests.support.intake import numbered
 
@@ -28,7 +28,7 @@ def as_log(parts, value=lambda part: LIGHT):
 
 
 def drawn(spans, read, size):
-    calls, new = draw(spans, read, Source(sample_size=size))
+    calls, new = draw(spans, read, SourceConfig(sample_size=size))
     return [call.place for call in calls], new
 
 
@@ -74,6 +74,6 @@ def test_heavy_records_in_one_part_do_not_crowd_out_the_others():
 
 def test_what_is_no_call_takes_no_place_in_a_batch_and_keeps_its_share():
     batch = json.dumps([CALL, {"span": "db"}, {"span": "http"}] * 20).encode()
-    calls, new = draw(*as_log([range(500)], lambda _: batch), Source(sample_size=200))
+    calls, new = draw(*as_log([range(500)], lambda _: batch), SourceConfig(sample_size=200))
     kinds = Counter(type(call.item).__name__ for call in calls)
     assert (kinds["Exchange"], kinds["Skip"], new) == (200, pytest.approx(400, rel=0.2), 30_000)

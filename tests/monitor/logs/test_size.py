@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.logs.files import read_log
+from monitor.logs.files.whole import read_log
 from tests.support.intake import Intake, numbered, otlp_batch, run_one_cycle, send_megabytes, with_peak
 from tests.support.record_builders import read_all
 
@@ -124,7 +124,7 @@ def test_a_file_that_is_read_whole_is_bounded_too(path, head, record):
 )
 def test_a_record_that_goes_on_and_on_is_passed_over_in_little_memory(path, before, filling, after):
     path.write_text(before + filling * (8_000_000 // len(filling)) + after)
-    settings = Reading(max_record_bytes=1000, max_batch_bytes=100_000)
+    settings = FormatConfig(max_record_bytes=1000, max_batch_bytes=100_000)
     prompts, peak = with_peak(lambda: [each.prompt.text for each in read_log(path, settings)])
     assert prompts == ["a", "b"]
     assert peak < 4
@@ -157,7 +157,7 @@ def test_a_limit_for_calls_above_that_for_batches_holds():
 @pytest.mark.parametrize("indent", [None, 2])
 def test_the_file_commands_read_an_ordinary_batch(path, indent):
     path.write_text(json.dumps(otlp_batch(0, 256), indent=indent))
-    assert len(list(read_log(path, Reading()))) == 256
+    assert len(list(read_log(path, FormatConfig()))) == 256
 
 
 @pytest.mark.parametrize("source", ["file", "kafka"])

@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from monitor.errors import UserError
-from monitor.logs import tail
+from monitor.logs.files import tail
 from monitor.logs.sources import open_source
 from tests.support.intake import Intake, numbered
 

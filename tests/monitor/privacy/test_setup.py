@@ -11,7 +11,7 @@ import pytest
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.privacy.key import keyed_hash, load_key
-from monitor.privacy.permissions import may_read
+from monitor.routes.permissions import may_read
 
 
 @pytest.fixture(autouse=True)

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from monitor.config.endpoints import Endpoint
+from monitor.providers.answer import Usage
+from monitor.providers.costs import price_of
 from monitor.replay.budget import MemoryBudget
-from monitor.replay.costs import price_of
 from monitor.replay.outcome import Failure, FailureKind
 from monitor.replay.outgoing import outgoing
-from monitor.replay.requests import ReplayRequest
-from monitor.wire.answer import Usage
+from monitor.replay.request import ReplayRequest
 from tests.support.provider import Fault, Say
 from tests.support.provider_bodies import RESPONSES
 from tests.support.replays import ask, kinds, send

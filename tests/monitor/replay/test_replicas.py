@@ -8,7 +8,7 @@ from sqlmodel import select, update
 
 from monitor.clock import utc_now
 from monitor.config import Config
-from monitor.config.replay import Budget
+from monitor.config.replay import BudgetConfig
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
 from monitor.store.database import open_store
@@ -102,6 +102,6 @@ def test_only_the_latest_ids_are_kept(store):
 
 
 def test_what_is_free_fits_under_a_daily_cap_that_is_spent(store):
-    cap = DailyCap(store, Budget(usd_per_month=31), utc_now)
+    cap = DailyCap(store, BudgetConfig(usd_per_month=31), utc_now)
     cap.settle(cap.reserve(1), 1.5)
     assert cap.reserve(0) is not None

@@ -4,23 +4,24 @@ import pytest
 
 from monitor.config import Config, parse_config
 from monitor.config.endpoints import Endpoint
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.config.prices import Price
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reading import RecordReader
-from monitor.privacy.permissions import Served
-from monitor.replay.costs import price_of
+from monitor.providers.costs import price_of
 from monitor.replay.outgoing import outgoing
-from monitor.replay.requests import ReplayRequest, replayable
-from monitor.replay.routing import deployment_named, destination
+from monitor.replay.request import ReplayRequest
+from monitor.routes.destination import deployment_named, destination
+from monitor.routes.permissions import Served
+from monitor.routes.replayable import replayable
 
 HI = {"role": "user", "content": "Hi"}
 FUNCTION = {"type": "function", "function": {"name": "find"}}
 
 
 def stored(**request):
-    [exchange] = RecordReader(Reading()).read(
+    [exchange] = RecordReader(FormatConfig()).read(
         json.dumps({"request": {"model": "m", **request}}).encode(), "x"
     )
     return replayable(exchange)

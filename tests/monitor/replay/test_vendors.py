@@ -7,9 +7,9 @@ import pytest
 
 from monitor.config import parse_config
 from monitor.config.endpoints import Endpoint
-from monitor.config.formats import Reading
+from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
-from monitor.logs.files import read_log
+from monitor.logs.files.whole import read_log
 from monitor.logs.native import native_record
 from monitor.logs.reading import RecordReader
 
@@ -189,7 +189,7 @@ AZURE_STREAM = [
     ],
 )
 def test_a_record_shows_who_served_it_and_so_does_its_native_copy(record, vendor):
-    reader = RecordReader(Reading())
+    reader = RecordReader(FormatConfig())
     [exchange] = reader.read(json.dumps(record).encode(), "x")
     [copy] = reader.read(json.dumps(native_record(exchange)).encode(), "x")
     assert (exchange.vendor, copy.vendor) == (vendor, vendor)
@@ -206,4 +206,4 @@ def test_a_record_shows_who_served_it_and_so_does_its_native_copy(record, vendor
     ],
 )
 def test_the_sample_logs_show_who_served_them(name, vendors):
-    assert {exchange.vendor for exchange in read_log(SAMPLES / f"{name}.jsonl", Reading())} == vendors
+    assert {exchange.vendor for exchange in read_log(SAMPLES / f"{name}.jsonl", FormatConfig())} == vendors

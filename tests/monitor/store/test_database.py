@@ -9,9 +9,9 @@ from sqlmodel import SQLModel, update
 
 import monitor.daemon  # noqa: F401  (It imports every table.)
 from monitor.config import Config
-from monitor.config.replay import Budget
+from monitor.config.replay import BudgetConfig
 from monitor.errors import UserError
-from monitor.store.checkpoints import Checkpoint, recall, remember
+from monitor.store.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
 from monitor.store.database import DatabaseError, open_store
 from monitor.store.leases import LeaseLost, LeaseRow, Leases, sole_daemon
 from monitor.store.spending import DailyCap
@@ -47,7 +47,7 @@ def test_a_database_from_a_newer_release_is_left_alone(store, database_url):
 
 def test_an_error_does_not_quote_the_row(store):
     with store.write() as session:
-        remember(session, "private", {})
+        save_checkpoint(session, "private", {})
     with pytest.raises(DatabaseError) as caught, store.write() as session:
         session.add(Checkpoint(name="private", value={}))
     assert "private" not in str(caught.value)
@@ -66,11 +66,11 @@ def test_a_replica_that_wakes_after_its_lease_was_taken_cannot_write(store):
         with store.write() as session:
             session.exec(update(LeaseRow).values(expires=0))
         with Leases(store).take("job") as successor, successor.write() as session:
-            remember(session, "result", {"by": "successor"})
+            save_checkpoint(session, "result", {"by": "successor"})
         with pytest.raises(LeaseLost), paused.write() as session:
-            remember(session, "result", {"by": "paused"})
+            save_checkpoint(session, "result", {"by": "paused"})
     with store.read() as session:
-        assert recall(session, "result") == {"by": "successor"}
+        assert load_checkpoint(session, "result") == {"by": "successor"}
 
 
 def test_a_second_daemon_on_sqlite_is_refused(tmp_path):
@@ -81,7 +81,7 @@ def test_a_second_daemon_on_sqlite_is_refused(tmp_path):
 
 def test_the_cap_holds_under_racing_replicas_and_opens_again_the_next_day(store):
     now = NOON
-    caps = [DailyCap(store, Budget(tokens_per_day=1000), lambda: now) for _ in range(40)]
+    caps = [DailyCap(store, BudgetConfig(tokens_per_day=1000), lambda: now) for _ in range(40)]
     with ThreadPoolExecutor(8) as threads:
         tickets = [ticket for ticket in threads.map(lambda cap: cap.reserve(100), caps) if ticket]
     assert len(tickets) == 10

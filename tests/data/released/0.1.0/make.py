@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from monitor.config import load_config
-from monitor.oncall.actions import add_mute
+from monitor.incidents.actions import add_mute
 from monitor.store.database import open_store
 from monitor.store.incidents import Mute
 from tests.support.postgres import PostgresServer

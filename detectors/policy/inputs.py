@@ -1,0 +1,58 @@
+"""What the caller shows a pool before a round, and what it reports afterwards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from detectors.observation import Observation
+from detectors.policy.memory import Memory
+from detectors.policy.signal import LiveSignal
+
+
+@dataclass(slots=True, eq=False)
+class ProbeView:
+    id: int
+    revision: str
+    cost: float
+    created: float
+    pinned: bool = False
+    memory: Memory = field(default_factory=Memory)
+
+
+@dataclass(frozen=True, slots=True)
+class WatchView:
+    id: int
+    probes: Sequence[ProbeView]
+    signal: LiveSignal = field(default_factory=LiveSignal)
+    accepted: bool = False  # A person has just taken its present behaviour as the new normal.
+    was_thin: bool = False  # After its last round.
+
+
+@dataclass(frozen=True, slots=True)
+class ObservedReply:
+    observation: Observation
+    text: str | None = field(default=None, repr=False)
+    model: str | None = None  # As served.
+    fingerprint: str | None = None
+    host: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    """The provider answered HTTP 400."""
+
+    parameter: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """No evidence either way: a transport error, no budget, or an answer from a gateway's cache."""
+
+    reason: Literal["error", "bad key", "cached", "unfunded", "unsent"]
+
+    @property
+    def was_sent(self) -> bool:
+        return self.reason not in ("unfunded", "unsent")
+
+
+ReplayResult = ObservedReply | Rejection | Miss

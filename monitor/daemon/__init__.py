@@ -1,0 +1,1 @@
+"""Wires the jobs together, schedules them, and shows that it is alive."""

@@ -1,0 +1,29 @@
+"""Pings a dead man's switch, so that someone notices when the monitor itself has died."""
+
+import logging
+
+import httpx
+
+from monitor.config.base import secret
+from monitor.daemon.runtime import Runtime
+from monitor.store.checkpoints import save_checkpoint
+
+log = logging.getLogger(__name__)
+
+
+class Heartbeat:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        variable = runtime.config.daemon.heartbeat_url_env
+        self._url = secret(variable, "the heartbeat") if variable else None
+
+    def send(self) -> None:
+        """Only while work is moving and the database takes writes: otherwise no other alert can get out."""
+        if self._url is None or self._runtime.pulse.stuck():
+            return
+        with self._runtime.store.write() as session:
+            save_checkpoint(session, "heartbeat", {"at": self._runtime.clock().isoformat()})
+        try:
+            httpx.get(self._url, timeout=10).raise_for_status()
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            log.warning("heartbeat failed", extra={"error": type(error).__name__})

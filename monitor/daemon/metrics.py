@@ -1,0 +1,97 @@
+"""Prometheus metrics. They are read from the database at each scrape, so every replica gives the same."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Any
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from sqlmodel import Session
+
+from monitor.clock import Clock
+from monitor.store import outbox
+from monitor.store.database import DatabaseError, Store
+from monitor.store.incidents import open_health_alerts, open_regressions
+from monitor.store.intake import IntakeState
+from monitor.store.panels import active_pools, active_watches
+from monitor.store.spending import DailyCap
+
+log = logging.getLogger(__name__)
+
+_SCRAPE_SECONDS = 4  # Well within Prometheus's time-out.
+
+
+class StoreCollector(Collector):
+    def __init__(self, store: Store, cap: DailyCap, clock: Clock) -> None:
+        self._store = store
+        self._cap = cap
+        self._clock = clock
+        self._reader = ThreadPoolExecutor(1)
+
+    def collect(self) -> Iterator[Metric]:
+        reading, families = self._reader.submit(self._read), []
+        try:
+            families = reading.result(_SCRAPE_SECONDS)
+        except (DatabaseError, TimeoutError):
+            reading.cancel()
+            log.warning("the database did not answer a scrape of /metrics")
+        up = bool(families) and self._store.takes_writes
+        yield _gauge("database_up", "1 if the database answered this scrape and takes writes.", up)
+        yield from families
+
+    def _read(self) -> list[Metric]:
+        with self._store.read() as session:
+            return list(self._families(session))
+
+    def _families(self, session: Session) -> Iterator[Metric]:
+        incidents = {
+            (
+                str(each.id),
+                watch.route,
+                watch.model,
+                each.cause,
+                "muted" if each.muted_until else each.state,
+            ): 1
+            for each, watch in open_regressions(session)
+        }
+        labels = ("incident", "route", "model", "cause", "state")
+        yield _gauges("incident_open", "1 for each open regression.", labels, incidents)
+        troubles = {(trouble.key,): 1 for trouble in open_health_alerts(session)}
+        yield _gauges("trouble", "1 for each open health alert.", ("key",), troubles)
+        now = self._clock()
+        states = {(w.route, w.endpoint, w.model, w.standing(now)[0]): 1 for w in active_watches(session)}
+        yield _gauges("watch_state", "1 for each watch.", ("route", "endpoint", "model", "state"), states)
+        yield _gauges("watches", "Watches in each state.", ("stage",), Counter(key[-1:] for key in states))
+
+        intake = IntakeState.load(session)
+        yield _moment("last_intake", "When the logs were last sampled.", intake.sampled_at)
+        rounds = (pool.last_round_at for pool in active_pools(session) if pool.last_round_at)
+        yield _moment("last_round", "When a round of replays last finished.", max(rounds, default=None))
+        skipped = CounterMetricFamily(
+            "driftpanel_records_skipped", "Sampled records left out.", labels=["reason"]
+        )
+        for reason, count in intake.skipped.items():
+            skipped.add_metric([reason], count)
+        yield skipped
+
+        spent = self._cap.spent_today(session) / self._cap.per_day
+        yield _gauge("budget_spent_ratio", "The share of today's budget that is spent.", spent)
+        yield _gauge("outbox_pending", "Messages that Slack has not taken yet.", len(outbox.pending(session)))
+
+
+def _gauges(name: str, meaning: str, labels: Sequence[str], values: Mapping[Any, float]) -> Metric:
+    family = GaugeMetricFamily(f"driftpanel_{name}", meaning, labels=labels)
+    for label_values, value in values.items():
+        family.add_metric(label_values, value)
+    return family
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return _gauges(name, meaning, (), {(): value})
+
+
+def _moment(name: str, meaning: str, at: datetime | None) -> Metric:
+    return _gauges(f"{name}_timestamp_seconds", meaning, (), {(): at.timestamp()} if at else {})

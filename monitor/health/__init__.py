@@ -1,1 +1,0 @@
-"""Whether the monitor itself is well, and how it says so."""

@@ -1,0 +1,1 @@
+"""From findings to incidents, and from incidents to pages. Mutes and health alerts too."""

@@ -1,0 +1,1 @@
+"""Samples the logs, scores the logged replies, and keeps the panels full."""

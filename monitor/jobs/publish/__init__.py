@@ -1,0 +1,1 @@
+"""Sends the weekly report, and keeps Grafana up to date."""

@@ -1,0 +1,72 @@
+"""What is sent and kept of a weekly report."""
+
+import logging
+from collections.abc import Iterator
+from datetime import datetime
+
+from alerts.phrases import metric_name
+from alerts.report import wording
+from alerts.report.page import report_page
+from alerts.report.values import Report
+from monitor.config import Config
+from monitor.errors import UserError
+from monitor.incidents.links import week_link
+from monitor.jobs.publish.weekly import mark_reported
+from monitor.report.report import gather
+from monitor.report.saving import save_page
+from monitor.report.sums import Week
+from monitor.store.leases import Lease
+from monitor.store.outbox import queue_digest
+from monitor.store.tables import Json
+from monitor.store.weeks import WeekResult
+
+log = logging.getLogger(__name__)
+
+
+def send(config: Config, lease: Lease, week: Week, now: datetime) -> None:
+    with lease.store.read() as session:
+        report = gather(session, config, week, now)
+        link = week_link(session, config, week.start, week.end)
+    lines = [*wording.digest(report), _saved(config, report)]
+    title = f"Drift report, {wording.period(week.start, week.end)}"
+    with lease.write() as session:
+        if queue_digest(session, f"weekly {week.start:%Y-%m-%d}", title, lines, link, now):
+            session.add_all(_results(report))
+        mark_reported(session, week)
+
+
+def _saved(config: Config, report: Report) -> str:
+    """Saves the HTML if the user named a folder, and says where to find it."""
+    if folder := config.alerts.weekly.folder:
+        out = folder / f"driftpanel-{report.start:%Y-%m-%d}.html"
+        try:
+            save_page(report_page(report), out)
+        except UserError as error:  # The digest matters more than the file.
+            log.warning("the weekly report was not saved", extra={"problem": str(error)})
+            return f"The HTML report was not saved: {error}."
+        return f"The full report is in {out}."
+    return "For the full report, run: driftpanel report -c CONFIG"
+
+
+def _results(report: Report) -> Iterator[WeekResult]:
+    for place, watch in enumerate(report.watches):
+        about_the_watch: Json = {
+            "ended_at": report.end,
+            "watch_id": watch.id,
+            "place": place,
+            "status": watch.status,
+            "problem": wording.what_is_wrong(watch) if watch.needs_attention else "",
+            "blind_spots": " ".join(watch.blind_spots),
+            "findable_drop": watch.findable_drop,
+        }
+        for metric in watch.metrics:
+            yield WeekResult(
+                **about_the_watch,
+                metric=metric_name(metric.name),
+                level=wording.level(metric),
+                last_week=wording.verdict_with_interval(metric.last_week),
+                baseline=wording.verdict_with_interval(metric.baseline),
+                replies=metric.level.replies,
+            )
+        if not watch.metrics:
+            yield WeekResult(**about_the_watch)

@@ -1,0 +1,150 @@
+"""Reading a whole log file, for the commands that take one."""
+
+import csv
+import gzip
+import io
+import json
+import os
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from rich.console import Console
+from rich.progress import Progress
+
+from monitor.config.formats import FormatConfig
+from monitor.errors import UserError
+from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.formats import documents, tables
+from monitor.logs.formats.wrappers import Layouts
+from monitor.logs.reading import RecordReader
+
+Sized = Iterator[tuple[Exchange | Skip, int]]  # Each call, with about the bytes that it takes.
+_HEAD = 1 << 14
+_LONG_FILE = 2_000_000
+_MENDS = {
+    "too_large": "`source.max_record_bytes` raises the size limit for a call, `max_batch_bytes` for a batch",
+    "not_utf8": "save the file as UTF-8",
+    "ambiguous_date": "set `source.date_order` to day-first or month-first",
+}
+_LAYOUT_MEND = (
+    "a record needs a `request`, or a `prompt` or `messages` column, and no blank reply; "
+    "describe any other layout under `source.mapping` (see docs/log-formats.md)"
+)
+
+
+def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterator[Exchange]:
+    """Every exchange in the file. Unless `quiet`, progress and what was skipped go to standard error."""
+    name = _name(path)
+    skips: Counter[str] = Counter()
+    read = unanswered = 0
+    for item, _ in items_in(path, settings, quiet):
+        if isinstance(item, Skip):
+            skips[item.reason] += 1
+        else:
+            read, unanswered = read + 1, unanswered + (item.answer is None)
+            yield item
+    if not read:
+        raise nothing_readable(name, skips)
+    if skips and not quiet:
+        print(f"{name}: read {read:,}, {_summary(skips)}", file=sys.stderr)
+    if unanswered and not quiet:
+        print(f"{name}: {unanswered:,} of {read:,} records hold no reply", file=sys.stderr)
+
+
+def nothing_readable(name: str, skips: Counter[str]) -> UserError:
+    why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
+    return UserError(f"no record could be read from {name}: {why}")
+
+
+def _summary(skips: Counter[str]) -> str:
+    counts = ", ".join(f"{reason} {count:,}" for reason, count in skips.most_common())
+    return "; ".join([f"skipped {skips.total():,} ({counts})", *filter(None, map(_MENDS.get, skips))])
+
+
+def _name(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def items_in(path: Path, settings: FormatConfig, quiet: bool = False) -> Sized:
+    """Like `read_log`, for callers that count the skips themselves."""
+    name = _name(path)
+    with ExitStack() as stack:
+        try:
+            yield from _records(_open(path, stack, quiet), name, settings)
+        except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError, csv.Error):
+            yield Skip("damaged_file"), 0  # What came before it, as in a gzip still being written, is good.
+        except OSError as error:
+            raise UserError(
+                f"cannot read {name}: {error.strerror}; name a log file, or - for input"
+            ) from None
+
+
+def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
+    source: BinaryIO = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+    size = 0 if str(path) == "-" else path.stat().st_size
+    if size > _LONG_FILE and not quiet and sys.stderr.isatty():
+        # Results that go to the same terminal are printed above the bar; piped ones are left alone.
+        bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+        source = stack.enter_context(bar).wrap_file(source, size, description="Reading")
+    stream: io.BufferedReader = io.BufferedReader(source)  # type: ignore[arg-type]
+    if stream.peek(2).startswith(b"\x1f\x8b"):
+        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
+    skip_hole(stream)
+    # Bad bytes survive decoding, so that they cost their own record and not the file.
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
+
+
+def skip_hole(stream: io.BufferedReader) -> None:
+    """Pass the NUL bytes that start a file when it was emptied and its writer went on where it was."""
+    if stream.peek(4).startswith(bytes(4)):
+        with suppress(OSError, ValueError):  # A file on disk can say where its hole ends; a pipe cannot.
+            stream.seek(0, os.SEEK_DATA)
+        while nuls := len(head := stream.peek()) - len(head.lstrip(b"\0")):
+            stream.read(nuls)
+
+
+def _records(stream: TextIO, name: str, settings: FormatConfig) -> Sized:
+    head, reader, layouts = stream.read(_HEAD), RecordReader(settings), Layouts(settings.mapping)
+    limit = settings.longest_record
+    if documents.is_document(head):
+        texts = documents.objects_in(head, stream, limit)
+    else:
+        texts = _lines(head, stream, limit)
+        if header := tables.find_header(head, layouts.can_read):
+            yield from _table(tables.rows_in(texts, header, limit), name, settings, layouts)
+            return
+    for number, text in enumerate(texts, 1):
+        if not text.isspace():
+            yield from reader.read_with_sizes(_as_bytes(text), str(number))
+
+
+def _lines(head: str, rest: TextIO, limit: int) -> Iterator[str]:
+    """Of a line past the limit only enough is kept to show that it is."""
+    line = ""
+    for source in (io.StringIO(head), rest):
+        while piece := source.readline(limit + 1):
+            line += piece if len(line) <= limit else ""
+            if piece.endswith("\n"):
+                yield line
+                line = ""
+    if line:
+        yield line
+
+
+def _table(rows: tables.Rows, name: str, settings: FormatConfig, layouts: Layouts) -> Sized:
+    if settings.date_order is None:
+        order, rows = tables.settle_date_order(rows, layouts.time_in, name)
+        settings = settings.model_copy(update={"date_order": order})
+    reader = RecordReader(settings)
+    for number, (_, row) in enumerate(rows, 1):
+        raw = _as_bytes(json.dumps(row, ensure_ascii=False))
+        yield from reader.read_with_sizes(raw, str(number)) if row else [(Skip("malformed"), 0)]
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")

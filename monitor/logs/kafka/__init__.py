@@ -1,0 +1,1 @@
+"""Sampling Kafka topics."""

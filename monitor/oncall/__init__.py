@@ -1,1 +1,0 @@
-"""From findings to incidents, from incidents to pages, and from pages to messages."""

@@ -1,1 +1,0 @@
-"""Panels: choosing logged requests, and making redacted probes of them."""

@@ -1,0 +1,1 @@
+"""Making probes of logged requests, and replaying and scoring them."""

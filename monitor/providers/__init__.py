@@ -1,0 +1,1 @@
+"""The providers' APIs: their bodies and their prices."""

@@ -1,0 +1,241 @@
+"""OpenAI chat completions: the form that every other shape is translated to and from."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from detectors.conversation import Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
+from monitor.providers.answer import Answer, Unusable
+from monitor.providers.jsontext import as_text
+from monitor.providers.usage import usage_of
+
+_ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
+_FINISH_WORDS: dict[Finish, str] = {
+    "stop": "stop end_turn stop_sequence eos eos_token complete completed finish",
+    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+    "tool_calls": "tool_calls tool_call tool_use function_call",
+    "refusal": "refusal content_filter content_filtered guardrail_intervened safety recitation "
+    "blocklist prohibited_content spii",
+}
+_FINISHES = {word: finish for finish, words in _FINISH_WORDS.items() for word in words.split()}
+_REASONING_KEYS = ("reasoning_content", "reasoning")
+_STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage", "error")
+MEDIA: JsonObject = {"type": "media"}  # Stands for an image, a sound or a file in a translated request.
+
+
+def text_of(content: Any, separator: str = "\n") -> str:
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, dict):
+        return as_text(content)
+    texts = (part if isinstance(part, str) else part.get("text") for part in content)
+    return separator.join(text for text in texts if text is not None)
+
+
+def content_from(parts: list[JsonObject]) -> Any:
+    """A plain string where one will do, since every server takes that."""
+    return parts if MEDIA in parts else text_of(parts)
+
+
+def text_part(text: Any) -> JsonObject:
+    if not isinstance(text, str):
+        raise Unusable("no_content")
+    return {"type": "text", "text": text}
+
+
+def tool_call(call_id: str | None, name: str, arguments: Any) -> JsonObject:
+    function = {"name": name, "arguments": as_text({} if arguments is None else arguments)}
+    return {"id": call_id or f"call_{name}", "type": "function", "function": function}
+
+
+def tool_result(call_id: str | None, content: Any) -> JsonObject:
+    return {"role": "tool", "tool_call_id": call_id, "content": content}
+
+
+def answered_call(result: JsonObject) -> str:
+    """The id of the call that a result answers. Calls logged with no id are known by their name."""
+    return str(result.get("tool_call_id") or result.get("id") or f"call_{result.get('name')}")
+
+
+def function_tool(definition: JsonObject, parameters: Any) -> JsonObject:
+    function = {**picked(definition, ("name", "description", "strict")), **present(parameters=parameters)}
+    return {"type": "function", "function": function}
+
+
+def forced_choice(name: str) -> JsonObject:
+    return {"type": "function", "function": {"name": name}}
+
+
+def schema_format(schema: Any) -> JsonObject:
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+
+
+def messages_from(role: str, parts: Iterable[JsonObject]) -> list[JsonObject]:
+    """Sort one turn's mixed parts, calls and results into the messages that chat wants."""
+    results: list[JsonObject] = []
+    calls: list[JsonObject] = []
+    content: list[JsonObject] = []
+    for part in parts:
+        (results if "role" in part else calls if "function" in part else content).append(part)
+    if results and not (calls or content):
+        return results
+    text = content_from(content) if content or not calls else None
+    return [*results, {"role": role, "content": text, **present(tool_calls=calls or None)}]
+
+
+def completion(parts: Iterable[JsonObject], finish: Any, reasoned: bool = False, **fields: Any) -> JsonObject:
+    """A response made of text parts and tool calls. Reasoning is noted, and its text left behind."""
+    parts = list(parts)
+    calls = [part for part in parts if "function" in part]
+    message = {"role": "assistant", "content": text_of(parts, ""), **present(tool_calls=calls or None)}
+    if reasoned:
+        message["reasoning_content"] = "(omitted)"
+    kind = finish_of(finish, bool(calls))
+    reason = {"refusal": "content_filter", "other": finish}.get(kind, kind)
+    return {**present(**fields), "choices": [{"index": 0, "message": message, "finish_reason": reason}]}
+
+
+def usage_from(
+    prompt_tokens: Any, completion_tokens: Any, reasoning_tokens: Any = 0, **more: Any
+) -> JsonObject | None:
+    if prompt_tokens is None or completion_tokens is None:
+        return None
+    details = {"reasoning_tokens": reasoning_tokens} if reasoning_tokens else None
+    counts = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}
+    return counts | present(completion_tokens_details=details, **more)
+
+
+def present(**fields: Any) -> JsonObject:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def picked(body: JsonObject, keys: Iterable[str]) -> JsonObject:
+    return {key: body[key] for key in keys if body.get(key) is not None}
+
+
+def renamed(body: JsonObject, names: Mapping[str, str]) -> JsonObject:
+    return {names[key]: value for key, value in picked(body, names).items()}
+
+
+def finish_of(word: Any, called: bool) -> Finish:
+    finish = _FINISHES.get(str(word or "stop").lower(), "other")
+    return "tool_calls" if called and finish == "stop" else finish
+
+
+def token_cap(request: JsonObject) -> int | None:
+    """The cap on the reply, under any of the three APIs' names for it."""
+    for key in ("max_completion_tokens", "max_tokens", "max_output_tokens"):
+        if isinstance(cap := request.get(key), int) and cap > 0:
+            return cap
+    return None
+
+
+def functions_of(request: JsonObject) -> list[JsonObject]:
+    tools = [tool["function"] for tool in request.get("tools") or () if "function" in tool]
+    return tools or request.get("functions") or []
+
+
+def calls_of(message: JsonObject) -> list[JsonObject]:
+    if old_style := message.get("function_call"):
+        return [tool_call(None, old_style["name"], old_style.get("arguments"))]
+    return [call for call in message.get("tool_calls") or () if "function" in call]
+
+
+def prompt_of(request: JsonObject) -> Prompt:
+    choice = request.get("tool_choice") or request.get("function_call")
+    forced = choice.get("function", choice).get("name") if isinstance(choice, dict) else None
+    wanted = request.get("response_format")
+    wanted = wanted if isinstance(wanted, dict) else {"type": wanted}
+    schema = (wanted.get("json_schema") or wanted).get("schema")
+    return Prompt(
+        turns=tuple(
+            [Turn(_ROLES[each["role"]], text_of(each.get("content"))) for each in request["messages"]]
+        ),
+        tools=tuple(
+            [Tool(f["name"].strip(), dict(f.get("parameters") or {})) for f in functions_of(request)]
+        ),
+        tool_choice="required" if forced or choice == "required" else "none" if choice == "none" else "auto",
+        forced_tool=label(forced),
+        json_mode=wanted.get("type") in ("json_object", "json_schema"),
+        json_schema=schema if isinstance(schema, dict) else None,
+        max_tokens=token_cap(request),
+    )
+
+
+def answer_of(response: JsonObject) -> Answer:
+    if not response.get("choices"):
+        raise Unusable("no_content")
+    usage = response.get("usage") or {}
+    reasoned = bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+    return Answer(
+        reply=_reply_of(response["choices"][0], reasoned),
+        id=label(response.get("id")),
+        served_model=label(response.get("model")),
+        fingerprint=label(response.get("system_fingerprint")),
+        host=label(response.get("provider")),
+        usage=usage_of(response),
+    )
+
+
+def label(value: Any) -> str | None:
+    """A name or an id, if `value` can be one."""
+    if isinstance(value, str):
+        return value.strip()[:500] or None
+    return str(value) if type(value) in (int, float) else None
+
+
+def _reply_of(choice: JsonObject, reasoned: bool) -> Reply:
+    message, stated = choice.get("message") or {}, choice.get("finish_reason")
+    if stated == "error":
+        raise Unusable("error")
+    functions = [call["function"] for call in calls_of(message)]
+    calls = tuple([ToolCall(f["name"].strip(), as_text(f.get("arguments") or "{}")) for f in functions])
+    finish = "refusal" if message.get("refusal") else finish_of(stated, bool(calls))
+    # A null is an empty reply only where the provider says why it stopped; an absent field never is.
+    explained = calls or finish in ("length", "refusal") or (stated and "content" in message)
+    if message.get("content") is None and not explained:
+        raise Unusable("no_content")
+    text = text_of(message.get("content") or message.get("refusal"), "")
+    if text.startswith("<think>"):  # Open models, when their server leaves the reasoning in.
+        text, reasoned = text.partition("</think>")[2].lstrip(), True
+    return Reply(text, calls, finish, reasoned or any(map(message.get, _REASONING_KEYS)))
+
+
+def assemble(chunks: list[JsonObject]) -> JsonObject:
+    """The response that a stream's chunks add up to."""
+    response: JsonObject = {}
+    deltas, finish = [], None
+    for chunk in chunks:
+        kept = picked(chunk, _STREAM_KEYS)
+        response |= {key: value for key, value in kept.items() if value}
+        for choice in chunk.get("choices") or ():
+            if not choice.get("index"):
+                deltas.append(choice.get("delta") or choice.get("message") or {})
+                finish = choice.get("finish_reason") or finish
+    if finish is None:
+        raise Unusable("error" if "error" in response else "truncated")
+    keys = ("content", "refusal", *_REASONING_KEYS)
+    sent = [key for key in keys if any(key in delta for delta in deltas)]
+    texts = {key: "".join(text_of(delta.get(key), "") for delta in deltas) for key in sent}
+    message: JsonObject = {"role": "assistant", **texts}
+    message |= present(tool_calls=_merged_calls(deltas) or None)
+    return response | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
+
+
+def _merged_calls(deltas: list[JsonObject]) -> list[JsonObject]:
+    pieces: dict[Any, list[JsonObject]] = {}
+    for delta in deltas:
+        old_style = [{"function": delta["function_call"]}] if delta.get("function_call") else []
+        for piece in delta.get("tool_calls") or old_style:
+            pieces.setdefault(piece.get("index", piece.get("id")), []).append(piece)
+    calls = []
+    for first, *rest in pieces.values():
+        arguments = "".join((piece.get("function") or {}).get("arguments") or "" for piece in (first, *rest))
+        calls.append(tool_call(first.get("id"), first["function"]["name"], arguments))
+    return calls

@@ -1,0 +1,136 @@
+"""The OpenAI Responses API."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from detectors.conversation import JsonObject
+from monitor.providers import chat
+from monitor.providers.answer import Unusable
+from monitor.providers.jsontext import as_text
+
+_SHARED = ("model", "temperature", "top_p", "parallel_tool_calls", "service_tier", "provider")
+_KEPT_BY_PROVIDER = ("previous_response_id", "conversation", "prompt")
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+
+
+def items_of(request: JsonObject) -> list[JsonObject]:
+    given = request.get("input") or []
+    return [{"role": "user", "content": given}] if isinstance(given, str) else given
+
+
+def request_to_chat(request: JsonObject) -> JsonObject:
+    items = items_of(request)
+    if chat.picked(request, _KEPT_BY_PROVIDER) or any(each.get("type") == "item_reference" for each in items):
+        raise Unusable("missing_history")
+    instructions, text = request.get("instructions"), request.get("text") or {}
+    messages = [{"role": "system", "content": chat.text_of(instructions)}] if instructions else []
+    for item in items:
+        _add_item(messages, item)
+    functions = [tool for tool in request.get("tools") or () if tool.get("type") == "function"]
+    choice = request.get("tool_choice")
+    if isinstance(choice, dict):
+        choice = chat.forced_choice(choice["name"]) if choice.get("type") == "function" else None
+    return chat.picked(request, _SHARED) | chat.present(
+        messages=messages,
+        max_tokens=request.get("max_output_tokens"),
+        tools=[chat.function_tool(tool, tool.get("parameters")) for tool in functions] or None,
+        tool_choice=choice if functions else None,
+        response_format=_format_to_chat(text.get("format")),
+        reasoning_effort=(request.get("reasoning") or {}).get("effort"),
+        verbosity=text.get("verbosity"),
+    )
+
+
+def _add_item(messages: list[JsonObject], item: JsonObject) -> None:
+    if "role" in item:
+        messages.append({"role": item["role"], "content": _content(item.get("content"))})
+    elif item.get("type") == "function_call_output":
+        messages.append(chat.tool_result(item.get("call_id"), _content(item.get("output"))))
+    elif item.get("type") == "function_call":
+        if not messages or messages[-1]["role"] != "assistant":
+            messages.append({"role": "assistant", "content": None})
+        messages[-1].setdefault("tool_calls", []).append(_call(item))
+
+
+def _content(content: Any) -> Any:
+    return chat.content_from(list(map(_part, content))) if isinstance(content, list) else as_text(content)
+
+
+def _part(part: JsonObject) -> JsonObject:
+    text = part.get("text", part.get("refusal"))
+    return chat.MEDIA if text is None else chat.text_part(text)
+
+
+def _call(item: JsonObject) -> JsonObject:
+    return chat.tool_call(item.get("call_id"), item["name"], item.get("arguments"))
+
+
+def _format_to_chat(wanted: JsonObject | None) -> JsonObject | None:
+    if not wanted or wanted.get("type") != "json_schema":
+        return wanted
+    return {"type": "json_schema", "json_schema": {key: wanted[key] for key in wanted if key != "type"}}
+
+
+def request_from_chat(request: JsonObject) -> JsonObject:
+    prompt, wanted = chat.prompt_of(request), request.get("response_format")
+    if wanted and "json_schema" in wanted:
+        wanted = {"type": "json_schema", **wanted["json_schema"]}
+    # Chat's functions are not strict unless they say so; here they are unless they say not.
+    tools = [{"type": "function", "strict": False, **function} for function in chat.functions_of(request)]
+    choice = {"type": "function", "name": prompt.forced_tool} if prompt.forced_tool else prompt.tool_choice
+    return chat.picked(request, _SHARED) | chat.present(
+        input=[item for message in request["messages"] for item in _items_from(message)],
+        max_output_tokens=prompt.max_tokens,
+        tools=tools or None,
+        tool_choice=choice if tools and choice != "auto" else None,
+        text=chat.present(format=wanted, verbosity=request.get("verbosity")) or None,
+        reasoning=chat.renamed(request, {"reasoning_effort": "effort"}) or None,
+    )
+
+
+def _items_from(message: JsonObject) -> Iterator[JsonObject]:
+    text, calls = chat.text_of(message.get("content")), chat.calls_of(message)
+    if message["role"] in ("tool", "function"):
+        yield {"type": "function_call_output", "call_id": chat.answered_call(message), "output": text}
+    elif text or not calls:
+        yield {"role": message["role"], "content": text}
+    for call in calls:
+        yield {"type": "function_call", "call_id": call["id"], **call["function"]}
+
+
+def response_to_chat(response: JsonObject) -> JsonObject:
+    status, output = response.get("status") or "completed", response["output"]
+    if status not in ("completed", "incomplete"):
+        raise Unusable("error" if status in ("failed", "cancelled") else "no_content")
+    said = [part for item in output if item.get("type") == "message" for part in item["content"]]
+    calls = [_call(item) for item in output if item.get("type") == "function_call"]
+    finish = (response.get("incomplete_details") or {}).get("reason") or status
+    usage, parts = response.get("usage") or {}, list(map(_part, said))
+    unknown = chat.MEDIA in parts or not all(item.get("type") for item in output)
+    if unknown or not (output or usage or status == "incomplete"):
+        raise Unusable("no_content")
+    thought = (usage.get("output_tokens_details") or {}).get("reasoning_tokens")
+    return chat.completion(
+        [*parts, *calls],
+        "refusal" if any(part.get("type") == "refusal" for part in said) else finish,
+        id=response.get("id"),
+        created=response.get("created_at"),
+        model=response.get("model"),
+        usage=chat.usage_from(
+            usage.get("input_tokens"),
+            usage.get("output_tokens"),
+            thought,
+            prompt_tokens_details=usage.get("input_tokens_details"),
+        ),
+        service_tier=response.get("service_tier"),
+        reasoned=any(item.get("type") == "reasoning" for item in output),
+    )
+
+
+def assemble(events: list[JsonObject]) -> JsonObject:
+    """The last event holds the whole response, though some servers leave its items out."""
+    items = [event["item"] for event in events if event.get("type") == "response.output_item.done"]
+    for event in reversed(events):
+        if event.get("type") in _LAST_EVENTS:
+            return {**event["response"], "output": event["response"].get("output") or items}
+    raise Unusable("truncated")

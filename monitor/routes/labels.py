@@ -1,0 +1,48 @@
+"""Turns a log's route label into a name that is safe to store, and that gets the label's own settings."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from monitor.config import Config
+from monitor.privacy.key import keyed_hash
+from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.routes.permissions import route_patterns
+
+_LONGEST_NAME = 100
+
+
+class Labels:
+    def __init__(self, config: Config, redactor: Redactor, key: bytes) -> None:
+        self._patterns = route_patterns(config)
+        self._named = {pattern.casefold() for pattern in self._patterns}
+        self.redacted = lru_cache(maxsize=4096)(lambda label: redactor.text(label)[:_LONGEST_NAME])
+        self._key = key
+
+    def name(self, label: str) -> str:
+        """The label, redacted but for what the config spells out. It may raise RedactionFailed."""
+        if label.casefold() in self._named:
+            return label
+        redacted, matched = self.redacted(label), self._matching(label)
+        if self._matching(redacted) == matched:
+            return redacted
+        name = self._with_spelt_parts(label, redacted, [pattern for pattern, _ in matched])
+        if self._matching(name) != matched or len(name) > _LONGEST_NAME:
+            raise RedactionFailed("error")
+        return name
+
+    def digest(self, label: str) -> str:
+        return keyed_hash(self._key, label)
+
+    def _matching(self, name: str) -> list[tuple[str, bool]]:
+        """Some settings mind letter case and some do not, so each pattern comes with how it matches."""
+        loose = (each for each in self._patterns if fnmatchcase(name.casefold(), each.casefold()))
+        return [(pattern, fnmatchcase(name, pattern)) for pattern in loose]
+
+    def _with_spelt_parts(self, label: str, redacted: str, patterns: list[str]) -> str:
+        """Under `emma-*`, `emma-therapy` stays as it is, and `emma-john.smith` reads `emma-3f9a1c2e`."""
+        spelt = {part for pattern in patterns for part in re.split(r"[*?]|\[.*?\]", pattern) if part}
+        splitter = "|".join(map(re.escape, sorted(spelt, key=len, reverse=True))) or "(?!)"
+        parts = re.split(f"({splitter})", label, flags=re.IGNORECASE)
+        parts[::2] = [part if part in redacted else self.digest(part)[:8] for part in parts[::2]]
+        return "".join(parts)

@@ -1,0 +1,86 @@
+"""Says which product feature (route) an exchange belongs to, and which revision of it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from pydantic import TypeAdapter
+
+from detectors.conversation import JsonObject
+from monitor.logs.exchange import Exchange
+from monitor.routes.templates.clusters import GENERAL, MAX_CLUSTERS, Clusters, ClusterState
+from monitor.routes.templates.hashing import Hasher
+from monitor.routes.templates.revisions import Revisions, RevisionState
+from monitor.routes.templates.text import is_stock
+
+__all__ = ["GENERAL", "Router"]
+
+
+@dataclass
+class _State:
+    clusters: ClusterState = field(default_factory=ClusterState)
+    revisions: dict[str, RevisionState] = field(default_factory=dict)
+
+
+_STATE = TypeAdapter(_State)
+
+
+class Router:
+    """Learns as it goes. Its state holds route names and hashes under `key`, and no other text."""
+
+    def __init__(
+        self,
+        key: bytes = b"",
+        redact: Callable[[str], str] = str,
+        state: JsonObject | None = None,
+        name_label: Callable[[str], str] | None = None,
+    ) -> None:
+        self._state = _STATE.validate_python(state or {})
+        self._hasher = Hasher(key)
+        self._clusters = Clusters(self._state.clusters, self._hasher, redact)
+        self._revisions: dict[str, Revisions] = {}
+        self._of_label = lru_cache(maxsize=4096)(name_label or redact)
+        self._of_system_prompt = lru_cache(maxsize=512)(self._clusters.of_system_prompt)
+
+    def state(self) -> JsonObject:
+        saved: JsonObject = _STATE.dump_python(self._state, mode="json")
+        return saved
+
+    def learn(self, exchanges: Iterable[Exchange], *, revisions: bool = True) -> None:
+        """Look over a batch, so that its first exchanges are then placed as well as its last."""
+        for exchange in exchanges:
+            route = self.route_of(exchange)
+            if revisions:
+                self.revision_of(exchange, route)
+
+    def route_of(self, exchange: Exchange) -> str:
+        if exchange.route:
+            return self._of_label(exchange.route)
+        system = _system_prompt(exchange)
+        if is_stock(system):
+            return self._clusters.of_user_message(_first_message(exchange))
+        return self._of_system_prompt(system)
+
+    def revision_of(self, exchange: Exchange, route: str) -> str:
+        # Later messages of a conversation are the user's own; a template is in the first.
+        message = "" if route == GENERAL else _first_message(exchange)
+        model = exchange.alias or exchange.model
+        return self._revisions_of(route).digest(model, exchange.request, _system_prompt(exchange), message)
+
+    def _revisions_of(self, route: str) -> Revisions:
+        if route not in self._revisions:
+            states = self._state.revisions
+            if route not in states and len(states) >= 2 * MAX_CLUSTERS:
+                rarest = min(states, key=lambda name: states[name].requests)
+                del states[rarest]
+                self._revisions.pop(rarest, None)
+            self._revisions[route] = Revisions(states.setdefault(route, RevisionState()), self._hasher)
+        return self._revisions[route]
+
+
+def _system_prompt(exchange: Exchange) -> str:
+    return "\n\n".join(turn.text for turn in exchange.prompt.turns if turn.role == "system")
+
+
+def _first_message(exchange: Exchange) -> str:
+    return next((turn.text for turn in exchange.prompt.turns if turn.role == "user"), "")

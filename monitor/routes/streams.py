@@ -1,0 +1,146 @@
+"""Sorts exchanges into streams: one route's requests to one deployment."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+from detectors.checks import Checklist
+from detectors.conversation import JsonObject
+from monitor.config import Config
+from monitor.config.endpoints import Endpoint
+from monitor.logs.exchange import Exchange, Skip
+from monitor.privacy.redactor import Redactor
+from monitor.routes.checks import Scorer
+from monitor.routes.destination import NotReplayed, destination, endpoint_name
+from monitor.routes.isolation import isolated
+from monitor.routes.labels import Labels
+from monitor.routes.permissions import Served, may_read
+from monitor.routes.replayable import replayable
+from monitor.routes.router import Router
+from monitor.store.tables import Watch
+
+_LONGEST_MODEL_NAME = 300
+
+
+class WatchKey(NamedTuple):
+    route: str
+    endpoint: str  # Empty when no endpoint serves the model.
+    model: str
+
+    @classmethod
+    def of(cls, config: Config, route: str, exchange: Exchange) -> "WatchKey":
+        return cls(route, endpoint_name(config, Served.of(exchange)), exchange.model)
+
+
+def key_of(watch: Watch) -> WatchKey:
+    return WatchKey(watch.route, watch.endpoint, watch.model)
+
+
+def served_of(watch: Watch) -> Served:
+    return Served(watch.model, watch.alias, watch.vendor)
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    """An exchange with what the daemon makes of it. Its text is still raw."""
+
+    exchange: Exchange
+    revision: str
+    checklist: Checklist
+
+    @cached_property
+    def request(self) -> JsonObject | Skip:
+        """What a replay would send, or why none can."""
+        return replayable(self.exchange)
+
+
+@dataclass(frozen=True)
+class Stream:
+    key: WatchKey
+    entries: list[Entry] = field(default_factory=list)
+
+    def destination(self, config: Config) -> Endpoint | NotReplayed:
+        return destination(config, self.key.route, Served.of(self.entries[-1].exchange))
+
+    @property
+    def replayable(self) -> list[Entry]:
+        return [entry for entry in self.entries if not isinstance(entry.request, Skip)]
+
+    @property
+    def replayable_share(self) -> float:
+        return len(self.replayable) / len(self.entries)
+
+    @property
+    def unreplayable(self) -> str | None:
+        """The commonest reason that a request cannot be replayed."""
+        reasons = Counter(entry.request.reason for entry in self.entries if isinstance(entry.request, Skip))
+        return max(reasons, key=reasons.__getitem__, default=None)
+
+    @property
+    def check_names(self) -> Counter[str]:
+        """How many requests have each check, the generic ones aside."""
+        return Counter(check.name for entry in self.entries for check in entry.checklist.specific)
+
+    @property
+    def weakly_covered(self) -> bool:
+        return fmean(entry.checklist.weak for entry in self.entries) > 0.5
+
+
+def safe_router(config: Config, redactor: Redactor, key: bytes) -> Router:
+    """A new one, whose route names may be shown."""
+    return Router(key, redactor.text, name_label=Labels(config, redactor, key).name)
+
+
+def sort_traffic(
+    exchanges: Sequence[Exchange], config: Config, router: Router, scorer: Scorer, skipped: Counter[str]
+) -> list[Stream]:
+    """The streams, busiest first. What is left out is added to `skipped`."""
+    routed = _routed(_once_each(exchanges, skipped), config, router, skipped)
+    streams: dict[WatchKey, Stream] = {}
+    for exchange, route in routed:
+        checklist = Checklist()
+        with isolated(skipped):  # It keeps its route, which can then say that it has no probes.
+            checklist = scorer.checklist(route, exchange.prompt)
+        with isolated(skipped):
+            key = WatchKey.of(config, route, exchange)
+            entry = Entry(exchange, router.revision_of(exchange, route), checklist)
+            streams.setdefault(key, Stream(key)).entries.append(entry)
+    return sorted(streams.values(), key=lambda stream: -len(stream.entries))
+
+
+def _once_each(exchanges: Sequence[Exchange], skipped: Counter[str]) -> list[Exchange]:
+    """A producer that retries writes a record twice. The id alone will not do: some logs reuse it."""
+    distinct = {(e.id, e.prompt.turns, e.answer and e.answer.reply): e for e in exchanges}
+    skipped += Counter(duplicate=len(exchanges) - len(distinct))
+    return list(distinct.values())
+
+
+def _routed(
+    exchanges: Sequence[Exchange], config: Config, router: Router, skipped: Counter[str]
+) -> list[tuple[Exchange, str]]:
+    learnt = []
+    # The router learns from the whole batch first, so that it places the first exchange as well as the last.
+    for exchange in exchanges:
+        needs_route = not exchange.route and "route" in config.privacy.include
+        if not needs_route and not may_read(config, exchange):
+            skipped["out_of_scope"] += 1
+        elif not all(map(_is_name, (exchange.model, exchange.alias or ""))):
+            skipped["malformed"] += 1
+        else:
+            with isolated(skipped):
+                router.learn([exchange])
+                learnt.append(exchange)
+    routed = []
+    for exchange in learnt:
+        with isolated(skipped):
+            routed.append((exchange, router.route_of(exchange)))
+    kept = [(exchange, route) for exchange, route in routed if may_read(config, exchange, route)]
+    skipped += Counter(out_of_scope=len(routed) - len(kept))
+    return kept
+
+
+def _is_name(model: str) -> bool:
+    return len(model) <= _LONGEST_MODEL_NAME and model.isprintable()

@@ -1,1 +1,0 @@
-"""When, and on which replica, each job runs."""

@@ -1,0 +1,125 @@
+"""One comparison, from names to a summary. It writes nothing to the database."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from alerts.phrases import listing
+from alerts.report.contest import Summary
+from alerts.report.wording import amount
+from detectors.observation import Metric
+from monitor.config import Config
+from monitor.errors import UserError
+from monitor.judge.family import family_warning
+from monitor.judge.judge import Judge
+from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.replay.budget import MemoryBudget
+from monitor.replay.replayer import Replayer
+from monitor.routes.destination import deployment_named
+from monitor.routes.permissions import may_judge
+from monitor.tools.compare.files import read_text
+from monitor.tools.compare.gate import Run, run_gate
+from monitor.tools.compare.panel import Gatherer
+from monitor.tools.compare.plan import Plan, Study, planned, quote
+from monitor.tools.compare.summary import summarise
+from monitor.tools.compare.tasks import Side, Task, under_new_prompt, under_old_prompt
+from monitor.tools.compare.trials import trials_of, with_questions
+
+
+@dataclass(frozen=True)
+class Question:
+    deployments: Sequence[str]  # Each as ENDPOINT/MODEL, the old one first.
+    routes: Sequence[str] = ()
+    file: Path | None = None
+    old_system: Path | None = None
+    new_system: Path | None = None
+    studies: Sequence[Study] = ()
+    suite: str | None = None
+    wants_examples: bool = False
+
+    def __post_init__(self) -> None:
+        if self.suite and (self.file or self.routes or self.old_system or self.new_system):
+            raise UserError("a suite brings its own prompts; leave out --from, --route and system prompts")
+
+
+def compare(config: Config, question: Question, notes: Console) -> Summary:
+    settings = config.compare
+    gatherer = Gatherer(config, question.routes, notes.print)
+    sides = _sides(config, question, gatherer.redactor)
+    budget = MemoryBudget(settings.cap, settings.in_dollars)
+    # Only the endpoints in use need their keys.
+    used = {side.endpoint.name for side in sides} | ({config.judge.endpoint} if config.judge else set())
+    with Replayer(list(map(config.endpoint, used)), budget) as replayer:
+        probes = gatherer.suite(question.suite) if question.suite else gatherer.gather(sides, question.file)
+        plan = planned(_tasks(probes, sides, gatherer, question), question.studies, config)
+        notes.print(quote(plan, len(probes)))
+        judge = Judge(config, replayer, gatherer.redactor) if config.judge else None
+        run = _replayed(plan, replayer, judge, notes)
+    spent = f"${budget.spent:,.2f}" if settings.in_dollars else f"{amount(budget.spent)} tokens"
+    notes.print(f"Spent {spent}.")
+    warnings = list(_about_the_judge(config, judge, run)) if judge else []
+    summary = summarise(plan, run, warnings, gatherer.redactor if question.wants_examples else None)
+    if len(summary.old.studies) < len(question.studies):
+        notes.print(
+            "Some variants are not shown: too few answered probes state a constraint that can be moved."
+        )
+    return summary
+
+
+def _sides(config: Config, question: Question, redactor: Redactor) -> list[Side]:
+    old, *new = question.deployments
+    if not new and question.old_system == question.new_system:
+        raise UserError(
+            "name a second model as ENDPOINT/MODEL, or a new system prompt with --new-system FILE"
+        )
+    sides = []
+    for name, file in [(old, question.old_system), *((name, question.new_system) for name in new or [old])]:
+        side = Side(name, *deployment_named(config.endpoints, name))
+        sides.append(replace(side, name=f"{name} + {file}", system=_system(file, redactor)) if file else side)
+    return sides
+
+
+def _system(file: Path, redactor: Redactor) -> str:
+    if not (text := read_text(file).strip()):
+        raise UserError(f"{file} is empty; write the system prompt in it")
+    try:
+        return redactor.text(text)
+    except RedactionFailed as failure:
+        raise UserError(f"{file} could not be redacted ({failure.reason}); shorten it") from None
+
+
+def _tasks(
+    probes: Sequence[Task], sides: Sequence[Side], gatherer: Gatherer, question: Question
+) -> dict[Side, list[Task]]:
+    routes = sorted({probe.route for probe in probes})
+    if (question.old_system or question.new_system) and len(routes) > 1 and not question.routes:
+        raise UserError(f"say with --route which route the system prompt is for: {listing(routes, 10)}")
+    old, *new = sides
+    baseline = [under_old_prompt(probe, old.system, gatherer.scorer) for probe in probes]
+    pairs = list(zip(baseline, probes, strict=True))
+    return {old: baseline} | {
+        side: [under_new_prompt(*pair, side.system, gatherer.scorer) for pair in pairs] for side in new
+    }
+
+
+def _replayed(plan: Plan, replayer: Replayer, judge: Judge | None, notes: Console) -> Run:
+    with Progress(console=notes, transient=True, disable=not notes.is_terminal) as progress:
+        bar = progress.add_task("Replaying", total=plan.replays)
+        send = partial(trials_of, replayer=replayer, judge=judge, on_outcome=lambda _: progress.advance(bar))
+        return run_gate(with_questions(plan, judge) if judge else plan, send, random.Random(0))
+
+
+def _about_the_judge(config: Config, judge: Judge, run: Run) -> Iterator[str]:
+    cards = [t.card for own in run.trials.values() for t in own if t.card and may_judge(config, t.task.route)]
+    if not any(may_judge(config, t.task.route) for own in run.trials.values() for t in own):
+        yield "The judge was not asked, since `judge.routes` lists none of these probes' routes."
+    if unjudged := sum(Metric.JUDGED not in card.observation.rates for card in cards):
+        why = judge.last_failure or "it wrote no questions, or its answers were unreadable or split"
+        yield f"The judge left {unjudged:,} of {len(cards):,} replies to the rules alone: {why}."
+    if cards and (warning := family_warning(config, (side.model for side in run.trials))):
+        yield warning

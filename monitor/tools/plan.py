@@ -1,0 +1,190 @@
+"""From a sample of the logs to the projected bill, and to the routes that the simulator runs."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from detectors.checks import score
+from detectors.policy.budget import RESERVE, Allocation, Share, most_daily_replays
+from detectors.policy.delay import HORIZON, Coverage, delay
+from detectors.policy.pacing import SURGE_ROUNDS_PER_CYCLE
+from detectors.policy.pool import POOL_SIZE
+from detectors.policy.settings import DAY, WARM_REPLIES, Settings
+from detectors.policy.simulation.forecast import simulated_delays
+from detectors.policy.simulation.route import Route, allocation_of
+from monitor.clock import utc_now
+from monitor.config import Config
+from monitor.config.endpoints import Endpoint
+from monitor.config.replay import DAYS_A_MONTH
+from monitor.errors import UserError
+from monitor.probes.costs import Tariff
+from monitor.routes.streams import Stream, WatchKey
+from monitor.store.intake import IntakeState
+
+ASSUMED_REQUESTS_PER_DAY = 10_000
+_SHORTEST_SPAN = timedelta(seconds=2)
+_SCORED = 200  # Replies from which a route's pass rate is estimated.
+_ASSUMED_PASS_RATE = 0.85
+_LEAST_COST = 1e-4  # Free models still need a cap above zero.
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One watch that can be replayed."""
+
+    key: WatchKey
+    route: Route  # Its traffic, pass rate and cost in the budget's unit, as the simulator takes them.
+    tokens: float  # Of one replay, with its judging.
+    dollars: float | None  # Likewise; None if a model has no known price.
+
+
+@dataclass(frozen=True)
+class Line:
+    workload: Workload
+    probes: int
+    replays_per_day: float
+    warm_up: float  # Seconds.
+
+
+@dataclass(frozen=True)
+class Cost:
+    replays: float
+    tokens: float
+    dollars: float | None
+
+
+@dataclass(frozen=True)
+class Bill:
+    lines: list[Line]
+    warm_up: Cost
+    calm_month: Cost  # Surges come on top, up to the cap.
+
+
+def requests_per_day(streams: Sequence[Stream]) -> float | None:
+    """The rate of the sampled records, if their times tell it."""
+    exchanges = [entry.exchange for stream in streams for entry in stream.entries]
+    span = IntakeState().span(exchanges, utc_now())
+    return len(exchanges) * (timedelta(days=1) / span) if span >= _SHORTEST_SPAN else None
+
+
+def survey(streams: Sequence[Stream], config: Config, daily_requests: float | None = None) -> list[Workload]:
+    daily_requests = daily_requests or requests_per_day(streams) or ASSUMED_REQUESTS_PER_DAY
+    per_entry = daily_requests / sum(len(stream.entries) for stream in streams)
+    watched = ((stream, stream.destination(config)) for stream in streams[: config.replay.max_watches])
+    return [
+        _workload(
+            stream,
+            Tariff.under(config, stream.key.route, endpoint, stream.key.model),
+            per_entry * len(stream.entries),
+        )
+        for stream, endpoint in watched
+        if isinstance(endpoint, Endpoint) and stream.replayable
+    ]
+
+
+def _workload(stream: Stream, tariff: Tariff, traffic: float) -> Workload:
+    config, key, exchanges = tariff.config, stream.key, [entry.exchange for entry in stream.replayable]
+    answered = [(entry, answer) for entry in stream.entries if (answer := entry.exchange.answer)]
+    passes = [not score(e.checklist, answer.reply).observation.failed for e, answer in answered[-_SCORED:]]
+    distinct = len({exchange.prompt.turns for exchange in exchanges})
+    route = Route(
+        deployment=f"{key.endpoint}/{key.model}",
+        traffic=traffic,
+        cost=tariff.mean_of(exchanges),
+        priority=config.route(key.route).priority,
+        # A sample without a failure does not prove that there are none, and a drop needs room to fall.
+        pass_rate=max((sum(passes) + _ASSUMED_PASS_RATE * 4) / (len(passes) + 4), 0.3),
+        distinct=distinct if 2 * distinct <= len(exchanges) else None,
+        logs_replies=bool(answered),
+    )
+    tokens, dollars = replace(tariff, in_dollars=False).mean_of(exchanges), None
+    with suppress(UserError):  # A model has no known price.
+        dollars = replace(tariff, in_dollars=True).mean_of(exchanges)
+    return Workload(key, route, tokens, dollars)
+
+
+def delays(
+    routes: Sequence[Route],
+    hit: Sequence[int],
+    settings: Settings,
+    drops: Sequence[float],
+    limit: float = HORIZON,
+) -> list[float]:
+    """Seconds to a page. For one watch this is the figure that `status` gives, once its baseline is deep."""
+    if len(hit) > 1:
+        return simulated_delays(routes, hit, settings, drops, limit)
+    route, allocation = routes[hit[0]], allocation_of(routes, settings)
+    share = allocation.shares[hit[0]]
+    daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
+    coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled(settings)
+    return [delay(coverage, drop, allocation.threshold, settings) for drop in drops]
+
+
+def cap_for(
+    routes: Sequence[Route], hit: Sequence[int], settings: Settings, drop: float, wanted: float
+) -> float | None:
+    """The smallest daily cap, to within about a quarter, that pages in time. None if no budget does."""
+
+    def suffices(cap: float) -> bool:
+        return delays(routes, hit, replace(settings, daily_cap=cap), [drop], wanted)[0] <= wanted
+
+    one_each = max(sum(route.cost for route in routes), _LEAST_COST) / (1 - RESERVE)
+    most = max(most_daily_replays(settings), (settings.per_cycle or 0) * settings.cycles_per_day)
+    low, high = one_each, one_each * most
+    if not suffices(high):
+        return None
+    while high > 1.25 * low:
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if suffices(middle) else (middle, high)
+    return high
+
+
+def _granted(allocation: Allocation, settings: Settings) -> float:
+    """A fixed `per_cycle` can ask for more than the cap gives."""
+    asked = allocation.spending * settings.cycles_per_day
+    return min(settings.daily_cap * (1 - RESERVE / 2) / asked, 1) if asked else 1
+
+
+def bill(workloads: Sequence[Workload], config: Config) -> Bill:
+    """Quick: it simulates nothing."""
+    settings = config.policy()
+    allocation = allocation_of([workload.route for workload in workloads], settings)
+    shares, granted = allocation.shares, _granted(allocation, settings)
+    lines = [_line(workload, shares[i], granted, settings) for i, workload in enumerate(workloads)]
+    return Bill(
+        lines,
+        _cost(workloads, [line.probes * WARM_REPLIES for line in lines]),
+        _cost(workloads, [line.replays_per_day * DAYS_A_MONTH for line in lines]),
+    )
+
+
+def _line(workload: Workload, share: Share, granted: float, settings: Settings) -> Line:
+    probes = min(share.panel_size, workload.route.distinct or share.panel_size)
+    daily = share.per_cycle * settings.cycles_per_day * granted
+    days = probes * WARM_REPLIES / daily
+    # A warm-up that fits in one day's budget is not paced.
+    warm_up = days * DAY if days > 1 else WARM_REPLIES * settings.every / SURGE_ROUNDS_PER_CYCLE
+    return Line(workload, probes, daily, warm_up)
+
+
+def _cost(workloads: Sequence[Workload], replays: Sequence[float]) -> Cost:
+    pairs = list(zip(workloads, replays, strict=True))
+    priced = [w.dollars * count for w, count in pairs if w.dollars is not None]
+    dollars = math.fsum(priced) if len(priced) == len(pairs) else None
+    return Cost(sum(replays), sum(w.tokens * count for w, count in pairs), dollars)
+
+
+def scopes(workloads: Sequence[Workload]) -> dict[str, list[int]]:
+    """Where a drop is tried: on the busiest deployment, and on a route of middling traffic alone."""
+    deployments: dict[str, list[int]] = {}
+    for place, workload in enumerate(workloads):
+        deployments.setdefault(workload.route.deployment, []).append(place)
+    busiest = max(deployments.values(), key=lambda places: sum(workloads[i].route.traffic for i in places))
+    middling = (len(workloads) - 1) // 2
+    key = workloads[middling].key
+    alone = {f"only {key.route} on {key.model}": [middling]}
+    if len(busiest) == 1:
+        return alone
+    return {f"all routes on {workloads[busiest[0]].key.model}": busiest[:POOL_SIZE]} | alone

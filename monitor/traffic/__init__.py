@@ -1,1 +1,0 @@
-"""What intake makes of a sample: streams, watches and the live lane."""

@@ -1,0 +1,1 @@
+"""Which routes are watched, and the state of each watch."""

@@ -1,0 +1,71 @@
+"""Stored watches follow an edited config, and take their baselines and incidents along."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlmodel import Session, col, select
+
+from monitor.config import Config
+from monitor.incidents.lifecycle import drop_incident
+from monitor.routes.destination import endpoint_name
+from monitor.routes.labels import Labels
+from monitor.routes.permissions import may_store, may_watch
+from monitor.routes.streams import key_of, served_of
+from monitor.store.panels import blank_panel
+from monitor.store.tables import Event, Pool, Watch
+
+
+def follow_endpoints(session: Session, config: Config) -> None:
+    """A watch whose model has no endpoint now stays as it is, since that may be a typo."""
+    watches = session.exec(select(Watch).order_by(col(Watch.id))).all()
+    keys = set(map(key_of, watches))
+    moving: dict[tuple[int, str], list[Watch]] = defaultdict(list)
+    for watch in watches:
+        key = key_of(watch)._replace(endpoint=endpoint_name(config, served_of(watch)))
+        if key.endpoint and key not in keys:
+            keys.add(key)
+            moving[watch.pool_id, key.endpoint].append(watch)
+    for (pool_id, endpoint), movers in moving.items():
+        pool = session.get_one(Pool, pool_id)
+        if len(movers) < sum(watch.pool_id == pool_id for watch in watches):
+            session.add(pool := Pool(**pool.model_dump(exclude={"id"})))
+            session.flush()
+        pool.endpoint = endpoint
+        for watch in movers:
+            watch.endpoint, watch.pool_id = endpoint, pool.id
+
+
+def follow_labels(
+    session: Session, config: Config, labels: Labels, names: Mapping[str, str], now: datetime
+) -> None:
+    """Rename the watches whose label now gives another name. `names` has today's name for each label."""
+    by_digest = {labels.digest(label): name for label, name in names.items()}
+    rows = session.exec(select(Watch.id, Watch.route, Watch.label_hash)).all()
+    # A watch gets its label's hash with its first record. Until then, only its redacted name tells.
+    unhashed = names.items() if any(digest is None for _, _, digest in rows) else ()
+    by_route = {labels.redacted(label): name for label, name in unhashed}
+    for id, route, digest in rows:
+        name = by_route.get(route) if digest is None else by_digest.get(digest)
+        if name and name != route:
+            watch = session.get_one(Watch, id)
+            same_name = select(Watch.id).filter_by(**key_of(watch)._replace(route=name)._asdict())
+            if session.exec(same_name).first() is None:
+                watch.route, watch.redacted_under = name, None
+            _restrict(session, config, watch, name, now)
+
+
+def follow_privacy(session: Session, config: Config, now: datetime) -> None:
+    """Let go of what the config no longer allows."""
+    for id, route in session.exec(select(Watch.id, Watch.route)).all():
+        if not may_store(config, route):
+            _restrict(session, config, session.get_one(Watch, id), route, now)
+
+
+def _restrict(session: Session, config: Config, watch: Watch, route: str, now: datetime) -> None:
+    if not may_store(config, route):
+        blank_panel(session, watch.id, now)
+    if not (may_watch(config, route) or watch.retired_at):
+        drop_incident(session, config, watch.id, "The config's `privacy` now leaves this route out.", now)
+        watch.retired_at = now
+        session.add(Event(watch_id=watch.id, at=now, kind="retired", text="out of scope"))

@@ -1,0 +1,95 @@
+"""A watch is tested as planned, or says why not. This decides which after each round, and words it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from detectors.policy.delay import SETTLED_DAYS
+from detectors.policy.settings import DAY
+from detectors.policy.status import Obstacle, WatchStatus
+from monitor.config import Config
+from monitor.probes.costs import Tariff
+from monitor.routes.destination import NotReplayed
+from monitor.store.tables import Probe, Watch
+
+_PLAN = "`driftpanel plan` shows what a budget buys"
+CRASHED = "its rounds of replays end in a fault of driftpanel's own; see the daemon's log"
+
+
+class Assessment(NamedTuple):
+    state: str
+    note: str | None
+    alerts: dict[str, str]  # By each health alert's key, the note that the watch adds to it.
+
+
+class Circumstances(NamedTuple):
+    tariff: Tariff | NotReplayed
+    panel: Sequence[Probe]
+    deployment_failure: str | None
+    budget_left: float
+
+
+def assess(config: Config, watch: Watch, status: WatchStatus, around: Circumstances) -> Assessment:
+    if reason := _why_logs_only(watch, around):
+        state = "incident" if status.stage == "incident" else "logs only"
+        return Assessment(state, reason.note, {reason.alert: reason.note} if reason.alert else {})
+    if not around.panel:
+        return Assessment(status.stage, "it has no probes, and waits for new requests", {})
+    troubles = [_worded(obstacle, config, watch, around) for obstacle in status.obstacles]
+    notes = [note for _, note in troubles]
+    if status.set_aside:
+        notes.append(f"{status.set_aside} of its {len(around.panel)} probes always fail, and are set aside")
+    alerts = {key: note for key, note in reversed(troubles) if key}
+    return Assessment(status.stage, next(iter(notes), None), alerts)
+
+
+def _why_logs_only(watch: Watch, around: Circumstances) -> NotReplayed | None:
+    if isinstance(around.tariff, NotReplayed):
+        return around.tariff
+    if around.panel or not watch.unreplayable:
+        return None
+    note = f"its requests cannot be replayed ({watch.unreplayable}); set `numbers_only` if that is expected"
+    return NotReplayed(note, "unreplayable")
+
+
+def _worded(
+    obstacle: Obstacle, config: Config, watch: Watch, around: Circumstances
+) -> tuple[str | None, str]:
+    """The key of the health alert, which names a cause, and the watch's note."""
+    endpoint = f"endpoint {watch.endpoint}"
+    match obstacle:
+        case "no reply" | "outage":
+            note = f"replays to {watch.endpoint} are failing: {around.deployment_failure}"
+            return endpoint if obstacle == "outage" else None, note
+        case "errors":
+            return endpoint, f"too many replays to {watch.endpoint} are failing: {watch.failure}"
+        case "all set aside":
+            return endpoint, f"every probe fails on {watch.endpoint}: {watch.failure}"
+        case "all rejected":
+            return (
+                f"rejected by {watch.endpoint}",
+                f"none of its probes is taken by {watch.endpoint}: {watch.failure}",
+            )
+        case "unfunded" if around.budget_left > config.replay.budget.per_day / 2:
+            return "budget", (
+                "the budget cannot cover the worst case of one replay; raise `replay.budget`, or lower the "
+                "endpoint's `output_ceiling`, which is reserved for each request with no token cap"
+            )
+        case "unfunded":
+            return "budget", f"today's budget is spent, so replays wait until 00:00 UTC; {_PLAN}"
+        case "lately unfunded":
+            return "budget", f"the budget ran short within the last day; {_PLAN}"
+        case "unaccepted":
+            return "unaccepted", (
+                "its incident was dropped, so its new probes may be learning a broken level; once the "
+                "replies are as they should be, run `driftpanel incidents accept` on that incident"
+            )
+        case "too few replays":
+            return "thin", f"too few replays to find a drop: {_cure_for_thin(config)}"
+
+
+def _cure_for_thin(config: Config) -> str:
+    more = "raise `replay.budget`, or the route's `priority`"
+    if config.replay.per_cycle:
+        more = "raise `replay.per_cycle`, or shorten `replay.every`"
+    short_lived = config.policy().probe_life < 2 * SETTLED_DAYS * DAY
+    return f"{more}; or lengthen `privacy.retention` and `replay.probe_life`" if short_lived else more

@@ -1,1 +1,0 @@
-"""The body shapes of the providers' APIs."""
