@@ -1,12 +1,21 @@
 """What the change tests and the paging policy conclude."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from detectors.observation import Metric
 
 Lane = Literal["live", "replay"]
 IncidentCause = Literal["upstream", "prompt", "traffic", "unknown"]
+
+
+class Level(NamedTuple):
+    """A metric's value over some replies, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    replies: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +27,18 @@ class Change:
     before: float
     after: float
     interval: tuple[float, float]  # For `after - before`, at 95%.
-    count_before: int
+    count_before: int  # Replies; or probes, in a report's comparison, where each probe counts once.
     count_after: int
     lane: Lane = "replay"
+
+    @property
+    def move(self) -> float:
+        return self.after - self.before
+
+    @property
+    def significant(self) -> bool:
+        low, high = self.interval
+        return low > 0 or high < 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,9 @@
-"""A scored reply, reduced to what the change tests need."""
+"""The metrics and what each means, and a scored reply reduced to them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal, NamedTuple
 
 
 class Metric(StrEnum):
@@ -15,10 +16,32 @@ class Metric(StrEnum):
     CHOICE = "choice"  # Which label or tool is chosen.
     WORDING = "wording"  # The replies read differently, and no other metric moved.
     REJECTED = "rejected"  # 1 when the provider refuses a request that it used to accept.
+    PASS_RATE = "pass rate"  # 1 when a reply meets all its rules. Only `compare` measures it.
 
 
-PASS_RATES = (Metric.CONSTRAINTS, Metric.FORMAT, Metric.INTACT, Metric.JUDGED)
-RATES = (*PASS_RATES, Metric.REFUSAL)
+class Meaning(NamedTuple):
+    # A `rate` is scored 0 or 1 in each observation, and a `share` is worked out in some other way.
+    scale: Literal["rate", "share", "amount"]
+    worse: Literal["lower", "higher", "either"]
+    minimum: Literal["min_rate_drop", "min_length_change"] | float  # The minimum effect, or its setting.
+    pages: bool
+
+
+MEANINGS = {
+    Metric.CONSTRAINTS: Meaning("rate", "lower", "min_rate_drop", pages=True),
+    Metric.FORMAT: Meaning("rate", "lower", "min_rate_drop", pages=True),
+    Metric.INTACT: Meaning("rate", "lower", "min_rate_drop", pages=True),
+    Metric.JUDGED: Meaning("rate", "lower", "min_rate_drop", pages=True),
+    Metric.REFUSAL: Meaning("rate", "higher", "min_rate_drop", pages=True),
+    Metric.LENGTH: Meaning("amount", "either", "min_length_change", pages=True),
+    Metric.CHOICE: Meaning("share", "higher", 0.15, pages=True),
+    Metric.WORDING: Meaning("share", "higher", 0.15, pages=False),
+    Metric.REJECTED: Meaning("share", "higher", "min_rate_drop", pages=True),
+    Metric.PASS_RATE: Meaning("share", "lower", "min_rate_drop", pages=False),
+}
+RATES = tuple(metric for metric, meaning in MEANINGS.items() if meaning.scale == "rate")
+AMOUNTS = tuple(metric for metric, meaning in MEANINGS.items() if meaning.scale == "amount")
+PASS_RATES = tuple(metric for metric in RATES if MEANINGS[metric].worse == "lower")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,4 +53,4 @@ class Observation:
 
     @property
     def failed(self) -> bool:
-        return any(value == (metric is Metric.REFUSAL) for metric, value in self.rates.items())
+        return any(value != (metric in PASS_RATES) for metric, value in self.rates.items())

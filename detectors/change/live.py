@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from detectors.change.cusum import Cusum
-from detectors.change.effects import Moments, unpaired_effect
+from detectors.change.effects import Moments
+from detectors.change.intervals import unpaired
 from detectors.change.ranks import EITHER_WAY, Tally, level_of, rank_bets
 from detectors.findings import Change
 from detectors.observation import Metric
@@ -54,7 +55,7 @@ class LiveTest:
         self.reset()
         if not before.size:  # A trend since the very first value: there is no earlier level to report.
             return None
-        return unpaired_effect(self.metric, before, after).as_change(self.metric, onset, "live")
+        return unpaired(self.metric, before, after).after_alarm(onset, "live")
 
     def _take(self, values: Sequence[float], at: float | Sequence[float] | None) -> None:
         first = self._tally.total

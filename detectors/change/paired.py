@@ -12,8 +12,9 @@ import numpy as np
 
 from detectors.change.bets import WEIGHTS
 from detectors.change.cusum import Cusum
-from detectors.change.effects import Effect, Moments, paired_effect
+from detectors.change.effects import Moments
 from detectors.change.history import History
+from detectors.change.intervals import Difference, pair_up, paired_after_alarm
 from detectors.findings import Change
 from detectors.observation import Metric
 
@@ -33,7 +34,7 @@ class _Reply(NamedTuple):
     text: str | None = None
 
 
-class _Probe(NamedTuple):
+class _ProbeRecord(NamedTuple):
     history: History
     first: int  # The position of its first reply.
     totals: list[Moments]  # One for each of `_METRICS`.
@@ -68,7 +69,7 @@ class PairedDetector:
         self.replays_per_false_alarm = float(replays_per_false_alarm)
         self.replays = 0  # How many it has taken. A change's onset counts on this scale, from 0.
         self._cusum = Cusum(WEIGHTS[kind])
-        self._probes: OrderedDict[Hashable, _Probe] = OrderedDict()
+        self._probes: OrderedDict[Hashable, _ProbeRecord] = OrderedDict()
         self._recent: deque[tuple[Hashable, tuple[float, ...]]] = deque(maxlen=_RECENT)
         self._unreported: deque[Change] = deque(maxlen=100)
 
@@ -114,7 +115,9 @@ class PairedDetector:
         return probe, _Reply(_outcome(value[0]), len(value[1]), value[1])
 
     def _take(self, name: Hashable, reply: _Reply) -> None:
-        probe = self._probes.pop(name, None) or _Probe(History(), self.replays, [Moments()] * len(_METRICS))
+        probe = self._probes.pop(name, None) or _ProbeRecord(
+            History(), self.replays, [Moments()] * len(_METRICS)
+        )
         self._probes[name] = probe
         if len(self._probes) > MAX_PROBES:
             self._probes.popitem(last=False)
@@ -127,24 +130,24 @@ class PairedDetector:
     def _describe(self) -> list[Change]:
         """The change, named after the metric that clearly moved."""
         onset = int(self._cusum.onset)
-        effects = {metric: effect for metric in _METRICS if (effect := self._effect(metric, onset))}
-        if not effects:
+        moves = {metric: move for metric in _METRICS if (move := self._difference(metric, onset))}
+        if not moves:
             return []
         if self.kind == "reply":
-            clear = (metric for metric in _METRICS[:2] if effects[metric].strength > _CLEAR_MOVE)
+            clear = (metric for metric in _METRICS[:2] if moves[metric].strength > _CLEAR_MOVE)
             metric = next(clear, Metric.WORDING)
         else:
             metric = Metric.CONSTRAINTS if self.kind == "rate" else Metric.LENGTH
-        return [effects[metric].as_change(metric, onset, "replay")]
+        return [moves[metric].after_alarm(onset, "replay")]
 
-    def _effect(self, metric: Metric, onset: int) -> Effect | None:
+    def _difference(self, metric: Metric, onset: int) -> Difference | None:
         column = _METRICS.index(metric)
         after: dict[Hashable, Moments] = {}
         for position, (name, values) in enumerate(self._recent, self.replays - len(self._recent)):
             if position >= onset and name in self._probes and self._probes[name].first < position:
                 after[name] = after.get(name, Moments()).plus(values[column])
         before = {name: self._probes[name].totals[column].without(part) for name, part in after.items()}
-        return paired_effect(metric, before, after)
+        return paired_after_alarm(metric, pair_up(before, after))
 
     def state(self) -> dict[str, Any]:
         """Plain values that hold no text. They are JSON if the probe ids are strings, numbers or tuples."""
@@ -169,7 +172,9 @@ class PairedDetector:
             detector._cusum = Cusum.from_state(state["cusum"], WEIGHTS[detector.kind])
             for name, stored, first, totals in state["probes"]:
                 history = History.from_bytes(base64.b64decode(stored))
-                detector._probes[_frozen(name)] = _Probe(history, first, [Moments(*part) for part in totals])
+                detector._probes[_frozen(name)] = _ProbeRecord(
+                    history, first, [Moments(*part) for part in totals]
+                )
             detector._recent.extend(map(_frozen, state["recent"]))
             for metric, *fields in state["unreported"]:
                 detector._unreported.append(Change(Metric(metric), *_frozen(fields)))

@@ -8,8 +8,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.change import intervals
 from detectors.change.cusum import Cusum
-from detectors.change.effects import Effect, Moments, paired_effect, unpaired_effect
+from detectors.change.effects import Moments
+from detectors.change.intervals import Difference
 from detectors.change.ranks import EITHER_WAY, Floats, Tally, level_of, rank_bets
 from detectors.findings import Change
 from detectors.observation import Metric
@@ -37,6 +39,9 @@ class _Alarm:
     at: int
     end: int  # How far past the alarm the change is seen to last.
     paired: bool
+
+    def declare(self, difference: Difference, paired: bool, traffic: bool = False) -> Declared:
+        return Declared(difference.after_alarm(self.onset, "live"), self.at, paired, traffic)
 
 
 class Traffic:
@@ -116,23 +121,21 @@ class Series:
 
     def _size(self, alarm: _Alarm, end: int) -> Declared | None:
         before, after = slice(alarm.start, alarm.onset), slice(alarm.onset, end)
-        paired = paired_effect(self._metric, self._by_request(before), self._by_request(after))
+        pairs = intervals.pair_up(self._by_request(before), self._by_request(after))
+        paired = intervals.paired_after_alarm(self._metric, pairs)
         old, new = (self._values[part][self._traffic.fresh[part]].tolist() for part in (before, after))
         if alarm.paired or not (old and new):
-            return paired and Declared(self._change(paired, alarm), alarm.at, True, traffic=False)
+            return paired and alarm.declare(paired, paired=True)
 
-        unpaired = unpaired_effect(self._metric, Moments.of(old), Moments.of(new))
+        unpaired = intervals.unpaired(self._metric, Moments.of(old), Moments.of(new))
         if paired and _confirms(paired, unpaired):
             most = paired.count_after >= (end - alarm.onset) / 2
-            return Declared(self._change(paired if most else unpaired, alarm), alarm.at, most, False)
+            return alarm.declare(paired if most else unpaired, paired=most)
         regulars = bool(self._traffic.rare[after][self._traffic.fresh[after]].mean() < 0.5)
         ruled_out = paired is not None and _rules_out(paired, unpaired)
         if regulars and ruled_out:  # The same requests in other proportions.
             return None
-        return Declared(self._change(unpaired, alarm), alarm.at, False, traffic=regulars or ruled_out)
-
-    def _change(self, effect: Effect, alarm: _Alarm) -> Change:
-        return effect.as_change(self._metric, alarm.onset, "live")
+        return alarm.declare(unpaired, paired=False, traffic=regulars or ruled_out)
 
     def _by_request(self, part: slice) -> dict[Hashable, Moments]:
         moments: defaultdict[Hashable, Moments] = defaultdict(Moments)
@@ -141,10 +144,9 @@ class Series:
         return moments
 
 
-def _confirms(paired: Effect, unpaired: Effect) -> bool:
+def _confirms(paired: Difference, unpaired: Difference) -> bool:
     return paired.move * unpaired.move > 0 and paired.strength > 3
 
 
-def _rules_out(paired: Effect, unpaired: Effect) -> bool:
-    same_way = paired.move if unpaired.move > 0 else -paired.move
-    return paired.count_after >= 10 and same_way + 3 * paired.error < abs(unpaired.move)
+def _rules_out(paired: Difference, unpaired: Difference) -> bool:
+    return paired.count_after >= 10 and paired.along(unpaired) + 3 * paired.error < unpaired.size

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from detectors.change.effects import Effect
+from detectors.change.intervals import Difference
+from detectors.change.minimum_effect import harm
 from detectors.findings import Change
-from detectors.observation import RATES, Metric
-from detectors.policy.measure import Effects, as_change, clarity, fresh_effects
+from detectors.observation import MEANINGS, RATES, Metric
+from detectors.policy.measure import Effects, clarity, fresh_effects
 from detectors.policy.member import Member
-from detectors.policy.sizes import PAGING, along, extent, harm
 from detectors.policy.state import Case
 
 Changes = dict[Metric, Change]
@@ -28,7 +28,7 @@ def by_itself(member: Member, case: Case) -> Changes:
     if not any(_proven(member, metric, e) and e.strength >= needed for metric, e in effects.items()):
         return {}
     return {
-        metric: as_change(metric, effect, case.onset)
+        metric: effect.confirmed(case.onset)
         for metric, effect in effects.items()
         if member.matters(metric, effect) and effect.strength >= PAST_MINIMUM
     }
@@ -43,9 +43,9 @@ def with_the_logs(member: Member, case: Case, members: Sequence[Member]) -> Chan
             continue
         needed = _AFTER_ALARM if case.alarmed and not shift.edited else _AFTER_LOGS
         alone = _follows(member, metric, logged, own) and clarity(member.memories, metric) >= needed
-        plausible = along(logged, own) > max(extent(logged) - 2 * own.error, 0) and not shift.edited
+        plausible = own.along(logged) > max(logged.size - 2 * own.error, 0) and not shift.edited
         if alone or (plausible and _moved_together(member, case, metric, members)):
-            changes[metric] = as_change(metric, own, case.onset) if shift.edited else shift.change
+            changes[metric] = own.confirmed(case.onset) if shift.edited else shift.change
     return changes
 
 
@@ -65,20 +65,20 @@ def _moved_together(member: Member, case: Case, metric: Metric, members: Sequenc
     return clarity((memory for other in group for memory in other.memories), metric) >= _TOGETHER
 
 
-def _follows(member: Member, metric: Metric, logged: Effect, replayed: Effect) -> bool:
+def _follows(member: Member, metric: Metric, logged: Difference, replayed: Difference) -> bool:
     """The replays moved the same way as the logs, and by enough to have a real part in their drop."""
-    return along(logged, replayed) >= max(2 * replayed.error, member.least(metric), extent(logged) / 4)
+    return replayed.along(logged) >= max(2 * replayed.error, member.least(metric), logged.size / 4)
 
 
 def with_the_pool(member: Member, case: Case, pooled: Effects) -> Changes:
     """The routes together are past the minimum effect, and this one has its part in that."""
     own = _pageable(member.effects)
     return {
-        metric: as_change(metric, own[metric], case.onset)
+        metric: own[metric].confirmed(case.onset)
         for metric, effect in _pageable(pooled).items()
         if metric in own
         and _proven(member, metric, effect)
-        and along(effect, own[metric]) >= max(2 * own[metric].error, extent(effect) / 2, member.least(metric))
+        and own[metric].along(effect) >= max(2 * own[metric].error, effect.size / 2, member.least(metric))
     }
 
 
@@ -89,25 +89,27 @@ def pooled_effects(members: Sequence[Member]) -> Effects:
 def is_harmless(member: Member, effects: Effects, exhausted: bool) -> bool:
     """No metric is likely to have worsened by the minimum effect, or none can be shown to have."""
     return all(
-        harm(metric, effect) + effect.error < member.least(metric)
+        harm(metric, effect.move) + effect.error < member.least(metric)
         or (effect.count_after >= 200 and not member.matters(metric, effect))
         or (exhausted and (effect.strength < 2 or not member.matters(metric, effect)))
         for metric, effect in _pageable(effects).items()
     ) and (exhausted or any(effect.count_after >= 20 for effect in effects.values()))
 
 
-def _proven(member: Member, metric: Metric, effect: Effect) -> bool:
-    return harm(metric, effect) - PAST_MINIMUM * effect.error > member.least(metric)
+def _proven(member: Member, metric: Metric, effect: Difference) -> bool:
+    return harm(metric, effect.move) - PAST_MINIMUM * effect.error > member.least(metric)
 
 
 def has_improved(effects: Effects) -> bool:
     """Some rate is better by ten points, and none is worse."""
-    gains = [(-harm(metric, effect), effect.error) for metric, effect in effects.items() if metric in RATES]
+    gains = [
+        (-harm(metric, effect.move), effect.error) for metric, effect in effects.items() if metric in RATES
+    ]
     better = any(gain >= max(0.1, 2 * error) for gain, error in gains)
     return better and not any(gain < -PAST_MINIMUM * error for gain, error in gains)
 
 
 def _pageable(effects: Effects) -> Effects:
     """Replies that pass far more often are an improvement, though their length and labels move with it."""
-    metrics = RATES if has_improved(effects) else PAGING
+    metrics = RATES if has_improved(effects) else [metric for metric in effects if MEANINGS[metric].pages]
     return {metric: effect for metric, effect in effects.items() if metric in metrics}

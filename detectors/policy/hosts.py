@@ -3,13 +3,12 @@
 import math
 from collections.abc import Mapping
 
+from detectors.change.intervals import Difference
 from detectors.findings import Change
 from detectors.observation import Metric
 from detectors.policy.measure import Effects, effects
 from detectors.policy.member import Member
 from detectors.policy.memory import merged
-from detectors.policy.signal import effect_of
-from detectors.policy.sizes import along
 
 
 def host_to_blame(member: Member, changes: Mapping[Metric, Change]) -> str | None:
@@ -17,8 +16,8 @@ def host_to_blame(member: Member, changes: Mapping[Metric, Change]) -> str | Non
     for host in sorted({host for memory in member.memories for host in memory.fresh if host}):
         its, others = _effects(member, host, served=True), _effects(member, host, served=False)
         for metric in changes.keys() & its.keys() & others.keys():
-            stated = effect_of(changes[metric])
-            moved, rest = along(stated, its[metric]), along(stated, others[metric])
+            stated = Difference.of(changes[metric])
+            moved, rest = its[metric].along(stated), others[metric].along(stated)
             if moved - rest > 2.5 * math.hypot(its[metric].error, others[metric].error) and rest < moved / 3:
                 return host
     return None

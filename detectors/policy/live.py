@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from detectors.change.effects import Moments
 from detectors.change.live import LiveTest
+from detectors.change.minimum_effect import harm, minimum
 from detectors.observation import RATES, Metric, Observation
 from detectors.policy.memory import Values
 from detectors.policy.revisions import Revisions
 from detectors.policy.settings import Settings
 from detectors.policy.signal import LiveSignal, Shift
-from detectors.policy.sizes import harm, minimum
 from detectors.policy.stored import Stored, StoredLiveTest
 
 VALUES_PER_FALSE_ALARM = 1e7  # An alarm here only asks a question; it takes more evidence to page.
@@ -102,7 +102,7 @@ class LiveLane(Stored):
         return {
             (shift.serial, shift.hard)
             for metric, shift in self.signal.shifts.items()
-            if abs(harm(metric, shift.effect)) >= minimum(metric, settings)
+            if abs(harm(metric, shift.effect.move)) >= minimum(metric, settings)
         }
 
 

@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 
-from detectors.change.effects import Effect, Moments
-from detectors.findings import Change
+from detectors.change.effects import Moments
+from detectors.change.intervals import Difference, paired_for_confirmation
 from detectors.observation import PASS_RATES, RATES, Metric
 from detectors.policy.memory import LABEL, Memory, Tally, merged
-from detectors.policy.sizes import PAGING
 
-Effects = dict[Metric, Effect]
-_UNSEEN = 0.5  # Scatter to add, because a run of equal outcomes does not prove that they never differ.
+Effects = dict[Metric, Difference]
 _RARELY = 0.1  # A probe that fails less often than this is taken to be about as reliable as any.
 _EARLY = 10  # Over the root of the fresh replies' count: the standard errors that an early look forfeits.
 
@@ -33,7 +30,7 @@ def clarity(memories: Iterable[Memory], metric: Metric) -> float:
     pairs = [pair for before, after in _tallies(memories) if (pair := _pair(metric, before, after))]
     if not pairs:
         return 0
-    effect = _stratified(pairs, [_reliability(metric, *pair) for pair in pairs])
+    effect = paired_for_confirmation(metric, pairs, [_reliability(metric, *pair) for pair in pairs])
     return effect.strength - _EARLY / math.sqrt(max(effect.count_after, 1))
 
 
@@ -48,10 +45,10 @@ def _reliability(metric: Metric, old: Moments, new: Moments) -> float:
 def effects(probes: Sequence[tuple[Tally, Tally]]) -> Effects:
     """Each metric's move, from each probe's tallies before and after."""
     found = {}
-    for metric in (*PAGING, Metric.WORDING):
+    for metric in Metric:
         pairs = [pair for before, after in probes if (pair := _pair(metric, before, after))]
         if pairs:
-            found[metric] = _stratified(pairs, [1] * len(pairs))
+            found[metric] = paired_for_confirmation(metric, pairs, [1] * len(pairs))
     return found
 
 
@@ -73,31 +70,3 @@ def _disagreement(before: dict[str, float], after: dict[str, float]) -> tuple[Mo
     within = old - sum(seen * (seen - 1) for seen in before.values()) / (old - 1)
     across = new - sum(seen * before.get(label, 0) for label, seen in after.items()) / old
     return Moments(old, within, within), Moments(new, across, across)
-
-
-def _stratified(pairs: list[tuple[Moments, Moments]], emphases: Sequence[float]) -> Effect:
-    """Mantel and Haenszel's estimate, with the error that it has if each probe's replies are exchangeable."""
-    weights = before = after = scatter = 0.0
-    for (old, new), emphasis in zip(pairs, emphases, strict=True):
-        both = Moments(old.size + new.size, old.total + new.total, old.squares + new.squares)
-        weight = emphasis * old.size * new.size / both.size
-        weights += weight
-        before += weight * old.mean
-        after += weight * new.mean
-        scatter += emphasis * weight * both.scatter / (both.size - 1)
-    counts = int(sum(old.size for old, _ in pairs)), int(sum(new.size for _, new in pairs))
-    error = math.sqrt(scatter + _UNSEEN * fmean(emphases) ** 2) / weights
-    return Effect(before / weights, after / weights, error, *counts)
-
-
-def as_change(metric: Metric, effect: Effect, onset: float) -> Change:
-    """These replies came after the alarm and were not chosen by it, so the usual interval serves."""
-    reach = 1.96 * effect.error
-    ends = [effect.before, effect.after, effect.after - reach, effect.after + reach]
-    if metric is Metric.LENGTH:
-        before, after, low, high = (max(math.expm1(end), 0) for end in ends)
-        interval = low - before, high - before
-    else:
-        before, after, low, high = ends
-        interval = max(low - before, -1), min(high - before, 1)
-    return Change(metric, onset, before, after, interval, effect.count_before, effect.count_after)

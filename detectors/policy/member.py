@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median_high
 
-from detectors.change.effects import Effect
+from detectors.change.intervals import Difference
+from detectors.change.minimum_effect import harm, minimum
 from detectors.observation import RATES, Metric
 from detectors.policy.budget import Share
 from detectors.policy.inputs import ProbeView, WatchView
@@ -13,7 +14,6 @@ from detectors.policy.measure import Effects, fresh_effects
 from detectors.policy.memory import Memory, size_of
 from detectors.policy.settings import Settings
 from detectors.policy.signal import Shift
-from detectors.policy.sizes import harm, minimum
 from detectors.policy.state import Case, WatchState
 
 SURGE_REPLIES = 400
@@ -57,8 +57,8 @@ class Member:
         allowance = max(lost - 0.05, 0) * (2 if metric is Metric.LENGTH else 0.5)
         return minimum(metric, self.settings) + allowance
 
-    def matters(self, metric: Metric, effect: Effect) -> bool:
-        return harm(metric, effect) >= self.least(metric)
+    def matters(self, metric: Metric, effect: Difference) -> bool:
+        return harm(metric, effect.move) >= self.least(metric)
 
     def standing_shifts(self, case: Case) -> dict[Metric, Shift]:
         """The case's shifts in the logs, less those that have passed or have proved to be small."""

@@ -2,15 +2,13 @@
 
 import math
 
-from detectors.change.effects import Effect
 from detectors.change.history import History
+from detectors.change.intervals import Difference
 from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import Metric
 from detectors.policy.measure import Effects, effects
 from detectors.policy.member import Member
 from detectors.policy.memory import size_of
-from detectors.policy.signal import effect_of
-from detectors.policy.sizes import along, extent
 from detectors.policy.state import Case
 
 # Log odds of "back" against "still as stated". The window starts afresh whenever it looks bad, so a
@@ -61,15 +59,15 @@ def _follow(member: Member, case: Case, lately: Effects) -> None:
     member.rewritten = True
 
 
-def _odds(change: Change, lately: Effect) -> float:
+def _odds(change: Change, lately: Difference) -> float:
     # Both stories start from the same baseline, so its part of the error is left out.
     variance = lately.error**2 * lately.count_before / (lately.count_before + lately.count_after)
     if change.metric is not Metric.LENGTH:
         # A few good replies scatter as little as the baseline does, but a broken model gives them too.
         halfway = (change.before + change.after) / 2
         variance = max(variance, halfway * (1 - halfway) / max(lately.count_after, 1))
-    stated = effect_of(change)
-    return extent(stated) * (extent(stated) / 2 - along(stated, lately)) / variance
+    stated = Difference.of(change)
+    return stated.size * (stated.size / 2 - lately.along(stated)) / variance
 
 
 def _is_back(member: Member, case: Case, change: Change, lately: Effects) -> bool:
@@ -91,11 +89,11 @@ def _logs_are_back(member: Member, change: Change) -> bool:
     level = shift.change
     variance = max(change.before * (1 - change.before), 0.02)
     error = math.sqrt(variance / change.count_before + variance / level.count_after)
-    now = Effect(change.before, level.after, error, change.count_before, level.count_after)
+    now = Difference(change.metric, change.before, level.after, error, change.count_before, level.count_after)
     return _shows_recovery(member, change, now)
 
 
-def _shows_recovery(member: Member, change: Change, now: Effect) -> bool:
+def _shows_recovery(member: Member, change: Change, now: Difference) -> bool:
     """What is left of the drop must be under the minimum effect, or too small to tell from nothing."""
-    is_near = along(effect_of(change), now) < max(member.least(change.metric), 2 * now.error)
+    is_near = now.along(Difference.of(change)) < max(member.least(change.metric), 2 * now.error)
     return is_near and now.count_after >= _FEWEST_REPLIES and _odds(change, now) >= _ODDS

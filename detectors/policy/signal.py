@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, field, replace
 
-from detectors.change.effects import Effect, Moments, unpaired_effect
+from detectors.change.effects import Moments
+from detectors.change.intervals import Difference, unpaired
 from detectors.findings import Change
 from detectors.observation import Metric
 from detectors.policy.stored import Stored
@@ -34,8 +35,8 @@ class Shift:
         if first.metric is Metric.LENGTH:
             low, high = (end + after - first.after for end in first.interval)
             return replace(first, after=after, count_after=count, interval=(low, high))
-        sides = _rate(first.before, first.count_before), _rate(after, count)
-        return unpaired_effect(first.metric, *sides).as_change(first.metric, first.onset, "live")
+        sides = Moments.of_rate(first.before, first.count_before), Moments.of_rate(after, count)
+        return unpaired(first.metric, *sides).after_alarm(first.onset, "live")
 
     @property
     def _fresh_stands_alone(self) -> bool:
@@ -47,8 +48,8 @@ class Shift:
         return fresh.size >= max(first.count_after, 50) or abs(fresh.mean - first.after) > 4 * error
 
     @property
-    def effect(self) -> Effect:
-        return effect_of(self.change)
+    def effect(self) -> Difference:
+        return Difference.of(self.change)
 
     @property
     def may_be_hard(self) -> bool:
@@ -64,16 +65,6 @@ class Shift:
         share = self.broken / self.fresh.size
         rise = share - self.broken_before
         return rise >= max(_HARD_RISE, 3 * math.sqrt(share * (1 - share) / self.fresh.size))
-
-
-def _rate(mean: float, count: int) -> Moments:
-    return Moments(count, mean * count, mean * count)
-
-
-def effect_of(change: Change) -> Effect:
-    """A change on the scale that the policy judges by, which for length is logarithmic."""
-    scale = math.log1p if change.metric is Metric.LENGTH else float
-    return Effect(scale(change.before), scale(change.after), 0, change.count_before, change.count_after)
 
 
 @dataclass

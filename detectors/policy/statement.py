@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
+from detectors.change.intervals import Difference
 from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import Metric
 from detectors.policy.hosts import host_to_blame
 from detectors.policy.member import Member
-from detectors.policy.signal import effect_of
-from detectors.policy.sizes import extent
 
 
 def announce(member: Member) -> list[Finding]:
@@ -54,7 +53,7 @@ def has_grown(stated: Change, change: Change) -> bool:
     """By half, and beyond what the two intervals allow for."""
     low, high = change.interval
     beyond = not low <= stated.after - stated.before <= high
-    return beyond and extent(effect_of(change)) >= 1.5 * extent(effect_of(stated))
+    return beyond and Difference.of(change).size >= 1.5 * Difference.of(stated).size
 
 
 def _is_worse(member: Member, stated: Finding, changes: Mapping[Metric, Change]) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from detectors.change.minimum_effect import harm
 from detectors.findings import Finding, IncidentCause
 from detectors.observation import RATES, Metric
 from detectors.policy import confirmation
 from detectors.policy.confirmation import Changes
-from detectors.policy.measure import as_change, clarity
+from detectors.policy.measure import clarity
 from detectors.policy.member import Member
 from detectors.policy.signal import Shift
-from detectors.policy.sizes import along, extent, harm
 from detectors.policy.state import Case
 from detectors.policy.statement import has_grown, notice
 
@@ -101,7 +101,7 @@ def _panel_held(member: Member, case: Case, metric: Metric, shift: Shift) -> boo
     own = member.effects.get(metric)
     if own is None or case.replies < 10:
         return False
-    drop, followed = extent(shift.effect), along(shift.effect, own)
+    drop, followed = shift.effect.size, own.along(shift.effect)
     odds = drop * (drop / 2 - followed) / own.error**2  # Logarithmic.
     if shift.edited and (member.exhausted(case) or _is_overdue(member, case)):
         # An edit at that very time is evidence too, so the replays need only lean its way.
@@ -129,11 +129,11 @@ def _dismiss(member: Member, case: Case) -> list[Finding]:
     if not expired:
         if shifts or (case.shared and member.witnesses):
             return []
-        questioned = case.alarmed or any(harm(m, e) > 2 * e.error for m, e in member.effects.items())
+        questioned = case.alarmed or any(harm(m, e.move) > 2 * e.error for m, e in member.effects.items())
         if questioned and not confirmation.is_harmless(member, member.effects, member.exhausted(case)):
             return []
     moved = {
-        metric: as_change(metric, effect, case.onset)
+        metric: effect.confirmed(case.onset)
         for metric, effect in member.effects.items()
         if effect.strength >= _NOTICEABLE
     }

@@ -12,11 +12,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.change.minimum_effect import harm, is_small
 from detectors.change.ranks import Floats
 from detectors.change.recorded import Declared, Series, Traffic
 from detectors.checks import Checklist, score
 from detectors.observation import RATES, Metric, Observation
-from detectors.policy.sizes import MIN_CHOICE_SHIFT
 from monitor.config import Config
 from monitor.config.replay import PagingConfig
 from monitor.logs.exchange import Exchange
@@ -194,19 +194,13 @@ def _judged(
         if declared.traffic:
             why = "traffic"
         elif label in sound and abs(after - sound[label]) < abs(before - sound[label]):
-            why = "recovered" if _is_small(metric, sound[label], after, paging) else "better"
-        elif metric in RATES and (after > before) != (metric is Metric.REFUSAL):
+            why = "recovered" if is_small(metric, sound[label], after, paging) else "better"
+        elif metric in RATES and harm(metric, after - before) < 0:
             why = "better"
-        elif _is_small(metric, before, after, paging):
+        elif is_small(metric, before, after, paging):
             why = "small"
         if why == "recovered":
             del sound[label]
         elif why == "worse":
             sound.setdefault(label, before)
         yield declared, label, why
-
-
-def _is_small(metric: Metric, before: float, after: float, paging: PagingConfig) -> bool:
-    if metric is Metric.LENGTH:
-        return abs(after - before) < paging.min_length_change * before
-    return abs(after - before) < (MIN_CHOICE_SHIFT if metric is Metric.CHOICE else paging.min_rate_drop)
