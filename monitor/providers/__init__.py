@@ -1,1 +1,1 @@
-"""The providers' APIs: their bodies and their prices."""
+"""The providers' APIs, one module each in apis/, and what they share: chat form, streams and prices."""

@@ -1,66 +1,54 @@
-"""Reading, translating and editing the bodies of the three APIs that are replayed."""
+"""Reading, translating and editing a request or response, whichever API it is in."""
 
 from typing import Any
 
 from detectors.conversation import JsonObject, Prompt
 from monitor.config.endpoints import ApiName
-from monitor.providers import anthropic, chat, responses
+from monitor.providers import apis, chat, sse
 from monitor.providers.answer import MISSHAPEN, Answer, Unusable
-from monitor.providers.shapes import SENT, whole_response
-
-_FROM_CHAT = {"openai-responses": responses.request_from_chat, "anthropic": anthropic.request_from_chat}
+from monitor.providers.apis import REPLAYED, Api
+from monitor.providers.jsontext import parse_if_json
 
 
 def prompt_of(api: ApiName, request: JsonObject) -> Prompt:
-    return chat.prompt_of(translate(request, api, "openai-chat"))
+    return chat.prompt_of(REPLAYED[api].request_to_chat(request))
 
 
 def answer_of(api: ApiName, response: Any) -> Answer:
     """Read a whole body, a list of events or SSE text. Raises `Unusable` if it holds no reply."""
     try:
-        return chat.answer_of(chat_response(api, response))
+        found, body = whole_response(response, REPLAYED[api])
+        return chat.answer_of((found or REPLAYED[api]).response_to_chat(body))
     except MISSHAPEN:
         raise Unusable("malformed") from None
 
 
-def chat_response(api: ApiName, response: Any) -> JsonObject:
-    shape, body = whole_response(response, SENT[api])
-    return (shape or SENT[api]).response_to_chat(body)
+def whole_response(response: Any, expected: Api | None = None) -> tuple[Api | None, Any]:
+    """The API and the body of a response given whole, as a list of events or as SSE text."""
+    if isinstance(response, list) and response and all(isinstance(line, str) for line in response):
+        text = "\n".join(response)
+        response = text if sse.is_event_stream(text) else list(map(parse_if_json, response))
+    if isinstance(response, str) and sse.is_event_stream(response):
+        response = sse.events_in(response)
+    events = [each for each in (response if isinstance(response, list) else [response]) if type(each) is dict]
+    api = next(filter(None, map(apis.of_response, events)), expected)
+    if api and any(event.get("error") or event.get("type") == "error" for event in events):
+        raise Unusable("error")
+    return api, api.assemble(events) if api and isinstance(response, list) else response
 
 
 def translate(request: JsonObject, source: ApiName, target: ApiName) -> JsonObject:
     """The request as `target` takes it, without the parameters that it has no word for."""
     if source == target:
         return request
-    in_chat_form = SENT[source].request_to_chat(request)
-    return _FROM_CHAT[target](in_chat_form) if target in _FROM_CHAT else in_chat_form
+    return REPLAYED[target].request_from_chat(REPLAYED[source].request_to_chat(request))
 
 
 def with_system_prompt(api: ApiName, request: JsonObject, text: str) -> JsonObject:
     """A copy in which `text` takes the place of every system and developer message."""
-    if api == "anthropic":
-        return request | {"system": text}
-    key, messages = _conversation(api, request)
-    others = [message for message in messages if message.get("role") not in ("system", "developer")]
-    if api == "openai-responses":
-        return request | {"instructions": text, key: others}
-    role = "developer" if any(message["role"] == "developer" for message in messages) else "system"
-    return request | {key: [{"role": role, "content": text}, *others]}
+    return REPLAYED[api].with_system_prompt(request, text)
 
 
 def with_user_text(api: ApiName, request: JsonObject, text: str) -> JsonObject:
     """A copy in which `text` takes the place of the last thing that the user wrote."""
-    key, messages = _conversation(api, request)
-    for index, message in reversed(list(enumerate(messages))):
-        content = message.get("content") or []
-        if message.get("role") == "user" and (isinstance(content, str) or chat.text_of(content)):
-            results = [] if isinstance(content, str) else [p for p in content if p["type"] == "tool_result"]
-            edited = message | {"content": [*results, chat.text_part(text)] if results else text}
-            return request | {key: [*messages[:index], edited, *messages[index + 1 :]]}
-    return request | {key: [*messages, {"role": "user", "content": text}]}
-
-
-def _conversation(api: ApiName, request: JsonObject) -> tuple[str, list[JsonObject]]:
-    if api == "openai-responses":
-        return "input", responses.items_of(request)
-    return "messages", request["messages"]
+    return REPLAYED[api].with_user_text(request, text)

@@ -1,6 +1,6 @@
-"""OpenAI chat completions: the form that every other shape is translated to and from."""
+"""Building and reading chat form: OpenAI's chat bodies, which every other API is translated to and from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from detectors.conversation import Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
@@ -16,6 +16,7 @@ _ROLES: dict[str, Role] = {
     "tool": "tool",
     "function": "tool",
 }
+SYSTEM_ROLES = ("system", "developer")
 _FINISH_WORDS: dict[Finish, str] = {
     "stop": "stop end_turn stop_sequence eos eos_token complete completed finish",
     "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
@@ -24,8 +25,7 @@ _FINISH_WORDS: dict[Finish, str] = {
     "blocklist prohibited_content spii",
 }
 _FINISHES = {word: finish for finish, words in _FINISH_WORDS.items() for word in words.split()}
-_REASONING_KEYS = ("reasoning_content", "reasoning")
-_STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage", "error")
+REASONING_KEYS = ("reasoning_content", "reasoning")
 MEDIA: JsonObject = {"type": "media"}  # Stands for an image, a sound or a file in a translated request.
 
 
@@ -89,6 +89,17 @@ def messages_from(role: str, parts: Iterable[JsonObject]) -> list[JsonObject]:
     return [*results, {"role": role, "content": text, **present(tool_calls=calls or None)}]
 
 
+def with_user_text(messages: list[JsonObject], text: str) -> list[JsonObject]:
+    """Anthropic's tool results share a message with the user's text, and stay."""
+    for index, message in reversed(list(enumerate(messages))):
+        content = message.get("content") or []
+        if message.get("role") == "user" and text_of(content):
+            results = [] if isinstance(content, str) else [p for p in content if p["type"] == "tool_result"]
+            edited = message | {"content": [*results, text_part(text)] if results else text}
+            return [*messages[:index], edited, *messages[index + 1 :]]
+    return [*messages, {"role": "user", "content": text}]
+
+
 def completion(parts: Iterable[JsonObject], finish: Any, reasoned: bool = False, **fields: Any) -> JsonObject:
     """A response made of text parts and tool calls. Reasoning is noted, and its text left behind."""
     parts = list(parts)
@@ -119,6 +130,10 @@ def picked(body: JsonObject, keys: Iterable[str]) -> JsonObject:
     return {key: body[key] for key in keys if body.get(key) is not None}
 
 
+def without(body: JsonObject, keys: Container[str]) -> JsonObject:
+    return {key: value for key, value in body.items() if key not in keys}
+
+
 def renamed(body: JsonObject, names: Mapping[str, str]) -> JsonObject:
     return {names[key]: value for key, value in picked(body, names).items()}
 
@@ -128,7 +143,7 @@ def finish_of(word: Any, called: bool) -> Finish:
     return "tool_calls" if called and finish == "stop" else finish
 
 
-def token_cap(request: JsonObject) -> int | None:
+def _token_cap(request: JsonObject) -> int | None:
     """The cap on the reply, under any of the three APIs' names for it."""
     for key in ("max_completion_tokens", "max_tokens", "max_output_tokens"):
         if isinstance(cap := request.get(key), int) and cap > 0:
@@ -164,7 +179,7 @@ def prompt_of(request: JsonObject) -> Prompt:
         forced_tool=label(forced),
         json_mode=wanted.get("type") in ("json_object", "json_schema"),
         json_schema=schema if isinstance(schema, dict) else None,
-        max_tokens=token_cap(request),
+        max_tokens=_token_cap(request),
     )
 
 
@@ -204,38 +219,4 @@ def _reply_of(choice: JsonObject, reasoned: bool) -> Reply:
     text = text_of(message.get("content") or message.get("refusal"), "")
     if text.startswith("<think>"):  # Open models, when their server leaves the reasoning in.
         text, reasoned = text.partition("</think>")[2].lstrip(), True
-    return Reply(text, calls, finish, reasoned or any(map(message.get, _REASONING_KEYS)))
-
-
-def assemble(chunks: list[JsonObject]) -> JsonObject:
-    """The response that a stream's chunks add up to."""
-    response: JsonObject = {}
-    deltas, finish = [], None
-    for chunk in chunks:
-        kept = picked(chunk, _STREAM_KEYS)
-        response |= {key: value for key, value in kept.items() if value}
-        for choice in chunk.get("choices") or ():
-            if not choice.get("index"):
-                deltas.append(choice.get("delta") or choice.get("message") or {})
-                finish = choice.get("finish_reason") or finish
-    if finish is None:
-        raise Unusable("error" if "error" in response else "truncated")
-    keys = ("content", "refusal", *_REASONING_KEYS)
-    sent = [key for key in keys if any(key in delta for delta in deltas)]
-    texts = {key: "".join(text_of(delta.get(key), "") for delta in deltas) for key in sent}
-    message: JsonObject = {"role": "assistant", **texts}
-    message |= present(tool_calls=_merged_calls(deltas) or None)
-    return response | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
-
-
-def _merged_calls(deltas: list[JsonObject]) -> list[JsonObject]:
-    pieces: dict[Any, list[JsonObject]] = {}
-    for delta in deltas:
-        old_style = [{"function": delta["function_call"]}] if delta.get("function_call") else []
-        for piece in delta.get("tool_calls") or old_style:
-            pieces.setdefault(piece.get("index", piece.get("id")), []).append(piece)
-    calls = []
-    for first, *rest in pieces.values():
-        arguments = "".join((piece.get("function") or {}).get("arguments") or "" for piece in (first, *rest))
-        calls.append(tool_call(first.get("id"), first["function"]["name"], arguments))
-    return calls
+    return Reply(text, calls, finish, reasoned or any(map(message.get, REASONING_KEYS)))

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.providers import anthropic, chat, converse, gemini
+from monitor.providers import chat
+from monitor.providers.apis import anthropic, bedrock_converse, gemini
 from monitor.providers.jsontext import as_text, parse_if_json
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "bot": "assistant"}
@@ -115,7 +116,8 @@ def _part(given: Any) -> Iterator[JsonObject]:
     part = chat.text_part(given) if isinstance(given, str) else given.get("message_content", given)
     match part.get("type"):
         case None:
-            yield from list(gemini.parts_of([part])) or converse.parts_of([] if "thought" in part else [part])
+            in_gemini = list(gemini.parts_of([part]))
+            yield from in_gemini if in_gemini or "thought" in part else bedrock_converse.parts_of([part])
         case kind if kind in _TEXT_PARTS:
             yield chat.text_part(as_text(part["text"] if "text" in part else part["content"]))
         case "tool_call":

@@ -17,10 +17,10 @@ from monitor.logs.formats.messages import (
     is_message_list,
     parts_in,
 )
-from monitor.providers import chat, responses, shapes
+from monitor.providers import apis, chat
 from monitor.providers.answer import Unusable
+from monitor.providers.apis import Api, openai_chat, openai_responses
 from monitor.providers.jsontext import as_text, parse_if_json
-from monitor.providers.shapes import Shape
 
 _MESSAGES = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role|messages?|model|parts|contents?|type|tools|system\w*)["']"""
@@ -30,20 +30,21 @@ _RESPONSES_ITEMS = ("function_call", "function_call_output", "reasoning", "item_
 _RESPONSES_KEYS = ("instructions", "max_output_tokens", "text", "previous_response_id", "conversation")
 
 
-def request_in(fields: JsonObject, answered_in: Shape | None) -> tuple[ApiName, JsonObject, JsonObject]:
+def request_in(fields: JsonObject, answered_in: Api | None) -> tuple[ApiName, JsonObject, JsonObject]:
     """The request's API, its body in that API, and its body in chat form."""
     body = opened(fields.get("request"))
-    shape = shapes.request_shape(body, answered_in) if isinstance(body, dict) else None
-    if shape is None:
+    api = apis.of_request(body, answered_in) if isinstance(body, dict) else None
+    if api is None:
         if body and not _may_be_a_prompt(body, fields):
             raise Unusable("no_content" if fields.get("model") else "not_llm")
         body = _from_parts(fields.get("messages") or body, fields)
-        shape = shapes.request_shape(body, None) or shapes.CHAT
+        api = apis.of_request(body) or openai_chat
     body = with_numbers(body)
-    if shape is shapes.CHAT:
+    if api is openai_chat:
         body = body | {"messages": chat_messages(opened(body["messages"]) or [])}
-    in_chat_form = shape.request_to_chat(body)
-    return (shape.api, body, in_chat_form) if shape.api else ("openai-chat", in_chat_form, in_chat_form)
+    in_chat_form = api.request_to_chat(body)
+    name = apis.NAMES.get(api)
+    return name or "openai-chat", body if name else in_chat_form, in_chat_form
 
 
 def _may_be_a_prompt(request: Any, fields: JsonObject) -> bool:
@@ -102,8 +103,8 @@ def _as_chat(body: JsonObject, fields: JsonObject) -> JsonObject:
         text = chat.text_of(list(parts_in(parts if are_parts(parts) else system)))
         messages.insert(0, {"role": "system", "content": text})
     if chat.picked(body, _RESPONSES_KEYS):
-        translated = responses.request_to_chat(chat.picked(body, (*_RESPONSES_KEYS, "reasoning")))
-        body = {key: body[key] for key in body if key not in (*_RESPONSES_KEYS, "reasoning")} | translated
+        translated = openai_responses.request_to_chat(chat.picked(body, (*_RESPONSES_KEYS, "reasoning")))
+        body = chat.without(body, (*_RESPONSES_KEYS, "reasoning")) | translated
     if fields.get("output_type") == "json":
         body.setdefault("response_format", {"type": "json_object"})
     tools = chat_tools(opened(body.pop("tools", None) or fields.get("tools")) or [])

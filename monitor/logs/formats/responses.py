@@ -6,10 +6,10 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.logs.formats.logged_text import ANY_STRUCTURE, opened
 from monitor.logs.formats.messages import are_parts, calls_in, content_of, is_message_list, parts_in
-from monitor.providers import chat, shapes
+from monitor.providers import bodies, chat
 from monitor.providers.answer import Unusable
+from monitor.providers.apis import Api, openai_responses
 from monitor.providers.jsontext import as_text
-from monitor.providers.shapes import Shape
 
 _BODY_START = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|"""
@@ -21,8 +21,8 @@ _PROVIDER_WORDS = re.compile(
 )
 
 
-def response_in(fields: JsonObject) -> tuple[Shape | None, JsonObject | None, bool]:
-    """The response's shape, its body in chat form, and whether it was logged as a stream."""
+def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool]:
+    """The response's API, its body in chat form, and whether it was logged as a stream."""
     if fields.get("reply") is not None:
         return None, _from_text(fields["reply"], fields), False
     if (given := fields.get("response")) is None:
@@ -33,9 +33,9 @@ def response_in(fields: JsonObject) -> tuple[Shape | None, JsonObject | None, bo
     content = opened(given, _BODY_START if bare else ANY_STRUCTURE)
     # Where a log may keep only the reply, JSON that the model wrote must not pass for a provider's body.
     if not bare or _PROVIDER_WORDS.search(as_text(given)):
-        shape, body = shapes.whole_response(content)
-        if shape:
-            return shape, shape.response_to_chat(body), body is not content
+        api, body = bodies.whole_response(content)
+        if api:
+            return api, api.response_to_chat(body), body is not content
     elif isinstance(given, str):
         return None, _from_text(given, fields), False
     if response := _from_message(content, content is given, fields):
@@ -55,8 +55,8 @@ def _why_unreadable(body: JsonObject) -> str:
 
 def _from_message(content: Any, loosely: bool, fields: JsonObject) -> JsonObject | None:
     items = content if isinstance(content, list) else [content]
-    if any(isinstance(item, dict) and item.get("type") in ("message", "function_call") for item in items):
-        return shapes.RESPONSES.response_to_chat({"output": items})
+    if openai_responses.has_output_items(items):
+        return openai_responses.response_to_chat({"output": items})
     if is_message_list(items[:1], loosely=loosely and items is content):
         message = items[0].get("message", items[0])
         finish = items[0].get("finish_reason") or items[0].get("done_reason")

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from detectors.conversation import Reply, ToolCall, Turn
-from monitor.providers import bodies, gemini
+from monitor.providers import bodies
 from monitor.providers.answer import Usage
+from monitor.providers.apis import gemini
 from tests.support.provider import Say
 from tests.support.provider_bodies import RESPONSES, wrong_parameter
 

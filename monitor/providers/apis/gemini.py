@@ -19,6 +19,14 @@ _TO_CHAT = {
 }
 
 
+def is_request(request: JsonObject, answered: bool) -> bool:
+    return "contents" in request and "messages" not in request
+
+
+def is_response(body: JsonObject) -> bool:
+    return bool(body.keys() & {"candidates", "promptFeedback", "prompt_feedback"})
+
+
 def _camel(body: JsonObject | None) -> JsonObject:
     fields = (body or {}).items()
     return {to_camel(key) if "_" in key else key: value for key, value in fields if value is not None}

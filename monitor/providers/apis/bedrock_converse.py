@@ -8,6 +8,8 @@ from monitor.providers import chat
 from monitor.providers.answer import Unusable
 from monitor.providers.jsontext import as_text
 
+_REQUEST_KEYS = {"inferenceConfig", "toolConfig", "modelId"}
+_RESPONSE_KEYS = {"stopReason", "messageStart", "contentBlockStart", "contentBlockDelta"}
 _TO_CHAT = {
     "maxTokens": "max_tokens",
     "max_new_tokens": "max_tokens",
@@ -15,6 +17,15 @@ _TO_CHAT = {
     "topP": "top_p",
     "stopSequences": "stop",
 }
+
+
+def is_request(request: JsonObject, answered: bool) -> bool:
+    return "messages" in request and (answered or not _REQUEST_KEYS.isdisjoint(request))
+
+
+def is_response(body: JsonObject) -> bool:
+    output = body.get("output")
+    return not _RESPONSE_KEYS.isdisjoint(body) or (isinstance(output, dict) and "message" in output)
 
 
 def request_to_chat(request: JsonObject) -> JsonObject:

@@ -7,15 +7,34 @@ from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
 from monitor.providers.jsontext import parse_if_json
+from monitor.providers.safe_requests import known_fields, text_only, without_server_tools
 
 THINKING = ("thinking", "redacted_thinking")
+_SAFE_FIELDS = (
+    "system messages max_tokens top_k stop_sequences thinking output_config output_format inference_geo"
+)
+_EVENTS = ("message_start", "content_block_start", "content_block_delta", "message_delta", "ping")
 _MEDIA = ("image", "document", "container_upload")
 _TO_CHAT = {key: key for key in ("model", "max_tokens", "temperature", "top_p")} | {"stop_sequences": "stop"}
 _CACHED_TOKENS = ("cache_creation_input_tokens", "cache_read_input_tokens")
 _BILLED_BY = (*_CACHED_TOKENS, "cache_creation", "service_tier")
 
 
-def is_plain_tool(tool: JsonObject) -> bool:
+def is_request(request: JsonObject, answered: bool) -> bool:
+    return "messages" in request and bool(
+        request.get("system")
+        or request.keys() & {"anthropic_version", "stop_sequences"}
+        or any("input_schema" in tool for tool in request.get("tools") or ())
+        or (answered and all(each.get("role") in ("user", "assistant") for each in request["messages"]))
+    )
+
+
+def is_response(body: JsonObject) -> bool:
+    kind = body.get("type")
+    return kind in _EVENTS or ("content" in body and (kind == "message" or "stop_reason" in body))
+
+
+def _is_function(tool: JsonObject) -> bool:
     return "input_schema" in tool and tool.get("type") in (None, "custom")
 
 
@@ -24,7 +43,7 @@ def request_to_chat(request: JsonObject) -> JsonObject:
     messages = [{"role": "system", "content": chat.text_of(system)}] if system else []
     for message in request["messages"]:
         messages += chat.messages_from(message["role"], parts_of(message["content"]))
-    tools = [chat.function_tool(t, t["input_schema"]) for t in request.get("tools") or () if is_plain_tool(t)]
+    tools = [chat.function_tool(t, t["input_schema"]) for t in request.get("tools") or () if _is_function(t)]
     wanted = (request.get("output_config") or {}).get("format") or request.get("output_format")
     return chat.renamed(request, _TO_CHAT) | chat.present(
         messages=messages,
@@ -85,7 +104,7 @@ def _messages_from(messages: list[JsonObject]) -> list[JsonObject]:
     merged: list[JsonObject] = []
     for message in messages:
         role = "assistant" if message["role"] == "assistant" else "user"
-        if message["role"] in ("system", "developer") or not (blocks := list(_blocks_from(message))):
+        if message["role"] in chat.SYSTEM_ROLES or not (blocks := list(_blocks_from(message))):
             continue
         if not merged or merged[-1]["role"] != role:
             merged.append({"role": role, "content": []})
@@ -148,3 +167,33 @@ def _filled(block: JsonObject, text: str) -> JsonObject:
     if block.get("type") == "text":
         return chat.text_part(block.get("text", "") + text)
     return block | {"input": text} if text else block
+
+
+def safe_request(request: JsonObject) -> JsonObject:
+    body = known_fields(request, _SAFE_FIELDS)
+    body["messages"] = [message for message in map(_safe_message, body["messages"]) if message["content"]]
+    return without_server_tools(body, _is_function)
+
+
+def _safe_message(message: JsonObject) -> JsonObject:
+    """Earlier thinking goes: its signature seals text that cannot be redacted."""
+    content = message["content"]
+    if isinstance(content, list):
+        content = [_safe_block(block) for block in content if block["type"] not in THINKING]
+    return {"role": message["role"], "content": content}
+
+
+def _safe_block(block: JsonObject) -> Any:
+    if block["type"] == "tool_use":
+        return chat.picked(block, ("type", "id", "name", "input", "cache_control"))
+    if block["type"] == "tool_result":
+        return block | chat.present(content=text_only(block.get("content")))
+    return text_only([block])[0]
+
+
+def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
+    return request | {"system": text}
+
+
+def with_user_text(request: JsonObject, text: str) -> JsonObject:
+    return request | {"messages": chat.with_user_text(request["messages"], text)}

@@ -9,8 +9,18 @@ from monitor.providers.answer import Unusable
 _TO_CHAT = {key: key for key in ("model", "temperature", "top_p", "stop", "seed")} | dict.fromkeys(
     ("max_tokens", "max_gen_len", "max_tokens_to_sample", "maxTokenCount"), "max_tokens"
 )
+_RESPONSE_KEYS = {"generation", "completion", "outputText", "results", "outputs", "done"}
 _TEXT_KEYS = ("generation", "completion", "outputText", "text", "response")
 _FINISH_KEYS = ("finish_reason", "stop_reason", "completionReason", "done_reason")
+
+
+def is_request(request: JsonObject, answered: bool) -> bool:
+    prompt = request.get("prompt", request.get("inputText"))
+    return isinstance(prompt, str | list) and not request.keys() & {"messages", "contents"}
+
+
+def is_response(body: JsonObject) -> bool:
+    return bool(body.get("choices") or (body.keys() & _RESPONSE_KEYS and "message" not in body))
 
 
 def request_to_chat(request: JsonObject) -> JsonObject:

@@ -7,19 +7,38 @@ from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
 from monitor.providers.jsontext import as_text
+from monitor.providers.safe_requests import ROUTING_FIELDS, known_fields, text_only, without_server_tools
 
+_SAFE_FIELDS = (
+    f"{ROUTING_FIELDS} instructions input max_output_tokens text reasoning parallel_tool_calls "
+    "top_logprobs truncation"
+)
 _SHARED = ("model", "temperature", "top_p", "parallel_tool_calls", "service_tier", "provider")
 _KEPT_BY_PROVIDER = ("previous_response_id", "conversation", "prompt")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
-def items_of(request: JsonObject) -> list[JsonObject]:
+def is_request(request: JsonObject, answered: bool) -> bool:
+    return "messages" not in request and bool(request.keys() & {"input", "previous_response_id", "prompt"})
+
+
+def is_response(body: JsonObject) -> bool:
+    if isinstance(output := body.get("output"), list):
+        return body.get("object") == "response" or has_output_items(output)
+    return str(body.get("type")).startswith("response.")
+
+
+def has_output_items(items: list[Any]) -> bool:
+    return any(isinstance(item, dict) and item.get("type") in ("message", "function_call") for item in items)
+
+
+def _items_of(request: JsonObject) -> list[JsonObject]:
     given = request.get("input") or []
     return [{"role": "user", "content": given}] if isinstance(given, str) else given
 
 
 def request_to_chat(request: JsonObject) -> JsonObject:
-    items = items_of(request)
+    items = _items_of(request)
     if chat.picked(request, _KEPT_BY_PROVIDER) or any(each.get("type") == "item_reference" for each in items):
         raise Unusable("missing_history")
     instructions, text = request.get("instructions"), request.get("text") or {}
@@ -68,7 +87,7 @@ def _call(item: JsonObject) -> JsonObject:
 def _format_to_chat(wanted: JsonObject | None) -> JsonObject | None:
     if not wanted or wanted.get("type") != "json_schema":
         return wanted
-    return {"type": "json_schema", "json_schema": {key: wanted[key] for key in wanted if key != "type"}}
+    return {"type": "json_schema", "json_schema": chat.without(wanted, ["type"])}
 
 
 def request_from_chat(request: JsonObject) -> JsonObject:
@@ -134,3 +153,30 @@ def assemble(events: list[JsonObject]) -> JsonObject:
         if event.get("type") in _LAST_EVENTS:
             return {**event["response"], "output": event["response"].get("output") or items}
     raise Unusable("truncated")
+
+
+def safe_request(request: JsonObject) -> JsonObject:
+    body = known_fields(request, _SAFE_FIELDS)
+    if isinstance(body["input"], list):
+        body["input"] = [_safe_item(item) for item in body["input"] if item.get("type") != "reasoning"]
+    return without_server_tools(body, lambda tool: tool.get("type") == "function")
+
+
+def _safe_item(item: JsonObject) -> JsonObject:
+    """Item ids go: they point into the provider's store, as reasoning items do."""
+    if "role" in item:
+        return chat.picked(item, ("type", "role", "phase")) | {"content": text_only(item["content"])}
+    if item.get("type") == "function_call":
+        return chat.picked(item, ("type", "call_id", "name", "arguments"))
+    if item.get("type") == "function_call_output":
+        return chat.picked(item, ("type", "call_id")) | {"output": text_only(item["output"])}
+    raise Unusable("server_tools")
+
+
+def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
+    others = [item for item in _items_of(request) if item.get("role") not in chat.SYSTEM_ROLES]
+    return request | {"instructions": text, "input": others}
+
+
+def with_user_text(request: JsonObject, text: str) -> JsonObject:
+    return request | {"input": chat.with_user_text(_items_of(request), text)}
