@@ -1,9 +1,6 @@
 """The spending cap, as the replayer sees it."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 
@@ -38,40 +35,3 @@ class MemoryBudget:
     def settle(self, ticket: float, spent: float) -> None:
         with self._lock:
             self.spent += spent - ticket
-
-
-@dataclass(slots=True)
-class Reservation:
-    spent: float  # The worst case, until the caller knows better.
-
-
-class Purse:
-    """Reserves from a budget, and waits where only the calls in flight stand in the way."""
-
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self._in_flight = 0
-        self._settled = threading.Condition()
-
-    @contextmanager
-    def reserved(self, amount: float) -> Iterator[Reservation | None]:
-        with self._settled:
-            while (ticket := self._budget.reserve(amount)) is None and self._in_flight:
-                self._settled.wait()
-            self._in_flight += ticket is not None
-        if ticket is None:
-            yield None
-            return
-        reservation = Reservation(amount)
-        try:
-            yield reservation
-        finally:
-            self._settle(ticket, reservation.spent)
-
-    def _settle(self, ticket: Any, spent: float) -> None:
-        try:
-            self._budget.settle(ticket, spent)
-        finally:
-            with self._settled:
-                self._in_flight -= 1
-                self._settled.notify_all()

@@ -5,7 +5,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from monitor.providers.answer import Answer, Usage
-from monitor.replay.size import MOST_BATCH_MB, MOST_REPLY_MB, MOST_RESPONSE_MB
+
+MOST_RESPONSE_MB = 16  # Decompressed. A stream takes some 300 bytes for each token.
+MOST_REPLY_MB = 1  # What is kept of a response: its text and tool calls.
+MOST_BATCH_MB = 100  # What is kept of all the responses of a batch.
 
 
 class FailureKind(StrEnum):
@@ -47,6 +50,9 @@ class Failure:
     kind: FailureKind
     status: int | None = None
     parameter: str | None = None  # The field of the request that a rejection names.
+    may_be_billed: bool = field(default=False, compare=False)
+    retry_after: float | None = field(default=None, compare=False)  # Seconds that the endpoint asked for.
+    litellm_stepped_in: bool = field(default=False, compare=False)  # With its cache or another deployment.
 
     def __str__(self) -> str:
         facts = (self.status and f"HTTP {self.status}", self.parameter and f"parameter `{self.parameter}`")

@@ -11,17 +11,14 @@ from typing import Self
 from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
 from monitor.providers.costs import known_price
-from monitor.replay.batch import Batch
-from monitor.replay.budget import Budget, Purse
-from monitor.replay.meter import Meter
-from monitor.replay.outcome import CallOutcome, FailureKind
-from monitor.replay.pace import Pace
-from monitor.replay.replicas import NoReplicas, Replicas
+from monitor.replay.budget import Budget
+from monitor.replay.outcome import CallOutcome
+from monitor.replay.replicas import NoReplicas, Replicas, ResponseIds
 from monitor.replay.request import ReplayRequest
-from monitor.replay.response_ids import ResponseIds
-from monitor.replay.sender import Sender
+from monitor.replay.reserve import WaitingBudget
+from monitor.replay.retry import EndpointSender, ReplayBatch
 
-_WATCH_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 class Replayer:
@@ -30,14 +27,11 @@ class Replayer:
     def __init__(
         self, endpoints: Sequence[Endpoint], budget: Budget, replicas: Replicas | None = None
     ) -> None:
-        purse, replicas = Purse(budget), replicas or NoReplicas()
+        budget, replicas = WaitingBudget(budget), replicas or NoReplicas()
         self.response_ids = ResponseIds(replicas)
         self._in_dollars = budget.in_dollars
         self._senders = {
-            each.name: Sender(
-                each, purse, Meter(each, budget.in_dollars), Pace(each, replicas), self.response_ids
-            )
-            for each in endpoints
+            each.name: EndpointSender(each, budget, replicas, self.response_ids) for each in endpoints
         }
 
     def send_all(
@@ -59,7 +53,7 @@ class Replayer:
             if self._in_dollars:
                 known_price(endpoint, model)  # Raises before anything is sent.
         self.response_ids.sync()
-        batch, stop = Batch(loss_limit, retry), stop or threading.Event()
+        batch, stop = ReplayBatch(loss_limit, retry), stop or threading.Event()
         if stop.is_set():
             batch.stopped.set()
         futures: list[Future[CallOutcome]] = []
@@ -74,25 +68,29 @@ class Replayer:
                     on_outcome(outcome)
         except BaseException:  # Ctrl-C, or the budget's database is down: leave nothing running.
             batch.stopped.set()
-            while wait(futures, _WATCH_SECONDS).not_done:
-                _hang_up_unwanted(batch)
+            while wait(futures, _POLL_SECONDS).not_done:
+                self._hang_up_if_due()
             raise
         self.response_ids.sync()
         return [future.result() for future in futures]
 
     def _next_finished(
-        self, finished: SimpleQueue[Future[CallOutcome]], batch: Batch, stop: threading.Event
+        self, finished: SimpleQueue[Future[CallOutcome]], batch: ReplayBatch, stop: threading.Event
     ) -> Future[CallOutcome]:
         """While it waits, the calling thread hangs up on calls that are late or no longer wanted."""
         while True:
             if stop.is_set():
                 batch.stopped.set()
-            _hang_up_unwanted(batch)
+            self._hang_up_if_due()
             self.response_ids.sync_if_due()
             with suppress(Empty):
-                return finished.get(timeout=_WATCH_SECONDS)
+                return finished.get(timeout=_POLL_SECONDS)
 
-    def _sender(self, name: str) -> Sender:
+    def _hang_up_if_due(self) -> None:
+        for sender in self._senders.values():
+            sender.hang_up_if_due()
+
+    def _sender(self, name: str) -> EndpointSender:
         if name not in self._senders:
             raise UserError(f"the config has no endpoint named `{name}`; add it under `endpoints`")
         return self._senders[name]
@@ -106,11 +104,3 @@ class Replayer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _hang_up_unwanted(batch: Batch) -> None:
-    for line in batch.lines.copy():
-        if batch.stopped.is_set():
-            line.hang_up(FailureKind.STOPPED)
-        else:
-            line.hang_up_if_late()

@@ -10,8 +10,7 @@ from monitor.providers.answer import Usage
 from monitor.providers.costs import price_of
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.outcome import Failure, FailureKind
-from monitor.replay.outgoing import outgoing
-from monitor.replay.request import ReplayRequest
+from monitor.replay.request import ReplayRequest, calls_for
 from tests.support.provider import Fault, Say
 from tests.support.provider_bodies import RESPONSES
 from tests.support.replays import ask, kinds, send
@@ -164,7 +163,7 @@ def test_a_model_that_never_stops_cannot_pass_the_budget(provider, api):
     ],
 )
 def test_the_cap_is_the_request_s_own_or_leaves_ample_room(provider, fields, usual, cap):
-    call, *_ = outgoing(provider.endpoint(), replace(ask(**fields), usual_output=usual))
+    call, *_ = calls_for(provider.endpoint(), replace(ask(**fields), usual_output=usual))
     assert call.body["max_tokens"] == call.most_output == cap
 
 
@@ -182,7 +181,7 @@ def test_the_cap_is_the_request_s_own_or_leaves_ample_room(provider, fields, usu
 )
 def test_the_added_cap_has_the_name_that_the_server_knows(settings, model, field):
     endpoint = Endpoint.model_validate({"name": "main", "base_url": "http://localhost", **settings})
-    call, *_ = outgoing(endpoint, ask(model=model))
+    call, *_ = calls_for(endpoint, ask(model=model))
     assert CAPS & call.body.keys() == {field}
 
 

@@ -68,7 +68,7 @@ def test_one_id_for_everything_is_no_cache_on_any_replica(provider, replica):
 
 
 def test_ids_cost_a_batch_two_transactions_and_hold_no_text(provider, replica, store, monkeypatch):
-    monkeypatch.setattr("monitor.replay.response_ids._SYNC_SECONDS", 3600)
+    monkeypatch.setattr("monitor.replay.replicas._SYNC_SECONDS", 3600)
     provider.script, begun = lambda call: Say("kettle", id=f"kettle-{call.number}"), []
     event.listen(store.engine, "begin", begun.append)
     replica().send_all([ask("kettle")] * 50)
@@ -79,7 +79,7 @@ def test_ids_cost_a_batch_two_transactions_and_hold_no_text(provider, replica, s
 
 
 def test_a_long_batch_shares_its_ids_on_the_way(replica, store, monkeypatch):
-    monkeypatch.setattr("monitor.replay.response_ids._SYNC_SECONDS", 0)
+    monkeypatch.setattr("monitor.replay.replicas._SYNC_SECONDS", 0)
     other, learned = StoredReplicas(store), []
     replica(concurrency=1).send_all([ask()] * 3, on_outcome=lambda _: learned.extend(other.trade_ids([])))
     assert len(learned) >= 2

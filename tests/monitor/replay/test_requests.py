@@ -10,8 +10,7 @@ from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reading import RecordReader
 from monitor.providers.costs import price_of
-from monitor.replay.outgoing import outgoing
-from monitor.replay.request import ReplayRequest
+from monitor.replay.request import ReplayRequest, calls_for
 from monitor.routes.destination import deployment_named, destination
 from monitor.routes.permissions import Served
 from monitor.routes.replayable import replayable
@@ -94,14 +93,14 @@ def test_what_cannot_be_redacted_or_sent_again_is_skipped(request_, reason):
 
 def test_the_maker_s_own_api_gets_its_own_names():
     request = ReplayRequest("main", "openai/gpt-5", "anthropic", {"messages": [HI], "max_tokens": 9})
-    body = outgoing(endpoint(base_url="https://api.openai.com/v1"), request)[-1].body
+    body = calls_for(endpoint(base_url="https://api.openai.com/v1"), request)[-1].body
     assert body == {"model": "gpt-5", "messages": [HI], "store": False, "max_completion_tokens": 9}
 
 
 def test_only_a_gateway_gets_the_gateway_s_fields():
     request = ReplayRequest("main", "openai/gpt-5", "openai-chat", {"messages": [HI]})
-    assert outgoing(endpoint(), request)[-1].body == {"model": "openai/gpt-5", "messages": [HI]}
-    assert outgoing(endpoint(gateway="litellm"), request)[-1].body["cache"] == {
+    assert calls_for(endpoint(), request)[-1].body == {"model": "openai/gpt-5", "messages": [HI]}
+    assert calls_for(endpoint(gateway="litellm"), request)[-1].body["cache"] == {
         "no-cache": True,
         "no-store": True,
     }

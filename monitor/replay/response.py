@@ -3,6 +3,7 @@
 import re
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -13,7 +14,6 @@ from monitor.config.endpoints import ApiName
 from monitor.providers import bodies, sse
 from monitor.providers.answer import Answer, Unusable
 from monitor.providers.jsontext import parse
-from monitor.replay.line import Received
 from monitor.replay.outcome import Failure, FailureKind
 
 _KINDS = {
@@ -40,19 +40,34 @@ _ALSO_PLAIN_WORDS = ("model", "messages", "input", "text", "system", "stop", "pr
 _PARSING = threading.Lock()
 
 
-def result_of(received: Received, api: ApiName, sent: JsonObject) -> Answer | Failure:
-    if received.fault:
-        return Failure(received.fault)
-    if not 200 <= received.status < 300:
-        return _refusal(received.status, received.body[:8000].decode(errors="replace"), sent)
-    if any("hit" in received.headers.get(name, "").lower() for name in _CACHE_STATUS):
-        return Failure(FailureKind.CACHED)
-    if received.headers.get("x-litellm-cache-key"):
-        return Failure(FailureKind.CACHED)
-    if _fell_back(received.headers):
-        return Failure(FailureKind.SERVER)
-    with _PARSING:
-        return _parsed(received.body.decode(errors="replace"), api)
+def result_of(
+    response: httpx.Response, body: bytearray | FailureKind, api: ApiName, sent: JsonObject
+) -> Answer | Failure:
+    """In place of `body` may stand the reason why the call broke off."""
+    status, headers = response.status_code, response.headers
+    litellm_cached = bool(headers.get("x-litellm-cache-key"))
+    litellm_fell_back = headers.get("x-litellm-attempted-fallbacks", "0") != "0"
+    result: Answer | Failure
+    if isinstance(body, FailureKind):
+        result = Failure(body)
+    elif not response.is_success:
+        result = _refusal(status, body[:8000].decode(errors="replace"), sent)
+    elif litellm_cached or any("hit" in headers.get(name, "").lower() for name in _CACHE_STATUS):
+        result = Failure(FailureKind.CACHED)
+    elif litellm_fell_back:
+        result = Failure(FailureKind.SERVER)
+    else:
+        with _PARSING:
+            result = _parsed(body.decode(errors="replace"), api)
+    if isinstance(result, Answer):
+        return result
+    model_may_have_run = status < 300 or status in _LOST_BEHIND_A_PROXY
+    return replace(
+        result,
+        may_be_billed=model_may_have_run and result.kind is not FailureKind.CACHED,
+        retry_after=_retry_after(headers),
+        litellm_stepped_in=litellm_cached or litellm_fell_back,
+    )
 
 
 def _parsed(text: str, api: ApiName) -> Answer | Failure:
@@ -64,15 +79,6 @@ def _parsed(text: str, api: ApiName) -> Answer | Failure:
         return Failure(
             FailureKind.MALFORMED if cut_body else _UNUSABLE.get(unusable.reason, FailureKind.MALFORMED)
         )
-
-
-def litellm_stepped_in(headers: httpx.Headers) -> bool:
-    """Whether LiteLLM answered from its cache, or from another deployment than the one that was named."""
-    return bool(headers.get("x-litellm-cache-key")) or _fell_back(headers)
-
-
-def _fell_back(headers: httpx.Headers) -> bool:
-    return bool(headers.get("x-litellm-attempted-fallbacks", "0") != "0")
 
 
 def _refusal(status: int, text: str, sent: JsonObject) -> Failure:
@@ -95,11 +101,7 @@ def _parameter_named(text: str, sent: JsonObject) -> str | None:
     return next((word for word in (*map("".join, quoted), *bare) if word in sent), None)
 
 
-def may_be_billed(received: Received) -> bool:
-    return received.sent and (received.status < 300 or received.status in _LOST_BEHIND_A_PROXY)
-
-
-def retry_after(headers: httpx.Headers) -> float | None:
+def _retry_after(headers: httpx.Headers) -> float | None:
     """Seconds, from milliseconds, seconds or a date."""
     for name, unit in (("retry-after-ms", 1000), ("retry-after", 1)):
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", headers.get(name, "")):

@@ -1,7 +1,10 @@
-"""What to reserve for a call, and what to charge for its reply."""
+"""Reserving a call's worst case before it is sent, and charging what it cost."""
 
 import threading
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
 from cachetools import TTLCache
 
@@ -9,21 +12,75 @@ from monitor.config.endpoints import Endpoint
 from monitor.config.prices import SURCHARGED_TIERS, Price
 from monitor.providers import costs
 from monitor.providers.answer import Answer, Usage
-from monitor.replay.outgoing import Outgoing
+from monitor.replay.budget import Budget
+from monitor.replay.outcome import Failure
+from monitor.replay.request import HttpCall
 
 _A_DAY = 86_400
 _NOTHING = Usage(0, 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Bill:
-    usage: Usage
-    dollars: float | None
-    amount: float  # In the budget's unit.
+class WaitingBudget:
+    """A budget that waits, where only the calls in flight stand in the way of a reservation."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.in_dollars = budget.in_dollars
+        self._budget = budget
+        self._in_flight = 0
+        self._settled = threading.Condition()
+
+    def reserve(self, amount: float) -> Any:
+        with self._settled:
+            while (ticket := self._budget.reserve(amount)) is None and self._in_flight:
+                self._settled.wait()
+            self._in_flight += ticket is not None
+            return ticket
+
+    def settle(self, ticket: Any, spent: float) -> None:
+        try:
+            self._budget.settle(ticket, spent)
+        finally:
+            with self._settled:
+                self._in_flight -= 1
+                self._settled.notify_all()
 
 
-class Meter:
-    """One endpoint's.
+class LossLimit:
+    """What one batch may pay for attempts that bring no reply.
+
+    Any call in flight may yet be lost, so it counts at its worst case until it ends.
+    """
+
+    def __init__(self, limit: float) -> None:
+        self.used_up_by: Failure | None = None
+        self._limit = limit
+        self._lost = 0.0
+        self._in_flight: list[float] = []
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def risking(self, amount: float) -> Iterator[None]:
+        """Waits until the amount fits under the limit, or no other call is in flight."""
+        with self._changed:
+            while self._in_flight and self._lost + sum(self._in_flight) + amount > self._limit:
+                self._changed.wait()
+            self._in_flight.append(amount)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight.remove(amount)
+                self._changed.notify_all()
+
+    def add(self, lost: float, failure: Failure | None) -> None:
+        with self._changed:
+            self._lost += lost
+            if lost and self._lost >= self._limit:
+                self.used_up_by = self.used_up_by or failure
+
+
+class CostMeter:
+    """What to reserve for a call to one endpoint, and what to charge for its reply.
 
     A provider can bill what no request shows: a gateway's own prompt, tokens beyond the cap, an account's
     default tier. Whatever a model has billed so within a day is added to its later reservations.
@@ -35,7 +92,7 @@ class Meter:
         self._unforeseen: TTLCache[str, Usage] = TTLCache(1024, _A_DAY)
         self._lock = threading.Lock()
 
-    def worst_case(self, model: str, call: Outgoing) -> float:
+    def worst_case(self, model: str, call: HttpCall) -> float:
         with self._lock:
             extra = self._unforeseen.get(model, _NOTHING)
         most = costs.most_usage(call.body, call.most_output, extra)
@@ -49,7 +106,8 @@ class Meter:
             for tier in {None, most.tier, extra.tier}
         )
 
-    def bill(self, model: str, call: Outgoing, answer: Answer) -> Bill:
+    def charge(self, model: str, call: HttpCall, answer: Answer) -> tuple[Usage, float | None, float]:
+        """What the reply used, its cost in dollars if that is known, and its cost in the budget's unit."""
         most = costs.most_usage(call.body, call.most_output, _NOTHING)
         usage = charged = _completed(answer, call, most)
         if answer.reply.reasoned and not (answer.usage and answer.usage.output_tokens):
@@ -58,9 +116,9 @@ class Meter:
         prices = self._prices(model, call)
         served = [price for name, price in prices.items() if name == answer.served_model] or prices.values()
         dollars = max((price.cost(charged) for price in served), default=None)
-        return Bill(usage, dollars, dollars if self._in_dollars and dollars is not None else charged.tokens)
+        return usage, dollars, dollars if self._in_dollars and dollars is not None else charged.tokens
 
-    def _prices(self, model: str, call: Outgoing) -> dict[str, Price]:
+    def _prices(self, model: str, call: HttpCall) -> dict[str, Price]:
         """Of the model, and of those that the request lets a router fall back on."""
         others = call.body.get("models")
         names = map(str, (model, *(others if isinstance(others, list) else ())))
@@ -79,7 +137,7 @@ class Meter:
                 self._unforeseen[model] = extra
 
 
-def _completed(answer: Answer, call: Outgoing, most: Usage) -> Usage:
+def _completed(answer: Answer, call: HttpCall, most: Usage) -> Usage:
     """What the provider leaves out, or reports as zero, must not make a replay look cheap."""
     said = answer.usage or _NOTHING
     if not said.input_tokens:
