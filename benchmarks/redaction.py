@@ -40,7 +40,7 @@ def ours() -> Find:
 
     def find(text: str) -> list[Found]:
         [found] = rewriter.find([Value(text)], Deadline(PrivacyConfig().timeout)).values()
-        offset = found.plain.original_offset
+        offset = found.normalised.original_offset
         return [Found(offset(start), offset(end), kind is Kind.NAME) for kind, start, end in found.spans]
 
     return find

@@ -5,24 +5,28 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from monitor.privacy.failure import RedactionFailed
-from monitor.privacy.recognizers.rule import phrases
 
 DEEPEST = 100
 
+
+def _keys(listed: str) -> set[str]:
+    return {key.strip() for key in listed.split(",")}
+
+
 # The protocol's own objects stand under these keys. Anywhere else, `id` or `name` may hold anything.
-_PROTOCOL_OBJECTS = phrases("""
+_PROTOCOL_OBJECTS = _keys("""
     request, response, message, delta, function, function_call, custom, tool_choice, response_format,
     json_schema, text, format, reasoning, thinking, source, usage
 """)
-_PROTOCOL_LISTS = phrases("messages, choices, content, input, output, system, tools, functions, tool_calls")
-_PROTOCOL_WORDS = phrases("""
+_PROTOCOL_LISTS = _keys("messages, choices, content, input, output, system, tools, functions, tool_calls")
+_PROTOCOL_WORDS = _keys("""
     model, role, type, object, status, id, call_id, tool_call_id, tool_use_id, item_id, previous_response_id,
     system_fingerprint, finish_reason, stop_reason, service_tier, tool_choice, signature, encrypted_content
 """)
-_PROTOCOL_NUMBERS = phrases("created, created_at, completed_at, seed")
-_END_USER_KEYS = phrases("user, user_id, safety_identifier, prompt_cache_key")
-_PROSE_KEYS = phrases("content, text, input, output, system, instructions, description, arguments, route")
-_VAGUE_KEYS = phrases("value, number, const, enum, default, examples")
+_PROTOCOL_NUMBERS = _keys("created, created_at, completed_at, seed")
+_END_USER_KEYS = _keys("user, user_id, safety_identifier, prompt_cache_key")
+_PROSE_KEYS = _keys("content, text, input, output, system, instructions, description, arguments, route")
+_VAGUE_KEYS = _keys("value, number, const, enum, default, examples")
 _TOKEN = re.compile(r"[\w.:/+=-]*", re.ASCII)
 
 

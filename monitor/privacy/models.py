@@ -62,6 +62,7 @@ def _fetch(target: Path) -> None:
 
 
 async def _download(archive: Path) -> None:
+    """Through a conda client, which knows the channel's address and reads its archives, as httpx does not."""
     from rattler import Client, Gateway
     from rattler.package_streaming import download_to_path
 

@@ -6,31 +6,29 @@ from collections.abc import Iterator
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from monitor.privacy.recognizers.lexicon import CJK, PARTICLES, WORD, Lexicon, Look
-from monitor.privacy.recognizers.name_words import NEVER_NAMES
+from monitor.privacy.recognizers.names.cues import NEVER_NAMES
+from monitor.privacy.recognizers.names.lexicon import CJK, PARTICLES, WORD, Lexicon, Look
 from monitor.privacy.recognizers.numbers import digits_of
-from monitor.privacy.recognizers.rule import phrases
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.spans import Kind, PiiSpan
+from monitor.privacy.words import word_set
 
 _OPENING = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _NUMBER = re.compile(r"(?<![0-9])[0-9](?:[ ().-]{0,2}[0-9]){5,30}")
-_AFTER_A_SUBJECT = phrases("is, was, has, had, will, would, can, could, did, does, and, or, also, from, made")
+_AFTER_A_SUBJECT = word_set("after_a_subject")
 _SHORTEST_VALUE, _LONGEST_VALUE = 5, 200
 
 
 def _lower(text: str) -> str:
-    return text.replace(
-        "İ", "i"
-    ).lower()  # The one letter whose lower case is longer, and would shift offsets.
+    """One letter's lower case is longer, and would shift offsets."""
+    return text.replace("İ", "i").lower()
 
 
 class Repeats:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._values: dict[str, Kind] = {}
-        self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(
-            set
-        )  # By first word: offset, length.
+        # By first word: offset, length.
+        self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         self._numbers: dict[str, Kind] = {}
         self._names: set[str] = set()
         self._names_if_capitalised: set[str] = set()  # Mark and Brown, but not the mark or brown rice.
@@ -50,7 +48,7 @@ class Repeats:
             if len(part) >= _SHORTEST_VALUE and not self._lexicon.in_dictionary(part):
                 self._learn_value(kind, part)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterator[PiiSpan]:
         if self._names or self._names_if_capitalised:
             yield from self._find_names(text)
         if self._values:
@@ -58,7 +56,7 @@ class Repeats:
         if self._numbers:
             for number in _NUMBER.finditer(text):
                 if kind := self._numbers.get(digits_of(number[0])):
-                    yield Span(kind, *number.span())
+                    yield PiiSpan(kind, *number.span())
 
     def _learn_name(self, name: str) -> None:
         words = WORD.findall(name)
@@ -78,18 +76,18 @@ class Repeats:
             self._values[value] = kind
             self._shapes[opening[0]].add((opening.start(), len(value)))
 
-    def _find_names(self, text: str) -> Iterator[Span]:
+    def _find_names(self, text: str) -> Iterator[PiiSpan]:
         for word in WORD.finditer(text):
             lower = _lower(word[0])
             if lower in self._names or (lower in self._names_if_capitalised and _is_used_as_name(word)):
-                yield Span(Kind.NAME, *word.span())
+                yield PiiSpan(Kind.NAME, *word.span())
 
-    def _find_values(self, text: str) -> Iterator[Span]:
+    def _find_values(self, text: str) -> Iterator[PiiSpan]:
         for opening in _OPENING.finditer(text):
             for offset, length in self._shapes.get(opening[0], ()):
                 start = opening.start() - offset
                 if start >= 0 and (kind := self._values.get(text[start : start + length])):
-                    yield Span(kind, start, start + length)
+                    yield PiiSpan(kind, start, start + length)
 
 
 def _is_used_as_name(word: re.Match[str]) -> bool:

@@ -8,59 +8,62 @@ from monitor.config.privacy import PrivacyConfig
 from monitor.privacy.bodies import Value
 from monitor.privacy.failure import Deadline
 from monitor.privacy.finder import Finder
-from monitor.privacy.plain import Edit, PlainText
-from monitor.privacy.recognizers.lexicon import WORD, Look
+from monitor.privacy.normalise import Edit, NormalisedText
+from monitor.privacy.recognizers.names.lexicon import WORD, Look
 from monitor.privacy.repeats import Repeats
-from monitor.privacy.spans import Kind, Span, disjoint
+from monitor.privacy.spans import Kind, PiiSpan, disjoint
 from monitor.privacy.surrogates import Surrogates, squashed
 
 _LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
-class Found:
-    plain: PlainText
-    spans: list[Span]
+class FoundSpans:
+    normalised: NormalisedText
+    spans: list[PiiSpan]
 
 
 class Rewriter:
     def __init__(self, settings: PrivacyConfig, key: bytes) -> None:
         self._finder = Finder(settings)
+        self._lexicon = self._finder.tagger.lexicon
         self._surrogates = Surrogates(key)
         allowed = "|".join(map(re.escape, sorted(filter(None, settings.allow), key=len, reverse=True)))
         edge = "[A-Za-z0-9]"
         self._allowed = re.compile(f"(?i)(?<!{edge})(?:{allowed})(?!{edge})") if allowed else None
 
-    def find(self, values: Iterable[Value], deadline: Deadline) -> dict[Value, Found]:
+    def find(self, values: Iterable[Value], deadline: Deadline) -> dict[Value, FoundSpans]:
         """Each value's spans, in order and without overlaps."""
         first_pass = {value: self._find_alone(value, deadline) for value in values}
-        repeats = Repeats(self._finder.lexicon)
+        repeats = Repeats(self._lexicon)
         for found in first_pass.values():
-            for kind, text in {(kind, found.plain.text[start:end]) for kind, start, end in found.spans}:
+            for kind, text in {(kind, found.normalised.text[start:end]) for kind, start, end in found.spans}:
                 repeats.learn(kind, text)
         result = {}
         for value, found in first_pass.items():
             deadline.check()
-            text = found.plain.text
+            text = found.normalised.text
             spans = self._without_allowed(text, list(repeats.find(text)))
-            result[value] = Found(found.plain, disjoint([*found.spans, *spans], len(text)))
+            result[value] = FoundSpans(found.normalised, disjoint([*found.spans, *spans], len(text)))
         return result
 
-    def rewrite(self, found: Found, kept: str = "") -> tuple[str, list[str]]:
+    def rewrite(self, found: FoundSpans, kept: str = "") -> tuple[str, list[str]]:
         """The text with surrogates, and those surrogates. Whatever also stands in `kept` stays."""
         if not found.spans:
-            return found.plain.edited(()), []
+            return found.normalised.edited(()), []
         changes = list(self._changes(found, kept))
         edits = (edit for _, own in changes for edit in own)
-        return found.plain.edited(edits), [_result(found.plain.text, span, own) for span, own in changes]
+        return found.normalised.edited(edits), [
+            _result(found.normalised.text, span, own) for span, own in changes
+        ]
 
-    def _changes(self, found: Found, kept: str) -> Iterator[tuple[Span, list[Edit]]]:
-        kept = PlainText(kept).text
+    def _changes(self, found: FoundSpans, kept: str) -> Iterator[tuple[PiiSpan, list[Edit]]]:
+        kept = NormalisedText(kept).text
         kept_letters = squashed(kept)
         kept_words = set(re.findall(r"[^\W_]+", kept.casefold()))
         for span in found.spans:
             kind, start, end = span
-            value = found.plain.text[start:end]
+            value = found.normalised.text[start:end]
             by_word = kind in (Kind.NAME, Kind.ADDRESS) and value.isascii()
             telling_part = squashed(value)[-9:] if kind is Kind.PHONE else squashed(value)
             if kept and not by_word and telling_part in kept_letters:
@@ -72,26 +75,28 @@ class Rewriter:
                     edits.append(Edit(start + edit.start, start + edit.end, edit.text))
             yield span, edits
 
-    def _find_alone(self, value: Value, deadline: Deadline) -> Found:
-        plain = PlainText(value.text)
-        text = plain.text
+    def _find_alone(self, value: Value, deadline: Deadline) -> FoundSpans:
+        normalised = NormalisedText(value.text)
+        text = normalised.text
         if value.is_end_user and "@" not in text:
-            return Found(plain, [Span(Kind.NAME if self._is_name(text) else Kind.ID, 0, len(text))])
+            return FoundSpans(
+                normalised, [PiiSpan(Kind.NAME if self._is_name(text) else Kind.ID, 0, len(text))]
+            )
         # The recognizers read a labelled value as they would read it in JSON text.
-        label = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", PlainText(value.label[-_LONGEST_LABEL:]).text)
+        label = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", NormalisedText(value.label[-_LONGEST_LABEL:]).text)
         opening, closing = (f'"{label}": "', '"') if label else ("", "")
         spans = [
-            Span(kind, max(start - len(opening), 0), min(end - len(opening), len(text)))
+            PiiSpan(kind, max(start - len(opening), 0), min(end - len(opening), len(text)))
             for kind, start, end in self._finder.find(opening + text + closing, deadline)
             if end > len(opening)
         ]
-        return Found(plain, self._without_allowed(text, spans))
+        return FoundSpans(normalised, self._without_allowed(text, spans))
 
     def _is_name(self, end_user: str) -> bool:
-        looks = {self._finder.lexicon.look(word) for word in WORD.findall(end_user.lower())}
+        looks = {self._lexicon.look(word) for word in WORD.findall(end_user.lower())}
         return bool(looks & {Look.NAME, Look.UNKNOWN}) and not re.search(r"\d", end_user)
 
-    def _without_allowed(self, text: str, spans: list[Span]) -> list[Span]:
+    def _without_allowed(self, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """Allowing `Paris` does not spare `Paris Okafor`: a span must lie wholly within an allowed value."""
         if not self._allowed or not spans:
             return spans
@@ -99,7 +104,7 @@ class Rewriter:
         return [span for span in spans if masked[span.start : span.end].strip("\0")]
 
 
-def _result(text: str, span: Span, edits: list[Edit]) -> str:
+def _result(text: str, span: PiiSpan, edits: list[Edit]) -> str:
     """What the span reads as after its edits."""
     value = text[span.start : span.end]
     for start, end, replacement in reversed(edits):

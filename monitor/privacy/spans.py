@@ -24,17 +24,17 @@ class Kind(IntEnum):
     NAME = auto()
 
 
-class Span(NamedTuple):
+class PiiSpan(NamedTuple):
     kind: Kind
     start: int
     end: int
 
 
-def disjoint(spans: Iterable[Span], length: int) -> list[Span]:
+def disjoint(spans: Iterable[PiiSpan], length: int) -> list[PiiSpan]:
     """Spans that cover the same characters without overlapping."""
     taken = bytearray(length)
     parts = []
     for kind, start, end in sorted(spans, key=lambda span: (span.kind, span.start - span.end)):
-        parts += [Span(kind, *free.span()) for free in _FREE.finditer(taken, start, end)]
+        parts += [PiiSpan(kind, *free.span()) for free in _FREE.finditer(taken, start, end)]
         taken[start:end] = b"\1" * (end - start)
     return sorted(parts, key=lambda span: span.start)

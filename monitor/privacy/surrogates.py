@@ -9,20 +9,16 @@ from collections.abc import Iterator, Sequence
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
-from monitor.privacy.plain import Edit
+from monitor.privacy.normalise import Edit
 from monitor.privacy.recognizers.addresses import GENERIC_WORD
-from monitor.privacy.recognizers.births import MONTH
-from monitor.privacy.recognizers.lexicon import CJK, PARTICLES, WORD
+from monitor.privacy.recognizers.birth_dates import MONTH
+from monitor.privacy.recognizers.names.lexicon import CJK, PARTICLES, WORD
 from monitor.privacy.recognizers.numbers import digits_of, iban_remainder, luhn_remainder
 from monitor.privacy.spans import Kind
+from monitor.privacy.words import WORDS
 
 # Names are put together from syllables, so that two people seldom share one and no real person is meant.
-_SYLLABLES = """
-    Bal Brev Calv Crev Delv Dorv Drev Elv Falk Ferv Galv Gorv Halv Helv Isv Jorv Kelv Korv Lorv Malv
-    Merv Nerv Norv Olv Orv Pelv Quev Relv Rov Selv Sorv Talv Torv Ulv Valk Velt Welv Yorv Zalv Zev
-  | ar as ed em er es ir is od om or os um ur us ab ad ag ap eb eg ep ib id ig ip ob og ub ud
-  | a o ia io en in on is ek ic et ey ow an by ard ett ino ova sen"""
-_ONSETS, _MIDDLES, _ENDINGS = (part.split() for part in _SYLLABLES.split("|"))
+_ONSETS, _MIDDLES, _ENDINGS = (WORDS[f"surrogate_{part}"] for part in ("onsets", "middles", "endings"))
 _CHINESE_SURNAMES = "岑邴郗佟芮甄缪隗仉訾逄蒯庹冼亓邝"
 _CHINESE_GIVEN = "峤珩翊弢淏芃苡荞棪铄澍沄韫翀晞骐旻昶崧珣"
 _CHINESE_ADDRESS_WORDS = "省市区區县縣镇乡村路街道巷弄号號幢栋棟座单元楼樓层室段都府県丁目番地"

@@ -1,1 +1,1 @@
-"""Each module finds one family of values in plain text. Every pattern here takes linear time."""
+"""Each module finds one family of values in normalised text. Every pattern here takes linear time."""

@@ -5,30 +5,24 @@ from collections.abc import Iterator
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from monitor.privacy.recognizers.rule import HAN, LETTER, UPPER, Rule, compiled, find_all, lead_in, one_of
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import (
+    HAN,
+    LETTER,
+    UPPER,
+    PiiPattern,
+    any_listed,
+    compiled,
+    find_all,
+    lead_in,
+    one_of,
+)
+from monitor.privacy.spans import Kind, PiiSpan
 
-_ALWAYS_A_STREET = one_of(
-    "street, st, avenue, ave, road, rd, boulevard, blvd, lane, ln, crescent, terrace, pkwy, hwy"
-)
-_OFTEN_A_STREET = one_of("""
-    drive, dr, court, ct, place, pl, way, circle, cir, close, square, sq, parkway, highway, trail, gardens,
-    grove, mews, row, walk, hill, park, parade, loop, alley, plaza, heights, ridge, rise, view, green, quay,
-    wharf, crossing, cove, pike, path, run, point, bend, esplanade, marg, nagar, cres, tce, ter, broadway,
-    av
-""")
-_STREET_FIRST = one_of(
-    r"""rue, avenue, av\.?, avda\.?, boulevard, bd, chemin, impasse, allée, quai, place, calle, c/, avenida,
-    paseo, plaza, carrera, camino, rua, travessa, praça, alameda, via, viale, piazza, corso, vicolo, ul\.,
-    ulica, jalan, jl\., đường, ул\., улица, проспект"""
-)
-_STREET_ENDING = one_of(
-    r"""stra(?:ß|ss)e, str\.?, weg, platz, allee, gasse, damm, ufer, straat, laan, gracht, plein, kade, gatan,
-    vägen, gata, veien, vej, gade, katu, vegur, utca"""
-)
-_UNIT_WORD = one_of(
-    "apt, apartment, suite, ste, unit, flat, floor, fl, room, building, bldg, block, blk, plot, piso, apto"
-)
+_ALWAYS_A_STREET = any_listed("always_a_street")
+_OFTEN_A_STREET = any_listed("often_a_street")
+_STREET_FIRST = any_listed("before_a_street_name")
+_STREET_ENDING = any_listed("street_endings")
+_UNIT_WORD = any_listed("parts_of_a_building")
 # These words say nothing about who lives there, so a surrogate address keeps them.
 GENERIC_WORD = compiled(
     rf"(?i){_ALWAYS_A_STREET}|{_STREET_FIRST}|{_UNIT_WORD}|drive|court|way|box|p|o|po|de|la|del|des|du|da|of|in"
@@ -93,58 +87,58 @@ _PLACE = rf"(?:(?![{_NOT_IN_A_PLACE}])[{HAN}])"
 _REGION = rf"(?:{_PLACE}{{2,5}}?(?:省|自治区|市|区|區|县|縣|镇|乡|街道|村))"
 _DOOR = r"(?:[\dA-Z一二三四五六七八九十-]{1,7}[ ]?(?:号楼|号院|号|號|弄|巷|幢|栋|棟|座|单元|楼|樓|层|室|段))"
 _OTHER_FORMS = (
-    Rule(Kind.ADDRESS, rf"\b(?:{_BRITISH.replace('[ ]?', '[ ]')}|{_CANADIAN})\b"),
-    Rule(Kind.ADDRESS, rf"\b{_TOWN},[ ][A-Z]{{2}}[ ]\d{{5}}(?:-\d{{4}})?\b"),
-    Rule(
+    PiiPattern(Kind.ADDRESS, rf"\b(?:{_BRITISH.replace('[ ]?', '[ ]')}|{_CANADIAN})\b"),
+    PiiPattern(Kind.ADDRESS, rf"\b{_TOWN},[ ][A-Z]{{2}}[ ]\d{{5}}(?:-\d{{4}})?\b"),
+    PiiPattern(
         Kind.ADDRESS,
         rf"""(?i:\bzip|post(?:al)?[ _]?code|zip[ _]?code|\bplz|\bcep|pin[ ]?code|邮编|〒)
         ["']?(?:[ ]is)?[ :=]{{0,3}}["']?(?P<value>{_POSTCODE})""",
     ),
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         r"(?<![\w.])-?\d\d?\.\d{4,8},[ ]?-?1?\d\d?\.\d{4,8}(?![\d,])",
         lambda match: re.search(
             r"gps|locat|coord|\blat|\bat\b|home|maps", lead_in(match.string, match.start())
         ),
     ),
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         r"""(?i)(?:street|line[ _]?[12]|address[ _]?[12])["']?[ ]?[:=][ ]?["'](?P<value>[^"\n]{3,120})["']""",
         lambda match: " " in match["value"],
     ),
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         r"""(?i:address|adresse|anschrift|dirección|endereço|indirizzo)
         (?:["']?[ ]?[:=]\s{0,3}["']?|[ ]is:?[ ](?=[\dA-Z]))
         (?P<value>(?:[^\n".;|&?!]|\.(?=\S)|(?<![a-z]{4})\.){6,120})""",
         _is_free_form,
     ),
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         rf"(?:[Ll]ives?|[Ll]iving|resides?)[ ]at[ ](?P<value>{_NUMBER}[ ]{_TOWN}(?:,[ ]{_TOWN})?)",
     ),
 )
 _EAST_ASIAN_FORMS = (
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         rf"""{_REGION}{{0,4}}{_PLACE}{{1,7}}?(?:路|街|大道|巷|胡同|小区|花园|大厦|公寓|苑|村|里)[ ]?{_DOOR}
         (?:[ ]?(?:{_PLACE}{{2,8}}?)??{_DOOR}){{0,5}}(?:\d{{3,4}})?""",
     ),
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         rf"[{HAN}]{{2,3}}[都道府県市][{HAN}ぁ-ヶ]{{1,14}}?\d{{1,3}}(?:丁目|-)\d{{1,3}}(?:(?:番地?|-)\d{{0,4}}号?){{0,2}}",
     ),
-    Rule(
+    PiiPattern(
         Kind.ADDRESS,
         r"(?:[가-힣]{1,6}[시도구군][ ]){1,3}[가-힣\d]{1,10}[로길동][ ]?\d{1,4}(?:[길번-][ ]?\d{1,4})?",
     ),
 )
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> Iterator[PiiSpan]:
     for street in _STREETS.finditer(text):
         if _is_street(street):
-            yield Span(Kind.ADDRESS, street.start(), _end_of_address(text, street.end()))
+            yield PiiSpan(Kind.ADDRESS, street.start(), _end_of_address(text, street.end()))
     yield from find_all(_OTHER_FORMS, text)
     if not text.isascii():
         yield from find_all(_EAST_ASIAN_FORMS, text)

@@ -8,8 +8,8 @@ from presidio_analyzer import predefined_recognizers as stock
 from presidio_analyzer.nlp_engine import NoOpNlpEngine
 
 from monitor.privacy.failure import Deadline, RedactionFailed
-from monitor.privacy.recognizers.rule import compiled
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import compiled
+from monitor.privacy.spans import Kind, PiiSpan
 
 # Presidio compares every result with every other, so it gets a window at a time.
 _WINDOW, _OVERLAP = 2000, 100
@@ -36,7 +36,7 @@ def _fail_on_timeout(record: logging.LogRecord) -> bool:
     return False
 
 
-class Checksums:
+class ChecksumRecognizers:
     def __init__(self) -> None:
         logger = logging.getLogger("presidio-analyzer")
         logger.setLevel(logging.WARNING)
@@ -45,12 +45,12 @@ class Checksums:
         no_model = NoOpNlpEngine([{"lang_code": "en", "model_name": "none"}])
         self._engine = AnalyzerEngine(registry, no_model, default_score_threshold=0.5)
 
-    def find(self, text: str, deadline: Deadline) -> Iterator[Span]:
+    def find(self, text: str, deadline: Deadline) -> Iterator[PiiSpan]:
         for offset in range(0, len(text), _WINDOW):
             window = text[offset : offset + _WINDOW + _OVERLAP]
             if _CANDIDATE.search(window):
                 deadline.check()
                 for found in self._engine.analyze(window, "en"):
-                    yield Span(
+                    yield PiiSpan(
                         _KINDS.get(found.entity_type, Kind.ID), offset + found.start, offset + found.end
                     )

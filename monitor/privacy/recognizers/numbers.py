@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import phonenumbers
 
-from monitor.privacy.recognizers.rule import Rule, compiled, find_all, lead_in, one_of
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import PiiPattern, compiled, find_all, lead_in, one_of
+from monitor.privacy.spans import Kind, PiiSpan
 
 _NUMBERED = r"[ ]?(?:number|num\b|no\b|nr\b|id\b|\#)"
 _CUES = {
@@ -100,47 +100,54 @@ def _is_national_phone(match: re.Match[str]) -> bool:
 
 
 _SHAPES = (
-    Rule(
+    PiiPattern(
         Kind.PHONE,
         r"(?<![\w+)])\(?\+[ ]?[1-9](?:[ ().-]{0,3}\d){7,16}(?:[ ]?(?:x|ext\.?)[ ]?\d{1,5})?",
         lambda match: not re.fullmatch(r"\+[ ]\d+|\+[ ]?\d+\.\d+|\+[ ][\d.]+[ ]-[ ][\d.]+", match[0]),
     ),
-    Rule(
+    PiiPattern(
         Kind.PHONE,
         rf"""{_START}(?:(?:00)?1[ .-])?(?:\(\d{{3}}\)[ -]?|[2-9]\d\d[.-])
         \d{{3}}[ .-]\d{{4}}(?:x\d{{1,5}})?{_END}""",
     ),
-    Rule(Kind.PHONE, rf"{_START}\(\d{{2,5}}\)[ ]?\d{{3,5}}[ -]\d{{3,4}}{_END}"),
-    Rule(Kind.PHONE, rf"{_START}(?<!\d[ ])[2-9]\d\d[ ]\d{{3}}[ -]\d{{4}}{_END}", _is_unexplained),
-    Rule(Kind.PHONE, rf"{_START}1?[2-9]\d\d[2-9]\d{{6}}{_END}", _is_bare_us_phone),
-    Rule(Kind.PHONE, rf"{_START}(?:86)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}{_END}", _is_unexplained),
-    Rule(Kind.PHONE, rf"{_START}\(?0\d{{1,11}}+\)?(?:[ ./-]\d{{2,8}}+){{0,5}}{_END}", _is_national_phone),
-    Rule(Kind.CARD, rf"{_START}[2-6]\d{{12,18}}{_END}", _is_card),
-    Rule(
+    PiiPattern(Kind.PHONE, rf"{_START}\(\d{{2,5}}\)[ ]?\d{{3,5}}[ -]\d{{3,4}}{_END}"),
+    PiiPattern(Kind.PHONE, rf"{_START}(?<!\d[ ])[2-9]\d\d[ ]\d{{3}}[ -]\d{{4}}{_END}", _is_unexplained),
+    PiiPattern(Kind.PHONE, rf"{_START}1?[2-9]\d\d[2-9]\d{{6}}{_END}", _is_bare_us_phone),
+    PiiPattern(Kind.PHONE, rf"{_START}(?:86)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}{_END}", _is_unexplained),
+    PiiPattern(
+        Kind.PHONE, rf"{_START}\(?0\d{{1,11}}+\)?(?:[ ./-]\d{{2,8}}+){{0,5}}{_END}", _is_national_phone
+    ),
+    PiiPattern(Kind.CARD, rf"{_START}[2-6]\d{{12,18}}{_END}", _is_card),
+    PiiPattern(
         Kind.CARD,
         rf"{_START}[2-6]\d{{3}}([ .-])(?:\d{{4}}\1\d{{4}}\1\d{{4}}|\d{{6}}\1\d{{4,5}})(?!\d)",
         lambda match: _is_card(match) or (match[1] == "-" and _is_unexplained(match)),
     ),
-    Rule(Kind.ID, rf"{_START}\d{{3}}-\d\d-\d{{4}}{_END}", _is_unexplained),  # United States.
-    Rule(Kind.ID, rf"{_START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{_END}"),  # Brazil.
-    Rule(
-        Kind.ID, rf"{_START}\d\d[01]\d[0-3]\d-(?:[1-8]\d{{6}}|\d{{4}}){_END}", _is_unexplained
-    ),  # Korea, Sweden.
-    Rule(Kind.ID, rf"{_START}[1-8]\d{{5}}[ ]?(?:19|20)\d\d[01]\d[0-3]\d[ ]?\d{{3}}[\dXx]{_END}"),  # China.
-    Rule(Kind.ID, rf"{_START}[A-Z]{{2}}[ ]?\d\d[ ]?\d\d[ ]?\d\d[ ]?[A-D]{_END}", _is_unexplained),  # Britain.
-    Rule(Kind.ID, rf"{_START}[A-Z]{{5}}\d{{4}}[A-Z]{_END}", _is_unexplained),  # India.
-    Rule(Kind.ID, rf"{_START}[A-Z]{{4}}\d{{6}}[HM][A-Z]{{5}}\w\d{_END}"),  # Mexico.
-    Rule(
+    # United States.
+    PiiPattern(Kind.ID, rf"{_START}\d{{3}}-\d\d-\d{{4}}{_END}", _is_unexplained),
+    # Brazil.
+    PiiPattern(Kind.ID, rf"{_START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{_END}"),
+    # Korea, Sweden.
+    PiiPattern(Kind.ID, rf"{_START}\d\d[01]\d[0-3]\d-(?:[1-8]\d{{6}}|\d{{4}}){_END}", _is_unexplained),
+    # China.
+    PiiPattern(Kind.ID, rf"{_START}[1-8]\d{{5}}[ ]?(?:19|20)\d\d[01]\d[0-3]\d[ ]?\d{{3}}[\dXx]{_END}"),
+    # Britain.
+    PiiPattern(Kind.ID, rf"{_START}[A-Z]{{2}}[ ]?\d\d[ ]?\d\d[ ]?\d\d[ ]?[A-D]{_END}", _is_unexplained),
+    # India.
+    PiiPattern(Kind.ID, rf"{_START}[A-Z]{{5}}\d{{4}}[A-Z]{_END}", _is_unexplained),
+    # Mexico.
+    PiiPattern(Kind.ID, rf"{_START}[A-Z]{{4}}\d{{6}}[HM][A-Z]{{5}}\w\d{_END}"),
+    PiiPattern(
         Kind.IBAN,  # Presidio's recognizer leaves out mistyped ones, and those in lower case.
         rf"{_START}[A-Z]{{2}}\d\d(?:[ -][A-Z0-9]{{4}}){{3,7}}(?:[ -]\d{{1,3}})?{_END}",
         _is_unexplained,
     ),
-    Rule(
+    PiiPattern(
         Kind.IBAN,
         rf"(?i){_START}[a-z]{{2}}\d\d[ ]?[a-z0-9]{{4}}(?:[ ]?\d){{7,26}}{_END}",
         lambda match: iban_remainder(match[0]) == 1,
     ),
-    Rule(
+    PiiPattern(
         Kind.ID,
         r"""(?i)(?:\b(?:cv[vc]2?|pin|otp|passcode|(?:security|verification|2fa|door|gate)[ _]code
         |last[ _]?(?:4|four))
@@ -150,7 +157,7 @@ _SHAPES = (
 )
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> Iterator[PiiSpan]:
     yield from find_all(_SHAPES, text)
     for code in _CODE.finditer(text):
         if len(code[0]) < 6 or _NOT_AN_IDENTIFIER.fullmatch(code[0]) or _UNIT.match(text, code.end()):
@@ -161,4 +168,4 @@ def find(text: str) -> Iterator[Span]:
         if digits in _DIGIT_COUNTS[kind := Kind[str(cue)]] or (
             kind is Kind.ID and 3 <= digits < len(code[0]) - 2
         ):
-            yield Span(kind, *code.span())
+            yield PiiSpan(kind, *code.span())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from monitor.privacy.recognizers.rule import Rule, compiled, find_all, lead_in, one_of
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import PiiPattern, compiled, find_all, lead_in, one_of
+from monitor.privacy.spans import Kind, PiiSpan
 
 _PREFIX = one_of(r"""
     [spr]k[-_], gh[pousr]_, github_pat_, glpat-, xox[a-z]-, xapp-, hf_, npm_, pypi-, whsec_, shp[a-z]{2}_,
@@ -75,52 +75,54 @@ def _is_token(match: re.Match[str]) -> bool:
 
 
 _RULES = (
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         r"""PRIVATE[ ]KEY(?:[ ]BLOCK)?-----(?:\s*+(?:Proc-Type|DEK-Info|Version):.{0,80})*+
         (?P<value>(?:\s*+[\w+/=]{16,}+)++(?:\s++[\w+/=]++(?=\s*+(?:-----|=))){0,2})""",
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         rf"(?<![\w-]){_PREFIX}[\w.-]{{14,}}+",
         lambda match: (
             looks_random(match[0]) or re.search(r"(?![xX]{6})(?=[A-Za-z]*[\dA-Z])[A-Za-z0-9]{16}", match[0])
         ),
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET, r"\b(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}+|\b(?:SK|AC)[0-9a-f]{32}\b|\b\d{8,10}:[\w-]{35}\b"
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         r"(?<![\w-])eyJ[\w-]{8,}+(?:\.[\w-]++){0,4}|\$(?:2[aby]|argon2id?|[156])\$[\w$./+=,]{20,}+",
     ),
-    Rule(Kind.SECRET, r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{12,}+)"),
-    Rule(
+    PiiPattern(
+        Kind.SECRET, r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{12,}+)"
+    ),
+    PiiPattern(
         Kind.SECRET,
         r"""://[^\s:/@"']{0,64}:(?P<value>[^\s"']{1,128})@(?=[\w\[])""",
         lambda match: _is_real(match) and not re.match(r"\d+/", match["value"]),
     ),
-    Rule(Kind.SECRET, r"""(?:[ ]-u|--user)[ ]["']?[\w.@-]{1,64}:(?P<value>[^\s"']{4,128})""", _is_real),
-    Rule(
+    PiiPattern(Kind.SECRET, r"""(?:[ ]-u|--user)[ ]["']?[\w.@-]{1,64}:(?P<value>[^\s"']{4,128})""", _is_real),
+    PiiPattern(
         Kind.SECRET,
         r"""(?:--password[ ]|sshpass[ ]-p[ ]?|\bmysql\b.{0,80}?[ ]-p|redis-cli.{0,80}?[ ]-a[ ]
         |(?i:identified[ ]by[ ]|with[ ]password[ ](?=')|<password>))["']?(?P<value>[^\s"'<]{4,128})""",
         _is_real,
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         r"(?i)\b(?:bearer|basic)[ ]+(?P<value>[\w.~+/-]{8,}+=*+)",
         lambda match: (
             _is_real(match) and (looks_random(match["value"]) or re.search(r"\D\d.*\d|=$", match["value"]))
         ),
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         rf"""(?i){_PASSWORD}["']?[ ]{{0,4}}(?:=>|:=|[:=])[ ]{{0,4}}(?P<quote>["'])?
         (?P<value>(?(quote)[^"'\n]{{3,128}}|(?:[!#-%(-+\--:<-~]|&(?!\w+=)){{3,128}}(?<![.)}}\]])))""",
         _is_password,
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         rf"""(?i){_PASSWORD}(?:[ ][a-z]{{1,12}}){{0,5}}?(?:[ ](?:is|was|to|ist|est|es|é):?)?
         [ 是为為は은는:]{{1,2}}["'`]?
@@ -129,23 +131,23 @@ _RULES = (
             _is_real(match) and not _CODE.fullmatch(match["value"]) and not match[0].startswith("pass ")
         ),
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         r"""(?i)(?:\b(?:my|our|wifi|his|her)[ ](?:\w{1,12}[ ])?pass(?:word|phrase)[ ](?:is|was):?[ ]
         (?=["']|[a-z]{13}|\w+-\w+-)|(?:seed|recovery)[ ]phrase(?::|[ ]is:?)[ ](?=(?:[a-z]{3,8}[ ]){11}))["']?
         (?P<value>(?<=["'])[^"'\n]{4,200}|(?:[a-z]{3,8}[ ]){11,23}[a-z]{3,8}|[\w-]{8,64})""",
         _is_real,
     ),
-    Rule(
+    PiiPattern(
         Kind.SECRET,
         rf"""(?i){_KEY}(?:[ _-](?:is|was|id|key|base|value))?["']?[ :=>是为]{{1,5}}["'`]?
         (?P<value>[\w+/~.-]{{7,2000}}[\w+/]=*+)(?![\w(])""",
         _is_key,
     ),
-    Rule(Kind.TOKEN, r";base64,(?P<value>[\w+/]{16,}+)"),  # An inline file cannot be read, so it goes.
-    Rule(Kind.TOKEN, r"(?<![\w+/-])[\w+/-]{22,}+=*+", _is_token),
+    PiiPattern(Kind.TOKEN, r";base64,(?P<value>[\w+/]{16,}+)"),  # An inline file cannot be read, so it goes.
+    PiiPattern(Kind.TOKEN, r"(?<![\w+/-])[\w+/-]{22,}+=*+", _is_token),
 )
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> Iterator[PiiSpan]:
     return find_all(_RULES, text)

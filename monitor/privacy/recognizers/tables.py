@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from monitor.privacy.recognizers.rule import compiled
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import compiled
+from monitor.privacy.spans import Kind, PiiSpan
 
 _HEADINGS = {
     Kind.NAME: "(?:first|last|full|given|family|sur|customer|patient|employee)?name",
@@ -21,14 +21,14 @@ _LONGEST_HEADING_ROW = 400
 _TYPE = compiled(r"(?i)[-: ]*|(?:var)?char.*|text|str(?:ing)?|null|none|n/a")
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> Iterator[PiiSpan]:
     columns: list[Kind | None] = []
     for line in re.finditer(r"[^\r\n]+", text):
         cells = list(_CELL.finditer(text, *line.span())) if columns or _could_be_headings(line[0]) else []
         if columns and len(cells) == len(columns):
             for kind, cell in zip(columns, cells, strict=True):
                 if kind and _holds(kind, cell[cell.lastgroup or 0]):
-                    yield Span(kind, *cell.span(cell.lastgroup or 0))
+                    yield PiiSpan(kind, *cell.span(cell.lastgroup or 0))
         else:
             columns = _columns([cell[0] for cell in cells]) if _could_be_headings(line[0]) else []
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from presidio_analyzer import pattern_recognizer
 
-from monitor.privacy.recognizers import online
+from monitor.privacy.recognizers import emails_ips_handles
 from monitor.privacy.redactor import MOST_CHARACTERS, RedactionFailed
 
 
@@ -13,7 +13,7 @@ def test_an_error_inside_becomes_a_failure_that_holds_no_text(redactor_with, mon
     def broken(text):
         raise ValueError(text)
 
-    monkeypatch.setattr(online, "find", broken)
+    monkeypatch.setattr(emails_ips_handles, "find", broken)
     with pytest.raises(RedactionFailed) as failure:
         redactor_with().text("mariam@okafor.org")
     assert (failure.value.args, failure.value.__context__) == (("error",), None)
@@ -78,7 +78,7 @@ def test_no_connection_is_opened(redactor_with, monkeypatch):
 
 def test_the_model_keeps_no_word_that_it_has_seen(redactor):
     redactor.text("Yesterday Zqxwvbrandt flew home.")
-    tagger = redactor._loaded()._finder._names.tagger
+    tagger = redactor._loaded()._finder.tagger
     assert "Zqxwvbrandt" not in tagger._nlp.vocab.strings
 
 

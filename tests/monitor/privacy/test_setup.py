@@ -86,6 +86,6 @@ def test_a_wrong_setting_is_explained(settings, message):
 
 def test_importing_loads_no_model_library():
     code = (
-        "import sys, monitor.privacy.redactor, monitor.privacy.permissions; sys.exit('spacy' in sys.modules)"
+        "import sys, monitor.privacy.redactor, monitor.routes.permissions; sys.exit('spacy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlencode
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.privacy.plain import PlainText
+from monitor.privacy.normalise import NormalisedText
 from monitor.privacy.recognizers.numbers import digits_of, iban_remainder, luhn_remainder
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
@@ -72,7 +72,7 @@ def test_a_query_string_stays_a_query_string(redactor):
 @given(st.lists(st.sampled_from(["\\", "n", "u00e9", "%", "40", "&", "amp;", "\u200b", "１", "é", '"'])))
 def test_plain_text_maps_back_onto_the_whole_original(pieces):
     original = "".join(pieces)
-    plain = PlainText(original)
+    plain = NormalisedText(original)
     offsets = list(map(plain.original_offset, range(len(plain.text) + 1)))
     assert (offsets, offsets[-1]) == (sorted(set(offsets)), len(original))
 

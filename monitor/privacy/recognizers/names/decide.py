@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from monitor.privacy.recognizers import name_words as cues
-from monitor.privacy.recognizers.lexicon import Look
-from monitor.privacy.recognizers.mention import Mention
+from monitor.privacy.recognizers.names import cues
+from monitor.privacy.recognizers.names.context import Mention
+from monitor.privacy.recognizers.names.lexicon import Look
 
 _FIELD_GAP = re.compile(r"""["'*]{0,2}[ ]{0,2}(?:[:=>?]|=>)\**\s{0,4}\[?["']?""")
 _PLAIN_GAP = re.compile(r"""[,:]?[ ]["'(@]?""")
@@ -18,7 +18,7 @@ _PLACES = frozenset(["GPE", "LOC", "FAC", "DATE", "LANGUAGE"])
 _THINGS = _PLACES | {"ORG", "PRODUCT", "EVENT", "LAW", "NORP"}
 
 
-class Verdict(Enum):
+class IsName(Enum):
     YES = auto()
     UNLESS_A_PLACE = auto()  # The model takes many unfamiliar names for firms.
     UNLESS_TAGGED = auto()  # A name unless the model says that it is something else.
@@ -26,10 +26,10 @@ class Verdict(Enum):
     NO = auto()
 
     def accepts(self, label: str | None) -> bool:
-        """For a verdict in doubt, given the model's label."""
-        if self is Verdict.IF_TAGGED:
+        """For a decision in doubt, given the model's label."""
+        if self is IsName.IF_TAGGED:
             return label == "PERSON"
-        return label not in (_PLACES if self is Verdict.UNLESS_A_PLACE else _THINGS)
+        return label not in (_PLACES if self is IsName.UNLESS_A_PLACE else _THINGS)
 
 
 class Cue(Enum):
@@ -39,20 +39,20 @@ class Cue(Enum):
     NONE = auto()
 
 
-def verdict_on(mention: Mention) -> Verdict:
+def decide(mention: Mention) -> IsName:
     cue = _cue(mention)
     if cue is Cue.CERTAIN and not mention.is_code and mention.could_be_anyone:
-        return Verdict.YES
+        return IsName.YES
     is_famous = mention.phrase in cues.PUBLIC_FIGURES and cue is not Cue.PERSON
     is_persona = mention.follows(cues.PERSONA_CUES) and len(mention.words) == 1
     if is_famous or is_persona or not mention.looks - {Look.ORDINARY}:
-        return Verdict.NO
+        return IsName.NO
     if mention.is_code:
-        return Verdict.YES if _is_full_name(mention) and Look.NAME in mention.looks else Verdict.NO
+        return IsName.YES if _is_full_name(mention) and Look.NAME in mention.looks else IsName.NO
     if not mention.is_capitalised:
         return _on_uncapitalised(mention, cue)
     if cue is Cue.PERSON and (mention.looks != {Look.RARE} or not mention.follows(cues.PERSON_FIELDS)):
-        return Verdict.YES
+        return IsName.YES
     return _on_several_words(mention, cue) if len(mention.words) > 1 else _on_one_word(mention, cue)
 
 
@@ -76,17 +76,17 @@ def _cue(mention: Mention) -> Cue:
     return Cue.HINT if is_led_up_to or acts or is_placed else Cue.NONE
 
 
-def _on_uncapitalised(mention: Mention, cue: Cue) -> Verdict:
+def _on_uncapitalised(mention: Mention, cue: Cue) -> IsName:
     """All in lower case or all in capitals."""
     if _is_plainly_a_name(mention, cue):
-        return Verdict.YES
+        return IsName.YES
     is_likely = mention.is_given and mention.phrase not in cues.SELDOM_PEOPLE and mention.score > 0.1
     if mention.words[0].look is Look.UNKNOWN and mention.spelling.islower() and "-" not in mention.spelling:
         is_likely = " " in mention.spelling or mention.is_subject or mention.score > 0
     if not is_likely and mention.words[0].look is not Look.NAME:
-        return Verdict.NO
+        return IsName.NO
     is_thing = mention.is_beside_a_thing or mention.is_amid_software or mention.follows(cues.PRODUCT_CUES)
-    return Verdict.NO if is_thing or mention.is_foreign else Verdict.IF_TAGGED
+    return IsName.NO if is_thing or mention.is_foreign else IsName.IF_TAGGED
 
 
 def _is_plainly_a_name(mention: Mention, cue: Cue) -> bool:
@@ -107,97 +107,97 @@ def _is_plainly_a_name(mention: Mention, cue: Cue) -> bool:
     return any(word.look is Look.NAME and lexicon.is_clearly_a_name(word.lower) for word in mention.words)
 
 
-def _on_several_words(mention: Mention, cue: Cue) -> Verdict:
+def _on_several_words(mention: Mention, cue: Cue) -> IsName:
     lexicon, first, last = mention.lexicon, mention.words[0], mention.words[-1]
     if all(word.lower in cues.SELDOM_PEOPLE for word in mention.words):
-        return Verdict.IF_TAGGED if cue is Cue.HINT and not mention.is_beside_a_thing else Verdict.NO
+        return IsName.IF_TAGGED if cue is Cue.HINT and not mention.is_beside_a_thing else IsName.NO
     has_article = mention.follows(cues.ARTICLES) and mention.is_beside_a_thing
     if has_article or mention.precedes(cues.THINGS_AFTER) or first.lower in cues.THINGS_BEFORE:
-        return Verdict.IF_TAGGED
+        return IsName.IF_TAGGED
     has_middle_initial = any(word.is_initial for word in mention.words[1:-1])
     if Look.NAME in mention.looks or has_middle_initial or _KOREAN.fullmatch(mention.spelling):
-        return Verdict.UNLESS_TAGGED if mention.is_beside_a_thing else Verdict.YES
+        return IsName.UNLESS_TAGGED if mention.is_beside_a_thing else IsName.YES
     if mention.is_given and (last.look is Look.UNKNOWN or (lexicon.score(last.lower) or 0) > 0.2):
-        return Verdict.YES
+        return IsName.YES
     if mention.is_given and (last.lower in lexicon.family or not lexicon.in_dictionary(last.lower)):
-        return Verdict.YES if cue is Cue.HINT else Verdict.UNLESS_TAGGED
+        return IsName.YES if cue is Cue.HINT else IsName.UNLESS_TAGGED
     if mention.is_foreign:
-        return Verdict.NO
+        return IsName.NO
     if mention.looks == {Look.UNKNOWN} and not mention.is_beside_a_thing:
-        return Verdict.YES
-    return Verdict.UNLESS_TAGGED if cue is Cue.HINT and Look.UNKNOWN in mention.looks else Verdict.IF_TAGGED
+        return IsName.YES
+    return IsName.UNLESS_TAGGED if cue is Cue.HINT and Look.UNKNOWN in mention.looks else IsName.IF_TAGGED
 
 
-def _on_one_word(mention: Mention, cue: Cue) -> Verdict:
+def _on_one_word(mention: Mention, cue: Cue) -> IsName:
     [word] = mention.words
     if mention.precedes(cues.THINGS_AFTER):  # The Wilson method, but also Sara's number.
         is_owner = mention.is_possessive and mention.lexicon.is_usually_given(word.lower)
-        return Verdict.UNLESS_A_PLACE if is_owner else Verdict.NO
+        return IsName.UNLESS_A_PLACE if is_owner else IsName.NO
     if cue is Cue.NONE and (
         mention.is_named_after_someone or (not mention.is_listed and mention.is_amid_software)
     ):
-        return Verdict.NO
+        return IsName.NO
     if word.look is Look.NAME:
         return _on_likely_name(mention, cue)
     if mention.is_foreign:
-        return Verdict.NO
+        return IsName.NO
     if word.lower in cues.ALSO_THINGS:
         return _on_namesake(mention, cue)
     if mention.is_beside_a_thing:  # The Jimenez family.
         is_surname = mention.is_listed and not mention.is_given and mention.score > 0.05
-        return Verdict.IF_TAGGED if is_surname else Verdict.NO
+        return IsName.IF_TAGGED if is_surname else IsName.NO
     return (
         _on_dictionary_word(mention, cue) if word.look is Look.EITHER else _on_unfamiliar_word(mention, cue)
     )
 
 
-def _on_likely_name(mention: Mention, cue: Cue) -> Verdict:
+def _on_likely_name(mention: Mention, cue: Cue) -> IsName:
     """Priyanka, Nguyen."""
     is_in_dictionary = mention.lexicon.in_dictionary(mention.phrase)
     if mention.is_beside_a_thing:
-        return Verdict.IF_TAGGED if is_in_dictionary or mention.is_foreign else Verdict.UNLESS_A_PLACE
+        return IsName.IF_TAGGED if is_in_dictionary or mention.is_foreign else IsName.UNLESS_A_PLACE
     if mention.is_foreign and cue is Cue.NONE:
         stands_out = mention.lexicon.is_clearly_a_name(mention.phrase) or not mention.opens_sentence
-        return Verdict.YES if mention.is_given and stands_out else Verdict.NO
+        return IsName.YES if mention.is_given and stands_out else IsName.NO
     could_be_a_place = mention.follows(cues.PLACE_CUES) and (is_in_dictionary or not mention.is_given)
     is_typical = mention.is_given or (not is_in_dictionary and mention.score > 0.35)
     is_sure = not could_be_a_place and (is_typical or mention.opens_sentence or mention.is_possessive)
-    return Verdict.YES if cue is Cue.HINT or is_sure else Verdict.UNLESS_A_PLACE
+    return IsName.YES if cue is Cue.HINT or is_sure else IsName.UNLESS_A_PLACE
 
 
-def _on_namesake(mention: Mention, cue: Cue) -> Verdict:
+def _on_namesake(mention: Mention, cue: Cue) -> IsName:
     """Austin, Julia, Claude."""
     is_seldom = mention.phrase in cues.SELDOM_PEOPLE
     if mention.is_beside_a_thing:
-        return Verdict.NO
+        return IsName.NO
     if (mention.precedes(cues.HINTS_AFTER) or mention.is_salutation) and not is_seldom:
-        return Verdict.YES
+        return IsName.YES
     is_place = mention.phrase in cues.ALSO_PLACES and mention.follows(cues.PLACE_CUES)
     is_thing = is_seldom or is_place or mention.is_amid_software or _is_like_a_product(mention)
-    return Verdict.IF_TAGGED if _is_hinted(mention, cue) or not is_thing else Verdict.NO
+    return IsName.IF_TAGGED if _is_hinted(mention, cue) or not is_thing else IsName.NO
 
 
-def _on_dictionary_word(mention: Mention, cue: Cue) -> Verdict:
+def _on_dictionary_word(mention: Mention, cue: Cue) -> IsName:
     """Bill, Grace, Brown."""
     if cue is Cue.HINT:
-        return Verdict.UNLESS_A_PLACE if mention.is_given else Verdict.IF_TAGGED
+        return IsName.UNLESS_A_PLACE if mention.is_given else IsName.IF_TAGGED
     is_plain_word = mention.score < 0.05 and (mention.only_opens_sentence or mention.is_cut_short)
     if is_plain_word or mention.takes_an_object:
-        return Verdict.NO
-    return Verdict.UNLESS_A_PLACE if mention.is_given and mention.score > 0.25 else Verdict.IF_TAGGED
+        return IsName.NO
+    return IsName.UNLESS_A_PLACE if mention.is_given and mention.score > 0.25 else IsName.IF_TAGGED
 
 
-def _on_unfamiliar_word(mention: Mention, cue: Cue) -> Verdict:
+def _on_unfamiliar_word(mention: Mention, cue: Cue) -> IsName:
     """Aldersey, Kubernetes."""
     if mention.looks == {Look.RARE}:
         is_possible = mention.is_subject or mention.score > (0.08 if mention.only_opens_sentence else 0.02)
         is_worth_asking = cue is Cue.HINT or (is_possible and not _is_like_a_product(mention))
-        return Verdict.IF_TAGGED if is_worth_asking else Verdict.NO
+        return IsName.IF_TAGGED if is_worth_asking else IsName.NO
     if _is_like_a_product(mention):
-        return Verdict.NO
+        return IsName.NO
     if _is_hinted(mention, cue) or (mention.is_subject and mention.opens_sentence):
-        return Verdict.UNLESS_A_PLACE
-    return Verdict.UNLESS_TAGGED if mention.score else Verdict.IF_TAGGED
+        return IsName.UNLESS_A_PLACE
+    return IsName.UNLESS_TAGGED if mention.score else IsName.IF_TAGGED
 
 
 def _is_full_name(mention: Mention) -> bool:

@@ -8,7 +8,7 @@ import spacy
 
 from monitor.errors import UserError
 from monitor.privacy.failure import Deadline
-from monitor.privacy.recognizers.lexicon import Lexicon
+from monitor.privacy.recognizers.names.lexicon import Lexicon
 
 # The names of the 685,000 word vectors are not needed to look them up, and would fill much memory.
 _UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "strings"]
@@ -17,7 +17,7 @@ _CONTEXT, _LONGEST_EXCERPT, _BATCH = 45, 1000, 16
 Range = tuple[int, int]
 
 
-class Tagger:
+class EnglishTagger:
     def __init__(self, folder: Path) -> None:
         try:
             self._nlp = spacy.load(folder, exclude=_UNUSED)

@@ -1,17 +1,17 @@
-"""A pattern, and what its matches are."""
+"""What the recognizers' patterns are built from."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.spans import Kind, PiiSpan
+from monitor.privacy.words import WORDS
 
 HAN = "\u3400-\u9fff"
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 UPPER = "A-ZÀ-ÖØ-ÞĀ-ſ"
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
-CUE_REACH = 60
+_CUE_REACH = 60
 _WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|[_-]")
-
-Check = Callable[[re.Match[str]], object]
 
 
 def compiled(pattern: str) -> re.Pattern[str]:
@@ -24,28 +24,28 @@ def one_of(phrases: str) -> str:
     return "(?:" + "|".join(phrase.strip().replace(" ", "[ ]?") for phrase in phrases.split(",")) + ")"
 
 
-def phrases(listed: str) -> frozenset[str]:
-    return frozenset(" ".join(phrase.split()) for phrase in listed.split(","))
+def any_listed(name: str) -> str:
+    return one_of(",".join(WORDS[name]))
 
 
 def lead_in(text: str, start: int) -> str:
     """What stands before `start`, in lower case, with `dateOfBirth` and `date_of_birth` as three words."""
-    return _WORD_JOINT.sub(" ", text[max(0, start - CUE_REACH) : start]).lower()
+    return _WORD_JOINT.sub(" ", text[max(0, start - _CUE_REACH) : start]).lower()
 
 
-class Rule:
+class PiiPattern:
     """Finds the pattern's group `value`, or else its whole match, wherever `check` agrees."""
 
-    def __init__(self, kind: Kind, pattern: str, check: Check = bool) -> None:
+    def __init__(self, kind: Kind, pattern: str, check: Callable[[re.Match[str]], object] = bool) -> None:
         self._kind, self._pattern, self._check = kind, compiled(pattern), check
         self._group = self._pattern.groupindex.get("value", 0)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterator[PiiSpan]:
         for match in self._pattern.finditer(text):
             if self._check(match):
-                yield Span(self._kind, *match.span(self._group))
+                yield PiiSpan(self._kind, *match.span(self._group))
 
 
-def find_all(rules: Iterable[Rule], text: str) -> Iterator[Span]:
+def find_all(rules: Iterable[PiiPattern], text: str) -> Iterator[PiiSpan]:
     for rule in rules:
         yield from rule.find(text)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from monitor.privacy.recognizers import name_words as cues
-from monitor.privacy.recognizers.lexicon import PARTICLES, Lexicon, Look
+from monitor.privacy.recognizers.names import cues
+from monitor.privacy.recognizers.names.lexicon import PARTICLES, Lexicon, Look
 
 _LONGEST_CUE, _LONGEST_GAP = 3, 12
 _CODE_BEFORE = re.compile(r"(?:[A-Za-z)\]]\.|[_$<\\/{`0-9]|::)\Z")

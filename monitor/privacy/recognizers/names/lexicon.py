@@ -13,23 +13,22 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import Lookups
 from spacy.vocab import Vocab
 
-from monitor.privacy.recognizers.name_words import (
+from monitor.privacy.recognizers.names.cues import (
     ALSO_THINGS,
     NEVER_NAMES,
     SELDOM_PEOPLE,
     SOFTWARE_TALK,
     TOOLS,
 )
-from monitor.privacy.recognizers.rule import HAN, phrases
+from monitor.privacy.recognizers.patterns import HAN
+from monitor.privacy.words import word_set
 
 CJK = f"{HAN}\u3040-\u30fa\u30fc\uac00-\ud7af"
 _LETTER = rf"[^\W\d_{CJK}]"
 WORD = re.compile(
     rf"(?:[OoDd]'(?={_LETTER}{{3}}))?{_LETTER}++(?:[\u0300-\u036f\u0900-\u0963]++{_LETTER}*+)*+"
 )
-PARTICLES = phrases(
-    "van, von, der, den, de, del, della, di, da, dos, das, du, la, le, ten, ter, bin, binti, al, el"
-)
+PARTICLES = word_set("particles")
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
 _CERTAIN, _LIKELY, _POSSIBLE, _FAINT = 0.28, 0.22, 0.12, 0.03
 _TECHNICAL = 0.5  # The cosine to a word of software talk.

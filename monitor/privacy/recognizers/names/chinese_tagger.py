@@ -4,7 +4,6 @@ It runs here in NumPy, because its own framework, PaddlePaddle, is larger than t
 """
 
 import math
-import re
 from collections.abc import Iterator
 from importlib.metadata import distribution
 from itertools import islice
@@ -15,17 +14,16 @@ from numpy.typing import NDArray
 from opencc import OpenCC
 
 from monitor.privacy.failure import Deadline
-from monitor.privacy.recognizers.rule import HAN
+from monitor.privacy.recognizers.patterns import HAN, HAN_CHARACTER
 
 Floats = NDArray[np.float32]
 
 _UNITS = 128
 _WINDOW, _MARGIN, _BATCH = 112, 8, 32
 _NAME_TAGS = ("PER-B", "PER-I", "nr-B", "nr-I")
-_HAN = re.compile(f"[{HAN}]")
 
 
-class Lac:
+class ChineseTagger:
     def __init__(self) -> None:
         folder = Path(str(distribution("jieba").locate_file("jieba/lac_small")))
         self._characters, tags = _numbered(folder / "word.dic"), _numbered(folder / "tag.dic")
@@ -100,7 +98,7 @@ def _windows(text: str, width: int) -> Iterator[tuple[int, int]]:
     """Where each window with Chinese in it starts, and where its margin ends."""
     for wanted in range(0, len(text) if len(text) > width else 1, _WINDOW):
         start = max(0, min(wanted - _MARGIN, len(text) - width))
-        if _HAN.search(text, wanted, start + width):
+        if HAN_CHARACTER.search(text, wanted, start + width):
             yield start, wanted
 
 

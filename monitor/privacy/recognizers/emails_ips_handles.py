@@ -4,8 +4,9 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from monitor.privacy.recognizers.rule import LETTER, Rule, compiled, find_all, lead_in, phrases
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import LETTER, PiiPattern, compiled, find_all, lead_in
+from monitor.privacy.spans import Kind, PiiSpan
+from monitor.privacy.words import word_set
 
 _LOCAL = rf"[{LETTER}Ѐ-ӿ0-9_.+'-]"
 _LABEL = rf"[{LETTER}Ѐ-ӿ0-9-]{{1,63}}+"
@@ -13,11 +14,7 @@ _AT = r"(?:[ ]?[\[({<](?:at|@)[\])}>][ ]?|[ ]@[ ])"
 _DOT = r"(?:[ ]?[\[({<](?:dot|\.)[\])}>][ ]?|[ ]dot[ ])"
 _NOT_MAIL = compiled(r"^git@|@\dx\.|\.(?:png|jpe?g|svg|webp|service|js|T)$")
 _VERSION = compiled(r"(?:version|\bv|\bver|release|build|section|firmware|==|\bupgrade.*|\boid)\W{0,4}$")
-_NOBODY = phrases("""
-    user, username, users, admin, administrator, root, ubuntu, me, you, name, test, guest, app, shared,
-    public, default, runner, node, postgres, ec2-user, string, str, none, null, required, example, foo, dev,
-    deploy, pi, here, channel, everyone, team, mention, mentions, handle, support, your_username, myuser
-""")
+_NOBODY = word_set("impersonal_accounts")
 _DECORATORS = compiled(r"(?m)^[ \t/*]*$")
 
 
@@ -67,15 +64,15 @@ def _is_handle(match: re.Match[str]) -> bool:
 
 
 _WITH_AT_SIGN = (
-    Rule(
+    PiiPattern(
         Kind.EMAIL,
         rf"(?<!{_LOCAL})['.+-]*+(?P<value>{_LOCAL}++@(?:{_LABEL}\.){{1,8}}[{LETTER}Ѐ-ӿ]{{2,24}})",
         _is_mail,
     ),
-    Rule(Kind.ID, r"(?<![^\s(:])@(?P<value>[A-Za-z]\w{2,30}+(?:\.\w{1,30}+)?+)(?![(/-])", _is_handle),
+    PiiPattern(Kind.ID, r"(?<![^\s(:])@(?P<value>[A-Za-z]\w{2,30}+(?:\.\w{1,30}+)?+)(?![(/-])", _is_handle),
 )
 _OTHERS = (
-    Rule(
+    PiiPattern(
         Kind.EMAIL,
         rf"""(?i)(?<![\w.+-])[\w.+-]++(?:{_DOT}\w++){{0,3}}
         (?:{_AT}{_LABEL}(?:(?:{_DOT}|\.){_LABEL}){{1,3}}
@@ -83,15 +80,15 @@ _OTHERS = (
           |[ ]at[ ](?:gmail|yahoo|hotmail|icloud)\.com)""",
         lambda match: " @ " not in match[0] or re.search(r"\.(?:com|org|net|edu)$", match[0]),
     ),
-    Rule(Kind.IP, r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)", _is_personal_ip),
-    Rule(Kind.IP, r"(?i)(?<!\w)(?:[0-9a-f]{1,4}+::?){2,7}[0-9a-f]{1,4}(?!\w)", _is_personal_ip),
-    Rule(
+    PiiPattern(Kind.IP, r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)", _is_personal_ip),
+    PiiPattern(Kind.IP, r"(?i)(?<!\w)(?:[0-9a-f]{1,4}+::?){2,7}[0-9a-f]{1,4}(?!\w)", _is_personal_ip),
+    PiiPattern(
         Kind.ID,
         r"""(?:/home/|/Users/|:\\+Users\\+|linkedin\.com/in/|t\.me/
             |(?:facebook|instagram|twitter|\bx|tiktok|venmo)\.com/@?)(?P<value>\w[\w.-]{1,60}\w)""",
         _is_somebody,
     ),
-    Rule(
+    PiiPattern(
         Kind.ID,
         r"""(?i)(?:user[ _-]?name|screen[ _]?name|\blogin|\bhandle|wechat(?:[ ]id)?|微信号?|用户名|qq号?)
             ["']?(?:[ ]?[:=是][ ]?|[ ]is[ ])(?P<quote>["'])?@?(?P<value>\w[\w.-]{1,40}\w)(?![\w(\[@])""",
@@ -100,7 +97,7 @@ _OTHERS = (
 )
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> Iterator[PiiSpan]:
     if "@" in text:
         yield from find_all(_WITH_AT_SIGN, text)
     yield from find_all(_OTHERS, text)

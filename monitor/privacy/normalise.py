@@ -40,18 +40,18 @@ class Edit(NamedTuple):
     text: str
 
 
-class PlainText:
-    """`text` is the plain form. Edits to it are carried back to the original, whose escapes stay whole."""
+class NormalisedText:
+    """Edits to `text`, the normalised form, are carried back to the original, whose escapes stay whole."""
 
     def __init__(self, original: str) -> None:
         self._original = _LONE_SURROGATE.sub("\ufffd", original)  # It could be neither tagged nor stored.
-        self._plain_marks, self._original_marks = [0], [0]
+        self._text_marks, self._original_marks = [0], [0]
         text = _ESCAPE.sub(self._unescape, self._original)
         self.text = text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text.translate(_LOOKALIKES))
 
     def original_offset(self, offset: int) -> int:
-        mark = bisect_right(self._plain_marks, offset) - 1
-        return self._original_marks[mark] + offset - self._plain_marks[mark]
+        mark = bisect_right(self._text_marks, offset) - 1
+        return self._original_marks[mark] + offset - self._text_marks[mark]
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The original with `edits`, which are in order and do not overlap."""
@@ -65,7 +65,7 @@ class PlainText:
         meaning = _meaning(escape)
         if meaning != escape[0]:
             untouched = escape.start() - self._original_marks[-1]
-            self._plain_marks.append(self._plain_marks[-1] + untouched + len(meaning))
+            self._text_marks.append(self._text_marks[-1] + untouched + len(meaning))
             self._original_marks.append(escape.end())
         return meaning
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from monitor.privacy.recognizers.rule import compiled, lead_in
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.patterns import compiled, lead_in
+from monitor.privacy.spans import Kind, PiiSpan
 
 MONTH = r"""(?:jan(?:uary?|vier|eiro)?|feb(?:ruary?|rero|braio)?|mar(?:ch|s|zo|ço)?|apr(?:ile?)?
     |ma[yi]o?|jun[eih]?o?
@@ -30,7 +30,7 @@ _CUE_AFTER = compiled(
 )
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str) -> Iterator[PiiSpan]:
     for date in _DATE.finditer(text):
         if _CUE.search(lead_in(text, date.start())) or _CUE_AFTER.match(text, date.end()):
-            yield Span(Kind.BIRTH_DATE, *date.span())
+            yield PiiSpan(Kind.BIRTH_DATE, *date.span())

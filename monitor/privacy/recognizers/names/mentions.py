@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from monitor.privacy.recognizers import name_words as cues
-from monitor.privacy.recognizers.lexicon import PARTICLES, WORD, Lexicon, Look
-from monitor.privacy.recognizers.mention import Mention, Word, lead_ins
+from monitor.privacy.recognizers.names import cues
+from monitor.privacy.recognizers.names.context import Mention, Word, lead_ins
+from monitor.privacy.recognizers.names.lexicon import PARTICLES, WORD, Lexicon, Look
 
 _LONGEST_NAME, _SURROUNDINGS = 6, 8
 _CAMEL_CASE = re.compile("[a-z]{3}[A-Z]|[A-Z]{2}[a-z]")

@@ -2,44 +2,39 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from monitor.privacy.failure import Deadline
-from monitor.privacy.recognizers import name_words as cues
-from monitor.privacy.recognizers.lexicon import Look
-from monitor.privacy.recognizers.mention import Mention
-from monitor.privacy.recognizers.rule import Rule, one_of
-from monitor.privacy.recognizers.runs import mentions
-from monitor.privacy.recognizers.tagger import Tagger
-from monitor.privacy.recognizers.verdicts import Verdict, verdict_on
-from monitor.privacy.spans import Kind, Span
+from monitor.privacy.recognizers.names import cues
+from monitor.privacy.recognizers.names.context import Mention
+from monitor.privacy.recognizers.names.decide import IsName, decide
+from monitor.privacy.recognizers.names.english_tagger import EnglishTagger
+from monitor.privacy.recognizers.names.lexicon import Look
+from monitor.privacy.recognizers.names.mentions import mentions
+from monitor.privacy.recognizers.patterns import PiiPattern, any_listed
+from monitor.privacy.spans import Kind, PiiSpan
 
 _LIST_GAP = re.compile(r""""?(?:[ ]?,|,?[ ](?:and|or|&|und|et|y))[ ]"?|/|;[ ]""")
-_SIGNED_WITH_INITIALS = Rule(
+_SIGNED_WITH_INITIALS = PiiPattern(
     Kind.NAME,
-    rf"\b(?i:{one_of(','.join(sorted(cues.SIGN_OFFS)))})[,.!]?\s{{0,4}}\n-{{0,2}}[ ]?"
+    rf"\b(?i:{any_listed('sign_offs')})[,.!]?\s{{0,4}}\n-{{0,2}}[ ]?"
     r"(?P<value>[A-Za-z]\.?[A-Za-z]|[A-Z]{3})\.?[ ]?(?:[\r\n]|$)",
 )
 
 
-@dataclass(frozen=True)
-class Names:
-    tagger: Tagger
-
-    def find(self, text: str, deadline: Deadline) -> Iterator[Span]:
-        found = list(mentions(text, self.tagger.lexicon))
-        verdicts = list(map(verdict_on, found))
-        is_name = [verdict is Verdict.YES for verdict in verdicts]
-        doubtful = [n for n, verdict in enumerate(verdicts) if verdict not in (Verdict.YES, Verdict.NO)]
-        labels = self.tagger.labels(text, [(found[n].start, found[n].end) for n in doubtful], deadline)
-        for n, label in zip(doubtful, labels, strict=True):
-            is_name[n] = verdicts[n].accepts(label)
-        _spread_along_lists(found, is_name)
-        for mention in compress(found, is_name):
-            yield Span(Kind.NAME, mention.start, mention.end)
-        if "\n" in text:
-            yield from _SIGNED_WITH_INITIALS.find(text)
+def find(text: str, tagger: EnglishTagger, deadline: Deadline) -> Iterator[PiiSpan]:
+    found = list(mentions(text, tagger.lexicon))
+    decisions = list(map(decide, found))
+    is_name = [decision is IsName.YES for decision in decisions]
+    doubtful = [n for n, decision in enumerate(decisions) if decision not in (IsName.YES, IsName.NO)]
+    labels = tagger.labels(text, [(found[n].start, found[n].end) for n in doubtful], deadline)
+    for n, label in zip(doubtful, labels, strict=True):
+        is_name[n] = decisions[n].accepts(label)
+    _spread_along_lists(found, is_name)
+    for mention in compress(found, is_name):
+        yield PiiSpan(Kind.NAME, mention.start, mention.end)
+    if "\n" in text:
+        yield from _SIGNED_WITH_INITIALS.find(text)
 
 
 def _spread_along_lists(found: list[Mention], is_name: list[bool]) -> None:

@@ -1,0 +1,1 @@
+"""People's names, which have no shape to be found by."""
