@@ -9,6 +9,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from alerts.phrases import listing
+from detectors.change.intervals import FEWEST_PROBES
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.errors import UserError
@@ -19,7 +20,6 @@ from monitor.probes.maker import ProbeMaker
 from monitor.probes.selection import best_first
 from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
-from monitor.report.statistics import FEWEST_PROBES
 from monitor.routes.checks import Scorer
 from monitor.routes.permissions import is_unconfirmed, may_store
 from monitor.routes.streams import safe_router, sort_traffic

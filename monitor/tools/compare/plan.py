@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from alerts.phrases import count
 from alerts.report.wording import amount
+from detectors.change.intervals import FEWEST_PROBES
 from monitor.config import Config
 from monitor.config.compare import CompareConfig
 from monitor.config.endpoints import Endpoint
@@ -14,7 +15,6 @@ from monitor.errors import UserError
 from monitor.judge.prompts import expected_tokens
 from monitor.providers.answer import Usage
 from monitor.providers.costs import estimate_input_tokens, known_price
-from monitor.report.statistics import FEWEST_PROBES
 from monitor.routes.permissions import may_judge
 from monitor.tools.compare.tasks import Side, Task
 
