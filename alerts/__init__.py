@@ -1,1 +1,1 @@
-"""What people read: Slack, Grafana and the HTML report. Plain values in, messages out."""
+"""What people read: pages, the report, comparisons and dashboards. Plain values in, messages out."""

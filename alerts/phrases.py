@@ -1,8 +1,11 @@
-"""Metrics, numbers and times in words, alike in Slack, the terminal and the report."""
+"""Metrics, numbers and times in words, alike in Slack, the terminal and the HTML pages."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+from detectors.findings import Change
+
+REPLIES = {"replay": "replays", "live": "logged replies"}  # By lane.
 _METRICS = {
     "constraints": "constraint satisfaction",
     "format": "format compliance",
@@ -36,25 +39,59 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if nearly else f"{share:.0%}"
 
 
-def value(metric: str, number: float) -> str:
-    """`96%`, or `1,250 characters`."""
-    return f"{number:,.0f} characters" if metric == "length" else percent(number)
+def level(metric: str, number: float) -> str:
+    """`96%`, or `1,250`."""
+    return f"{number:,.0f}" if metric == "length" else percent(number)
 
 
-def difference(metric: str, number: float) -> str:
-    """`-12 points`, or `+340 characters`."""
-    return f"{number:+,.0f} characters" if metric == "length" else f"{number * 100:+.0f} points"
+def level_with_unit(metric: str, number: float) -> str:
+    return level(metric, number) + (" characters" if metric == "length" else "")
 
 
-def interval(metric: str, low: float, high: float) -> str:
+def move_unit(metric: str) -> tuple[int, str]:
+    """What to multiply a move by, and the unit that it is then in."""
+    return (1, "characters") if metric == "length" else (100, "points")
+
+
+def interval(change: Change, decimals: int = 0) -> str:
     """`-18 to -9 points`."""
-    return f"{difference(metric, low).split()[0]} to {difference(metric, high)}"
+    scale, unit = move_unit(change.metric)
+    low, high = change.interval
+    return f"{low * scale:+,.{decimals}f} to {high * scale:+,.{decimals}f} {unit}"
 
 
-def movement(metric: str, before: float, after: float) -> str:
+def from_to(change: Change) -> str:
+    """`fell from 96% to 41%`."""
+    verb = "fell" if change.after < change.before else "rose"
+    return (
+        f"{verb} from {level(change.metric, change.before)} to {level_with_unit(change.metric, change.after)}"
+    )
+
+
+def movement(change: Change) -> str:
     """`format compliance fell from 96% to 41%`."""
-    verb = "fell" if after < before else "rose"
-    return f"{metric_name(metric)} {verb} from {value(metric, before).split()[0]} to {value(metric, after)}"
+    return f"{metric_name(change.metric)} {from_to(change)}"
+
+
+def points(share: float) -> str:
+    return count(max(round(share * 100), 1), "point")
+
+
+def amount(number: float) -> str:
+    """`950`, `12.4k` or `3.1M`."""
+    for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size:
+            return f"{number / size:.1f}{letter}"
+    return f"{number:,.0f}"
+
+
+def complexity(checks: str) -> str:
+    """Prompts that have so many checks of their own."""
+    return {"0": "no checks of its own", "1": "1 check"}.get(checks, f"{checks} checks")
+
+
+def incident_numbers(ids: Sequence[int]) -> str:
+    return listing([f"#{id}" for id in ids], most=20)
 
 
 def moment(time: datetime) -> str:

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from monitor.wire import bodies
 
 from detectors.checks import infer, score
 from detectors.conversation import Prompt, Reply, ToolCall, Turn
-from monitor.wire import bodies
 
 OWN_DATA = Path(__file__).parent / "data"
 DEMO = Path(__file__).parents[1] / "monitor" / "demo" / "replies"

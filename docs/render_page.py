@@ -14,7 +14,9 @@ from PIL import Image, ImageOps
 
 from alerts.slack import messages
 from alerts.slack.blocks import Payload
-from alerts.slack.values import Example, FailureCause, Hit, Shift, Story
+from alerts.values import Example, FailureCause, IncidentSummary, PageSummary
+from detectors.findings import Change
+from detectors.observation import Metric
 
 PICTURE = Path(__file__).with_name("images") / "page.png"
 STYLE = """
@@ -28,16 +30,19 @@ a { color: #1264a3 }
 """
 
 
-def typical_story() -> Story:
+def typical_page() -> PageSummary:
     now = datetime(2027, 1, 5, 11, 40, tzinfo=UTC)
-    invoices = Hit(
+    invoices = IncidentSummary(
         id=17,
+        watch_id=1,
         route="invoice-extraction",
         endpoint="main",
         model="acme-large",
         cause="upstream",
         onset=now - timedelta(hours=2, minutes=30),
-        shifts=(Shift("format", 0.98, 0.41, (-0.66, -0.48), 1240, 120),),
+        opened_at=now,
+        updated_at=now,
+        changes=[Change(Metric.FORMAT, 0, 0.98, 0.41, (-0.66, -0.48), 1240, 120)],
         evidence=(
             "120 fresh replays of 30 unchanged requests differ from the earlier replies "
             "to the very same requests.",
@@ -45,12 +50,12 @@ def typical_story() -> Story:
         ),
     )
     triage = replace(
-        invoices, id=18, route="ticket-triage", shifts=(Shift("format", 0.99, 0.8, (0, 0), 0, 0),)
+        invoices, id=18, route="ticket-triage", changes=[Change(Metric.FORMAT, 0, 0.99, 0.8, (0, 0), 0, 0)]
     )
     reply = '{"vendor": "Northwind Paper", "total": 412.5}'
     prompt = "Reply with JSON only: vendor and total.\nInvoice from Northwind Paper. Amount due: $412.50"
-    return Story(
-        hits=(invoices, triage),
+    return PageSummary(
+        incidents=(invoices, triage),
         now=now,
         config_path="driftpanel.yaml",
         failures=(FailureCause("text before JSON", 0.01, 0.36), FailureCause("missing key", 0, 0.04)),
@@ -72,7 +77,7 @@ def as_html(block: Payload) -> str:
 
 
 def main() -> None:
-    body = "".join(map(as_html, messages.page(typical_story())["blocks"]))
+    body = "".join(map(as_html, messages.opening(typical_page())["blocks"]))
     with TemporaryDirectory() as folder:
         page = Path(folder, "page.html")
         page.write_text(f'<meta charset="utf-8"><style>{STYLE}</style><b>driftpanel</b>{body}', "utf-8")

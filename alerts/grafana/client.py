@@ -29,7 +29,7 @@ _OUT_OF_SIGHT = (403, 404)
 
 
 class GrafanaError(Exception):
-    """The message names the cause and the mend, and repeats nothing that the server said."""
+    """The message names the cause and the fix, and repeats nothing that the server said."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,15 @@ from grafana_foundation_sdk.models.common import DataSourceRef
 
 from alerts.grafana import addresses, queries
 from alerts.grafana.addresses import SHIPPED
-from alerts.grafana.panels import DATASOURCE, NAME, SOURCE_UID, banded_course, course, listing, number
+from alerts.grafana.panels import (
+    DATASOURCE,
+    NAME,
+    SOURCE_UID,
+    stat_panel,
+    table_panel,
+    time_series,
+    time_series_with_band,
+)
 from alerts.grafana.queries import THE_WATCH
 from alerts.phrases import metric_name
 from alerts.report.wording import period
@@ -25,7 +33,7 @@ Json = dict[str, Any]
 _RATES = ("constraints", "format", "intact", "judged", "refusal")
 
 
-def standing(name: str = SHIPPED, datasource: str = SHIPPED) -> list[Json]:
+def current(name: str = SHIPPED, datasource: str = SHIPPED) -> list[Json]:
     """The dashboards that follow the clock."""
     weekly = (
         _weekly("Weekly drift report", addresses.WEEKLY).time("now-1w/w", "now-1w/w").week_start("monday")
@@ -41,21 +49,23 @@ def pinned(start: datetime, end: datetime, name: str = SHIPPED, datasource: str 
 
 
 def files(name: str = SHIPPED, datasource: str = SHIPPED) -> dict[str, str]:
-    return {f"{each['uid']}.json": json.dumps(each, indent=2) + "\n" for each in standing(name, datasource)}
+    return {f"{each['uid']}.json": json.dumps(each, indent=2) + "\n" for each in current(name, datasource)}
 
 
 def _fleet() -> sdk.Dashboard:
     panels = [
-        number("Open incidents", queries.watches_in("incident"), alarm="red"),
-        number("Thin or blind", queries.watches_in("thin", "blind"), alarm="orange"),
-        number("Steady", queries.watches_in("steady")),
-        number("Replays", queries.spent("replies + errors")),
-        number("Tokens", queries.spent("input_tokens + output_tokens")),
-        number("Cost, where priced", queries.spent("usd"), "currencyUSD"),
-        listing("Watches", queries.FLEET, height=11),
-        listing("Incidents and notices", queries.incidents()),
+        stat_panel("Open incidents", queries.watches_in("incident"), alarm="red"),
+        stat_panel("Thin or blind", queries.watches_in("thin", "blind"), alarm="orange"),
+        stat_panel("Steady", queries.watches_in("steady")),
+        stat_panel("Replays", queries.spent("replies + errors")),
+        stat_panel("Tokens", queries.spent("input_tokens + output_tokens")),
+        stat_panel("Cost, where priced", queries.spent("usd"), "currencyUSD"),
+        table_panel("Watches", queries.FLEET, height=11),
+        table_panel("Incidents and notices", queries.incidents()),
         *(
-            course(f"{metric_name(metric).capitalize()} by day", queries.by_deployment(metric), "percentunit")
+            time_series(
+                f"{metric_name(metric).capitalize()} by day", queries.by_deployment(metric), "percentunit"
+            )
             for metric in ("constraints", "format", "refusal")
         ),
     ]
@@ -63,17 +73,20 @@ def _fleet() -> sdk.Dashboard:
 
 
 def _watch() -> sdk.Dashboard:
-    replays = queries.replay_course
+    replays = queries.replay_series
     panels = [
-        *(banded_course(metric_name(m).capitalize(), queries.rate_course(m), "percentunit") for m in _RATES),
-        banded_course("Reply length in characters", queries.length_course(), "short"),
-        listing("Incidents and notices", queries.incidents(THE_WATCH), height=6),
+        *(
+            time_series_with_band(metric_name(m).capitalize(), queries.rate_series(m), "percentunit")
+            for m in _RATES
+        ),
+        time_series_with_band("Reply length in characters", queries.length_series(), "short"),
+        table_panel("Incidents and notices", queries.incidents(THE_WATCH), height=6),
         *_slices(THE_WATCH),
-        course("Latency", replays('sum(latency_ms) / nullif(sum(replies), 0) AS "Mean"'), "ms"),
-        course("Tokens", replays('sum(input_tokens) AS "In", sum(output_tokens) AS "Out"'), "short"),
-        course("Replays", replays('sum(replies) AS "Answered", sum(errors) AS "Failed"'), "short"),
-        listing("Length in characters", queries.spread("length", THE_WATCH), span=12),
-        listing("Versions and parameters", queries.versions(THE_WATCH), span=12),
+        time_series("Latency", replays('sum(latency_ms) / nullif(sum(replies), 0) AS "Mean"'), "ms"),
+        time_series("Tokens", replays('sum(input_tokens) AS "In", sum(output_tokens) AS "Out"'), "short"),
+        time_series("Replays", replays('sum(replies) AS "Answered", sum(errors) AS "Failed"'), "short"),
+        table_panel("Length in characters", queries.spread("length", THE_WATCH), span=12),
+        table_panel("Versions and parameters", queries.versions(THE_WATCH), span=12),
     ]
     dashboard = _dashboard("Watch detail", addresses.WATCH, panels, [NAME, "watch:$watch"])
     for name, label, sql in (
@@ -88,26 +101,26 @@ def _watch() -> sdk.Dashboard:
 
 def _weekly(title: str, uid: str) -> sdk.Dashboard:
     panels = [
-        listing("Needs attention", queries.week_remarks("problem", "What is wrong"), height=6).no_value(
+        table_panel("Needs attention", queries.week_column("problem", "What is wrong"), height=6).no_value(
             "Nothing"
         ),
-        listing("Metrics, with intervals", queries.WEEK_METRICS, height=12),
-        listing("Incidents and notices", queries.incidents()),
-        listing("What could not be watched", queries.week_remarks("blind_spots", "Why"), height=6),
+        table_panel("Metrics, with intervals", queries.WEEK_METRICS, height=12),
+        table_panel("Incidents and notices", queries.incidents()),
+        table_panel("What could not be watched", queries.week_column("blind_spots", "Why"), height=6),
         *_slices("true"),
-        listing("Length in characters", queries.spread("length"), span=12),
-        listing("Latency in milliseconds", queries.spread("latency"), span=12),
-        listing("Tokens and cost", queries.COSTS, span=12),
-        listing("Versions and parameters", queries.versions(), span=12),
+        table_panel("Length in characters", queries.spread("length"), span=12),
+        table_panel("Latency in milliseconds", queries.spread("latency"), span=12),
+        table_panel("Tokens and cost", queries.COSTS, span=12),
+        table_panel("Versions and parameters", queries.versions(), span=12),
     ]
     return _dashboard(title, uid, panels, [NAME])
 
 
 def _slices(scope: str) -> list[Builder[models.Panel]]:
     return [
-        listing("By constraint type", queries.pass_rates("type", scope), span=8),
-        listing("By checks in the prompt", queries.pass_rates("complexity", scope), span=8),
-        listing("Failure causes", queries.causes(scope), span=8),
+        table_panel("By constraint type", queries.pass_rates("type", scope), span=8),
+        table_panel("By checks in the prompt", queries.pass_rates("complexity", scope), span=8),
+        table_panel("Failure causes", queries.causes(scope), span=8),
     ]
 
 

@@ -1,5 +1,6 @@
 """The three kinds of panel that the dashboards are made of."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grafana_foundation_sdk.builders import common, stat, table, timeseries
@@ -56,7 +57,7 @@ class Sql(Dataquery, Builder["Sql"]):
         }
 
 
-def number(title: str, sql: str, unit: str = "short", alarm: str | None = None) -> stat.Panel:
+def stat_panel(title: str, sql: str, unit: str = "short", alarm: str | None = None) -> stat.Panel:
     """With an `alarm` colour, any number above zero takes it."""
     steps = [Threshold(color="text"), *([Threshold(1, alarm)] if alarm else [])]
     panel = stat.Panel().title(title).datasource(DATASOURCE).with_target(Sql(sql)).span(4).height(4)
@@ -65,7 +66,7 @@ def number(title: str, sql: str, unit: str = "short", alarm: str | None = None) 
     return panel.graph_mode(BigValueGraphMode.NONE).unit(unit).no_value("0")
 
 
-def listing(title: str, sql: str, span: int = 24, height: int = 8) -> table.Panel:
+def table_panel(title: str, sql: str, span: int = 24, height: int = 8) -> table.Panel:
     """Columns get their unit, colours and links by name."""
     panel = table.Panel().title(title).datasource(DATASOURCE).with_target(Sql(sql)).span(span).height(height)
     colours = {state: {"color": colour} for colour, states in _STATE_COLOURS.items() for state in states}
@@ -89,7 +90,7 @@ def listing(title: str, sql: str, span: int = 24, height: int = 8) -> table.Pane
     return panel.decimals(0).filterable(True)
 
 
-def course(title: str, sql: str, unit: str, span: int = 8) -> timeseries.Panel:
+def time_series(title: str, sql: str, unit: str, span: int = 8) -> timeseries.Panel:
     panel = timeseries.Panel().title(title).datasource(DATASOURCE).with_target(Sql(sql, "time_series"))
     panel.color_scheme(FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
     panel.legend(common.VizLegendOptions().show_legend(True))
@@ -97,14 +98,14 @@ def course(title: str, sql: str, unit: str, span: int = 8) -> timeseries.Panel:
     return panel.unit(unit).interval("1h").max_data_points(100).line_width(2).span(span).height(8)
 
 
-def banded_course(title: str, sql: str, unit: str) -> timeseries.Panel:
+def time_series_with_band(title: str, sql: str, unit: str) -> timeseries.Panel:
     """Replays within their interval, and the logs dashed beside them."""
     blue, grey = ({"color": {"mode": "fixed", "fixedColor": colour}} for colour in ("blue", "gray"))
     unlisted = {"legend": True, "tooltip": False, "viz": False}
     edge = {**blue, "custom.lineWidth": 0, "custom.showPoints": "never", "custom.hideFrom": unlisted}
     return (
-        course(title, sql, unit)
-        .override_by_name("Replays", _properties({**blue}))
+        time_series(title, sql, unit)
+        .override_by_name("Replays", _properties(blue))
         .override_by_name("Low", _properties(edge))
         .override_by_name(
             "High", _properties({**edge, "custom.fillBelowTo": "Low", "custom.fillOpacity": 15})
@@ -113,5 +114,5 @@ def banded_course(title: str, sql: str, unit: str) -> timeseries.Panel:
     )
 
 
-def _properties(settings: dict[str, object]) -> list[DynamicConfigValue]:
+def _properties(settings: Mapping[str, object]) -> list[DynamicConfigValue]:
     return [DynamicConfigValue(name, value) for name, value in settings.items()]

@@ -61,7 +61,7 @@ WHERE {scope} AND onset < $__timeTo() AND (closed_at IS NULL OR closed_at >= $__
 ORDER BY closed_at DESC NULLS FIRST, id DESC"""
 
 
-def rate_course(metric: str) -> str:
+def rate_series(metric: str) -> str:
     """With Wilson's 95% interval."""
     centre, reach = "k + 1.9208", "1.96 * sqrt(k * (n - k) / n + 0.9604)"
     return f"""SELECT time, k / n AS "Replays", ({centre} - {reach}) / (n + 3.8416) AS "Low",
@@ -74,7 +74,7 @@ FROM (
 ) sums ORDER BY 1"""
 
 
-def length_course() -> str:
+def length_series() -> str:
     """The geometric mean, with its 95% interval."""
     reach = "1.96 * sqrt(greatest(squares - total * total / n, 0) / n / greatest(n - 1, 1))"
     return f"""SELECT time, exp(total / n) - 1 AS "Replays", exp(total / n - {reach}) - 1 AS "Low",
@@ -91,7 +91,7 @@ def _sum(column: str, lane: str) -> str:
     return f"(sum({column}) FILTER (WHERE lane = '{lane}'))"
 
 
-def replay_course(columns: str) -> str:
+def replay_series(columns: str) -> str:
     return f"""SELECT $__timeGroupAlias(at, $__interval), {columns}
 {_ROUNDS} AND lane = 'replay' GROUP BY 1 ORDER BY 1"""
 
@@ -141,7 +141,7 @@ WEEK_METRICS = f"""SELECT {_WATCH_COLUMNS}, status AS "State", metric AS "Metric
 FROM report_weeks {_NAMED} WHERE {_LATEST_WEEK} ORDER BY place"""
 
 
-def week_remarks(column: str, title: str) -> str:
+def week_column(column: str, title: str) -> str:
     return f"""SELECT {_WATCH_COLUMNS}, status AS "State", {column} AS "{title}"
 FROM report_weeks {_NAMED} WHERE {_LATEST_WEEK} AND {column} <> ''
 GROUP BY 1, 2, 3, 4, 5 ORDER BY min(place)"""

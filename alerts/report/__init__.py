@@ -1,1 +1,1 @@
-"""The HTML report."""
+"""The report on seven days: its values, its wording, its charts and its HTML."""

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from statistics import median
 
-from alerts.phrases import percent
+from alerts import phrases
 from alerts.report.values import MetricSummary, Point, WatchSummary
 
 LEFT, RIGHT, TOP, BOTTOM = 40, 312, 16, 116  # The plot within a view box of 320 by 136.
@@ -75,14 +75,13 @@ def chart(metric: MetricSummary, watch: WatchSummary) -> Chart:
     def outline(run: Sequence[Point]) -> str:
         return f"M{' '.join(trace(run, 'high') + trace(run, 'low')[::-1])}z"
 
-    label = "{:,.0f}".format if metric.name == "length" else percent
     heights = ((BOTTOM, floor), ((TOP + BOTTOM) / 2, (floor + ceiling) / 2), (TOP, ceiling))
     events = [(event.at.timestamp(), event.text) for event in watch.events]
     return Chart(
         band="".join(map(outline, _runs(main, timeline))),
         line=line(main),
         logged=line(beside) if len(beside) > 1 else "",
-        levels=[(y, label(value)) for y, value in heights],
+        levels=[(y, phrases.level(metric.name, value)) for y, value in heights],
         times=timeline.labels(),
         incidents=list(_incidents(metric.name, watch, timeline)),
         events=[(timeline.x(time), text) for time, text in events if time >= timeline.first],
@@ -91,7 +90,7 @@ def chart(metric: MetricSummary, watch: WatchSummary) -> Chart:
 
 def _incidents(metric: str, watch: WatchSummary, timeline: Timeline) -> Iterator[tuple[float, float, bool]]:
     for incident in watch.regressions:
-        if any(move.metric == metric for move in incident.moves):
+        if any(change.metric == metric for change in incident.changes):
             onset = incident.onset.timestamp()
             end = timeline.x(incident.closed_at.timestamp()) if incident.closed_at else RIGHT
             yield timeline.x(onset), end, onset >= timeline.first

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from alerts.report.values import Comparison, Example, Spread
+from alerts.values import Example, Spread
+from detectors.findings import Change
 
 ALL = "all"
-PASS_RATE = "pass rate"  # Of replies that meet all their rules, or all their checks of one type.
 
 
 class Verdict(StrEnum):
@@ -18,32 +18,33 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Row:
+class SliceChange:
     by: str  # `all`, `route`, `dimension`, `type` or `complexity`.
     name: str
-    comparison: Comparison
+    change: Change
+    regression: bool  # Significant, for the worse, and large enough to matter.
     findable: float  # The smallest difference that would probably have been significant.
 
 
 @dataclass(frozen=True)
-class Variant:
+class VariantChange:
     name: str
-    comparison: Comparison  # Of the pass rate, from the prompts as written to the variant.
+    change: Change  # Of the pass rate, from the prompts as written to the variant.
 
 
 @dataclass(frozen=True)
-class Study:
+class StudySummary:
     kind: str  # `robustness` or `ablation`.
-    variants: Sequence[Variant]  # The largest gain first.
+    variants: Sequence[VariantChange]  # The largest gain first.
 
     @property
     def spread(self) -> float:
-        moves = [0, *(variant.comparison.after - variant.comparison.before for variant in self.variants)]
+        moves = [0, *(variant.change.move for variant in self.variants)]
         return max(moves) - min(moves)
 
 
 @dataclass(frozen=True)
-class Profile:
+class SideSummary:
     """One side on its own."""
 
     name: str
@@ -57,7 +58,7 @@ class Profile:
     first_token_ms: Spread | None  # Only streamed requests have one.
     tokens_per_task: float | None
     usd_per_task: float | None
-    studies: Sequence[Study]
+    studies: Sequence[StudySummary]
     standings: Sequence[Mapping[str, Any]]  # On a suite: for each dimension, the replies at each level.
 
 
@@ -71,17 +72,17 @@ class TypicalFailure:
 
 
 @dataclass(frozen=True)
-class Contest:
+class SideComparison:
     """A new side against the old one."""
 
-    new: Profile
+    new: SideSummary
     verdict: Verdict
-    rows: Sequence[Row]
+    rows: Sequence[SliceChange]
     failures: Sequence[TypicalFailure]
 
 
 @dataclass(frozen=True)
-class Choice:
+class CheapestSide:
     """The cheapest side that holds up on a route."""
 
     route: str
@@ -93,19 +94,19 @@ class Choice:
 
 @dataclass(frozen=True)
 class Summary:
-    old: Profile
-    contests: Sequence[Contest]
-    choices: Sequence[Choice]
+    old: SideSummary
+    contests: Sequence[SideComparison]
+    choices: Sequence[CheapestSide]
     probes: int
     repeats: int
     planned_repeats: int
     warnings: Sequence[str]
 
     @property
-    def profiles(self) -> list[Profile]:
-        return [self.old, *(contest.new for contest in self.contests)]
+    def sides(self) -> list[SideSummary]:
+        return [self.old, *(each.new for each in self.contests)]
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = {contest.verdict for contest in self.contests}
+        verdicts = {each.verdict for each in self.contests}
         return next(v for v in (Verdict.REGRESSION, Verdict.INCONCLUSIVE, Verdict.PASS) if v in verdicts)

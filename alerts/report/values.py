@@ -5,16 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from alerts.values import Example, IncidentSummary, Spread
+from detectors.findings import Change, Level
+from detectors.observation import Metric
+
 THIN = 20  # A cell with fewer replies says little.
-
-
-class Level(NamedTuple):
-    """A metric's value over some replies, with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-    replies: int
 
 
 class Point(NamedTuple):
@@ -23,46 +18,20 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """The same probes at two times."""
-
-    metric: str
-    before: float
-    after: float
-    low: float  # Of `after - before`.
-    high: float
-    probes: int
-    alarming: bool = False  # Significant, for the worse, and large enough to matter.
-
-    @property
-    def significant(self) -> bool:
-        return self.low > 0 or self.high < 0
-
-
-@dataclass(frozen=True)
 class MetricSummary:
-    name: str
+    name: Metric
     level: Level
+    last_week: Change | None  # Each compares the same probes at two times.
+    baseline: Change | None
+    alarming: Sequence[Change]  # Those of the two that are significant, for the worse and large enough.
     replayed: Sequence[Point]
     logged: Sequence[Point]
-    last_week: Comparison | None
-    baseline: Comparison | None
-
-    @property
-    def alarming(self) -> bool:
-        return any(comparison and comparison.alarming for comparison in (self.last_week, self.baseline))
 
 
 class Slice(NamedTuple):
     name: str
     replies: int
     share: float  # Of the replies: those that passed or, for a cause, those that had it.
-
-
-class Spread(NamedTuple):
-    low: float  # The tenth percentile,
-    median: float
-    high: float  # and the ninetieth.
 
 
 @dataclass(frozen=True)
@@ -74,49 +43,7 @@ class Spend:
     usd: float | None  # None if a price is unknown.
 
 
-@dataclass(frozen=True)
-class Example:
-    """Redacted text. Only a route that shares examples has any."""
-
-    prompt: str
-    after: str
-    before: str | None = None
-    cause: str | None = None
-
-
-class Move(NamedTuple):
-    metric: str
-    before: float
-    after: float
-    low: float
-    high: float
-    count_before: int
-    count_after: int
-    lane: str
-
-
-@dataclass(frozen=True)
-class IncidentSummary:
-    id: int
-    severity: str
-    state: str
-    cause: str
-    moves: Sequence[Move]
-    evidence: Sequence[str]
-    onset: datetime
-    opened_at: datetime
-    closed_at: datetime | None
-    example: Example | None = None
-
-    @property
-    def harm(self) -> float:
-        """The largest move of a rate. Any of those outranks a change of length."""
-        return max(
-            (abs(move.after - move.before) for move in self.moves if move.metric != "length"), default=0
-        )
-
-
-class Note(NamedTuple):
+class EventSummary(NamedTuple):
     at: datetime
     text: str
 
@@ -126,7 +53,7 @@ class WatchSummary:
     id: int
     route: str
     deployment: str
-    stage: str
+    state: str
     replayed: bool  # If not, its figures come from the logs.
     logged_replies: int
     metrics: Sequence[MetricSummary]
@@ -140,9 +67,9 @@ class WatchSummary:
     pageable_within: timedelta | None  # and how soon.
     versions: Mapping[str, Sequence[str]]
     incidents: Sequence[IncidentSummary]
-    events: Sequence[Note]
-    failures: Sequence[Example]
-    blind_spots: Sequence[str]
+    events: Sequence[EventSummary]
+    failures: Mapping[str, Example]  # By cause.
+    not_watched: Sequence[str]  # What could not be seen of it, and why.
 
     @property
     def regressions(self) -> list[IncidentSummary]:
@@ -154,18 +81,17 @@ class WatchSummary:
 
     @property
     def broken_metrics(self) -> set[str]:
-        moves = self.open_incident.moves if self.open_incident else ()
-        return {move.metric for move in moves} | {metric.name for metric in self.metrics if metric.alarming}
+        changes = self.open_incident.changes if self.open_incident else ()
+        return {change.metric for change in changes} | {each.name for each in self.metrics if each.alarming}
 
     @property
     def needs_attention(self) -> bool:
-        return bool(self.open_incident or self.broken_metrics) and self.stage != "retired"
+        return bool(self.open_incident or self.broken_metrics) and self.state != "retired"
 
     @property
     def status(self) -> str:
-        if not self.needs_attention:
-            return self.stage
-        return "incident" if self.open_incident else "worse"
+        """Its state, unless the report's own comparisons found what no incident tells."""
+        return "worse" if self.needs_attention and not self.open_incident else self.state
 
 
 @dataclass(frozen=True)
@@ -187,15 +113,16 @@ class Report:
     watches: Sequence[WatchSummary]  # What needs attention comes first.
     metrics: Sequence[str]  # Those that any watch has.
     comparisons: int  # How many were made, and corrected for.
-    troubles: Sequence[str]  # The monitor's own.
-    blind_spots: Sequence[str]  # Those that belong to no watch.
+    health_alerts: Sequence[str]
+    not_watched: Sequence[str]  # What belongs to no watch.
+    examples: Mapping[int, Example]  # By incident.
     review: Review | None
     version: str
     note: str | None = None
 
     @property
     def active(self) -> list[WatchSummary]:
-        return [watch for watch in self.watches if watch.stage != "retired"]
+        return [watch for watch in self.watches if watch.state != "retired"]
 
     @property
     def needing_attention(self) -> list[WatchSummary]:

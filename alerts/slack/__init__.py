@@ -1,1 +1,1 @@
-"""Slack messages: plain values in, payloads out, and the two ways to send them."""
+"""Slack messages: their layout, and the two ways to send them."""

@@ -1,11 +1,12 @@
 """Block Kit, built so that no text can ping, link or format, and none can pass Slack's limits."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 Payload = dict[str, Any]
 
+DIVIDER = {"type": "divider"}
 _HEADER_LIMIT = 150
 _SECTION_LIMIT = 2500  # Slack allows 3,000, but only about 13,000 in a whole message.
 _GAP = " […] "
@@ -33,13 +34,13 @@ def caption(text: str) -> Payload:
     return {"type": "context", "elements": [_plain(text, 300)]}
 
 
-def marked(markup: str) -> Payload:
+def markup(text: str) -> Payload:
     """For our own markup only; whatever else is in it must have been made `inert`."""
-    return {"type": "section", "text": {"type": "mrkdwn", "text": markup, "verbatim": True}}
+    return {"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}}
 
 
-def divider() -> Payload:
-    return {"type": "divider"}
+def labelled(texts: Mapping[str, str]) -> list[Payload]:
+    return [block for label, text in texts.items() for block in (caption(label), paragraph(text))]
 
 
 def listed(lines: Sequence[str], sections: int = 2) -> list[Payload]:
@@ -58,12 +59,12 @@ def listed(lines: Sequence[str], sections: int = 2) -> list[Payload]:
 def link(url: str | None, label: str) -> list[Payload]:
     if not url or len(target := html.escape(url.replace("|", "%7C"), quote=False)) > 1000:
         return []
-    return [marked(f"<{target}|{label}>")]
+    return [markup(f"<{target}|{label}>")]
 
 
-def pings(mentions: Sequence[str]) -> str:
-    """Markup for `here`, a member's id or a user group's id."""
-    return " ".join(map(_ping, mentions[:30]))
+def pings(mentions: Sequence[str]) -> list[Payload]:
+    """Each mention is `here`, a member's id or a user group's id."""
+    return [markup(" ".join(map(_ping, mentions[:30])))] if mentions else []
 
 
 def message(lines: Sequence[str], blocks: Sequence[Payload]) -> Payload:

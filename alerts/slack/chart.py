@@ -32,7 +32,7 @@ def draw_chart(metric: str, points: Sequence[tuple[datetime, float]], onset: dat
     pen.text((x(onset), _TOP - 12), "onset", _AFTER, font, anchor="ms")
     for level in (highest * quarter / 4 for quarter in range(5)):
         pen.line((_LEFT, y(level), _RIGHT, y(level)), _GRID, 2)
-        pen.text((_LEFT - 16, y(level)), phrases.value(metric, level).split()[0], _INK, font, anchor="rm")
+        pen.text((_LEFT - 16, y(level)), phrases.level(metric, level), _INK, font, anchor="rm")
     pen.text((_LEFT, _BOTTOM + 20), phrases.moment(start), _INK, font, anchor="la")
     pen.text((_RIGHT, _BOTTOM + 20), phrases.moment(end), _INK, font, anchor="ra")
     pen.line([(x(time), y(value)) for time, value in points], _INK, 2)

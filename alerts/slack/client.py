@@ -13,7 +13,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from alerts.slack.blocks import Payload
 
 _LONGEST_DELAY = 3600
-_PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+_TRANSIENT = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 
 class Undelivered(Exception):
@@ -31,9 +31,9 @@ class Undelivered(Exception):
 
     @property
     def permanent(self) -> bool:
-        """Trying again will not help until a person mends something."""
-        passing = self.status is None or self.status >= 500 or self.status in (408, 429)
-        return not passing and self.code not in _PASSING
+        """Trying again will not help until a person fixes something."""
+        transient = self.status is None or self.status >= 500 or self.status in (408, 429)
+        return not transient and self.code not in _TRANSIENT
 
 
 @dataclass(frozen=True)

@@ -1,65 +1,59 @@
-"""Each message that driftpanel sends, as a Slack payload."""
+"""Each message that driftpanel sends, laid out as a Slack payload. A page's words are in `page_wording`."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
+from alerts import page_wording as wording
 from alerts import phrases
-from alerts.slack import blocks, wording
+from alerts.slack import blocks
 from alerts.slack.blocks import Payload
-from alerts.slack.values import Hit, Story
-
-_DRILL = "This is a drill: the regression is fake, and no model was called."
-_NEWS = {
-    "joined": "Also hit",
-    "worse": "Worse",
-    "explained": "New cause",
-    "acknowledged": "Acknowledged",
-    "muted": "Muted",
-    "recovered": "Recovered",
-    "accepted": "Accepted",
-    "dropped": "Closed",
-}
+from alerts.values import IncidentSummary, PageSummary
 
 
-def page(story: Story) -> Payload:
-    """The first message. A bot rewrites it as things change, so its dot shows the state at a glance."""
-    over = all(hit.closed_at or hit.quiet for hit in story.hits)
-    dot = "🔴" if any(hit.waiting for hit in story.hits) else "⚪" if over else "🟡"
-    untouched = all(hit.waiting and not hit.worse for hit in story.hits)
+def opening(page: PageSummary) -> Payload:
+    """A page's first message. A bot rewrites it as things change, so its dot shows the state at a glance."""
+    over = all(incident.closed_at or incident.quiet for incident in page.incidents)
+    dot = "🔴" if any(incident.waiting for incident in page.incidents) else "⚪" if over else "🟡"
+    untouched = all(incident.waiting and not incident.worse for incident in page.incidents)
+    heading, lines = wording.what_broke(page)
     body = [
-        *([] if untouched else [blocks.paragraph(f"Now: {wording.standings(story.hits)}.")]),
-        *([] if over else _pings(story)),
-        *_what_broke(story),
-        *_labelled(wording.facts(story)),
-        *([blocks.divider(), *_labelled(wording.example_texts(story.example))] if story.example else []),
-        *([] if over else _what_to_do(story)),
-        *blocks.link(story.link, "Open the dashboard for this period"),
+        *([] if untouched else [blocks.paragraph(f"Now: {wording.states(page.incidents)}.")]),
+        *([] if over else blocks.pings(page.mentions)),
+        blocks.caption(heading),
+        *blocks.listed(lines),
+        *blocks.labelled(wording.facts(page)),
+        *([blocks.DIVIDER, *blocks.labelled(wording.example_texts(page.example))] if page.example else []),
+        *([] if over else _what_to_do(page)),
+        *blocks.link(page.link, "Open the dashboard for this period"),
     ]
-    return _about(story, dot, wording.headline(story), wording.byline(story), body)
+    return _about(page, dot, wording.headline(page), wording.byline(page), body)
 
 
-def reminder(story: Story) -> Payload:
-    body = [*_pings(story), *_summaries(story.hits), *_what_to_do(story)]
-    return _about(story, "🔴", f"Still open: {wording.headline(story)}", wording.byline(story), body)
+def reminder(page: PageSummary) -> Payload:
+    body = [*blocks.pings(page.mentions), *_listed(page.incidents), *_what_to_do(page)]
+    return _about(page, "🔴", f"Still open: {wording.headline(page)}", wording.byline(page), body)
 
 
-def ending(story: Story) -> Payload:
-    dot = "🟢" if all(hit.state == "recovered" for hit in story.hits) else "⚪"
-    body = [blocks.caption("What had happened"), *_summaries(story.hits)]
-    return _about(story, dot, *wording.outcome(story), body + blocks.link(story.link, "Open the dashboard"))
+def ending(page: PageSummary) -> Payload:
+    dot = "🟢" if all(incident.state == "recovered" for incident in page.incidents) else "⚪"
+    link = blocks.link(page.link, "Open the dashboard")
+    body = [blocks.caption("What had happened"), *_listed(page.incidents), *link]
+    return _about(page, dot, *wording.ending(page.incidents), body)
 
 
-def news(story: Story, event: str, incidents: Sequence[int]) -> Payload:
+def update(page: PageSummary, event: str, incidents: Sequence[int]) -> Payload:
     """A reply in the page's thread."""
-    hits = [hit for hit in story.hits if hit.id in incidents]
-    title = f"{'[DRILL] ' * story.drill}{_NEWS[event]}: {wording.places(hits)}"
-    if event == "explained":
-        title += f": {phrases.cause_name(hits[0].cause)}"
-    body = [*(_pings(story) if event in ("joined", "worse") else []), *_summaries(hits)]
-    return blocks.message([title], [blocks.paragraph(title), *body])
+    concerned = [incident for incident in page.incidents if incident.id in incidents]
+    title = _title(page, wording.update(event, concerned))
+    pings = blocks.pings(page.mentions) if event in ("joined", "worse") else []
+    return blocks.message([title], [blocks.paragraph(title), *pings, *_listed(concerned)])
 
 
-def trouble(problem: str, since: datetime) -> Payload:
+def chart_title(page: PageSummary, metric: str) -> str:
+    return blocks.inert(_title(page, f"{phrases.metric_name(metric)} on {wording.place(page.lead)}"), 200)
+
+
+def health_alert(problem: str, since: datetime) -> Payload:
     title = "⚠️ driftpanel needs attention"
     note = f"Since {phrases.moment(since)}. This is about the monitor: it may miss a regression meanwhile."
     return blocks.message(
@@ -67,7 +61,7 @@ def trouble(problem: str, since: datetime) -> Payload:
     )
 
 
-def mended(problem: str, since: datetime, until: datetime) -> Payload:
+def health_alert_cleared(problem: str, since: datetime, until: datetime) -> Payload:
     title = f"🟢 driftpanel's trouble is over, after {phrases.span(until - since)}"
     return blocks.message([title, f"It was: {problem}"], [blocks.paragraph(f"{title}. It was: {problem}")])
 
@@ -77,34 +71,22 @@ def digest(title: str, lines: Sequence[str], link: str | None) -> Payload:
     return blocks.message([title, *lines[:1]], body)
 
 
-def _about(story: Story, dot: str, title: str, line: str, body: list[Payload]) -> Payload:
-    title = f"{dot} {'[DRILL] ' * story.drill}{title}"
-    label = [blocks.caption(_DRILL)] if story.drill else []
-    others = [wording.place(hit) for hit in story.hits[1:]]
+def _about(page: PageSummary, dot: str, title: str, line: str, body: list[Payload]) -> Payload:
+    title = f"{dot} {_title(page, title)}"
+    label = [blocks.caption(wording.DRILL)] if page.drill else []
+    others = [wording.place(incident) for incident in page.incidents[1:]]
     lines = [title, line, *([f"Also on {phrases.listing(others, most=12)}."] if others else [])]
     return blocks.message(lines, [blocks.header(title), blocks.paragraph(line), *label, *body])
 
 
-def _pings(story: Story) -> list[Payload]:
-    return [blocks.marked(blocks.pings(story.mentions))] if story.mentions else []
+def _title(page: PageSummary, words: str) -> str:
+    return f"[DRILL] {words}" if page.drill else words
 
 
-def _summaries(hits: Sequence[Hit]) -> list[Payload]:
-    return blocks.listed([wording.summary(hit) for hit in hits])
+def _listed(incidents: Sequence[IncidentSummary]) -> list[Payload]:
+    return blocks.listed([wording.one_line(incident) for incident in incidents])
 
 
-def _what_broke(story: Story) -> list[Payload]:
-    if len(story.hits) > 1:
-        return [blocks.caption("What broke"), *_summaries(story.hits)]
-    lines = [phrases.sentence(wording.figures(shift)) for shift in story.lead.shifts]
-    return [blocks.caption(f"What broke (incident #{story.lead.id})"), *blocks.listed(lines)]
-
-
-def _labelled(texts: dict[str, str]) -> list[Payload]:
-    parts = ((blocks.caption(label), blocks.paragraph(text)) for label, text in texts.items())
-    return [block for part in parts for block in part]
-
-
-def _what_to_do(story: Story) -> list[Payload]:
-    lines = [f"{why}: `{blocks.inert(command, 250)}`" for why, command in wording.commands(story)]
-    return [blocks.divider(), blocks.marked("\n".join([f"*Next:* {wording.next_step(story)}", *lines]))]
+def _what_to_do(page: PageSummary) -> list[Payload]:
+    lines = [f"{why}: `{blocks.inert(command, 250)}`" for why, command in wording.commands(page)]
+    return [blocks.DIVIDER, blocks.markup("\n".join([f"*Next:* {wording.next_step(page)}", *lines]))]

@@ -1,15 +1,16 @@
 """`driftpanel incidents`. Sub-commands import what they need themselves, so that listing starts quickly."""
 
 import getpass
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.table import Column, Table
 
-from alerts import phrases
+from alerts import page_wording, phrases
+from detectors.findings import Change
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
@@ -17,11 +18,11 @@ from monitor.config import Config, load_config
 from monitor.errors import UserError
 from monitor.incidents import actions
 from monitor.store.database import Store, open_store
-from monitor.store.incidents import Incident, all_incidents, find_incident
+from monitor.store.incidents import Incident, all_incidents, find_incident, incidents_on_page
 from monitor.store.tables import Json, Watch
 
 if TYPE_CHECKING:
-    from monitor.tools.reproduce import Trial
+    from monitor.tools.reproduce import ProbeResult
 
 command = typer.Typer()
 _LISTED = 50
@@ -60,20 +61,23 @@ def show(
     context: typer.Context, number: Number, config_path: OptionalConfigPath = None, as_json: AsJson = False
 ) -> None:
     """Print an incident's figures and evidence, with replies from before and after."""
-    from monitor.tools.incident_details import account, gather
+    from monitor.incidents import evidence
+    from monitor.incidents.summaries import summarise_page
 
     config, store = _open(context)
     now = utc_now()
     with store.read() as session:
         incident, watch = find_incident(session, number)
-        story, examples, others = gather(session, config, incident, watch, now)
+        page = summarise_page(session, config, [(incident, watch)], now)
+        examples = evidence.examples(session, page.lead, most=3)  # Shared or not: they go nowhere else.
+        others = [other.id for other, _ in incidents_on_page(session, incident.page_id) if other.id != number]
     if _given(context, "as_json"):
-        more = {"failures": story.failures, "traffic_share": story.traffic_share, "examples": examples}
+        more = {"failures": page.failures, "traffic_share": page.traffic_share, "examples": examples}
         print_json(_as_json(incident, watch, now) | more)
         return
-    for heading, text in account(story, examples, others):
+    for heading, text in page_wording.details(page, examples, others):
         results.print(heading, style="bold", soft_wrap=True)
-        results.print(f"{text}\n", soft_wrap=True)
+        results.print(indent(f"{text}\n", "  "), soft_wrap=True)
 
 
 @command.command("acknowledge")
@@ -84,8 +88,8 @@ def acknowledge(
     """Say that you are on it: its page is not repeated unless it gets worse. `ack` for short."""
     config, store = _open(context)
     with store.write() as session:
-        incidents = actions.acknowledge(session, config, number, by or _login(), utc_now())
-    results.print(f"Acknowledged {_numbers(incidents)}.")
+        ids = actions.acknowledge(session, config, number, by or _login(), utc_now())
+    results.print(f"Acknowledged {phrases.incident_numbers(ids)}.")
 
 
 @command.command()
@@ -99,8 +103,10 @@ def accept(
     """Close an incident, and take the route's present behaviour as its new baseline."""
     config, store = _open(context)
     with store.write() as session:
-        incidents = actions.accept(session, config, number, by or _login(), utc_now(), whole_page=whole_page)
-    results.print(f"Accepted {_numbers(incidents)}. The next rounds of replays make the new baseline.")
+        ids = actions.accept(session, config, number, by or _login(), utc_now(), whole_page=whole_page)
+    results.print(
+        f"Accepted {phrases.incident_numbers(ids)}. The next rounds of replays make the new baseline."
+    )
 
 
 @command.command()
@@ -115,12 +121,12 @@ def replay(
     from monitor.tools.reproduce import reproduce
 
     config, store = _open(context)
-    trials = reproduce(store, config, number, probes, utc_now)
+    replayed = reproduce(store, config, number, probes, utc_now)
     if _given(context, "as_json"):
-        for trial in trials:
-            print_json(asdict(trial))
+        for result in replayed:
+            print_json(result)
     else:
-        _print_trials(trials)
+        _print_replays(replayed)
 
 
 def _given(context: typer.Context, option: str) -> object:
@@ -147,10 +153,6 @@ def _login() -> str:
         return "someone"
 
 
-def _numbers(incidents: list[Incident]) -> str:
-    return phrases.listing([f"#{incident.id}" for incident in incidents], most=20)
-
-
 def _as_json(incident: Incident, watch: Watch, now: datetime) -> Json:
     return {
         "id": incident.id,
@@ -159,6 +161,7 @@ def _as_json(incident: Incident, watch: Watch, now: datetime) -> Json:
         "endpoint": watch.endpoint,
         "metrics": incident.metrics,
         **incident.model_dump(exclude={"watch_id"}),
+        "changes": incident.changes,
         "state": "muted" if incident.is_muted(now) else incident.state,
         "quiet": watch.retired_at is not None,
     }
@@ -173,7 +176,7 @@ def _print_table(rows: list[Json]) -> None:
     for row in shown:
         state = "notice" if row["severity"] == "notice" else row["state"]
         state += " (quiet)" * (row["quiet"] and not row["closed_at"])
-        what = "\n".join(map(_change, row["changes"])) or " ".join(row["evidence"])
+        what = "\n".join(map(_before_and_after, row["changes"])) or " ".join(row["evidence"])
         cells = (row["id"], state, f"{row['route']}\n{row['model']}", what, row["cause"])
         since = f"{row['onset']:%d %b %H:%M}"
         table.add_row(*map(str, cells), since, style="red" if state == "open" else None)
@@ -182,22 +185,24 @@ def _print_table(rows: list[Json]) -> None:
         notes.print(f"{len(rows) - len(shown)} older ones are left out; --json lists them all.")
 
 
-def _change(change: Json) -> str:
-    before, after = (phrases.value(change["metric"], change[side]).split()[0] for side in ("before", "after"))
-    return f"{change['metric']} {before} → {after}"
+def _before_and_after(change: Change) -> str:
+    before, after = (phrases.level(change.metric, level) for level in (change.before, change.after))
+    return f"{change.metric} {before} → {after}"
 
 
-def _print_trials(trials: "list[Trial]") -> None:
+def _print_replays(replayed: "list[ProbeResult]") -> None:
     table = Table("probe", "passed before", "now", "length before → now", "why", box=None, pad_edge=False)
-    for trial in trials:
-        passed = "-" if trial.passed_before is None else phrases.percent(trial.passed_before)
+    for result in replayed:
+        passed = "-" if result.passed_before is None else phrases.percent(result.passed_before)
         lengths = (
-            "-" if length is None else f"{length:,.0f}" for length in (trial.length_before, trial.length)
+            "-" if length is None else f"{length:,.0f}" for length in (result.length_before, result.length)
         )
-        table.add_row(str(trial.probe), passed, trial.verdict, " → ".join(lengths), "\n".join(trial.reasons))
+        table.add_row(
+            str(result.probe), passed, result.verdict, " → ".join(lengths), "\n".join(result.reasons)
+        )
     results.print(table)
-    failing = sum(trial.verdict in ("partial", "none", "rejected") for trial in trials)
-    unanswered = sum(trial.verdict == "no reply" for trial in trials)
+    failing = sum(result.verdict in ("partial", "none", "rejected") for result in replayed)
+    unanswered = sum(result.verdict == "no reply" for result in replayed)
     notes.print(
-        f"{failing} of {len(trials)} fail now" + (f"; {unanswered} got no reply." if unanswered else ".")
+        f"{failing} of {len(replayed)} fail now" + (f"; {unanswered} got no reply." if unanswered else ".")
     )

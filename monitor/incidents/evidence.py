@@ -9,25 +9,23 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, func
 from sqlmodel import Session, col, select
 
-from alerts.slack.values import Example, FailureCause, Hit, Shift
+from alerts.values import Example, FailureCause, IncidentSummary
+from detectors.findings import Change
+from detectors.observation import RATES, Metric
 from monitor.providers import bodies
-from monitor.store.incidents import Incident
 from monitor.store.tables import Probe, Replay
 
 _BASELINE = timedelta(days=14)
 _MOST_REPLAYS = 1000  # Read on each side of the onset.
 _CHART_POINTS = 20  # On each side too.
-_METRICS: dict[str, Any] = {
-    **{
-        name: getattr(Replay, name)
-        for name in ("constraints", "format", "intact", "judged", "refusal", "length")
-    },
-    "rejected": case((col(Replay.failure) == "rejected", 1), (col(Replay.failure).is_(None), 0)),
+_COLUMNS: dict[str, Any] = {
+    **{metric: getattr(Replay, metric) for metric in (*RATES, Metric.LENGTH)},
+    Metric.REJECTED: case((col(Replay.failure) == "rejected", 1), (col(Replay.failure).is_(None), 0)),
 }
 
 
-def failure_causes(session: Session, incidents: Sequence[Incident]) -> tuple[FailureCause, ...]:
-    """The causes that grew most. Hard prompts always fail now and then, and that is not the news."""
+def failure_causes(session: Session, incidents: Sequence[IncidentSummary]) -> list[FailureCause]:
+    """The causes that grew most. Hard prompts always fail now and then, and that is no news."""
     before: Counter[str | None] = Counter()
     after: Counter[str | None] = Counter()
     answered = select(Replay.cause, func.count()).where(col(Replay.failure).is_(None)).group_by(Replay.cause)
@@ -40,49 +38,48 @@ def failure_causes(session: Session, incidents: Sequence[Incident]) -> tuple[Fai
         if name
     )
     grown = [cause for cause in causes if cause.after - cause.before >= 0.02]
-    return tuple(sorted(grown, key=lambda cause: cause.before - cause.after)[:3])
+    return sorted(grown, key=lambda cause: cause.before - cause.after)[:3]
 
 
-def worst_probes(session: Session, incident: Incident, shift: Shift) -> list[int]:
-    """Probe ids, those that moved furthest with `shift` first; those that did not are left out."""
-    if shift.metric not in _METRICS:
+def worst_probes(session: Session, incident: IncidentSummary) -> list[int]:
+    """Probe ids, those that moved furthest with its worst change first; those that did not are left out."""
+    change = next(iter(incident.worst_first), None)
+    if change is None or change.metric not in _COLUMNS:
         return []
-    mean = func.avg(_METRICS[shift.metric])
+    mean = func.avg(_COLUMNS[change.metric])
     means = select(Replay.probe_id, mean).group_by(col(Replay.probe_id)).having(mean.is_not(None))
     before = dict(session.exec(means.where(before_onset(incident))).all())
     moves = {
-        probe: _move(shift, float(before.get(probe, shift.before)), float(after))
+        probe: _move(change, float(before.get(probe, change.before)), float(after))
         for probe, after in session.exec(means.where(_since_onset(incident)))
     }
     return sorted((probe for probe, move in moves.items() if move > 0), key=lambda p: (-moves[p], p))
 
 
-def examples(session: Session, incident: Incident, hit: Hit, most: int) -> list[Example]:
+def examples(session: Session, incident: IncidentSummary, most: int) -> list[Example]:
     """For the worst-hit prompts, a reply from before the onset and one that shows the change."""
-    if not hit.shifts or hit.reproduced is False:
+    if not incident.changes or incident.reproduced is False:
         return []
-    shift = hit.shifts[0]
+    change = incident.worst_first[0]
     kept = select(Replay).where(col(Replay.text).is_not(None)).order_by(col(Replay.id).desc())
     recent = session.exec(kept.where(_since_onset(incident)).limit(_MOST_REPLAYS)).all()
-    ranked = worst_probes(session, incident, shift) or dict.fromkeys(replay.probe_id for replay in recent)
+    ranked = worst_probes(session, incident) or dict.fromkeys(replay.probe_id for replay in recent)
     found: list[Example] = []
     for probe in (session.get_one(Probe, probe_id) for probe_id in ranked):
-        earlier = kept.where(
-            Replay.probe_id == probe.id, Replay.purpose == "watch", Replay.sent_at < hit.onset
-        )
+        earlier = kept.where(Replay.probe_id == probe.id, Replay.sent_at < incident.onset)
         later = [replay for replay in recent if replay.probe_id == probe.id]
-        if probe.request and (pair := _contrast(shift, session.exec(earlier.limit(20)).all(), later)):
-            found.append(Example(hit.route, bodies.prompt_of(probe.api, probe.request).text, *pair))
+        if probe.request and (pair := _clearest_pair(change, session.exec(earlier.limit(20)).all(), later)):
+            found.append(Example(incident.route, bodies.prompt_of(probe.api, probe.request).text, *pair))
         if sum(example.before is not None for example in found) == most:
             break
     return sorted(found, key=lambda example: example.before is None)[:most]
 
 
-def series(session: Session, incident: Incident, shift: Shift) -> list[tuple[datetime, float]]:
+def series(session: Session, incident: IncidentSummary, change: Change) -> list[tuple[datetime, float]]:
     """The metric's mean over runs of replays, none of which straddles the onset."""
-    if shift.lane != "replay" or shift.metric not in _METRICS:
+    if change.lane != "replay" or change.metric not in _COLUMNS:
         return []
-    value = _METRICS[shift.metric]
+    value = _COLUMNS[change.metric]
     newest = select(Replay.sent_at, value).where(value.is_not(None)).order_by(col(Replay.sent_at).desc())
     points = []
     for side in (before_onset(incident), _since_onset(incident)):
@@ -93,16 +90,16 @@ def series(session: Session, incident: Incident, shift: Shift) -> list[tuple[dat
     return points
 
 
-def _contrast(
-    shift: Shift, earlier: Sequence[Replay], later: Sequence[Replay]
+def _clearest_pair(
+    change: Change, earlier: Sequence[Replay], later: Sequence[Replay]
 ) -> tuple[str | None, str] | None:
-    """The texts of the two replies that differ most in the way that `shift` says."""
+    """The texts of the two replies that differ most in the way that `change` says."""
 
     def gap(old: Replay | None, new: Replay) -> float:
-        if shift.metric not in _METRICS or shift.metric == "rejected":
-            return bool(old and old.text != new.text and shift.metric != "rejected")
-        was, now = getattr(old, shift.metric) if old else shift.before, getattr(new, shift.metric)
-        return 0 if was is None or now is None else _move(shift, was, now)
+        if change.metric not in _COLUMNS or change.metric == "rejected":
+            return bool(old and old.text != new.text and change.metric != "rejected")
+        was, now = getattr(old, change.metric) if old else change.before, getattr(new, change.metric)
+        return 0 if was is None or now is None else _move(change, was, now)
 
     olds: Sequence[Replay | None] = earlier or [None]
     pairs = [(old, new) for old in olds for new in later if gap(old, new) > 0]
@@ -112,23 +109,20 @@ def _contrast(
     return old.text if old else None, new.text or ""
 
 
-def _move(shift: Shift, before: float, after: float) -> float:
-    """How far a value went in the shift's direction; for length, in proportion."""
-    moved = (after - before) / (max(before, after, 1) if shift.metric == "length" else 1)
-    return moved if shift.after > shift.before else -moved
+def _move(change: Change, before: float, after: float) -> float:
+    """How far a value went in the change's direction; for length, in proportion."""
+    moved = (after - before) / (max(before, after, 1) if change.metric == "length" else 1)
+    return moved if change.after > change.before else -moved
 
 
-def before_onset(incident: Incident) -> ColumnElement[bool]:
+def before_onset(incident: IncidentSummary) -> ColumnElement[bool]:
     sent_at = col(Replay.sent_at)
-    return _watched(incident) & (sent_at >= incident.onset - _BASELINE) & (sent_at < incident.onset)
+    before = (sent_at >= incident.onset - _BASELINE) & (sent_at < incident.onset)
+    return (col(Replay.watch_id) == incident.watch_id) & before
 
 
-def _since_onset(incident: Incident) -> ColumnElement[bool]:
+def _since_onset(incident: IncidentSummary) -> ColumnElement[bool]:
     """A closed incident's span ends with its last figures, so that the recovery does not dilute it."""
     sent_at = col(Replay.sent_at)
-    since = _watched(incident) & (sent_at >= incident.onset)
+    since = (col(Replay.watch_id) == incident.watch_id) & (sent_at >= incident.onset)
     return since & (sent_at <= incident.updated_at) if incident.closed_at else since
-
-
-def _watched(incident: Incident) -> ColumnElement[bool]:
-    return (col(Replay.watch_id) == incident.watch_id) & (col(Replay.purpose) == "watch")

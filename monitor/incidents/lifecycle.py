@@ -2,12 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
-from functools import cache
 
-from pydantic import TypeAdapter
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from detectors.findings import Finding
 from monitor.config import Config
@@ -47,18 +44,19 @@ def drop_incident(session: Session, config: Config, watch_id: int, reason: str, 
 
 def as_finding(incident: Incident) -> Finding:
     """An open incident, as the policy stated it."""
-    stated = incident.model_dump(include={"cause", "changes", "evidence", "host", "reproduced"})
-    return _findings().validate_python({"watch": incident.watch_id, "event": "regression", **stated})
-
-
-@cache
-def _findings() -> TypeAdapter[Finding]:
-    return TypeAdapter(Finding)
+    return Finding(
+        incident.watch_id,
+        "regression",
+        incident.cause,
+        tuple(incident.changes),
+        tuple(incident.evidence),
+        incident.host,
+        incident.reproduced,
+    )
 
 
 def _open_incident(session: Session, watch_id: int) -> Incident | None:
-    query = select(Incident).where(Incident.watch_id == watch_id, col(Incident.closed_at).is_(None))
-    return session.exec(query).first()
+    return session.exec(select(Incident).filter_by(watch_id=watch_id, closed_at=None)).first()
 
 
 def _close(pager: Pager, watch_id: int, state: str, reason: str | None = None) -> None:
@@ -78,46 +76,43 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
             event = "explained"
         if event != "restated":
             incident.state = "open"  # Whoever acknowledged it saw something else, so reminders start again.
-        incident.sqlmodel_update(_facts(finding, now))
+        incident.sqlmodel_update(_columns(finding, now))
         pager.note(incident, event)
     else:
-        incident = Incident(severity="regression", state="open", opened_at=now, **_facts(finding, now))
+        incident = Incident(severity="regression", state="open", opened_at=now, **_columns(finding, now))
         incident.muted_until = muted_until(active_mutes(session, now), watch)
         session.add(incident)
         session.flush()
-        facts = {
-            "route": watch.route,
-            "model": watch.model,
-            "metrics": incident.metrics,
-            "cause": incident.cause,
-        }
-        log.info("incident opened", extra={"incident": incident.id, **facts})
+        where = {"incident": incident.id, "route": watch.route, "model": watch.model}
+        log.info("incident opened", extra=where | {"metrics": incident.metrics, "cause": incident.cause})
     pager.page(incident, watch)
 
 
 def _record_notice(session: Session, finding: Finding, now: datetime) -> None:
-    notice = Incident(severity="notice", state="noted", opened_at=now, closed_at=now, **_facts(finding, now))
+    notice = Incident(
+        severity="notice", state="noted", opened_at=now, closed_at=now, **_columns(finding, now)
+    )
     recent = select(Incident).filter_by(watch_id=finding.watch, severity="notice")
     for earlier in session.exec(recent.where(Incident.updated_at > now - _SAME_NOTICE_WITHIN)):
-        if _gist(earlier) == _gist(notice):
+        if _notice_key(earlier) == _notice_key(notice):
             repeated = {"onset": earlier.onset, "closed_at": now, "repeats": earlier.repeats + 1}
-            earlier.sqlmodel_update(_facts(finding, now) | repeated)
+            earlier.sqlmodel_update(_columns(finding, now) | repeated)
             return
     session.add(notice)
 
 
-def _gist(notice: Incident) -> object:
+def _notice_key(notice: Incident) -> object:
     """What makes two notices the same: which metrics moved which way or, if none did, their words."""
-    moves = {(change["metric"], change["after"] > change["before"]) for change in notice.changes}
+    moves = {(change.metric, change.after > change.before) for change in notice.changes}
     return notice.cause, moves or notice.evidence
 
 
-def _facts(finding: Finding, now: datetime) -> Json:
+def _columns(finding: Finding, now: datetime) -> Json:
     onsets = (datetime.fromtimestamp(change.onset, UTC) for change in finding.changes)
     return {
         "watch_id": finding.watch,
         "cause": finding.cause,
-        "changes": [asdict(change) for change in finding.changes],
+        "changes": list(finding.changes),
         "evidence": list(finding.evidence),
         "host": finding.host,
         "reproduced": finding.reproduced,

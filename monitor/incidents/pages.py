@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from monitor.config import Config
-from monitor.store.incidents import Incident, Page, incidents_of, open_regressions
-from monitor.store.outbox import Kind, queue
+from monitor.store.incidents import Incident, Page, incidents_on_page, open_regressions
+from monitor.store.outbox import THREAD_ONLY, Kind, queue
 from monitor.store.tables import Watch
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,8 @@ class Pager:
         self.config = config
         self.now = now
         self._opened: set[int] = set()
-        self._news: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        # By page and event, the incidents that it happened to.
+        self._events: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
 
     def page(self, incident: Incident, watch: Watch) -> None:
         """Put the incident on the page of its cause, unless it has a page or nobody is to hear of it."""
@@ -40,40 +41,40 @@ class Pager:
 
     def note(self, incident: Incident, event: str) -> None:
         if incident.page_id:
-            self._news[incident.page_id][event].append(incident.id)
+            self._events[incident.page_id][event].append(incident.id)
 
     def close(self, incident: Incident, state: str) -> None:
         incident.state, incident.closed_at, incident.muted_until = state, self.now, None
         self.note(incident, state)
         log.info("incident closed", extra={"incident": incident.id, "state": state})
 
-    def remind(self, page: Page, *, may_speak: bool) -> None:
+    def remind(self, page: Page, *, may_repeat: bool) -> None:
         """Repeat the page if it still waits for someone, and set when to look at it again."""
         page.remind_at = self._next_reminder()
-        incidents = incidents_of(self.session, page)
+        incidents = incidents_on_page(self.session, page.id)
         if any(each.state == "open" and not (each.muted_until or w.retired_at) for each, w in incidents):
             page.ended_at = None  # A quiet route has come back with its incident.
-            if may_speak:
+            if may_repeat:
                 self._queue("reminder", page)
         elif self._end_if_over(page):  # The last route with an open incident has gone quiet.
-            self._queue_for_bot("refresh", page)
+            self._queue("refresh", page)
 
-    def announce(self) -> None:
-        for page_id, news in self._news.items():
+    def queue_messages(self) -> None:
+        for page_id, events in self._events.items():
             page = self.session.get_one(Page, page_id)
             if page_id in self._opened:
                 self._queue("opened", page)
-                self._queue_for_bot("chart", page)
+                self._queue("chart", page)
                 continue
-            news.pop("restated", None)  # New figures are worth a rewrite, but not a reply.
+            events.pop("restated", None)  # New figures are worth a rewrite, but not a reply.
             if not self._end_if_over(page):
-                for event, incidents in news.items():
-                    self._queue_for_bot("news", page, event=event, incidents=incidents)
-            self._queue_for_bot("refresh", page)
+                for event, incidents in events.items():
+                    self._queue("news", page, event=event, incidents=incidents)
+            self._queue("refresh", page)
 
     def _page_with_same_cause(self, incident: Incident, watch: Watch, channel: str | None) -> Page | None:
         for other, other_watch in reversed(open_regressions(self.session)):
-            if other.page_id and _culprit(other, other_watch) == _culprit(incident, watch):
+            if other.page_id and _page_key(other, other_watch) == _page_key(incident, watch):
                 page = self.session.get_one(Page, other.page_id)
                 in_time = incident.onset <= page.opened_at + _SAME_CHANGE_WITHIN
                 if in_time and page.channel == channel and not page.ended_at:
@@ -89,7 +90,7 @@ class Pager:
 
     def _end_if_over(self, page: Page) -> bool:
         """A quiet route neither holds a page open nor ends one by itself."""
-        incidents = incidents_of(self.session, page)
+        incidents = incidents_on_page(self.session, page.id)
         unclosed = [watch for incident, watch in incidents if not incident.closed_at]
         if not unclosed:
             page.remind_at = None
@@ -104,12 +105,9 @@ class Pager:
         return self.now + slack.remind_after if slack else None
 
     def _queue(self, kind: Kind, page: Page, **facts: object) -> None:
-        queue(self.session, kind, f"page {page.id}", self.now, page_id=page.id, facts=facts)
-
-    def _queue_for_bot(self, kind: Kind, page: Page, **facts: object) -> None:
-        """A webhook has no threads, so it says only that a page opened, still waits or ended."""
-        if (slack := self.config.alerts.slack) and slack.bot_token_env:
-            self._queue(kind, page, **facts)
+        slack = self.config.alerts.slack
+        if kind not in THREAD_ONLY or (slack and slack.bot_token_env):
+            queue(self.session, kind, f"page {page.id}", self.now, page_id=page.id, facts=facts)
 
 
 @contextmanager
@@ -117,11 +115,11 @@ def paging(session: Session, config: Config, now: datetime) -> Iterator[Pager]:
     """Every change to an incident is made inside this, which queues its messages in the same transaction."""
     pager = Pager(session, config, now)
     yield pager
-    pager.announce()
+    pager.queue_messages()
 
 
-def _culprit(incident: Incident, watch: Watch) -> tuple[str, ...]:
-    """Incidents with the same culprit share a page.
+def _page_key(incident: Incident, watch: Watch) -> tuple[str, ...]:
+    """Incidents with the same key share a page.
 
     An edit or new traffic belongs to a route, whichever models serve it. An unexplained change goes with
     its deployment, since a provider's change looks like that on a route that cannot be replayed.

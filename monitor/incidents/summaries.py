@@ -1,35 +1,37 @@
-"""Gathers what a message says about incidents, as plain values."""
+"""Gathers what people are told about incidents and pages, as the plain values that `alerts` words."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
-from alerts.slack.values import Example, Hit, Shift, Story
+from alerts.values import IncidentSummary, PageSummary, weight
 from monitor.config import Config
 from monitor.incidents import evidence
-from monitor.incidents.links import dashboard_link
+from monitor.incidents.grafana_links import watch_link
 from monitor.routes.permissions import may_share
 from monitor.store.incidents import Incident
 from monitor.store.intake import IntakeState
-from monitor.store.tables import Json, Watch
+from monitor.store.tables import Watch
 
-_MARGIN = timedelta(days=1)
-
-Members = Sequence[tuple[Incident, Watch]]
+_MARGIN = timedelta(days=1)  # That a page's dashboard shows before the onset and after the end.
 
 
-def hit_of(incident: Incident, watch: Watch, now: datetime) -> Hit:
-    return Hit(
+def summarise_incident(incident: Incident, watch: Watch, now: datetime) -> IncidentSummary:
+    return IncidentSummary(
         id=incident.id,
+        watch_id=watch.id,
         route=watch.route,
         endpoint=watch.endpoint,
         model=watch.model,
         cause=incident.cause,
+        changes=incident.changes,
         onset=incident.onset,
-        shifts=tuple(sorted(map(_shift, incident.changes), key=lambda shift: -shift.weight)),
+        opened_at=incident.opened_at,
+        updated_at=incident.updated_at,
+        severity=incident.severity,
         state=incident.state,
-        evidence=tuple(incident.evidence),
+        evidence=incident.evidence,
         host=incident.host,
         reproduced=incident.reproduced,
         worse=incident.worsened_at is not None,
@@ -41,63 +43,56 @@ def hit_of(incident: Incident, watch: Watch, now: datetime) -> Hit:
     )
 
 
-def story_of(
-    session: Session, config: Config, members: Members, now: datetime, *, drill: bool = False
-) -> Story:
+def summarise_page(
+    session: Session,
+    config: Config,
+    rows: Sequence[tuple[Incident, Watch]],
+    now: datetime,
+    drill: bool = False,
+) -> PageSummary:
     """Its example is fit for Slack: it comes only from a route that shares them."""
-    hits = sorted((hit_of(incident, watch, now) for incident, watch in members), key=_urgency, reverse=True)
+    oldest_first = [summarise_incident(incident, watch, now) for incident, watch in rows]
+    incidents = sorted(oldest_first, key=_urgency, reverse=True)
     watched = select(func.sum(Watch.requests_per_day)).where(col(Watch.retired_at).is_(None))
-    requests = sum({watch.id: watch.requests_per_day for _, watch in members}.values())
-    return Story(
-        hits=tuple(hits),
+    requests = sum({watch.id: watch.requests_per_day for _, watch in rows}.values())
+    shared = (incident for incident in incidents if may_share(config, incident.route))
+    return PageSummary(
+        incidents=incidents,
         now=now,
         config_path=str(config.path),
-        failures=evidence.failure_causes(session, [incident for incident, _ in members]),
+        failures=evidence.failure_causes(session, oldest_first),
         requests_per_day=0 if IntakeState.load(session).is_glimpse else requests,
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
-        suspects=_suspects(session, hits),
-        example=_shared_example(session, config, hits),
-        link=_link(session, config, hits),
-        mentions=_mentions(config, hits),
+        suspects=_suspects(session, incidents),
+        example=next((found for each in shared for found in evidence.examples(session, each, most=1)), None),
+        link=_link(session, config, incidents),
+        mentions=_mentions(config, incidents),
         drill=drill,
     )
 
 
-def _shift(change: Json) -> Shift:
-    return Shift(**{name: value for name, value in change.items() if name != "onset"})
+def _urgency(incident: IncidentSummary) -> tuple[bool, bool, float]:
+    heaviest = max(map(weight, incident.changes), default=0)
+    return not (incident.closed_at or incident.quiet), incident.cause != "unknown", heaviest
 
 
-def _urgency(hit: Hit) -> tuple[bool, bool, float]:
-    weight = max((shift.weight for shift in hit.shifts), default=0)
-    return not (hit.closed_at or hit.quiet), hit.cause != "unknown", weight
-
-
-def _suspects(session: Session, hits: Sequence[Hit]) -> tuple[str, ...]:
+def _suspects(session: Session, incidents: Sequence[IncidentSummary]) -> list[str]:
     """A webhook's message cannot be added to, so it names the routes that may yet join it."""
-    lead = hits[0]
+    lead = incidents[0]
     if lead.cause != "upstream" or lead.closed_at:
-        return ()
+        return []
     suspected = select(Watch.route).filter_by(endpoint=lead.endpoint, model=lead.model, state="suspect")
-    return tuple(sorted(set(session.exec(suspected)) - {hit.route for hit in hits}))
+    return sorted(set(session.exec(suspected)) - {incident.route for incident in incidents})
 
 
-def _shared_example(session: Session, config: Config, hits: Sequence[Hit]) -> Example | None:
-    for hit in hits:
-        if may_share(config, hit.route):
-            for example in evidence.examples(session, session.get_one(Incident, hit.id), hit, most=1):
-                return example
-    return None
+def _link(session: Session, config: Config, incidents: Sequence[IncidentSummary]) -> str | None:
+    lead, ends = incidents[0], [incident.closed_at for incident in incidents if incident.closed_at]
+    end = max(ends) + _MARGIN if len(ends) == len(incidents) else None
+    start = min(incident.onset for incident in incidents) - _MARGIN
+    return watch_link(session, config, lead.route, lead.model, start, end)
 
 
-def _link(session: Session, config: Config, hits: Sequence[Hit]) -> str | None:
-    """The lead's dashboard, from well before the onset until now, or until a little after the end."""
-    lead, ends = hits[0], [hit.closed_at for hit in hits if hit.closed_at]
-    end = max(ends) + _MARGIN if len(ends) == len(hits) else None
-    start = min(hit.onset for hit in hits) - _MARGIN
-    return dashboard_link(session, config, lead.route, lead.model, start, end)
-
-
-def _mentions(config: Config, hits: Sequence[Hit]) -> tuple[str, ...]:
+def _mentions(config: Config, incidents: Sequence[IncidentSummary]) -> list[str]:
     default = config.alerts.slack.mention if config.alerts.slack else ()
-    waiting = (config.route(hit.route).mention or default for hit in hits if hit.waiting)
-    return tuple(dict.fromkeys(name for names in waiting for name in names))
+    waiting = (config.route(each.route).mention or default for each in incidents if each.waiting)
+    return list(dict.fromkeys(name for names in waiting for name in names))

@@ -1,1 +1,1 @@
-"""The report and the dashboards: from the database to the plain values that `alerts` draws."""
+"""The report's figures: from the database to the plain values that `alerts.report` draws."""

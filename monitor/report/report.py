@@ -1,7 +1,8 @@
 """Gathers a week's report from the database."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from importlib.metadata import version
 from itertools import accumulate
@@ -9,18 +10,24 @@ from pathlib import Path
 
 from sqlmodel import Session, col, select
 
-from alerts.report.page import report_page
-from alerts.report.values import Example, Report, Review, Slice, Spend, Spread, WatchSummary
+from alerts import phrases
+from alerts.html import report_html
+from alerts.report import wording
+from alerts.report.values import EventSummary, Report, Review, Slice, Spend, WatchSummary
+from alerts.values import IncidentSummary, Spread
 from monitor.config import Config
-from monitor.report import blind_spots, happenings, sums
-from monitor.report.metrics import Metrics
-from monitor.report.saving import save_page
-from monitor.report.sums import METRICS, Sums, Week
-from monitor.routes.permissions import may_share
+from monitor.errors import UserError
+from monitor.incidents.summaries import summarise_incident
+from monitor.report.examples import incident_examples, typical_failures
+from monitor.report.metrics import WeekMetrics
+from monitor.report.not_watched import intake_limits, watch_limits
+from monitor.report.sums import Totals, slice_totals
 from monitor.store.checkpoints import load_checkpoint
 from monitor.store.database import Store
-from monitor.store.incidents import open_health_alerts
-from monitor.store.tables import Watch
+from monitor.store.incidents import incidents_since, open_health_alerts
+from monitor.store.tables import Event, Watch
+from monitor.store.tallies import TALLIED
+from monitor.store.weeks import Week
 
 _VERSIONS = {
     "model": "Served as",
@@ -30,30 +37,28 @@ _VERSIONS = {
     "scorer": "Scorer",
 }
 _KINDS = ("type", "complexity", "cause", "length", "latency", "error", *_VERSIONS)
-_URGENCY = (
-    "incident",
-    "worse",
-    "suspect",
-    "blind",
-    "thin",
-    "warming up",
-    "logs only",
-    "steady",
-    "retired",
-)
+_URGENCY = ("incident", "worse", "suspect", "blind", "thin", "warming up", "logs only", "steady", "retired")
 
 
 def write_report(config: Config, store: Store, out: Path, now: datetime, note: str | None = None) -> None:
     """The seven UTC days up to and including today."""
     with store.read() as session:
         report = gather(session, config, Week.up_to(now), now, note)
-    save_page(report_page(report), out)
+    save_html(report_html(report), out)
+
+
+def save_html(html: str, out: Path) -> None:
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(html, encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"cannot write the report to {out}: {error.strerror}; name another place") from None
 
 
 def gather(session: Session, config: Config, week: Week, now: datetime, note: str | None = None) -> Report:
     in_the_week = select(Watch).where(Watch.first_seen_at < week.end)
     in_the_week = in_the_week.where(col(Watch.retired_at).is_(None) | (col(Watch.retired_at) >= week.start))
-    reader = _Reader(session, config, week, now)
+    reader = _WeekReader(session, config, week, now)
     watches = sorted(map(reader.summary, session.exec(in_the_week).all()), key=_urgency)
     measured = {metric.name for watch in watches for metric in watch.metrics}
     return Report(
@@ -61,50 +66,55 @@ def gather(session: Session, config: Config, week: Week, now: datetime, note: st
         end=week.end,
         made_at=now,
         watches=watches,
-        metrics=[name for name in METRICS if name in measured],
+        metrics=[name for name in TALLIED if name in measured],
         comparisons=reader.metrics.comparisons,
-        troubles=[trouble.problem for trouble in open_health_alerts(session)],
-        blind_spots=list(blind_spots.of_intake(session)),
+        health_alerts=[alert.problem for alert in open_health_alerts(session)],
+        not_watched=list(intake_limits(session)),
+        examples=incident_examples(session, config, reader.incidents),
         review=_review(session),
         version=version("driftpanel"),
         note=note,
     )
 
 
-class _Reader:
-    """Asks the database for all watches at once, then deals the answers out."""
+class _WeekReader:
+    """Asks the database for all watches at once, then sums up each."""
 
     def __init__(self, session: Session, config: Config, week: Week, now: datetime) -> None:
         self._session, self._config, self._week, self._now = session, config, week, now
-        self.metrics = Metrics(session, week, config.paging)
-        self._slices = sums.slices(session, week, _KINDS)
-        self._incidents = happenings.incidents(session, config, week)
-        self._events = happenings.events(session, week)
+        self.metrics = WeekMetrics(session, week, config.paging)
+        self._slices = slice_totals(session, week, _KINDS)
+        rows = incidents_since(session, week.start)
+        incidents = [
+            summarise_incident(each, watch, now) for each, watch in rows if each.opened_at < week.end
+        ]
+        self.incidents = sorted(incidents, key=lambda i: (bool(i.closed_at), -_harm(i), i.route.casefold()))
+        self._events = defaultdict(list)
+        for event in session.exec(select(Event).where(week.holds(Event.at)).order_by(col(Event.at).desc())):
+            self._events[event.watch_id].append(EventSummary(event.at, wording.event(event.kind, event.text)))
 
     def summary(self, watch: Watch) -> WatchSummary:
         lane = self.metrics.lane(watch.id)
         slices = {kind: self._slices[watch.id, lane, kind] for kind in _KINDS}
         scored, logged = (self.metrics.totals.get((watch.id, name)) for name in (lane, "live"))
         spend = _spend(self.metrics.totals.get((watch.id, "replay")))
-        errors = [row.name for row in self._slices[watch.id, "replay", "error"]]
+        errors, causes = (
+            [row.name for row in self._slices[watch.id, "replay", k]] for k in ("error", "cause")
+        )
         return WatchSummary(
             id=watch.id,
             route=watch.route,
             deployment=f"{watch.endpoint}/{watch.model}" if watch.endpoint else watch.model,
-            stage=watch.standing(self._now)[0],
+            state=watch.standing(self._now)[0],
             replayed=lane == "replay",
             logged_replies=logged.replies if logged else 0,
-            metrics=self.metrics.summaries(watch.id),
+            metrics=list(self.metrics.summaries(watch.id)),
             baseline_since=self.metrics.baseline_since.get(watch.id),
             slices={
                 "type": _pass_rates(slices["type"]),
-                "complexity": [
-                    cell._replace(name=_checks(cell.name)) for cell in _pass_rates(slices["complexity"])
-                ],
+                "complexity": _pass_rates(slices["complexity"], phrases.complexity),
                 "cause": [
-                    Slice(row.name, row.replies, row.replies / scored.replies)
-                    for row in slices["cause"]
-                    if scored
+                    Slice(c.name, c.replies, c.replies / scored.replies) for c in slices["cause"] if scored
                 ],
             },
             length=_spread(slices["length"]),
@@ -116,33 +126,35 @@ class _Reader:
             versions={
                 label: [row.name for row in slices[kind]] for kind, label in _VERSIONS.items() if slices[kind]
             },
-            incidents=self._incidents[watch.id],
+            incidents=[incident for incident in self.incidents if incident.watch_id == watch.id],
             events=self._events[watch.id],
-            failures=self._failures(watch),
-            blind_spots=list(blind_spots.of_watch(watch, spend, errors, self._now)),
+            failures=typical_failures(self._session, self._config, self._week, watch, causes),
+            not_watched=list(watch_limits(watch, spend, errors, self._now)),
         )
 
-    def _failures(self, watch: Watch) -> list[Example]:
-        if not may_share(self._config, watch.route):
-            return []
-        causes = [row.name for row in self._slices[watch.id, "replay", "cause"]]
-        return happenings.typical_failures(self._session, self._week, watch.id, causes)
+
+def _urgency(watch: WatchSummary) -> tuple[bool, int, float, str, str]:
+    harm = max(map(_harm, watch.regressions), default=-1)
+    return (
+        not watch.needs_attention,
+        _URGENCY.index(watch.status),
+        -harm,
+        watch.route.casefold(),
+        watch.deployment,
+    )
 
 
-def _urgency(watch: WatchSummary) -> tuple[int, float, str, str]:
-    harm = max((incident.harm for incident in watch.regressions), default=-1)
-    return _URGENCY.index(watch.status), -harm, watch.route.casefold(), watch.deployment
+def _harm(incident: IncidentSummary) -> float:
+    """The largest move of a rate. Any of those outranks a change of length."""
+    return max((abs(change.move) for change in incident.changes if change.metric != "length"), default=0)
 
 
-def _pass_rates(cells: Sequence[Sums]) -> list[Slice]:
-    return sorted(Slice(cell.name, cell.replies, cell.total / cell.replies) for cell in cells)
+def _pass_rates(rows: Sequence[Totals], name: Callable[[str], str] = str) -> list[Slice]:
+    in_order = sorted(rows, key=lambda row: row.name)
+    return [Slice(name(row.name), row.replies, row.total / row.replies) for row in in_order]
 
 
-def _checks(complexity: str) -> str:
-    return {"0": "no checks of its own", "1": "1 check"}.get(complexity, f"{complexity} checks")
-
-
-def _spread(buckets: Sequence[Sums]) -> Spread | None:
+def _spread(buckets: Sequence[Totals]) -> Spread | None:
     """Each percentile is the mean of the histogram's bucket that holds it."""
     means = sorted((bucket.total / bucket.replies, bucket.replies) for bucket in buckets)
     ranks = list(accumulate(replies for _, replies in means))
@@ -151,7 +163,7 @@ def _spread(buckets: Sequence[Sums]) -> Spread | None:
     return Spread(*(means[bisect_left(ranks, share * ranks[-1])][0] for share in (0.1, 0.5, 0.9)))
 
 
-def _spend(total: Sums | None) -> Spend:
+def _spend(total: Totals | None) -> Spend:
     if total is None:
         return Spend(0, 0, 0, 0, 0)
     usd = None if total.unpriced else total.usd

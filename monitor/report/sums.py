@@ -1,69 +1,39 @@
-"""One week of tallies, summed in the database."""
+"""A report's queries: the tallies, added up in the database."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, func, select
+from sqlalchemy import Row, func, select
 from sqlmodel import Session, col
 
 from detectors.change.effects import Moments
-from detectors.observation import RATES
+from detectors.observation import Metric
 from monitor.store.tables import Probe
-from monitor.store.tallies import DayTally, ProbeTally, RoundTally, Scores, SliceTally, UsageTally, midnight
+from monitor.store.tallies import DayTally, ProbeTally, RoundTally, Scores, SliceTally, UsageTally
+from monitor.store.weeks import Week
 
-METRICS = (*map(str, RATES), "length")
-WEEK = timedelta(days=7)
 _CHART_POINTS = 28
 
-Sums = Row[Any]  # Has the fields of `Scores`, and what it was grouped by.
-Panel = dict[tuple[int, str], Sums]  # By probe and epoch: scores of two epochs are not comparable.
+Totals = Row[Any]  # Has the fields of `Scores`, and what it was grouped by.
+ProbeTotals = dict[tuple[int, str], Totals]  # By probe and epoch: scores of two epochs are not comparable.
 
 
-@dataclass(frozen=True)
-class Week:
-    """Seven whole UTC days."""
-
-    start: datetime
-
-    @classmethod
-    def up_to(cls, now: datetime) -> "Week":
-        return cls(midnight(now) + timedelta(days=1) - WEEK)
-
-    @property
-    def end(self) -> datetime:
-        return self.start + WEEK
-
-    def holds(self, time: Any) -> ColumnElement[bool]:
-        return and_(col(time) >= self.start, col(time) < self.end)
+def moments(row: Totals, metric: Metric) -> Moments:
+    if metric is Metric.LENGTH:
+        return Moments(row.replies, row.log_length, row.log_length_squares)
+    total = getattr(row, metric)
+    return Moments(getattr(row, f"{metric}_scored"), total, total)
 
 
-class Panels(NamedTuple):
-    """Each watch's probes, over the spans that get compared."""
-
-    this_week: dict[int, Panel]
-    last_week: dict[int, Panel]
-    baseline: dict[int, Panel]
-    past_baseline: dict[int, Panel]  # This week, without the replies that make up a baseline.
-
-
-def moments(sums: Sums, metric: str) -> Moments:
-    if metric == "length":
-        return Moments(sums.replies, sums.log_length, sums.log_length_squares)
-    total = getattr(sums, metric)
-    return Moments(getattr(sums, f"{metric}_scored"), total, total)
-
-
-def totals(session: Session, week: Week) -> dict[tuple[int, str], Sums]:
+def watch_totals(session: Session, week: Week) -> dict[tuple[int, str], Totals]:
     """By watch and lane."""
     keys = (col(DayTally.watch_id), col(DayTally.lane))
     query = select(*keys, *_sums(DayTally, UsageTally.model_fields)).where(week.holds(DayTally.day))
     return {(row.watch_id, row.lane): row for row in _rows(session, query.group_by(*keys))}
 
 
-def timelines(session: Session, week: Week) -> dict[tuple[int, str], list[Sums]]:
+def timelines(session: Session, week: Week) -> dict[tuple[int, str], list[Totals]]:
     """By watch and lane, in runs of equally many rounds, so that any span of history fills a chart."""
     run = func.ntile(_CHART_POINTS).over(
         partition_by=(col(RoundTally.watch_id), col(RoundTally.lane)), order_by=col(RoundTally.at)
@@ -79,7 +49,9 @@ def timelines(session: Session, week: Week) -> dict[tuple[int, str], list[Sums]]
     return found
 
 
-def slices(session: Session, week: Week, kinds: Iterable[str]) -> dict[tuple[int, str, str], list[Sums]]:
+def slice_totals(
+    session: Session, week: Week, kinds: Iterable[str]
+) -> dict[tuple[int, str, str], list[Totals]]:
     """By watch, lane and kind, commonest first."""
     keys = (col(SliceTally.watch_id), col(SliceTally.lane), col(SliceTally.kind), col(SliceTally.name))
     query = select(*keys, *_sums(SliceTally, ("replies", "total"))).group_by(*keys)
@@ -90,22 +62,16 @@ def slices(session: Session, week: Week, kinds: Iterable[str]) -> dict[tuple[int
     return found
 
 
-def panels(session: Session, week: Week) -> Panels:
-    baseline = col(ProbeTally.baseline)
-    either = baseline.in_((True, False))  # Lets the index serve.
-    return Panels(
-        this_week=_by_probe(session, either, week.holds(ProbeTally.day)),
-        last_week=_by_probe(session, either, Week(week.start - WEEK).holds(ProbeTally.day)),
-        baseline=_by_probe(session, baseline),
-        past_baseline=_by_probe(session, ~baseline, week.holds(ProbeTally.day)),
-    )
-
-
-def _by_probe(session: Session, *conditions: Any) -> dict[int, Panel]:
+def probe_totals(
+    session: Session, week: Week | None, baseline: Sequence[bool] = (True, False)
+) -> dict[int, ProbeTotals]:
+    """By watch. `baseline` picks the replies that make up a probe's baseline, its later ones, or both."""
     keys = (col(Probe.watch_id), col(ProbeTally.probe_id), col(ProbeTally.epoch))
     query = select(*keys, func.min(ProbeTally.day).label("since"), *_sums(ProbeTally, Scores.model_fields))
-    found: dict[int, Panel] = defaultdict(dict)
-    for row in _rows(session, query.join_from(ProbeTally, Probe).where(*conditions).group_by(*keys)):
+    query = query.join_from(ProbeTally, Probe).group_by(*keys)
+    query = query.where(col(ProbeTally.baseline).in_(baseline))  # Even for both, so that the index serves.
+    found: dict[int, ProbeTotals] = defaultdict(dict)
+    for row in _rows(session, query.where(week.holds(ProbeTally.day)) if week else query):
         found[row.watch_id][row.probe_id, row.epoch] = row
     return found
 
@@ -114,5 +80,5 @@ def _sums(table: Any, names: Iterable[str]) -> list[Any]:
     return [func.sum(getattr(table, name)).label(name) for name in names]
 
 
-def _rows(session: Session, query: Any) -> Sequence[Sums]:
+def _rows(session: Session, query: Any) -> Sequence[Totals]:
     return session.connection().execute(query).all()

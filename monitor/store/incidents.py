@@ -1,12 +1,26 @@
-"""Incidents, the pages that announce them, mutes, and the monitor's own troubles. None holds user text."""
+"""Incidents, the pages that announce them, mutes, and health alerts. None holds user text."""
 
 from datetime import datetime
 
-from sqlalchemy import JSON, Index
+from pydantic import TypeAdapter
+from sqlalchemy import JSON, ColumnElement, Dialect, Index, String, TypeDecorator
 from sqlmodel import Field, Session, SQLModel, col, select
 
+from detectors.findings import Change, IncidentCause
 from monitor.errors import UserError
 from monitor.store.tables import NEVER_REUSE_IDS, Json, Watch
+
+_CHANGES = TypeAdapter(list[Change])
+
+
+class _Changes(TypeDecorator[list[Change]]):
+    """A JSON list with an object for each change. The engine's serializer writes dataclasses that way."""
+
+    impl = JSON
+    cache_ok = True
+
+    def process_result_value(self, value: list[Json] | None, dialect: Dialect) -> list[Change]:
+        return _CHANGES.validate_python(value or [])
 
 
 class Page(SQLModel, table=True):
@@ -33,8 +47,8 @@ class Incident(SQLModel, table=True):
     page_id: int | None = Field(default=None, foreign_key="page.id", index=True)
     severity: str  # `regression` or `notice`.
     state: str  # `open` or `acknowledged`, then `recovered`, `accepted` or `dropped`. A notice is `noted`.
-    cause: str
-    changes: list[Json] = Field(default_factory=list, sa_type=JSON)  # Each a `Change`, as a dict.
+    cause: IncidentCause = Field(sa_type=String)
+    changes: list[Change] = Field(default_factory=list, sa_type=_Changes)
     evidence: list[str] = Field(default_factory=list, sa_type=JSON)
     host: str | None = None
     reproduced: bool | None = None
@@ -50,7 +64,7 @@ class Incident(SQLModel, table=True):
 
     @property
     def metrics(self) -> list[str]:
-        return list(dict.fromkeys(change["metric"] for change in self.changes))
+        return list(dict.fromkeys(change.metric for change in self.changes))
 
     def is_muted(self, now: datetime) -> bool:
         return self.muted_until is not None and self.muted_until > now
@@ -75,14 +89,32 @@ class HealthAlert(SQLModel, table=True):
     watches: list[int] = Field(default_factory=list, sa_type=JSON)  # Those that it is about.
 
 
-def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
-    """Oldest first. Those on retired watches are left out, and come back if the route does."""
-    return [(each, watch) for each, watch in all_incidents(session, only_open=True) if not watch.retired_at]
+_OPEN = col(Incident.closed_at).is_(None)
+
+
+def _incidents(session: Session, *conditions: ColumnElement[bool]) -> list[tuple[Incident, Watch]]:
+    """Oldest first."""
+    return list(
+        session.exec(select(Incident, Watch).join(Watch).where(*conditions).order_by(col(Incident.id)))
+    )
 
 
 def all_incidents(session: Session, only_open: bool = False) -> list[tuple[Incident, Watch]]:
-    query = select(Incident, Watch).join(Watch).order_by(col(Incident.id))
-    return list(session.exec(query.where(col(Incident.closed_at).is_(None)) if only_open else query))
+    return _incidents(session, _OPEN) if only_open else _incidents(session)
+
+
+def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
+    """Those on retired watches are left out, and come back if the route does."""
+    return _incidents(session, _OPEN, col(Watch.retired_at).is_(None))
+
+
+def incidents_since(session: Session, start: datetime) -> list[tuple[Incident, Watch]]:
+    """Those that had not yet closed at that time."""
+    return _incidents(session, _OPEN | (col(Incident.closed_at) >= start))
+
+
+def incidents_on_page(session: Session, page_id: int | None) -> list[tuple[Incident, Watch]]:
+    return _incidents(session, col(Incident.page_id) == page_id) if page_id else []
 
 
 def find_incident(session: Session, number: int) -> tuple[Incident, Watch]:
@@ -90,11 +122,6 @@ def find_incident(session: Session, number: int) -> tuple[Incident, Watch]:
     if incident is None:
         raise UserError(f"there is no incident {number}; `driftpanel incidents` lists them")
     return incident, session.get_one(Watch, incident.watch_id)
-
-
-def incidents_of(session: Session, page: Page) -> list[tuple[Incident, Watch]]:
-    query = select(Incident, Watch).join(Watch).where(Incident.page_id == page.id)
-    return list(session.exec(query.order_by(col(Incident.id))))
 
 
 def open_health_alerts(session: Session) -> list[HealthAlert]:

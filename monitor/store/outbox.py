@@ -10,8 +10,18 @@ from sqlmodel import Field, Session, SQLModel, col, select
 from monitor.store.database import upsert
 from monitor.store.tables import NEVER_REUSE_IDS, Json
 
-# A page's messages are `opened`, `reminder` and `ended` and, with a bot, `chart`, `news` and `refresh`.
-Kind = Literal["opened", "reminder", "ended", "chart", "news", "refresh", "trouble", "mended", "digest"]
+Kind = Literal[
+    "opened",  # A page's first message.
+    "reminder",
+    "ended",
+    "chart",
+    "news",  # A reply that tells what has happened to some of a page's incidents.
+    "refresh",  # A rewrite of its first message.
+    "trouble",  # A health alert,
+    "mended",  # and its end.
+    "digest",
+]
+THREAD_ONLY = ("chart", "news", "refresh")  # A webhook has no threads, so only a bot sends these.
 # Nothing is put off for longer, so a later time was set by a clock that has since jumped back.
 LONGEST_WAIT = timedelta(hours=2)
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Index, Insert, and_, func
 from sqlmodel import Field, Session, SQLModel, col, delete, select
 
-from detectors.observation import RATES
+from detectors.observation import RATES, Metric
 from monitor.store.database import upsert
 from monitor.store.tables import Probe, Replay, Watch
 
 if TYPE_CHECKING:
     from detectors.checks import Scorecard
 
+TALLIED = (*RATES, Metric.LENGTH)
 BASELINE_REPLIES = 10
 _COMPLEXITIES = ("0", "1", "2", "3", "4+")
 _BUCKETS_PER_DOUBLING = 3
@@ -113,20 +114,20 @@ def tally_replays(
     """Count one round. Each replay has its scorecard, or None if it got no reply."""
     ours = [pair for pair in zip(replays, scorecards, strict=True) if pair[0].purpose == "watch"]
     epochs, in_baseline = _baselines(session, {replay.probe_id for replay, _ in ours})
-    batch = _Batch("replay")
+    additions = _Additions("replay")
     starts: dict[tuple[int, datetime], datetime] = {}
     for replay, card in ours:
         watch, probe, day = replay.watch_id, replay.probe_id, midnight(replay.sent_at)
         scores = _scores(card) if card else {}
-        batch.count(watch, starts.setdefault((watch, day), replay.sent_at), scores | _usage(replay, card))
-        batch.slice(watch, day, _circumstances(replay))
+        additions.count(watch, starts.setdefault((watch, day), replay.sent_at), scores | _usage(replay, card))
+        additions.slice(watch, day, _serving_slices(replay))
         if card:
-            batch.slice(watch, day, _slices(card))
+            additions.slice(watch, day, _reply_slices(card))
         if card and probe in epochs:  # Else it was erased during the round.
             in_baseline[probe] += 1
             key = (probe, epochs[probe], in_baseline[probe] <= BASELINE_REPLIES, day)
-            batch.rows[ProbeTally][key].update(scores)
-    batch.save(session)
+            additions.rows[ProbeTally][key].update(scores)
+    additions.save(session)
 
 
 def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecard"], now: datetime) -> None:
@@ -134,11 +135,11 @@ def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecar
     # In a watch's first hour each intake is a point of its own, so that a trial run has a chart.
     young = now - session.get_one(Watch, watch_id).first_seen_at < timedelta(hours=1)
     at = now if young else now.replace(minute=0, second=0, microsecond=0)
-    batch = _Batch("live")
+    additions = _Additions("live")
     for card in scorecards:
-        batch.count(watch_id, at, _scores(card))
-        batch.slice(watch_id, midnight(now), _slices(card))
-    batch.save(session)
+        additions.count(watch_id, at, _scores(card))
+        additions.slice(watch_id, midnight(now), _reply_slices(card))
+    additions.save(session)
 
 
 def prune_tallies(session: Session, before: datetime) -> None:
@@ -157,7 +158,7 @@ def prune_tallies(session: Session, before: datetime) -> None:
         session.exec(statement.execution_options(synchronize_session=False))
 
 
-class _Batch:
+class _Additions:
     """Amounts to add to each table, by primary key."""
 
     def __init__(self, lane: str) -> None:
@@ -241,7 +242,7 @@ def complexity_of(card: "Scorecard") -> str:
     return _COMPLEXITIES[min(asked, len(_COMPLEXITIES) - 1)]
 
 
-def _slices(card: "Scorecard") -> Iterator[tuple[str, str, float]]:
+def _reply_slices(card: "Scorecard") -> Iterator[tuple[str, str, float]]:
     yield from (("type", name, passed) for name, passed in passes_by_type(card).items())
     yield "complexity", complexity_of(card), not card.failures
     yield "length", _bucket(card.length), card.length
@@ -249,7 +250,7 @@ def _slices(card: "Scorecard") -> Iterator[tuple[str, str, float]]:
         yield "cause", cause.value, 0
 
 
-def _circumstances(replay: Replay) -> Iterator[tuple[str, str, float]]:
+def _serving_slices(replay: Replay) -> Iterator[tuple[str, str, float]]:
     if replay.failure:
         yield "error", replay.failure, 0
         return

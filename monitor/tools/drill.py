@@ -18,7 +18,7 @@ from monitor.clock import Clock
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.incidents.lifecycle import record_findings
-from monitor.incidents.summaries import story_of
+from monitor.incidents.summaries import summarise_page
 from monitor.jobs.notify.job import Notify
 from monitor.providers import bodies
 from monitor.store import outbox
@@ -37,26 +37,26 @@ _REPLY = '{{"order": {}, "status": "shipped"}}'
 
 def run_drill(config: Config, route: str, clock: Clock) -> tuple[Payload, list[str]]:
     """The page, and what went wrong in sending it. The real database is never opened."""
-    with _throw_away(config) as (config, store):
+    with _temporary_setup(config) as (config, store):
         notify = Notify(config, clock, drill=True)
-        stage = _Stage(config, store, route, clock() - timedelta(hours=_CALM_HOURS + _BROKEN_HOURS))
+        watch = _InventedWatch(config, store, route, clock() - timedelta(hours=_CALM_HOURS + _BROKEN_HOURS))
         for _ in range(_CALM_HOURS):
-            stage.play_an_hour(fenced=0.01)
-        if not any(stage.play_an_hour(fenced=0.7) for _ in range(_BROKEN_HOURS)):
+            watch.play_an_hour(fenced=0.01)
+        if not any(watch.play_an_hour(fenced=0.7) for _ in range(_BROKEN_HOURS)):
             raise UserError("a fall of 70 points did not page; lower `paging.min_rate_drop`")
         with store.read() as session:
-            story = story_of(session, config, open_regressions(session), clock(), drill=True)
+            page = summarise_page(session, config, open_regressions(session), clock(), drill=True)
         if not config.alerts.slack:
-            return messages.page(story), []
+            return messages.opening(page), []
         with Leases(store).take("drill") as lease:
             assert lease  # Nobody else has this database.
             notify.run(lease, flush=True)
         with store.read() as session:
-            return messages.page(story), [each.error for each in outbox.pending(session) if each.error]
+            return messages.opening(page), [each.error for each in outbox.pending(session) if each.error]
 
 
 @contextmanager
-def _throw_away(config: Config) -> Iterator[tuple[Config, Store]]:
+def _temporary_setup(config: Config) -> Iterator[tuple[Config, Store]]:
     """Its examples are invented, so they may be shown, and no dashboard has its data."""
     with TemporaryDirectory(prefix="driftpanel-drill-") as folder:
         slack = config.alerts.slack and config.alerts.slack.model_copy(update={"remind_after": timedelta(7)})
@@ -71,12 +71,12 @@ def _throw_away(config: Config) -> Iterator[tuple[Config, Store]]:
             yield config, store
 
 
-class _Stage:
+class _InventedWatch:
     """One watch, with a round of invented replies each simulated hour."""
 
     def __init__(self, config: Config, store: Store, route: str, now: datetime) -> None:
         self._config, self._store, self._now = config, store, now
-        self._dice = Random(0)
+        self._random = Random(0)
         self._pool = pool.PoolPolicy()
         self._settings = Settings(panel_size=_PROBES, per_cycle=_PROBES, paced=False, **dict(config.paging))
         self._checklist = infer(bodies.prompt_of("openai-chat", _request(0)))
@@ -105,7 +105,7 @@ class _Stage:
 
     def _reply(self, probe: int, fenced: float) -> tuple[inputs.ObservedReply, Replay]:
         text = _REPLY.format(1000 + probe)
-        if self._dice.random() < fenced:
+        if self._random.random() < fenced:
             text = f"```json\n{text}\n```"
         card = score(self._checklist, Reply(text))
         scores: Json = {metric.value: value for metric, value in card.observation.rates.items()}

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from sqlmodel import Integer, Session, col, func, select
 
-from detectors.checks import Checklist, score
+from alerts.values import IncidentSummary
+from detectors.checks import score
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.incidents.evidence import before_onset, worst_probes
-from monitor.incidents.summaries import hit_of
+from monitor.incidents.summaries import summarise_incident
 from monitor.probes.maker import replay_request
 from monitor.replay.outcome import CallOutcome, FailureKind
 from monitor.replay.replayer import Replayer
@@ -17,14 +18,14 @@ from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed, destination
 from monitor.routes.streams import served_of
 from monitor.store.database import Store
-from monitor.store.incidents import Incident, find_incident
+from monitor.store.incidents import find_incident
 from monitor.store.replicas import StoredReplicas
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Probe, Replay
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProbeResult:
     probe: int
     passed_before: float | None  # The share of its replies before the onset; None if there were none.
     length_before: float | None
@@ -33,12 +34,11 @@ class Trial:
     reasons: list[str]
 
 
-def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock) -> list[Trial]:
+def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock) -> list[ProbeResult]:
     with store.read() as session:
-        incident, watch = find_incident(session, number)
-        shifts = hit_of(incident, watch, clock()).shifts
-        probes = _worst_first(session, watch.id, worst_probes(session, incident, shifts[0]) if shifts else [])
-        probes = probes[:most]
+        row, watch = find_incident(session, number)
+        incident = summarise_incident(row, watch, clock())
+        probes = _worst_first(session, incident)[:most]
         before = _baselines(session, incident)
     endpoint = destination(config, watch.route, served_of(watch), watch.redacted_under)
     if isinstance(endpoint, NotReplayed) or not probes:
@@ -50,16 +50,13 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
     ) as replayer:
         outcomes = replayer.send_all(requests)
     scorer = Scorer(config)
-    trials = []
-    for probe, outcome in zip(probes, outcomes, strict=True):
-        passed_before, length_before = before.get(probe.id, (None, None))
-        trials.append(
-            Trial(probe.id, passed_before, length_before, *_judge(scorer.load(probe.checks), outcome))
-        )
-    return trials
+    return [
+        _result(probe, outcome, scorer, *before.get(probe.id, (None, None)))
+        for probe, outcome in zip(probes, outcomes, strict=True)
+    ]
 
 
-def _baselines(session: Session, incident: Incident) -> dict[int, tuple[float, float]]:
+def _baselines(session: Session, incident: IncidentSummary) -> dict[int, tuple[float, float]]:
     """Each probe's pass rate and mean length before the onset."""
     passed = col(Replay.cause).is_(None).cast(Integer)
     means = select(Replay.probe_id, func.avg(passed), func.avg(Replay.length)).group_by(col(Replay.probe_id))
@@ -67,16 +64,20 @@ def _baselines(session: Session, incident: Incident) -> dict[int, tuple[float, f
     return {probe: (float(share), float(length)) for probe, share, length in rows}
 
 
-def _judge(checklist: Checklist, outcome: CallOutcome) -> tuple[str, int | None, list[str]]:
+def _result(
+    probe: Probe, outcome: CallOutcome, scorer: Scorer, passed: float | None, length: float | None
+) -> ProbeResult:
     if outcome.answer is None:
         rejected = outcome.failure and outcome.failure.kind is FailureKind.REJECTED
-        return "rejected" if rejected else "no reply", None, [str(outcome.failure)]
-    card = score(checklist, outcome.answer.reply)
-    return card.verdict, card.length, [f"{result.name}: {result.reason}" for result in card.failures]
+        verdict = "rejected" if rejected else "no reply"
+        return ProbeResult(probe.id, passed, length, verdict, None, [str(outcome.failure)])
+    card = score(scorer.load(probe.checks), outcome.answer.reply)
+    reasons = [f"{result.name}: {result.reason}" for result in card.failures]
+    return ProbeResult(probe.id, passed, length, card.verdict, card.length, reasons)
 
 
-def _worst_first(session: Session, watch_id: int, worst: list[int]) -> list[Probe]:
+def _worst_first(session: Session, incident: IncidentSummary) -> list[Probe]:
     """The panel; where replays single none out, the newest probes come first."""
-    panel = session.exec(select(Probe).filter_by(watch_id=watch_id, retired_at=None))
-    rank = {probe_id: place for place, probe_id in enumerate(worst)}
+    panel = session.exec(select(Probe).filter_by(watch_id=incident.watch_id, retired_at=None))
+    rank = {probe_id: place for place, probe_id in enumerate(worst_probes(session, incident))}
     return sorted(panel, key=lambda probe: (rank.get(probe.id, len(rank)), -probe.id))

@@ -3,7 +3,12 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from alerts import phrases
+from detectors.findings import Change
 from detectors.observation import Metric
+
+
+def change(metric, before, after):
+    return Change(Metric(metric), 0, before, after, (-0.18, -0.09), 300, 90)
 
 
 def test_every_metric_has_a_name_in_words():
@@ -16,9 +21,9 @@ def test_every_metric_has_a_name_in_words():
         (phrases.percent(0.996), "99.6%"),
         (phrases.percent(0.004), "0.4%"),
         (phrases.percent(1), "100%"),
-        (phrases.movement("length", 1250, 90), "reply length fell from 1,250 to 90 characters"),
-        (phrases.movement("refusal", 0.02, 0.3), "refusal rate rose from 2% to 30%"),
-        (phrases.interval("format", -0.18, -0.09), "-18 to -9 points"),
+        (phrases.movement(change("length", 1250, 90)), "reply length fell from 1,250 to 90 characters"),
+        (phrases.movement(change("refusal", 0.02, 0.3)), "refusal rate rose from 2% to 30%"),
+        (phrases.interval(change("format", 0.9, 0.76)), "-18 to -9 points"),
         (phrases.moment(datetime(2027, 1, 2, 1, tzinfo=timezone(timedelta(hours=2)))), "Fri 1 Jan 23:00 UTC"),
         (phrases.span(timedelta(seconds=-5)), "under a minute"),
         (phrases.span(timedelta(minutes=1)), "1 minute"),

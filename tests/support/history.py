@@ -1,7 +1,7 @@
 """Seeds a database with weeks of scored replays, through the real scorer and tallies."""
 
 import random
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from uuid import uuid4
@@ -113,7 +113,7 @@ class History:
             "severity": "regression",
             "state": "open",
             "cause": "upstream",
-            "changes": [asdict(change)],
+            "changes": [change],
         } | fields
         times = {"onset": onset, "opened_at": onset + HOUR / 2, "updated_at": onset + HOUR / 2}
         if not fields.get("closed_at"):

@@ -35,7 +35,7 @@ def check_slack(config: Config) -> str:
 
 
 def explain(failure: Undelivered) -> str:
-    """The failure, and its mend."""
+    """The failure, and its fix."""
     if failure.code == "missing_scope":
         return f"{failure}; give the bot the scopes chat:write and files:write"
     if failure.code in ("not_in_channel", "channel_not_found", "is_archived", "channel_is_archived"):

@@ -1,35 +1,26 @@
 """Words one queued message and sends it, once."""
 
 import logging
-from collections.abc import Callable
 from datetime import datetime
 
-from alerts.phrases import metric_name
-from alerts.slack import blocks, messages, wording
+from alerts.slack import messages
 from alerts.slack.blocks import Payload
-from alerts.slack.client import Bot, Thread, Undelivered, Webhooks
-from alerts.slack.values import Story
+from alerts.slack.client import Bot, Thread, Undelivered
+from alerts.values import PageSummary
 from monitor.config import Config
 from monitor.incidents import evidence
-from monitor.incidents.summaries import story_of
+from monitor.incidents.summaries import summarise_page
 from monitor.jobs.notify.channels import connect
 from monitor.store.database import Store
-from monitor.store.incidents import Incident, Page, incidents_of
-from monitor.store.outbox import Message
+from monitor.store.incidents import Page, incidents_on_page
+from monitor.store.outbox import THREAD_ONLY, Message
 
 log = logging.getLogger(__name__)
 
-_OF_A_PAGE: dict[str, Callable[[Story], Payload]] = {
-    "opened": messages.page,
-    "refresh": messages.page,
-    "reminder": messages.reminder,
-    "ended": messages.ending,
-}
-_STANDS_ALONE = ("opened", "reminder", "ended")  # The rest make sense only in a thread.
 _BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long")
 
 
-class Courier:
+class SlackSender:
     def __init__(self, config: Config, *, drill: bool) -> None:
         self._config = config
         self._drill = drill
@@ -38,76 +29,73 @@ class Courier:
     def send(self, store: Store, message: Message, now: datetime) -> Thread | None:
         """The thread that the message started, if any. Raises Undelivered."""
         if message.page_id is None:
-            self._post(_standalone(message), None)
+            self._post(_payload_without_page(message), None)
             return None
         with store.read() as session:
-            page = session.get_one(Page, message.page_id)
-            story = story_of(session, self._config, incidents_of(session, page), now, drill=self._drill)
-        if message.kind == "reminder" and not any(hit.waiting for hit in story.hits):
+            row = session.get_one(Page, message.page_id)
+            page = summarise_page(session, self._config, incidents_on_page(session, row.id), now, self._drill)
+        if message.kind == "reminder" and not any(incident.waiting for incident in page.incidents):
             return None
-        if isinstance(self._slack, Bot) and page.slack_channel and page.slack_ts:
+        if isinstance(self._slack, Bot) and row.slack_channel and row.slack_ts:
             try:
-                _add_to_thread(self._slack, Thread(page.slack_channel, page.slack_ts), store, message, story)
+                _add_to_thread(self._slack, Thread(row.slack_channel, row.slack_ts), store, message, page)
                 return None
             except Undelivered as failure:
-                if not (failure.permanent and message.kind in _STANDS_ALONE):
+                if message.kind in THREAD_ONLY or not failure.permanent:
                     raise
                 log.warning("Slack refused a reply; posting it anew", extra={"reason": str(failure)})
-        return self._post(_of_a_page(message, story), page.channel) if message.kind in _STANDS_ALONE else None
+        return None if message.kind in THREAD_ONLY else self._post(_payload(message, page), row.channel)
 
     def _post(self, payload: Payload, channel: str | None) -> Thread | None:
+        """A page in the wrong channel, or only its first two lines, is better than none."""
         if self._slack is None:
             log.warning("no Slack is configured", extra={"alert": payload["text"].replace("\n", ". ")})
             return None
-        return _post_somehow(self._slack, payload, channel)
+        try:
+            return self._slack.post(payload, channel)
+        except Undelivered as failure:
+            if failure.code in _BAD_BLOCKS and payload["blocks"]:
+                log.warning("Slack refused a layout; sending plain text", extra={"reason": str(failure)})
+                return self._post(payload | {"blocks": []}, channel)
+            if failure.permanent and channel:
+                log.warning("using the default channel", extra={"channel": channel, "reason": str(failure)})
+                return self._post(payload, None)
+            raise
 
 
-def _post_somehow(slack: Bot | Webhooks, payload: Payload, channel: str | None) -> Thread | None:
-    """A page in the wrong channel, or only its first two lines, is better than none."""
-    try:
-        return slack.post(payload, channel)
-    except Undelivered as failure:
-        if failure.code in _BAD_BLOCKS and payload["blocks"]:
-            log.warning("Slack refused a layout; sending plain text", extra={"reason": str(failure)})
-            return _post_somehow(slack, payload | {"blocks": []}, channel)
-        if failure.permanent and channel:
-            log.warning("using the default channel", extra={"channel": channel, "reason": str(failure)})
-            return _post_somehow(slack, payload, None)
-        raise
-
-
-def _add_to_thread(bot: Bot, thread: Thread, store: Store, message: Message, story: Story) -> None:
+def _add_to_thread(bot: Bot, thread: Thread, store: Store, message: Message, page: PageSummary) -> None:
     if message.kind == "refresh":
-        bot.rewrite(thread, _of_a_page(message, story))
+        bot.rewrite(thread, messages.opening(page))
     elif message.kind == "chart":
-        _attach_chart(bot, thread, store, story)
+        _attach_chart(bot, thread, store, page)
     else:
-        bot.reply(thread, _of_a_page(message, story), broadcast=message.kind != "news")
+        bot.reply(thread, _payload(message, page), broadcast=message.kind not in THREAD_ONLY)
 
 
-def _attach_chart(bot: Bot, thread: Thread, store: Store, story: Story) -> None:
+def _attach_chart(bot: Bot, thread: Thread, store: Store, page: PageSummary) -> None:
     from alerts.slack.chart import draw_chart  # Imported late: only a bot needs an imaging library.
 
-    lead = story.lead
-    for shift in lead.shifts:
+    for change in page.lead.worst_first:
         with store.read() as session:
-            points = evidence.series(session, session.get_one(Incident, lead.id), shift)
+            points = evidence.series(session, page.lead, change)
         if points:
-            title = f"{'[DRILL] ' * story.drill}{metric_name(shift.metric)} on {wording.place(lead)}"
-            bot.attach(thread, draw_chart(shift.metric, points, lead.onset), blocks.inert(title, 200))
+            chart = draw_chart(change.metric, points, page.lead.onset)
+            bot.attach(thread, chart, messages.chart_title(page, change.metric))
             return
 
 
-def _of_a_page(message: Message, story: Story) -> Payload:
-    return (
-        messages.news(story, **message.facts) if message.kind == "news" else _OF_A_PAGE[message.kind](story)
-    )
+def _payload(message: Message, page: PageSummary) -> Payload:
+    if message.kind == "news":
+        return messages.update(page, **message.facts)
+    layouts = {"opened": messages.opening, "reminder": messages.reminder, "ended": messages.ending}
+    return layouts[message.kind](page)
 
 
-def _standalone(message: Message) -> Payload:
+def _payload_without_page(message: Message) -> Payload:
     facts = message.facts
     if message.kind == "trouble":
-        return messages.trouble(facts["problem"], message.queued_at)
+        return messages.health_alert(facts["problem"], message.queued_at)
     if message.kind == "mended":
-        return messages.mended(facts["problem"], datetime.fromisoformat(facts["since"]), message.queued_at)
+        since = datetime.fromisoformat(facts["since"])
+        return messages.health_alert_cleared(facts["problem"], since, message.queued_at)
     return messages.digest(**facts)

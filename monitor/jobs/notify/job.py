@@ -1,6 +1,6 @@
 """The notify job: mutes that ran out, reminders, then the outbox.
 
-A message is sent first and crossed off afterwards, so a crash between the two repeats it and none loses it.
+A message is sent first and marked afterwards, so a crash between the two repeats it and none loses it.
 """
 
 import logging
@@ -16,20 +16,19 @@ from monitor.config import Config
 from monitor.incidents.mutes import apply_mutes
 from monitor.incidents.pages import paging
 from monitor.jobs.notify.channels import explain
-from monitor.jobs.notify.delivery import Courier
+from monitor.jobs.notify.delivery import SlackSender
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.database import Store
 from monitor.store.incidents import Incident, Page
 from monitor.store.leases import Lease
-from monitor.store.outbox import LONGEST_WAIT, Message, pending
+from monitor.store.outbox import LONGEST_WAIT, THREAD_ONLY, Message, pending
 
 log = logging.getLogger(__name__)
 
 _LONGEST_BACK_OFF = 300
-_PATIENCE = 15  # Seconds that a flush waits, in all, when Slack has asked for a pause.
+_LONGEST_FLUSH = 15  # Seconds that a flush waits, in all, when Slack has asked for a pause.
 _PAUSE = "slack pause"
-_DISPENSABLE = ("chart", "news", "refresh")  # Given up on, rather than let them hold up a page's end.
-_DISPENSABLE_ATTEMPTS = 12
+_THREAD_ATTEMPTS = 12  # Then a message that is only for a thread is dropped, so that the page can end.
 
 
 class Notify:
@@ -44,7 +43,7 @@ class Notify:
         self._config = config
         self._clock = clock
         self._sleep = sleep
-        self._courier = Courier(config, drill=drill)
+        self._sender = SlackSender(config, drill=drill)
 
     def is_due(self, store: Store) -> bool:
         now = self._clock()
@@ -58,32 +57,32 @@ class Notify:
         if not flush and not self.is_due(lease.store):
             return
         with lease.write() as session:
-            self._keep_up(session)
+            self._apply_mutes_and_remind(session)
             messages = pending(session)
         newest_refresh = {message.topic: message for message in messages if message.kind == "refresh"}
         held_up: set[str] = set()
-        patience = _PATIENCE
+        wait_left = _LONGEST_FLUSH
         for message in messages:
             if message.topic in held_up:
                 continue
             pause = self._pause(lease.store)
-            if flush and 0 < pause <= patience:
+            if flush and 0 < pause <= wait_left:
                 self._sleep(pause)
-                patience -= round(pause)
+                wait_left -= round(pause)
             if not flush and (pause > 0 or not message.is_due(self._clock())):
                 held_up.add(message.topic)
             elif message.kind == "refresh" and message is not newest_refresh[message.topic]:
-                _cross_off(lease, message)
+                _finish(lease, message)
             elif not self._attempt(lease, message):
                 held_up.add(message.topic)
 
-    def _keep_up(self, session: Session) -> None:
+    def _apply_mutes_and_remind(self, session: Session) -> None:
         with paging(session, self._config, self._clock()) as pager:
             apply_mutes(pager)
             # A page that Slack has yet to take is not repeated, or an outage would end in a flood.
             unsent = {message.page_id for message in pending(session)}
             for page in session.exec(select(Page).where(col(Page.remind_at) <= pager.now)).all():
-                pager.remind(page, may_speak=page.id not in unsent)
+                pager.remind(page, may_repeat=page.id not in unsent)
 
     def _pause(self, store: Store) -> float:
         """How many more seconds Slack has asked us to keep quiet."""
@@ -93,28 +92,28 @@ class Notify:
 
     def _attempt(self, lease: Lease, message: Message) -> bool:
         """Whether the message is out of the way."""
-        # Put off beforehand: this proves the lease, and a message that crashes us cannot starve the others.
+        # Postponed first: this proves the lease, and a message that crashes us cannot starve the others.
         message.attempts += 1
         with lease.write() as session:
-            _put_off(session, message, self._clock())
+            _postpone(session, message, self._clock())
         try:
-            thread = self._courier.send(lease.store, message, self._clock())
+            thread = self._sender.send(lease.store, message, self._clock())
         except Undelivered as failure:
             return self._after_failure(lease, message, failure)
         event = "page sent" if message.kind == "opened" else "message sent"
         log.info(event, extra={"kind": message.kind, "topic": message.topic})
-        _cross_off(lease, message, thread)
+        _finish(lease, message, thread)
         return True
 
     def _after_failure(self, lease: Lease, message: Message, failure: Undelivered) -> bool:
         message.error = explain(failure)
         log.warning("message not delivered", extra={"kind": message.kind, "reason": message.error})
-        if message.kind in _DISPENSABLE and (failure.permanent or message.attempts >= _DISPENSABLE_ATTEMPTS):
-            _cross_off(lease, message)
+        if message.kind in THREAD_ONLY and (failure.permanent or message.attempts >= _THREAD_ATTEMPTS):
+            _finish(lease, message)
             return True
         now = self._clock()
         with lease.write() as session:
-            due_at = _put_off(session, message, now, at_least=failure.retry_after)
+            due_at = _postpone(session, message, now, at_least=failure.retry_after)
             # Those behind it wait as long, so that the job can stay idle meanwhile.
             session.exec(update(Message).filter_by(topic=message.topic).values(due_at=due_at))
             if failure.retry_after:
@@ -122,7 +121,7 @@ class Notify:
         return False
 
 
-def _put_off(session: Session, message: Message, now: datetime, at_least: float = 0) -> datetime:
+def _postpone(session: Session, message: Message, now: datetime, at_least: float = 0) -> datetime:
     back_off = min(2 ** min(message.attempts - 1, 20), _LONGEST_BACK_OFF)
     due_at = now + timedelta(seconds=max(back_off, at_least))
     row = update(Message).filter_by(id=message.id)
@@ -130,7 +129,7 @@ def _put_off(session: Session, message: Message, now: datetime, at_least: float 
     return due_at
 
 
-def _cross_off(lease: Lease, message: Message, thread: Thread | None = None) -> None:
+def _finish(lease: Lease, message: Message, thread: Thread | None = None) -> None:
     with lease.write() as session:
         if message.key:
             session.exec(update(Message).filter_by(id=message.id).values(due_at=None, facts={}, error=None))

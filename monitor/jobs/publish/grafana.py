@@ -1,19 +1,28 @@
 """Keeps Grafana in step with the database."""
 
 import logging
+import secrets
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from hashlib import sha256
 
+from sqlmodel import Session, col, select
+
 from alerts.grafana import dashboards
-from alerts.grafana.client import Grafana, GrafanaError
-from monitor.config import reports
+from alerts.grafana.addresses import SHIPPED
+from alerts.grafana.client import Annotation, Grafana, GrafanaError
+from alerts.phrases import cause_name
+from alerts.report import wording
 from monitor.config.base import secret
+from monitor.config.reports import GrafanaConfig
 from monitor.errors import UserError
-from monitor.jobs.publish.annotations import annotations
-from monitor.jobs.publish.weekly import reported_weeks
+from monitor.incidents.grafana_links import NAME_CHECKPOINT, published_name
+from monitor.incidents.summaries import summarise_incident
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
-from monitor.store.installation import make_up_name, published_name
+from monitor.store.incidents import incidents_since
 from monitor.store.leases import Lease
+from monitor.store.tables import Event, Watch
+from monitor.store.weeks import reported_weeks
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +31,8 @@ _PINNED_WEEKS = 4
 _RETRY_AFTER = timedelta(minutes=5)
 
 
-class Publisher:
-    def __init__(self, settings: reports.GrafanaConfig, token_env: str) -> None:
+class GrafanaPublisher:
+    def __init__(self, settings: GrafanaConfig, token_env: str) -> None:
         self._settings = settings
         self._grafana = Grafana(settings.url, secret(token_env, "Grafana"))
         self._retry_at: datetime | None = None
@@ -49,12 +58,16 @@ class Publisher:
             name = published_name(session, self._settings)
             published = load_checkpoint(session, "grafana")
             weeks = reported_weeks(session, _PINNED_WEEKS)
-            marks = list(annotations(session, since=now - _ANNOTATED))
+            marks = list(_annotations(session, now))
         datasource = self._settings.datasource
         if name is None:
             self._grafana.check(datasource)  # Links follow the name, so its dashboards must be able to work.
-            name = make_up_name(lease)
-        boards = dashboards.standing(name, datasource)
+            name = (
+                f"{SHIPPED}-{secrets.token_hex(4)}"  # Made up, as two installations may have equal configs.
+            )
+            with lease.write() as session:
+                save_checkpoint(session, NAME_CHECKPOINT, {"name": name})
+        boards = dashboards.current(name, datasource)
         boards += [dashboards.pinned(week.start, week.end, name, datasource) for week in weeks]
         # With the date in it, a Grafana that lost its data is filled again within a day.
         wanted = {
@@ -66,3 +79,22 @@ class Publisher:
         self._grafana.annotate(name, marks)
         with lease.write() as session:
             save_checkpoint(session, "grafana", wanted)
+
+
+def _annotations(session: Session, now: datetime) -> Iterator[Annotation]:
+    """Keys hold a time as well as an id, because a new database would hand out the same ids again."""
+    since = now - _ANNOTATED
+    for incident, watch in incidents_since(session, since):
+        if incident.severity == "regression":
+            key = f"incident-{incident.id}-{incident.opened_at:%Y%m%d%H%M%S}"
+            title = f"Incident {incident.id} ({incident.state}; {cause_name(incident.cause)})"
+            moved = wording.what_moved(summarise_incident(incident, watch, now))
+            text = f"{title}, {watch.route} on {watch.model}. {moved}"
+            yield Annotation(
+                key, "incident", watch.id, incident.onset, incident.closed_at or incident.onset, text
+            )
+    events = select(Event, Watch).join(Watch).where(Event.at >= since, Event.kind != "retired")
+    for event, watch in session.exec(events.order_by(col(Event.id))):
+        key = f"change-{event.id}-{event.at:%Y%m%d%H%M%S}"
+        text = f"{watch.route} on {watch.model}. {wording.event(event.kind, event.text)}"
+        yield Annotation(key, "change", watch.id, event.at, event.at, text)

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from monitor.clock import Clock
 from monitor.config import Config
-from monitor.jobs.publish.weekly import due_weeks
 from monitor.store.leases import Lease
+from monitor.store.weeks import due_weeks
 
 # The report and Grafana's libraries take a second to load, so each is imported when it is first needed.
 if TYPE_CHECKING:
-    from monitor.jobs.publish.grafana import Publisher
+    from monitor.jobs.publish.grafana import GrafanaPublisher
 
 
 class Publish:
@@ -23,9 +23,9 @@ class Publish:
         with lease.store.read() as session:
             due = due_weeks(session, self._config.alerts.weekly, now)
         for week in due:
-            from monitor.jobs.publish.digest import send
+            from monitor.jobs.publish.weekly_report import send_report
 
-            send(self._config, lease, week, now)
+            send_report(self._config, lease, week, now)
         if self._grafana:
             self._grafana.publish(lease, now)
 
@@ -42,10 +42,10 @@ def check_grafana(config: Config) -> str:
     return "token accepted"
 
 
-def _publisher(config: Config) -> "Publisher | None":
+def _publisher(config: Config) -> "GrafanaPublisher | None":
     settings = config.alerts.grafana
     if not (settings and settings.token_env):
         return None
-    from monitor.jobs.publish.grafana import Publisher
+    from monitor.jobs.publish.grafana import GrafanaPublisher
 
-    return Publisher(settings, settings.token_env)
+    return GrafanaPublisher(settings, settings.token_env)

@@ -3,26 +3,25 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
-from alerts.report.contest import ALL, PASS_RATE, Row
+from alerts.report.contest import ALL, SliceChange
 from detectors.change.effects import Moments
+from detectors.change.intervals import Difference, pair_up, paired_for_report, scaled
+from detectors.change.minimum_effect import matters
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
-from monitor.report.minimum_effect import matters
-from monitor.report.statistics import Difference, paired_difference
 from monitor.store.tallies import complexity_of, passes_by_type
 from monitor.tools.compare.tasks import Trial
 
-Cell = tuple[str, str, str]  # What the probes are sliced by, the slice, and the metric.
-Sums = dict[Cell, dict[int, Moments]]  # For each probe.
+Cell = tuple[str, str, Metric]  # What the probes are sliced by, the slice, and the metric.
+CellTotals = dict[Cell, dict[int, Moments]]  # For each probe.
 
 _SLICINGS = (ALL, "route", "dimension", "type", "complexity")
-_METRICS = (PASS_RATE, *Metric)
+_METRICS = (Metric.PASS_RATE, *Metric)
 
 
-def summed(trials: Iterable[Trial]) -> Sums:
+def cell_totals(trials: Iterable[Trial]) -> CellTotals:
     values: dict[Cell, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
         for cell, value in _values(trial):
@@ -35,22 +34,22 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
     # Any other failure says nothing about the model.
     if failure and failure.kind is not FailureKind.REJECTED:
         return
-    metrics: dict[str, float] = {Metric.REJECTED: card is None}
+    metrics: dict[Metric, float] = {Metric.REJECTED: card is None}
     if card:
-        metrics |= {str(metric): value for metric, value in card.observation.rates.items()}
+        metrics |= card.observation.rates
         passed = all(result.metric is Metric.JUDGED for result in card.failures)
-        metrics |= {PASS_RATE: passed, Metric.LENGTH: math.log1p(card.length)}
+        metrics |= {Metric.PASS_RATE: passed, Metric.LENGTH: scaled(Metric.LENGTH, card.length)}
         if not task.dimension:
-            yield ("complexity", complexity_of(card), PASS_RATE), passed
-        yield from ((("type", kind, PASS_RATE), met) for kind, met in passes_by_type(card).items())
+            yield ("complexity", complexity_of(card), Metric.PASS_RATE), passed
+        yield from ((("type", kind, Metric.PASS_RATE), met) for kind, met in passes_by_type(card).items())
     for metric, value in metrics.items():
         yield (ALL, "", metric), value
         yield ("route", task.route, metric), value
-        if task.dimension and metric in (PASS_RATE, Metric.JUDGED):
+        if task.dimension and metric in (Metric.PASS_RATE, Metric.JUDGED):
             yield ("dimension", task.dimension, metric), value
 
 
-def rows_of(old: Sums, new: Sums, paging: PagingConfig, share: float) -> list[Row]:
+def slice_changes(old: CellTotals, new: CellTotals, paging: PagingConfig, share: float) -> list[SliceChange]:
     """Together they spend `share` of the chance of a false alarm: half on the totals, half on the slices."""
     found = _differences(old, new)
     # Where every reply on both sides came out alike no alarm is possible, so nothing is spent there.
@@ -60,34 +59,34 @@ def rows_of(old: Sums, new: Sums, paging: PagingConfig, share: float) -> list[Ro
     rows = []
     for (by, name, metric), difference in found.items():
         among = math.ceil(max(totals if by == ALL else slices, 1) * (2 if slices else 1) / share)
-        comparison = difference.comparison(among)
-        alarming = comparison.significant and matters(comparison, paging)
-        if alarming and metric == Metric.LENGTH:
+        change = difference.reported(among)
+        regression = change.significant and matters(change, paging)
+        if regression and metric == Metric.LENGTH:
             # Replies that pass more often are an improvement, though their length moves with it.
-            alarming = not any(
-                _improved(found.get((*at, PASS_RATE)), paging) for at in ((by, name), (ALL, ""))
+            regression = not any(
+                _improved(found.get((*at, Metric.PASS_RATE)), paging) for at in ((by, name), (ALL, ""))
             )
-        findable = (comparison.high - comparison.low) / 2
+        findable = (change.interval[1] - change.interval[0]) / 2
         if metric != Metric.LENGTH:
             findable = max(findable, difference.findable_drop(among))
-        rows.append(Row(by, name, replace(comparison, alarming=alarming), findable))
+        rows.append(SliceChange(by, name, change, regression, findable))
     return rows
 
 
 def _improved(pass_rate: Difference | None, paging: PagingConfig) -> bool:
     if pass_rate is None:
         return False
-    return pass_rate.comparison().low > 0 and pass_rate.after - pass_rate.before >= paging.min_rate_drop
+    return pass_rate.reported().interval[0] > 0 and pass_rate.move >= paging.min_rate_drop
 
 
-def _differences(old: Sums, new: Sums) -> Mapping[Cell, Difference]:
+def _differences(old: CellTotals, new: CellTotals) -> Mapping[Cell, Difference]:
     """Without the cells that could say nothing new, since each one widens the intervals of the rest."""
     cells = sorted(old.keys() & new.keys(), key=_order)
     values = {by: {name for other, name, _ in cells if other == by} for by in ("route", "complexity")}
     found = {}
     for cell in cells:
         by, _, metric = cell
-        difference = paired_difference(metric, old[cell], new[cell])
+        difference = paired_for_report(metric, pair_up(old[cell], new[cell]))
         if difference is None or len(values.get(by, ())) == 1:
             continue
         if metric != Metric.REJECTED or difference.before or difference.after:

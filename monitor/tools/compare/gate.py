@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from alerts.report.contest import ALL, Row, Verdict
+from alerts.report.contest import ALL, SliceChange, Verdict
+from detectors.change.intervals import FEWEST_PROBES
+from detectors.change.minimum_effect import matters, may_matter
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
-from monitor.report.minimum_effect import matters, may_matter
-from monitor.report.statistics import FEWEST_PROBES
-from monitor.tools.compare.differences import rows_of, summed
+from monitor.tools.compare.differences import cell_totals, slice_changes
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import Side, Task, Trial
 
@@ -28,7 +28,7 @@ _ANSWERED_AT_LEAST = 0.5  # and to this share of each route's probes and of each
 class Run:
     trials: dict[Side, list[Trial]]
     variants: dict[Side, list[Trial]]
-    rows: dict[Side, list[Row]] = field(default_factory=dict)  # For each new side, at its last look.
+    rows: dict[Side, list[SliceChange]] = field(default_factory=dict)  # For each new side, at its last look.
     verdicts: dict[Side, Verdict] = field(default_factory=dict)
     rounds: int = 0
 
@@ -49,11 +49,13 @@ def run_gate(plan: Plan, send: Send, order: random.Random) -> Run:
         while run.rounds < due and not spent and any(_answers(run, side, old) for side in undecided):
             spent = _round(plan.tasks, [old, *undecided], run.trials, send, order)
             run.rounds += 1
-        baseline = summed(run.trials[old])
+        baseline = cell_totals(run.trials[old])
         for side in undecided:
-            run.rows[side] = rows_of(baseline, summed(run.trials[side]), paging, share / candidates)
+            run.rows[side] = slice_changes(
+                baseline, cell_totals(run.trials[side]), paging, share / candidates
+            )
             run.verdicts[side] = _verdict(plan.probes, run.trials[old], run.trials[side], run.rows[side])
-        undecided = [s for s in undecided if _answers(run, s, old) and not _clear(run, s, paging)]
+        undecided = [s for s in undecided if _answers(run, s, old) and not _is_settled(run, s, paging)]
         if spent or not undecided:
             break
     if studied := [side for side in run.verdicts if _answers(run, side, old)]:
@@ -85,11 +87,13 @@ def _answers(run: Run, *sides: Side) -> bool:
     return not run.rounds or all(any(trial.card for trial in run.trials[side]) for side in sides)
 
 
-def _verdict(probes: Sequence[Task], old: Sequence[Trial], new: Sequence[Trial], rows: list[Row]) -> Verdict:
+def _verdict(
+    probes: Sequence[Task], old: Sequence[Trial], new: Sequence[Trial], rows: list[SliceChange]
+) -> Verdict:
     paired = {t.task.probe for t in old if t.card} & {t.task.probe for t in new if t.card}
     if len(paired) < FEWEST_PROBES:
         return Verdict.INCONCLUSIVE
-    if any(row.comparison.alarming for row in rows):
+    if any(row.regression for row in rows):
         return Verdict.REGRESSION
     sizes = Counter(task.route for task in probes)
     answered = Counter(task.route for task in probes if task.probe in paired)
@@ -101,10 +105,10 @@ def _verdict(probes: Sequence[Task], old: Sequence[Trial], new: Sequence[Trial],
     return Verdict.INCONCLUSIVE if patchy else Verdict.PASS
 
 
-def _clear(run: Run, side: Side, paging: PagingConfig) -> bool:
+def _is_settled(run: Run, side: Side, paging: PagingConfig) -> bool:
     rows = run.rows[side]
     if run.verdicts[side] is Verdict.PASS:
-        return not any((may_matter if row.by == ALL else matters)(row.comparison, paging) for row in rows)
+        return not any((may_matter if row.by == ALL else matters)(row.change, paging) for row in rows)
     # Go on until it is known which route broke. A change of length may yet prove to be an improvement.
-    telling = [row.comparison for row in rows if row.by == "route"] or [row.comparison for row in rows]
-    return any(comparison.alarming and comparison.metric != Metric.LENGTH for comparison in telling)
+    by_route = [row for row in rows if row.by == "route"] or rows
+    return any(row.regression and row.change.metric != Metric.LENGTH for row in by_route)

@@ -1,4 +1,4 @@
-"""A comparison as a terminal table, as JSON and as a page."""
+"""A comparison as a terminal table, as JSON and as HTML."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -8,15 +8,17 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from alerts.phrases import metric_name, percent
+from alerts.html import comparison_html
+from alerts.phrases import level, metric_name, percent
 from alerts.report import contest_wording as words
-from alerts.report.contest import ALL, PASS_RATE, Contest, Profile, Row, Summary, Verdict
-from alerts.report.page import templates
-from alerts.report.values import Comparison, Spread
+from alerts.report.contest import ALL, SideComparison, SideSummary, SliceChange, Summary, Verdict
+from alerts.values import Spread
 from detectors.conversation import JsonObject
+from detectors.findings import Change
+from detectors.observation import Metric
 from monitor.clock import utc_now
 from monitor.probes.suites.levels import Standing, levels_table
-from monitor.report.saving import save_page
+from monitor.report.report import save_html
 
 _STYLES = {"regression": "bold red", "worse": "yellow", "better": "green"}
 _LEGEND = (
@@ -27,27 +29,29 @@ _LEGEND = (
 
 def terminal(summary: Summary) -> Iterator[RenderableType]:
     """Blocks, to be printed with an empty line between them."""
-    yield Text.assemble((words.headline(summary), "bold"), "\n", words.extent(summary))
-    for contest in summary.contests:
-        yield Text.assemble((f"{contest.new.name}: ", "bold"), words.finding(contest))
-        if contest.verdict is not Verdict.INCONCLUSIVE:
-            yield _differences(contest.rows)
-        if contest.verdict is Verdict.REGRESSION and contest.failures:
+    yield Text.assemble((words.headline(summary), "bold"), "\n", words.scope(summary))
+    for comparison in summary.contests:
+        yield Text.assemble((f"{comparison.new.name}: ", "bold"), words.conclusion(comparison))
+        if comparison.verdict is not Verdict.INCONCLUSIVE:
+            yield _differences(comparison.rows)
+        if comparison.verdict is Verdict.REGRESSION and comparison.failures:
             failures = [
-                (f"{f.route}: {f.cause}", percent(f.before), percent(f.after)) for f in contest.failures
+                (f"{f.route}: {f.cause}", percent(f.before), percent(f.after)) for f in comparison.failures
             ]
             yield _table(("Typical failures", "Old", "New"), failures)
     measures = [(name, *cells) for name, cells in words.measures(summary).items()]
-    yield _table(("", *(side.name for side in summary.profiles)), measures)
+    yield _table(("", *(side.name for side in summary.sides)), measures)
     if summary.choices:
         choices = [(c.route, c.model, words.cost(c), words.at_worst(c)) for c in summary.choices]
         yield _table(("Route", "Cheapest that holds up", "Cost per task", "At worst"), choices)
-    for side in summary.profiles:
+    for side in summary.sides:
         if side.standings:
             yield levels_table([Standing(**row) for row in side.standings], side.name)
         for study in side.studies:
-            yield Text.assemble((f"{study.kind.capitalize()} of {side.name}: ", "bold"), words.lesson(study))
-            variants = [(variant.name, *_cells(variant.comparison, "")) for variant in study.variants]
+            yield Text.assemble(
+                (f"{study.kind.capitalize()} of {side.name}: ", "bold"), words.study_conclusion(study)
+            )
+            variants = [(variant.name, *_cells(variant.change)) for variant in study.variants]
             yield _table(
                 ("Wording" if study.kind == "robustness" else "Without", "Before", "After", "Change", ""),
                 variants,
@@ -55,28 +59,27 @@ def terminal(summary: Summary) -> Iterator[RenderableType]:
     yield Text(f"{_LEGEND} {words.SPREADS}", "dim")
 
 
-def _differences(rows: Sequence[Row]) -> Table:
+def _differences(rows: Sequence[SliceChange]) -> Table:
     """Each slice's pass rate, and its other metrics only where they moved."""
     lines: list[Sequence[RenderableType]] = []
     for by, title in words.SLICINGS.items():
         own = [row for row in rows if row.by == by]
         lines += [[Text(title, "bold")]] if own and by != ALL else []
         for row in own:
-            metric = row.comparison.metric
-            if by == ALL or metric == PASS_RATE or row.comparison.significant:
-                name = f"  {metric_name(metric)}" if by != ALL and metric != PASS_RATE else ""
+            metric = row.change.metric
+            if by == ALL or metric == Metric.PASS_RATE or row.change.significant:
+                name = f"  {metric_name(metric)}" if by != ALL and metric != Metric.PASS_RATE else ""
                 unseen = f"under {words.findable(metric, row.findable).split()[0]}"
-                cells = _cells(
-                    row.comparison, unseen if metric == "length" or row.findable < 1 else "too few"
-                )
+                if_alike = unseen if metric is Metric.LENGTH or row.findable < 1 else "too few"
+                cells = _cells(row.change, row.regression, if_alike)
                 lines.append([name or words.slice_name(row) or metric_name(metric), *cells])
     return _table((words.SLICINGS[ALL], "Old", "New", "Change", "Result"), lines)
 
 
-def _cells(comparison: Comparison, if_alike: str) -> list[RenderableType]:
-    levels = [words.level(comparison.metric, level) for level in (comparison.before, comparison.after)]
-    result = words.result(comparison)
-    return [*levels, words.change(comparison), Text(result or if_alike, _STYLES.get(result, ""))]
+def _cells(change: Change, regression: bool = False, if_alike: str = "") -> list[RenderableType]:
+    levels = [level(change.metric, number) for number in (change.before, change.after)]
+    result = words.result(change, regression)
+    return [*levels, words.move(change), Text(result or if_alike, _STYLES.get(result, ""))]
 
 
 def _table(headings: Sequence[str], lines: Sequence[Sequence[RenderableType]]) -> Table:
@@ -89,46 +92,51 @@ def _table(headings: Sequence[str], lines: Sequence[Sequence[RenderableType]]) -
     return table
 
 
-def json_line(summary: Summary, contest: Contest) -> JsonObject:
+def json_line(summary: Summary, comparison: SideComparison) -> JsonObject:
     """Holds no prompt or reply text."""
     return {
         "old": summary.old.name,
-        "new": contest.new.name,
-        "verdict": contest.verdict,
-        "finding": words.finding(contest),
+        "new": comparison.new.name,
+        "verdict": comparison.verdict,
+        "finding": words.conclusion(comparison),
         "probes": summary.probes,
         "repeats": summary.repeats,
         "differences": [
-            {"by": row.by, "slice": row.name or None, **_comparison(row.comparison), "findable": row.findable}
-            for row in contest.rows
+            {
+                "by": row.by,
+                "slice": row.name or None,
+                **_change_json(row.change, row.regression),
+                "findable": row.findable,
+            }
+            for row in comparison.rows
         ],
         "failures": [
             {"route": f.route, "cause": f.cause, "before": f.before, "after": f.after}
-            for f in contest.failures
+            for f in comparison.failures
         ],
-        "sides": {"old": _profile(summary.old), "new": _profile(contest.new)},
+        "sides": {"old": _side_json(summary.old), "new": _side_json(comparison.new)},
         "warnings": words.troubles(summary),
         "cheapest": list(map(asdict, summary.choices)),
     }
 
 
-def _comparison(comparison: Comparison) -> JsonObject:
-    fields = asdict(comparison) | {"significant": comparison.significant}
-    fields["regression"] = fields.pop("alarming")
-    return fields
+def _change_json(change: Change, regression: bool = False) -> JsonObject:
+    low, high = change.interval
+    levels = {"metric": change.metric, "before": change.before, "after": change.after}
+    test = {"probes": change.count_after, "significant": change.significant, "regression": regression}
+    return levels | {"low": low, "high": high} | test
 
 
-def _profile(side: Profile) -> JsonObject:
+def _side_json(side: SideSummary) -> JsonObject:
     fields: JsonObject = {
         key: value._asdict() if isinstance(value, Spread) else value for key, value in vars(side).items()
     }
     del fields["studies"]
     for study in side.studies:
-        variants = [{"name": variant.name, **_comparison(variant.comparison)} for variant in study.variants]
+        variants = [{"name": variant.name, **_change_json(variant.change)} for variant in study.variants]
         fields[study.kind] = {"spread": study.spread, "variants": variants}
     return fields
 
 
 def write_page(summary: Summary, out: Path) -> None:
-    page = templates().get_template("contest.html").render(summary=summary, words=words, made_at=utc_now())
-    save_page(page, out)
+    save_html(comparison_html(summary, utc_now()), out)

@@ -1,4 +1,4 @@
-"""A finished run as the plain values that the terminal, JSON and the page show."""
+"""A finished run as the plain values that the terminal, JSON and the HTML show."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,40 +9,40 @@ import numpy as np
 
 from alerts.report.contest import (
     ALL,
-    PASS_RATE,
-    Choice,
-    Contest,
-    Profile,
-    Study,
+    CheapestSide,
+    SideComparison,
+    SideSummary,
+    StudySummary,
     Summary,
     TypicalFailure,
-    Variant,
+    VariantChange,
     Verdict,
 )
-from alerts.report.values import Example, Spread
+from alerts.values import Example, Spread
+from detectors.change.intervals import pair_up, paired_for_report
+from detectors.change.minimum_effect import matters
+from detectors.observation import Metric
 from monitor.config import Config
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.probes.suites.levels import standings
 from monitor.replay.outcome import FailureKind
-from monitor.report.minimum_effect import matters
-from monitor.report.statistics import paired_difference
 from monitor.routes.permissions import may_share
-from monitor.tools.compare.differences import summed
+from monitor.tools.compare.differences import cell_totals
 from monitor.tools.compare.gate import Run
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import ABLATION, ROBUSTNESS, Side, Trial
 
 _MOST_FAILURES = 6
 _LONGEST_EXAMPLE = 4000
-_OVERALL = (ALL, "", PASS_RATE)
+_OVERALL = (ALL, "", Metric.PASS_RATE)
 
 
 def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor | None) -> Summary:
     """Without a redactor, it holds no examples."""
     config, old = plan.config, next(iter(run.trials))
     contests = [
-        Contest(
-            _profile(side, run),
+        SideComparison(
+            _side_summary(side, run),
             verdict,
             run.rows[side],
             list(_typical_failures(run.trials[old], run.trials[side], config, redactor)),
@@ -51,9 +51,11 @@ def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor 
     ]
     routes = sorted({task.route for task in plan.probes})
     return Summary(
-        old=_profile(old, run),
+        old=_side_summary(old, run),
         contests=contests,
-        choices=[choice for route in routes if (choice := _choice(route, len(routes) == 1, run, config))],
+        choices=[
+            choice for route in routes if (choice := _cheapest_side(route, len(routes) == 1, run, config))
+        ],
         probes=len(plan.probes),
         repeats=run.rounds,
         planned_repeats=plan.repeats,
@@ -61,13 +63,13 @@ def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor 
     )
 
 
-def _profile(side: Side, run: Run) -> Profile:
+def _side_summary(side: Side, run: Run) -> SideSummary:
     trials = run.trials[side]
     answered = [trial.outcome for trial in trials if trial.card]
     failures = [failure for trial in trials if (failure := trial.outcome.failure)]
     tokens, usd = _cost_per_task(trials)
     verdicts = ({r.name: r.verdict for r in trial.card.results} for trial in trials if trial.card)
-    return Profile(
+    return SideSummary(
         name=side.name,
         sent=len(trials),
         replies=len(answered),
@@ -94,19 +96,19 @@ def _cost_per_task(trials: Sequence[Trial]) -> tuple[float | None, float | None]
     return fmean(tokens) if tokens else None, fmean(dollars) if dollars else None
 
 
-def _study(kind: str, side: Side, run: Run) -> Study | None:
+def _study(kind: str, side: Side, run: Run) -> StudySummary | None:
     trials = [trial for trial in run.variants[side] if trial.task.study == kind]
     if not trials:
         return None
-    as_written = summed(run.trials[side]).get(_OVERALL, {})
+    as_written = cell_totals(run.trials[side]).get(_OVERALL, {})
     found = {}
     for name in sorted({trial.task.variant for trial in trials}):
-        varied = summed(trial for trial in trials if trial.task.variant == name).get(_OVERALL, {})
-        if difference := paired_difference(PASS_RATE, as_written, varied):
+        varied = cell_totals(trial for trial in trials if trial.task.variant == name).get(_OVERALL, {})
+        if difference := paired_for_report(Metric.PASS_RATE, pair_up(as_written, varied)):
             found[name] = difference
-    variants = [Variant(name, difference.comparison(len(found))) for name, difference in found.items()]
-    variants.sort(key=lambda variant: variant.comparison.before - variant.comparison.after)
-    return Study(kind, variants) if variants else None
+    variants = [VariantChange(name, difference.reported(len(found))) for name, difference in found.items()]
+    variants.sort(key=lambda variant: -variant.change.move)
+    return StudySummary(kind, variants) if variants else None
 
 
 def _typical_failures(
@@ -126,7 +128,7 @@ def _typical_failures(
         shown = next((trial for trial in failed if trial.task.probe in passes), failed[0])
         example = None
         if redactor and may_share(config, route):
-            example = _example(passes.get(shown.task.probe), shown, cause, redactor)
+            example = _example(passes.get(shown.task.probe), shown, redactor)
         yield TypicalFailure(route, cause, *shares[route, cause], example)
 
 
@@ -136,7 +138,7 @@ def _causes(trials: Sequence[Trial]) -> tuple[Counter[str], Counter[tuple[str, s
     return Counter(route for route, _ in cards), causes
 
 
-def _example(before: Trial | None, after: Trial, cause: str, redactor: Redactor) -> Example | None:
+def _example(before: Trial | None, after: Trial, redactor: Redactor) -> Example | None:
     prompt = after.task.prompt.text
 
     def reply(trial: Trial) -> str:
@@ -144,12 +146,14 @@ def _example(before: Trial | None, after: Trial, cause: str, redactor: Redactor)
         return redactor.reply(text, prompt)[:_LONGEST_EXAMPLE]
 
     try:
-        return Example(prompt[:_LONGEST_EXAMPLE], reply(after), reply(before) if before else None, cause)
+        return Example(
+            after.task.route, prompt[:_LONGEST_EXAMPLE], reply(before) if before else None, reply(after)
+        )
     except RedactionFailed:
         return None
 
 
-def _choice(route: str, sole: bool, run: Run, config: Config) -> Choice | None:
+def _cheapest_side(route: str, sole: bool, run: Run, config: Config) -> CheapestSide | None:
     """The cheapest side that holds up on the route: in dollars where all prices are known, else in tokens."""
     old = next(iter(run.trials))
     rows = {
@@ -163,12 +167,14 @@ def _choice(route: str, sole: bool, run: Run, config: Config) -> Choice | None:
     for side, own in rows.items():
         # A side that regressed elsewhere gets no benefit of the doubt here.
         doubted = run.verdicts[side] is Verdict.REGRESSION
-        if own and not (doubted and any(matters(row.comparison, config.paging) for row in own)):
-            at_worst[side] = next((r.comparison.low for r in own if r.comparison.metric == PASS_RATE), -1)
+        if own and not (doubted and any(matters(row.change, config.paging) for row in own)):
+            at_worst[side] = next(
+                (r.change.interval[0] for r in own if r.change.metric == Metric.PASS_RATE), -1
+            )
     costs = {
         side: _cost_per_task([t for t in run.trials[side] if t.task.route == route]) for side in at_worst
     }
     priced = all(usd is not None for _, usd in costs.values())
     cheapest = min(costs, key=lambda side: costs[side][priced] or 0)
     tokens, usd = costs[cheapest]
-    return Choice(route, cheapest.name, tokens, usd if priced else None, at_worst[cheapest])
+    return CheapestSide(route, cheapest.name, tokens, usd if priced else None, at_worst[cheapest])

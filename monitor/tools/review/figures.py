@@ -7,7 +7,8 @@ from itertools import combinations
 from statistics import fmean
 
 from detectors.change.effects import Moments
-from monitor.report.statistics import level
+from detectors.change.intervals import level
+from detectors.observation import Metric
 from monitor.store.opinions import ReviewItem, ReviewMark
 
 _MUTE_ABOVE = 0.1
@@ -77,7 +78,7 @@ def _rate(check: str | None, reviewed: Sequence[_Reviewed]) -> Rate:
     weights = [one.weight for one in reviewed]
     rate = fmean([one.wrongness for one in reviewed], weights)
     size = sum(weights) ** 2 / sum(weight**2 for weight in weights)  # Kish: uneven weights tell less.
-    wilson = level("rate", Moments(size, rate * size, rate * size))
+    wilson = level(Metric.PASS_RATE, Moments.of_rate(rate, size))
     wrong = [one for one in reviewed if one.wrongness >= 0.5]
     tags = Counter(mark.tag for one in wrong for mark in one.marks if mark.wrong and mark.tag)
     routes = sorted({one.item.route for one in wrong})

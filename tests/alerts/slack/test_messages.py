@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from alerts.slack import blocks, messages
 from alerts.slack.chart import draw_chart
-from alerts.slack.values import Example, FailureCause, Hit, Shift, Story
+from alerts.values import Example, FailureCause, IncidentSummary, PageSummary
+from detectors.findings import Change
+from detectors.observation import Metric
 from tests.support.slack import breaches
 
 NOW = datetime(2027, 1, 4, 12, tzinfo=UTC)
-SHIFT = Shift("format", 0.96, 0.41, (-0.6, -0.5), 300, 90)
+CHANGE = Change(Metric.FORMAT, 0, 0.96, 0.41, (-0.6, -0.5), 300, 90)
 
 pieces = st.sampled_from(["&", "<", ">", "<!channel>", "&amp;", "`", "\n", " ", "界", "😀", "word "])
 texts = st.builds(
@@ -35,11 +37,10 @@ def test_inert_text_fits_its_limit_and_is_whole_if_it_can_be(text, limit):
 @seeded
 @given(texts, st.sampled_from([1, 3, 200]))
 def test_every_message_fits_slack_whatever_text_is_put_in_it(text, routes):
-    hit = Hit(
-        1, text, text, text, "upstream", NOW, (SHIFT,) * 9, "acknowledged", (text,), text, handled_by=text
-    )
-    story = Story(
-        hits=tuple(replace(hit, id=number) for number in range(routes)),
+    incident = IncidentSummary(1, 1, text, text, text, "upstream", [CHANGE] * 9, NOW, NOW, NOW)
+    incident = replace(incident, state="acknowledged", evidence=[text], host=text, handled_by=text)
+    page = PageSummary(
+        incidents=[replace(incident, id=number) for number in range(routes)],
         now=NOW,
         config_path=text,
         failures=(FailureCause(text, 0, 1),),
@@ -49,10 +50,10 @@ def test_every_message_fits_slack_whatever_text_is_put_in_it(text, routes):
         mentions=("here",),
     )
     payloads = [
-        *(message(story) for message in (messages.page, messages.reminder, messages.ending)),
-        messages.news(story, "worse", range(routes)),
-        messages.trouble(text, NOW),
-        messages.mended(text, NOW, NOW),
+        *(message(page) for message in (messages.opening, messages.reminder, messages.ending)),
+        messages.update(page, "worse", range(routes)),
+        messages.health_alert(text, NOW),
+        messages.health_alert_cleared(text, NOW, NOW),
         messages.digest(text, [text] * routes, None),
     ]
     for payload in payloads:

@@ -148,6 +148,17 @@ def test_accepting_ends_the_page_and_a_round_in_flight_does_not_reopen_it(any_de
         assert session.get(Watch, 1).accept_pending
 
 
+@pytest.mark.parametrize("named", [1, 2])
+def test_accepting_a_whole_page_takes_its_open_and_its_dropped_incidents(desk, named):
+    desk.record(*map(desk.finding, ROUTES))
+    for route in ("support", "search"):
+        desk.find(route, "dropped")
+        desk.watch(route, state="blind", alerts={"unaccepted": "its incident was dropped"})
+    desk.find("triage", "recovered")
+    assert desk.act(accept, named, "ana", whole_page=True) == [1, 2, 3]
+    assert [incident.state for incident in desk.incidents] == ["accepted"] * 3 + ["recovered"]
+
+
 def test_a_lost_baseline_is_not_called_a_recovery(desk):
     desk.find("support")
     desk.act(drop_incident, desk.watch("support"), "It was left out.")

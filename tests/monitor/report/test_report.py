@@ -10,10 +10,10 @@ from alerts.report import wording
 from monitor.cli.main import build
 from monitor.errors import UserError
 from monitor.report.report import gather, write_report
-from monitor.report.sums import Week
 from monitor.store.checkpoints import save_checkpoint
 from monitor.store.incidents import HealthAlert
 from monitor.store.tables import Probe
+from monitor.store.weeks import Week
 from tests.support.history import DAY, FENCED, GOOD, HOUR, MONDAY, PROMPT, History, fenced_from
 
 NOW = MONDAY - HOUR
@@ -60,10 +60,10 @@ def test_a_drop_comes_first_and_a_steady_watch_shows_no_difference(tmp_path, dat
         ("calm", "steady"),
     ]
     assert wording.headline(report) == "1 of 2 watches needs attention"
-    for comparison in (metric(slipping, "format").last_week, metric(slipping, "format").baseline):
-        assert comparison.alarming
-        assert comparison.low < -0.48 < comparison.high
-    assert {wording.verdict(m.last_week) for m in calm.metrics} == {"no significant difference"}
+    format_ = metric(slipping, "format")
+    assert format_.alarming == [format_.last_week, format_.baseline]
+    assert all(change.interval[0] < -0.48 < change.interval[1] for change in format_.alarming)
+    assert {wording.comparison(m.last_week) for m in calm.metrics} == {"no significant difference"}
     assert (calm.spend.replays, calm.spend.input_tokens, calm.spend.usd) == (280, 56_000, pytest.approx(0.28))
     assert calm.latency_ms.median == pytest.approx(800, rel=0.15)
     assert calm.length.low < len(GOOD) < calm.length.high
@@ -82,7 +82,7 @@ def test_an_old_drop_still_shows_against_the_first_baseline_after_new_probes_joi
 
     format_ = metric(report_of(history).watches[0], "format")
     assert not format_.last_week.significant
-    assert (format_.baseline.before, format_.baseline.after, format_.baseline.probes) == (1, 0, 10)
+    assert (format_.baseline.before, format_.baseline.after, format_.baseline.count_after) == (1, 0, 10)
 
 
 def test_a_new_scorer_is_not_reported_as_drift(history):
@@ -102,7 +102,7 @@ def test_an_improvement_is_shown_but_needs_no_attention(history):
         history.watch("support", START), START, MONDAY, lambda at, _: GOOD if at >= mended else FENCED, DAY
     )
     [summary] = report_of(history).watches
-    assert wording.verdict(metric(summary, "format").last_week) == "rose from 0% to 100%"
+    assert wording.comparison(metric(summary, "format").last_week) == "rose from 0% to 100%"
     assert not summary.needs_attention
 
 
@@ -161,15 +161,15 @@ def test_a_watch_whose_rounds_have_stopped_is_not_steady(history):
     history.replay(history.watch("support", START, stale_at=NOW - 2 * DAY), NOW - 3 * DAY, NOW - 2 * DAY)
     [summary] = report_of(history).watches
     assert summary.status == "blind"
-    assert summary.blind_spots == ["No recent cycle: is the daemon running?"]
+    assert summary.not_watched == ["No recent cycle: is the daemon running?"]
 
 
-def test_failed_replays_are_a_blind_spot_and_not_a_drop(history):
+def test_failed_replays_are_told_and_are_not_a_drop(history):
     watch = history.watch("support", START)
     history.replay(watch, NOW - 2 * DAY, NOW, lambda _, chance: GOOD if chance < 0.5 else None)
     [summary] = report_of(history).watches
     assert metric(summary, "format").level.value == 1
-    assert "got no reply (timeout)" in summary.blind_spots[0]
+    assert "got no reply (timeout)" in summary.not_watched[0]
 
 
 def test_the_monitors_own_trouble_and_the_scorers_error_rate_are_shown(history):

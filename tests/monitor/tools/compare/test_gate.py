@@ -37,7 +37,7 @@ def gate(old, new, probes=30, routes=3, seed=0, **paging):
     plan = Plan(dict.fromkeys(models, tasks), dict.fromkeys(models, ()), 6, Config(paging=paging))
     run = run_gate(plan, lambda sent: [trial(*each) for each in sent], random.Random(seed))
     [verdict], [rows] = run.verdicts.values(), run.rows.values()
-    worse = {(row.name, row.comparison.metric) for row in rows if row.comparison.alarming}
+    worse = {(row.name, row.change.metric) for row in rows if row.regression}
     return verdict, worse, run.rounds
 
 

@@ -5,7 +5,7 @@ from sqlmodel import update
 
 from monitor.config import parse_config
 from monitor.errors import UserError
-from monitor.incidents.links import dashboard_link
+from monitor.incidents.grafana_links import watch_link
 from monitor.jobs.notify.job import Notify
 from monitor.jobs.publish.job import Publish, check_grafana
 from monitor.store import outbox
@@ -145,7 +145,7 @@ def test_an_address_that_is_not_grafanas_home_is_refused(tmp_path, url):
 def test_a_link_names_the_watch_and_the_period(tmp_path):
     grafana = {"url": "http://grafana:3000", "public_url": "https://example.com/grafana"}
     with History(tmp_path, alerts={"grafana": grafana}) as history, history.store.read() as session:
-        link = dashboard_link(session, history.config, "q&a |>", "gpt-4o", MONDAY, None)
+        link = watch_link(session, history.config, "q&a |>", "gpt-4o", MONDAY, None)
     assert link == (
         "https://example.com/grafana/d/driftpanel-watch"
         "?from=1803859200000&to=now&var-route=q%26a%20%7C%3E&var-model=gpt-4o"

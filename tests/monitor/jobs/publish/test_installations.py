@@ -8,7 +8,7 @@ import pytest
 
 from monitor.config import parse_config
 from monitor.errors import UserError
-from monitor.incidents.links import dashboard_link
+from monitor.incidents.grafana_links import watch_link
 from monitor.jobs.publish.job import Publish, check_grafana
 from monitor.store import outbox
 from monitor.store.leases import Leases
@@ -74,7 +74,7 @@ def linked(history):
     """The uids that a page and the digest lead to."""
     with history.store.read() as session:
         [digest] = (message.facts["link"] for message in outbox.pending(session) if message.kind == "digest")
-        page = dashboard_link(session, history.config, "support", "gpt-4o", MONDAY, None)
+        page = watch_link(session, history.config, "support", "gpt-4o", MONDAY, None)
     return {re.search(r"/d/(.*)\?", link)[1] for link in (page, digest)}
 
 

@@ -14,7 +14,7 @@ _WORTH_A_MENTION = 0.05  # Of a watch's requests or replays.
 _WARMING_UP = "Still warming up: each probe needs ten replies before a change can be found."
 
 
-def of_watch(watch: Watch, spend: Spend, errors: Sequence[str], now: datetime) -> Iterator[str]:
+def watch_limits(watch: Watch, spend: Spend, errors: Sequence[str], now: datetime) -> Iterator[str]:
     """`errors` says why its replays failed, commonest first."""
     state, note = watch.standing(now)
     if state == "retired":
@@ -34,7 +34,7 @@ def of_watch(watch: Watch, spend: Spend, errors: Sequence[str], now: datetime) -
         yield "Its prompts ask for little that can be checked; add checks for this route in the config."
 
 
-def of_intake(session: Session) -> Iterator[str]:
+def intake_limits(session: Session) -> Iterator[str]:
     intake = load_checkpoint(session, "intake")
     if routes := intake.get("unwatched"):
         yield f"Past replay.max_watches, and so not watched: {listing(routes, 20)}."

@@ -4,26 +4,23 @@ import logging
 from collections.abc import Iterator
 from datetime import datetime
 
+from alerts.html import report_html
 from alerts.phrases import metric_name
 from alerts.report import wording
-from alerts.report.page import report_page
 from alerts.report.values import Report
 from monitor.config import Config
 from monitor.errors import UserError
-from monitor.incidents.links import week_link
-from monitor.jobs.publish.weekly import mark_reported
-from monitor.report.report import gather
-from monitor.report.saving import save_page
-from monitor.report.sums import Week
+from monitor.incidents.grafana_links import week_link
+from monitor.report.report import gather, save_html
 from monitor.store.leases import Lease
 from monitor.store.outbox import queue_digest
 from monitor.store.tables import Json
-from monitor.store.weeks import WeekResult
+from monitor.store.weeks import Week, WeekResult, mark_reported
 
 log = logging.getLogger(__name__)
 
 
-def send(config: Config, lease: Lease, week: Week, now: datetime) -> None:
+def send_report(config: Config, lease: Lease, week: Week, now: datetime) -> None:
     with lease.store.read() as session:
         report = gather(session, config, week, now)
         link = week_link(session, config, week.start, week.end)
@@ -40,7 +37,7 @@ def _saved(config: Config, report: Report) -> str:
     if folder := config.alerts.weekly.folder:
         out = folder / f"driftpanel-{report.start:%Y-%m-%d}.html"
         try:
-            save_page(report_page(report), out)
+            save_html(report_html(report), out)
         except UserError as error:  # The digest matters more than the file.
             log.warning("the weekly report was not saved", extra={"problem": str(error)})
             return f"The HTML report was not saved: {error}."
@@ -56,16 +53,16 @@ def _results(report: Report) -> Iterator[WeekResult]:
             "place": place,
             "status": watch.status,
             "problem": wording.what_is_wrong(watch) if watch.needs_attention else "",
-            "blind_spots": " ".join(watch.blind_spots),
+            "blind_spots": " ".join(watch.not_watched),
             "findable_drop": watch.findable_drop,
         }
         for metric in watch.metrics:
             yield WeekResult(
                 **about_the_watch,
                 metric=metric_name(metric.name),
-                level=wording.level(metric),
-                last_week=wording.verdict_with_interval(metric.last_week),
-                baseline=wording.verdict_with_interval(metric.baseline),
+                level=wording.level_with_interval(metric),
+                last_week=wording.comparison_with_interval(metric.last_week),
+                baseline=wording.comparison_with_interval(metric.baseline),
                 replies=metric.level.replies,
             )
         if not watch.metrics:

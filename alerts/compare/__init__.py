@@ -1,0 +1,1 @@
+"""What `driftpanel compare` found: its values, its wording and its HTML."""

@@ -1,0 +1,200 @@
+"""What a page says, as plain text. `slack/messages.py` lays it out, and `incidents show` prints it."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+
+from alerts import phrases
+from alerts.phrases import count, listing, movement, percent, sentence
+from alerts.values import Example, IncidentSummary, PageSummary
+from detectors.findings import Change
+
+DRILL = "This is a drill: the regression is fake, and no model was called."
+_NEXT_STEPS = {
+    "upstream": "Pin an earlier snapshot of the model or move the traffic to another, and tell the provider.",
+    "prompt": "Review the route's latest prompt or parameter change, and roll it back if this was not meant.",
+    "traffic": "See who is sending the new requests, and whether the prompt is fit for them.",
+    "unknown": "Look at what changed at that time in the application and the gateway, then at the provider.",
+}
+_UPDATES = {
+    "joined": "Also hit",
+    "worse": "Worse",
+    "explained": "New cause",
+    "acknowledged": "Acknowledged",
+    "muted": "Muted",
+    "recovered": "Recovered",
+    "accepted": "Accepted",
+    "dropped": "Closed",
+}
+_ENDINGS = {
+    "noted": "a notice, which pages nobody",
+    "recovered": "recovered",
+    "accepted": "accepted as the new baseline",
+    "dropped": "closed with no verdict",
+}
+
+
+def headline(page: PageSummary) -> str:
+    """What broke, where and by how much."""
+    lead = page.lead
+    what = movement(lead.worst_first[0]) if lead.changes else "something changed"
+    more = f"; {others} hit" if (others := _others(page.incidents)) else ""
+    return f"{what.capitalize()} on {place(lead)}{more}"
+
+
+def byline(page: PageSummary) -> str:
+    """Whose change it is, since when, and on how many replies."""
+    onset = min(incident.onset for incident in page.incidents)
+    when = f"Since about {phrases.moment(onset)} ({phrases.span(page.now - onset)} ago)."
+    counts = [f"Measured on {_counts(change)}." for change in page.lead.worst_first[:1]]
+    return " ".join([sentence(phrases.cause_name(page.lead.cause)), when, *counts])
+
+
+def what_broke(page: PageSummary) -> tuple[str, list[str]]:
+    """A heading and its lines."""
+    if len(page.incidents) > 1:
+        return "What broke", list(map(one_line, page.incidents))
+    return f"What broke (incident #{page.lead.id})", _figures(page.lead)
+
+
+def facts(page: PageSummary) -> dict[str, str]:
+    """Each heading with its sentences, where there are any."""
+    all_facts = {"How it fails": _failures(page), "Reach": _reach(page), "Evidence": _evidence(page.lead)}
+    return {heading: words for heading, words in all_facts.items() if words}
+
+
+def example_texts(example: Example) -> dict[str, str]:
+    texts = {
+        f"A prompt on {example.route} (redacted)": example.prompt,
+        "Its reply before": example.before,
+        "Its reply after": example.after,
+    }
+    return {heading: text or "(empty)" for heading, text in texts.items() if text is not None}
+
+
+def next_step(page: PageSummary) -> str:
+    if page.drill:
+        return "Nothing. Had this been real, the next step and the commands to act on it would be here."
+    if any(change.metric == "rejected" for change in page.lead.changes):
+        return "Change the requests so that the provider takes them again, or move to another model."
+    return _NEXT_STEPS[page.lead.cause]
+
+
+def commands(page: PageSummary) -> list[tuple[str, str]]:
+    """What a person can do, each with its command line."""
+    if page.drill:
+        return []
+    accept = "accept --page" if len(page.incidents) > 1 else "accept"
+    verbs = {"Details": "show", "Reproduce": "replay", "I am on it": "ack", "New normal": accept}
+    config = shlex.quote(page.config_path)
+    return [(why, f"driftpanel incidents {verb} {page.lead.id} -c {config}") for why, verb in verbs.items()]
+
+
+def update(event: str, incidents: Sequence[IncidentSummary]) -> str:
+    """The title of a reply in the page's thread."""
+    cause = f": {phrases.cause_name(incidents[0].cause)}" if event == "explained" else ""
+    return f"{_UPDATES[event]}: {_places(incidents)}{cause}"
+
+
+def ending(incidents: Sequence[IncidentSummary]) -> tuple[str, str]:
+    """The two lines of a page that has ended."""
+    endings = {incident.state for incident in incidents}
+    verb = _UPDATES[endings.pop()] if endings in ({"recovered"}, {"accepted"}) else "Closed"
+    metrics = dict.fromkeys(phrases.metric_name(c.metric) for each in incidents for c in each.worst_first)
+    outcome = "back at the baseline" if verb == "Recovered" else states(incidents)
+    reasons = dict.fromkeys(incident.reason for incident in incidents if incident.reason)
+    ended = max(incident.closed_at or incident.onset for incident in incidents)
+    lasted = f"It lasted {phrases.span(ended - min(incident.onset for incident in incidents))}."
+    title = f"{verb}: {listing(list(metrics))} on {_places(incidents)}"
+    return title, " ".join([sentence(outcome), *reasons, lasted])
+
+
+def details(page: PageSummary, examples: Sequence[Example], others: Sequence[int]) -> list[tuple[str, str]]:
+    """The lead incident in full, as headings and texts. `others` are the incidents that share its page."""
+    lead = page.lead
+    shared = f"It shares a page with {phrases.incident_numbers(others)}." if others else None
+    state = " ".join(filter(None, (f"Incident {lead.id} is {_state(lead)}.", lead.reason, shared)))
+    sections = [
+        (headline(page), f"{byline(page)}\n{state}"),
+        ("What moved", "\n".join(_figures(lead))),
+        *facts(page).items(),
+        *(text for example in examples for text in example_texts(example).items()),
+        ("Dashboard", page.link or ""),
+    ]
+    if not lead.closed_at:
+        lines = (f"{why}: {command}" for why, command in commands(page)[1:])
+        sections.append(("Next", "\n".join([next_step(page), *lines])))
+    return [(heading, text) for heading, text in sections if text]
+
+
+def one_line(incident: IncidentSummary) -> str:
+    state = "" if incident.waiting and not incident.worse else f" [{_state(incident)}]"
+    return f"#{incident.id} {place(incident)}: {', '.join(map(movement, incident.worst_first))}{state}"
+
+
+def place(incident: IncidentSummary) -> str:
+    """`support (gpt-4o)`."""
+    return f"{incident.route} ({incident.model}{f', host {incident.host}' if incident.host else ''})"
+
+
+def states(incidents: Sequence[IncidentSummary]) -> str:
+    """`acknowledged by ana`, or `2 open; 1 recovered`."""
+    tally = Counter(map(_state, incidents))
+    return "; ".join(f"{number} {words}" if len(tally) > 1 else words for words, number in tally.items())
+
+
+def _state(incident: IncidentSummary) -> str:
+    state, person = incident.state, incident.handled_by
+    by = f" by {person}" if person and state in ("acknowledged", "accepted") else ""
+    if incident.closed_at:
+        return _ENDINGS[state] + by
+    if incident.quiet:
+        return "gone quiet, not known to have recovered"
+    if incident.muted_until:
+        return f"muted until {phrases.moment(incident.muted_until)}"
+    return "open, and worse than at first" if incident.worse and state == "open" else state + by
+
+
+def _places(incidents: Sequence[IncidentSummary]) -> str:
+    """`support (gpt-4o) and 3 more routes`."""
+    return " and ".join(filter(None, (place(incidents[0]), _others(incidents))))
+
+
+def _others(incidents: Sequence[IncidentSummary]) -> str:
+    noun = "more model" if len({incident.route for incident in incidents}) == 1 else "more route"
+    return count(len(incidents) - 1, noun) if len(incidents) > 1 else ""
+
+
+def _figures(incident: IncidentSummary) -> list[str]:
+    return [
+        sentence(f"{movement(change)} (95% interval {phrases.interval(change)}; {_counts(change)})")
+        for change in incident.worst_first
+    ]
+
+
+def _counts(change: Change) -> str:
+    return f"{change.count_before:,} {phrases.REPLIES[change.lane]} before and {change.count_after:,} after"
+
+
+def _failures(page: PageSummary) -> str:
+    return "; ".join(
+        f"{c.name} in {percent(c.after)} of replays (was {percent(c.before)})" for c in page.failures
+    )
+
+
+def _reach(page: PageSummary) -> str:
+    words = []
+    if page.traffic_share:
+        requests = count(round(float(f"{page.requests_per_day:.2g}")), "request")
+        volume = f", about {requests} a day" if page.requests_per_day >= 1 else ""
+        words.append(f"{percent(page.traffic_share)} of watched traffic{volume}.")
+    if page.suspects:
+        words.append(f"Still being confirmed: {listing(page.suspects, most=8)}.")
+    return " ".join(words)
+
+
+def _evidence(incident: IncidentSummary) -> str:
+    sentences = list(incident.evidence)
+    if incident.reproduced is False and not any("reproduce" in each for each in sentences):
+        sentences.append("it shows in the logs, but replays did not reproduce it")
+    return " ".join(map(sentence, sentences))
