@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from kafka.net import KafkaNetClient
@@ -19,6 +20,8 @@ from kafka.protocol.producer import ProduceRequest
 from kafka.record import MemoryRecordsBuilder
 
 from monitor.config.source import SourceConfig
+from monitor.logs.kafka import brokers
+from monitor.logs.kafka.batches import batches_in
 from monitor.logs.sources import open_source
 from monitor.routes.router import Router
 from tests.support.intake import otlp_batch, run_one_cycle, send_megabytes, with_peak
@@ -70,11 +73,17 @@ def bytes_read():
 
 def intake(settings, position):
     """Sample and parse, as the daemon does; the sample, the CPU seconds and the bytes fetched."""
-    source, read_before, started = open_source(settings), bytes_read(), time.process_time()
-    sample = source.sample(position)
+    fetches = []
+
+    def counting(fetched):
+        fetches.append(len(fetched.records or b""))
+        return batches_in(fetched)
+
+    read_before, started = bytes_read(), time.process_time()
+    with mock.patch.object(brokers, "batches_in", counting):
+        sample = open_source(settings).sample(position)
     exchanges, _ = sample.read()
-    fetched = source.bytes_fetched if settings.kafka else bytes_read() - read_before
-    return sample, exchanges, time.process_time() - started, fetched
+    return sample, exchanges, time.process_time() - started, sum(fetches) or bytes_read() - read_before
 
 
 def measure(settings, position, count):

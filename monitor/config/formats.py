@@ -25,7 +25,7 @@ def _valid_expression(text: str) -> str:
 Expression = Annotated[str, AfterValidator(_valid_expression)]
 
 
-class Mapping(Section):
+class MappingConfig(Section):
     """Where each field is in a record. One that is given wins over a known format's."""
 
     records: Expression | None = None  # The list, where one line holds several records.
@@ -59,7 +59,7 @@ class Mapping(Section):
 class FormatConfig(Section):
     max_record_bytes: PositiveInt = 1_000_000  # For one call.
     max_batch_bytes: PositiveInt = 20_000_000  # For a line or message that holds several.
-    mapping: Mapping | None = None
+    mapping: MappingConfig | None = None
     date_order: DateOrder | None = None  # For dates such as 02/03/2026.
 
     @property

@@ -12,14 +12,14 @@ from monitor.config.formats import FormatConfig
 _SERVER = re.compile(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
 
 
-class Tls(Section):
+class TlsConfig(Section):
     ca_file: LocalPath | None = None  # The system's authorities by default.
     cert_file: LocalPath | None = None
     key_file: LocalPath | None = None
     key_password_env: EnvName | None = None
 
 
-class Sasl(Section):
+class SaslConfig(Section):
     mechanism: Annotated[
         Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], BeforeValidator(lambda given: str(given).upper())
     ]
@@ -27,11 +27,11 @@ class Sasl(Section):
     password_env: EnvName
 
 
-class Kafka(Section):
+class KafkaConfig(Section):
     bootstrap_servers: Annotated[Names, Field(min_length=1)]
     topics: Annotated[Names, Field(min_length=1)]  # Names, or patterns such as `llm-*`.
-    tls: Tls | None = None
-    sasl: Sasl | None = None
+    tls: TlsConfig | None = None
+    sasl: SaslConfig | None = None
 
     @field_validator("bootstrap_servers", "topics")
     @classmethod
@@ -64,7 +64,7 @@ class Kafka(Section):
 
 class SourceConfig(FormatConfig):
     file: LocalPath | None = None
-    kafka: Kafka | None = None
+    kafka: KafkaConfig | None = None
     sample_size: PositiveInt = 2000
     every: Duration = timedelta(minutes=2)
 

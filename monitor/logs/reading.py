@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from itertools import chain, count
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -12,9 +13,9 @@ from detectors.conversation import JsonObject
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.formats import spans
-from monitor.logs.formats.exchanges import exchange_from
+from monitor.logs.formats.builder import exchange_from
+from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.formats.times import time_of
-from monitor.logs.formats.wrappers import Layouts
 from monitor.providers.answer import MISSHAPEN, Unusable
 from monitor.providers.jsontext import parse
 from monitor.providers.replay_mark import MARK
@@ -24,42 +25,49 @@ _ENVELOPES = ("log", "message", "msg", "jsonPayload", "textPayload", "_source", 
 _LISTS = ("data", "records", "observations", "logEvents", "items", "spans")
 _ENVELOPE_TIMES = ("timestamp", "@timestamp", "date", "time")
 _MOST_ENVELOPES = 5
-_OBJECT_BYTES = 200  # Once parsed. A logged stream has hundreds of objects, which outweigh its text.
 _JSON_START = re.compile(rb'\A\W{0,3}\s*\[\s*\{|\{\s*"')
+
+
+class _Line(NamedTuple):
+    """What holds for all the records in one line or message."""
+
+    ids: Iterator[str]  # For those that have none.
+    has_replay_mark: bool
+    is_large: bool  # Over the limit for one call.
+    time: datetime | None
 
 
 class RecordReader:
     def __init__(self, settings: FormatConfig) -> None:
         self._settings = settings
-        self._layouts = Layouts(settings.mapping)
+        self._finder = FieldFinder(settings.mapping)
 
-    def read(self, raw: bytes | None, fallback_id: str) -> list[Exchange | Skip]:
-        """Each exchange in `raw`, or the reason that there is none. Never raises."""
+    def read(
+        self, raw: bytes | None, fallback_id: str, time: datetime | None = None
+    ) -> list[Exchange | Skip]:
+        """Each exchange in `raw`, or the reason that there is none. Never raises.
+
+        An exchange has its record's own time, else its envelope's, else `time`.
+        """
         if not raw or raw.isspace():
             return [Skip("empty")]
         if len(raw) > self._settings.longest_record:
             return [Skip("too_large")]
         ids = chain([fallback_id], (f"{fallback_id}.{number}" for number in count(2)))
-        items = list(self._read(raw, ids, MARK.encode() in raw, _MOST_ENVELOPES))
-        is_batch = len(items) > 1
-        return items if is_batch or len(raw) <= self._settings.max_record_bytes else [Skip("too_large")]
+        line = _Line(ids, MARK.encode() in raw, len(raw) > self._settings.max_record_bytes, time)
+        items = list(self._read(raw, line, _MOST_ENVELOPES))
+        return [Skip("too_large")] if line.is_large and len(items) <= 1 else items
 
-    def read_with_sizes(self, raw: bytes, fallback_id: str) -> list[tuple[Exchange | Skip, int]]:
-        """Each item with about the memory that it takes. The calls of a batch have equal shares."""
-        items = self.read(raw, fallback_id)
-        size = (len(raw) + _OBJECT_BYTES * raw.count(b"{")) // len(items)
-        return [(item, size) for item in items]
-
-    def _read(self, value: Any, ids: Iterator[str], marked: bool, depth: int) -> Iterator[Exchange | Skip]:
+    def _read(self, value: Any, line: _Line, depth: int) -> Iterator[Exchange | Skip]:
         """A fault in one record of a batch costs that record alone."""
         try:
             if isinstance(value, bytes | str):
                 value = _json_in(value.encode() if isinstance(value, str) else value)
             if isinstance(value, dict) and depth:
-                yield from self._read_object(value, ids, marked, depth)
+                yield from self._read_object(value, line, depth)
             elif isinstance(value, list) and value and depth:
                 for each in value:
-                    yield from self._read(each, ids, marked, depth - 1)
+                    yield from self._read(each, line, depth - 1)
             else:
                 yield Skip("not_llm")
         except Unusable as unusable:
@@ -67,34 +75,34 @@ class RecordReader:
         except MISSHAPEN:
             yield Skip("malformed")
 
-    def _read_object(
-        self, record: JsonObject, ids: Iterator[str], marked: bool, depth: int
-    ) -> Iterator[Exchange | Skip]:
+    def _read_object(self, record: JsonObject, line: _Line, depth: int) -> Iterator[Exchange | Skip]:
         if not spans.BATCH_KEYS.isdisjoint(record):
-            yield from self._read(list(spans.spans_in(record)), ids, marked, depth)
-        elif batch := self._layouts.batch_in(record):
-            yield from self._read(batch, ids, marked, depth - 1)
-        elif exchange := self._exchange(record, ids):
-            yield Skip("own_replay") if marked and _is_own_replay(exchange) else exchange
+            yield from self._read(list(spans.spans_in(record)), line, depth)
+        elif batch := self._finder.batch_in(record):
+            yield from self._read(batch, line, depth - 1)
+        elif exchange := self._exchange(record, line):
+            yield Skip("own_replay") if line.has_replay_mark and _is_own_replay(exchange) else exchange
         else:
             carried = _carried_by(record)
-            items = list(self._read(carried, ids, marked, depth - 1))
+            items = list(self._read(carried, line._replace(time=None), depth - 1))
             if len(items) > 1:  # One sampled call must not keep its whole batch in memory.
                 record = {key: value for key, value in record.items() if value is not carried}
             for item in items:
-                yield item if isinstance(item, Skip) else self._with_envelope(item, record)
+                yield item if isinstance(item, Skip) else self._with_envelope(item, record, line)
 
-    def _exchange(self, record: JsonObject, ids: Iterator[str]) -> Exchange | None:
+    def _exchange(self, record: JsonObject, line: _Line) -> Exchange | None:
         nested = spans.with_nested_attributes(record) if spans.is_span(record) else record
-        fields = self._layouts.fields(nested, record)
-        if fields and len(orjson.dumps(record)) > self._settings.max_record_bytes:
+        fields = self._finder.fields(nested, record)
+        if not fields:
+            return None
+        if line.is_large and len(orjson.dumps(record)) > self._settings.max_record_bytes:
             raise Unusable("too_large")
-        return exchange_from(fields, nested, next(ids), self._settings.date_order) if fields else None
+        return exchange_from(fields, nested, self._settings.date_order, next(line.ids), line.time)
 
-    def _with_envelope(self, exchange: Exchange, envelope: JsonObject) -> Exchange:
-        """The record's own time wins. Filters see the envelope's fields too, such as the pod's namespace."""
+    def _with_envelope(self, exchange: Exchange, envelope: JsonObject, line: _Line) -> Exchange:
+        """Filters see the envelope's fields too, such as the pod's namespace."""
         times = (time_of(envelope.get(key), self._settings.date_order) for key in _ENVELOPE_TIMES)
-        time = exchange.time or next(filter(None, times), None)
+        time = exchange.time or next(filter(None, times), line.time)
         return replace(exchange, time=time, record=envelope | exchange.record)
 
 
@@ -102,8 +110,9 @@ def _json_in(line: bytes) -> Any:
     """Logging libraries and container runtimes put a time and a level before the JSON."""
     if line.startswith(b"{"):
         return parse(line)
-    start = _JSON_START.search(line, 0, 500)
-    return parse(line[start.start() :]) if start else None
+    if start := _JSON_START.search(line, 0, 500):
+        return parse(line[start.start() :])
+    raise Unusable("not_utf8" if line.count(0) > len(line) / 4 else "not_llm")  # UTF-16 is full of NULs.
 
 
 def _carried_by(envelope: JsonObject) -> Any:

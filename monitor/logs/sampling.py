@@ -1,37 +1,43 @@
-"""Draws a bounded sample from a log that can be entered at any offset.
+"""Draws a sample of calls, bounded in number and in bytes, by seeking to offsets all over a log.
 
 An offset is a record's number in a Kafka partition, or the byte at which a line of a file starts.
 Each record has exactly one, so a record's chance of being drawn does not depend on its length.
 """
 
+import heapq
 import math
 import random
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
+from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
-from monitor.logs.exchange import Exchange
+from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.reading import RecordReader
-from monitor.logs.sample import MAX_SAMPLE_BYTES, Basket, Call
 
+_MAX_SAMPLE_BYTES = 100_000_000
+_LEAST_BYTES = 1000  # However short a call is, keeping it takes room.
+_OBJECT_BYTES = 200  # Once parsed. A logged stream has hundreds of objects, which outweigh its text.
 _RUNS = 100  # A sample is read in this many runs of neighbouring records.
 
 
 @dataclass(frozen=True, slots=True, repr=False)  # No repr: raw text must not reach a log line.
-class Record:
+class RawRecord:
     """A line or a Kafka message."""
 
     id: str  # The same whenever the record is read; used if it has no id of its own.
     value: bytes
-    place: tuple[int, int]  # Its span's part, and its offset.
+    place: tuple[int, int] = (0, 0)  # Its stretch's part, and its offset.
     time: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class Stretch:
     """The offsets from `start` up to `end` in one part of the log: a partition or a file."""
 
     part: int
@@ -42,76 +48,133 @@ class Span:
         return self.end - self.start
 
 
-ReadSpan = Callable[[Span], Iterable[Record]]
+ReadStretch = Callable[[Stretch], Iterable[RawRecord]]
 
 
-class _Allowance:
-    """Reads spans until a number of records, or a sample's worth of bytes, has been read."""
+class Call(NamedTuple):
+    """What a record held; a batch holds many."""
 
-    def __init__(self, read: ReadSpan, size: float) -> None:
+    item: Exchange | Skip
+    size: int  # About the memory that it takes, in bytes.
+    place: tuple[int, int] = (0, 0)
+    time: datetime | None = None  # When its record was written.
+
+
+def calls_in(record: RawRecord, reader: RecordReader) -> list[Call]:
+    """The calls of a batch have equal shares of its size."""
+    items = reader.read(record.value, record.id, record.time)
+    share = (len(record.value) + _OBJECT_BYTES * record.value.count(b"{")) // len(items)
+    return [Call(item, 0 if isinstance(item, Skip) else share, record.place, record.time) for item in items]
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    records: list[Call]
+    position: JsonObject
+    new: int  # About how many calls these stand for.
+
+    def read(self) -> tuple[list[Exchange], Counter[str]]:
+        """The exchanges, and how many calls were skipped for each reason."""
+        items = [call.item for call in self.records]
+        skipped = Counter(item.reason for item in items if isinstance(item, Skip))
+        return [item for item in items if isinstance(item, Exchange)], skipped
+
+
+class Reservoir:
+    """Keeps the calls of highest rank. Skips are thinned with the exchanges, but take no exchange's place."""
+
+    def __init__(self, size: int) -> None:
+        self.offered = 0
+        self._heap: list[tuple[float, int, Call]] = []
+        self._places_left, self._bytes_left = size, _MAX_SAMPLE_BYTES
+        self._last_dropped = -math.inf
+
+    def offer(self, call: Call, rank: float) -> None:
+        self.offered += 1
+        if rank > self._last_dropped:
+            heapq.heappush(self._heap, (rank, self.offered, call))
+            self._count(call, -1)
+        while min(self._places_left, self._bytes_left) < 0 and len(self._heap) > 1:
+            self._last_dropped, _, dropped = heapq.heappop(self._heap)
+            self._count(dropped, +1)
+
+    def in_log_order(self) -> list[Call]:
+        return [call for *_, call in sorted(self._heap, key=lambda kept: (kept[2].place, kept[1]))]
+
+    def _count(self, call: Call, sign: int) -> None:
+        self._places_left += sign * isinstance(call.item, Exchange)
+        self._bytes_left += sign * max(call.size, _LEAST_BYTES)
+
+
+class _BoundedReader:
+    """Reads stretches until a number of records, or a sample's worth of bytes, has been read."""
+
+    def __init__(self, read: ReadStretch, size: float) -> None:
         self._read, self._size = read, size
-        self.records = self.offsets = self._bytes = 0
-        self.ran_out = False
+        self.records = self._bytes = 0
+        self.covered = 0  # Offsets, whether they held a record or not.
+        self.reached_bound = False
 
     @property
     def share_used(self) -> float:
-        return max(self.records / self._size, self._bytes / MAX_SAMPLE_BYTES)
+        return max(self.records / self._size, self._bytes / _MAX_SAMPLE_BYTES)
 
-    def read(self, spans: Iterable[Span]) -> Iterator[Record]:
-        for span in spans:
-            for record in self._read(span):
+    def read(self, stretches: Iterable[Stretch]) -> Iterator[RawRecord]:
+        for stretch in stretches:
+            for record in self._read(stretch):
                 if self.share_used >= 1:
-                    self.offsets, self.ran_out = self.offsets + record.place[1] - span.start, True
+                    self.covered += record.place[1] - stretch.start
+                    self.reached_bound = True
                     return
                 self.records, self._bytes = self.records + 1, self._bytes + len(record.value)
                 yield record
-            self.offsets += len(span)
+            self.covered += len(stretch)
 
 
-def newest(spans: Sequence[Span], read: ReadSpan, size: int) -> list[Span]:
-    """The spans cut to the last `size` records, each in proportion to its length."""
-    total = sum(map(len, spans))
+def newest(stretches: Sequence[Stretch], read: ReadStretch, size: int) -> list[Stretch]:
+    """The stretches cut to the last `size` records, each in proportion to its length."""
+    total = sum(map(len, stretches))
 
-    def between(deeper: int, shallower: int) -> Iterator[Span]:
-        for span in spans:
-            start, end = (span.end - math.ceil(len(span) * min(it / total, 1)) for it in (deeper, shallower))
-            yield Span(span.part, start, end)
+    def between(deeper: int, shallower: int) -> Iterator[Stretch]:
+        for stretch in stretches:
+            start, end = (math.ceil(len(stretch) * min(depth / total, 1)) for depth in (deeper, shallower))
+            yield Stretch(stretch.part, stretch.end - start, stretch.end - end)
 
-    allowance = _Allowance(read, math.inf)
+    bounded = _BoundedReader(read, math.inf)
     places: list[tuple[int, int]] = []
     reached, depth = 0, math.ceil(size / 16)
     while len(places) < size:
         if reached >= total:
-            return list(spans)
-        places += (record.place for record in allowance.read(between(depth, reached)))
-        if allowance.ran_out:  # Too heavy to count them all: the rest are taken to lie as close together.
-            return list(between(math.ceil(size * allowance.offsets / allowance.records), 0))
+            return list(stretches)
+        places += (record.place for record in bounded.read(between(depth, reached)))
+        if bounded.reached_bound:  # Too heavy to count them all: the rest are taken to lie as close together.
+            return list(between(math.ceil(size * bounded.covered / bounded.records), 0))
         reached, depth = depth, depth * 2
-    parts = {span.part: span for span in spans}
+    parts = {stretch.part: stretch for stretch in stretches}
     places.sort(key=lambda place: (parts[place[0]].end - 1 - place[1]) / len(parts[place[0]]))
     starts = dict(places[:size])  # The last for each part is its oldest.
-    return [replace(span, start=starts.get(span.part, span.end)) for span in spans]
+    return [replace(stretch, start=starts.get(stretch.part, stretch.end)) for stretch in stretches]
 
 
-def draw(spans: Sequence[Span], read: ReadSpan, settings: SourceConfig) -> tuple[list[Call], int]:
-    """Calls from all over the spans, and an estimate of how many these hold."""
+def draw(stretches: Sequence[Stretch], read: ReadStretch, settings: SourceConfig) -> tuple[list[Call], int]:
+    """Calls from all over the stretches, and an estimate of how many these hold."""
     # The same stretch of log always gives the same sample, and the next stretch an independent one.
-    rng = random.Random(repr(spans))
-    allowance, basket = _Allowance(read, settings.sample_size), Basket(settings.sample_size)
+    rng = random.Random(repr(list(map(astuple, stretches))))
+    bounded, reservoir = _BoundedReader(read, settings.sample_size), Reservoir(settings.sample_size)
     reader = RecordReader(settings)
-    for record in allowance.read(_runs(spans, allowance, rng)):
-        for item, size in reader.read_with_sizes(record.value, record.id):
-            dated = replace(item, time=record.time) if isinstance(item, Exchange) and not item.time else item
-            basket.offer(Call(dated, size, record.place, record.time), rng.random())
-    return basket.in_log_order(), round(basket.offered * sum(map(len, spans)) / max(allowance.offsets, 1))
+    for record in bounded.read(_runs(stretches, bounded, rng)):
+        for call in calls_in(record, reader):
+            reservoir.offer(call, rng.random())
+    estimate = reservoir.offered * sum(map(len, stretches)) / max(bounded.covered, 1)
+    return reservoir.in_log_order(), round(estimate)
 
 
-def _runs(spans: Sequence[Span], allowance: _Allowance, rng: random.Random) -> Iterator[Span]:
+def _runs(stretches: Sequence[Stretch], bounded: _BoundedReader, rng: random.Random) -> Iterator[Stretch]:
     """Every offset once, in an order that is evenly spread wherever it is cut off.
 
-    The spans are joined in a ring. Runs start at random all round it and grow together, a round at a time.
+    The stretches form a ring. Runs start at random all round it and grow together, a round at a time.
     """
-    ring = [span for span in spans if len(span)] * 2  # Twice, as the last run goes on past the end.
+    ring = list(filter(len, stretches)) * 2  # Twice, as the last run goes on past the end.
     edges = [0, *accumulate(map(len, ring))]
     if not (total := edges[-1] // 2):
         return
@@ -124,16 +187,16 @@ def _runs(spans: Sequence[Span], allowance: _Allowance, rng: random.Random) -> I
         rng.shuffle(runs)
         for start, end in runs:
             yield from _pieces(ring, edges, start + reached, min(start + depth, end))
-        # Deep enough to use up the allowance, going by what has been found so far.
-        growth = 1 / min(max(allowance.share_used, 1 / 32), 0.8)
+        # Deep enough to reach the bound, going by what has been found so far.
+        growth = 1 / min(max(bounded.share_used, 1 / 32), 0.8)
         reached, depth = depth, math.ceil(depth * growth)
 
 
-def _pieces(spans: Sequence[Span], edges: Sequence[int], start: int, end: int) -> Iterator[Span]:
-    """The stretch from `start` to `end` of the spans laid end to end."""
-    for index in range(bisect_right(edges, start) - 1, len(spans)):
+def _pieces(stretches: Sequence[Stretch], edges: Sequence[int], start: int, end: int) -> Iterator[Stretch]:
+    """The offsets from `start` to `end` of the stretches laid end to end."""
+    for index in range(bisect_right(edges, start) - 1, len(stretches)):
         if edges[index] >= end:
             return
-        span = spans[index]
-        shift = span.start - edges[index]
-        yield Span(span.part, max(span.start, start + shift), min(span.end, end + shift))
+        stretch = stretches[index]
+        shift = stretch.start - edges[index]
+        yield Stretch(stretch.part, max(stretch.start, start + shift), min(stretch.end, end + shift))

@@ -1,21 +1,13 @@
-"""The places that logs are sampled from."""
+"""Opens the source that the config names: Kafka or a file."""
 
-from typing import Protocol
-
-from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
 from monitor.errors import UserError
-from monitor.logs.files.tail import FileSource
+from monitor.logs.files.source import FileSource
 from monitor.logs.kafka.source import KafkaSource
-from monitor.logs.sample import Sample
 
 
-class LogSource(Protocol):
-    def sample(self, position: JsonObject) -> Sample:
-        """A sample of what is new since `position`; of the newest records if that is empty."""
-
-
-def open_source(settings: SourceConfig) -> LogSource:
+def open_source(settings: SourceConfig) -> KafkaSource | FileSource:
+    """Its `sample(position)` draws from what is new since then; from the newest records if that is empty."""
     if settings.kafka:
         return KafkaSource(settings.kafka, settings)
     if settings.file:

@@ -3,7 +3,6 @@
 It is read from the start whenever it has changed.
 """
 
-import json
 import random
 import zlib
 from pathlib import Path
@@ -11,19 +10,21 @@ from pathlib import Path
 from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.files.whole import items_in
-from monitor.logs.formats import documents, tables
-from monitor.logs.formats.wrappers import Layouts
-from monitor.logs.sample import Basket, Call, Sample
+from monitor.logs.files import json_arrays
+from monitor.logs.files.whole import ENCODING, GZIP_START, calls_in_file
+from monitor.logs.formats import tables
+from monitor.logs.formats.fields import FieldFinder
+from monitor.logs.sampling import Reservoir, Sample
 
 
 def is_export(head: bytes, settings: SourceConfig) -> bool:
-    if head.startswith(b"\x1f\x8b") or not json.detect_encoding(head).startswith("utf-8"):
-        return True
-    text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    if "\r" in text[:-1] and "\n" not in text:  # Lines that end with a carriage return alone.
-        return True
-    return documents.is_document(text) or bool(tables.find_header(text, Layouts(settings.mapping).can_read))
+    text = head.decode(ENCODING, "replace").replace("\r\n", "\n")
+    return (
+        head.startswith(GZIP_START)
+        or ("\r" in text[:-1] and "\n" not in text)  # Lines that end with a carriage return alone.
+        or json_arrays.is_array(text)
+        or tables.find_header(text, FieldFinder(settings.mapping).can_read) is not None
+    )
 
 
 def sample_export(path: Path, settings: SourceConfig, position: JsonObject) -> Sample:
@@ -31,20 +32,20 @@ def sample_export(path: Path, settings: SourceConfig, position: JsonObject) -> S
     version = [status.st_size, status.st_mtime_ns]
     if position.get("version") == version:
         return Sample([], position, 0)
-    seen, basket = position.get("count", 0), Basket(settings.sample_size)
+    seen, reservoir = position.get("count", 0), Reservoir(settings.sample_size)
     rng = random.Random(f"{seen} {status.st_size}")
-    continues, count, mark = False, 0, None
-    for item, size in items_in(path, settings, quiet=True):
-        if item == Skip("damaged_file"):  # Still being written: what follows will come next time.
+    continues, count, checksum = False, 0, None
+    for call in calls_in_file(path, settings, quiet=True):
+        if call.item == Skip("damaged_file"):  # Still being written: what follows will come next time.
             break
-        count, mark = count + 1, _mark(item)
+        count, checksum = count + 1, _checksum(call.item)
         # The newest are kept, until the file proves to be the one that was read before.
-        basket.offer(Call(item, size), rng.random() if continues else count)
-        if count == seen and mark == position["mark"]:
-            continues, basket = True, Basket(settings.sample_size)
-    calls, reached = basket.in_log_order(), {"version": version, "count": count, "mark": mark}
-    return Sample(calls, reached, basket.offered if continues else len(calls))
+        reservoir.offer(call, rng.random() if continues else count)
+        if count == seen and checksum == position["mark"]:
+            continues, reservoir = True, Reservoir(settings.sample_size)
+    calls, reached = reservoir.in_log_order(), {"version": version, "count": count, "mark": checksum}
+    return Sample(calls, reached, reservoir.offered if continues else len(calls))
 
 
-def _mark(item: Exchange | Skip) -> int:
+def _checksum(item: Exchange | Skip) -> int:
     return zlib.crc32(ascii(item if isinstance(item, Skip) else (item.id, item.prompt.text)).encode())

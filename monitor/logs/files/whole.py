@@ -1,4 +1,4 @@
-"""Reading a whole log file, for the commands that take one."""
+"""Reads a whole log file from its start, for the commands that take one."""
 
 import csv
 import gzip
@@ -19,11 +19,14 @@ from rich.progress import Progress
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.formats import documents, tables
-from monitor.logs.formats.wrappers import Layouts
+from monitor.logs.files import json_arrays
+from monitor.logs.formats import tables
+from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.reading import RecordReader
+from monitor.logs.sampling import Call, RawRecord, calls_in
 
-Sized = Iterator[tuple[Exchange | Skip, int]]  # Each call, with about the bytes that it takes.
+ENCODING = "utf-8-sig"
+GZIP_START = b"\x1f\x8b"
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
 _MENDS = {
@@ -42,7 +45,7 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
     name = _name(path)
     skips: Counter[str] = Counter()
     read = unanswered = 0
-    for item, _ in items_in(path, settings, quiet):
+    for item, *_ in calls_in_file(path, settings, quiet):
         if isinstance(item, Skip):
             skips[item.reason] += 1
         else:
@@ -57,7 +60,9 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
 
 
 def nothing_readable(name: str, skips: Counter[str]) -> UserError:
-    why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
+    why = _summary(skips) if skips else "it holds no records"
+    if skips.keys() - {"not_utf8"}:
+        why += f"; {_LAYOUT_MEND}"
     return UserError(f"no record could be read from {name}: {why}")
 
 
@@ -70,14 +75,14 @@ def _name(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def items_in(path: Path, settings: FormatConfig, quiet: bool = False) -> Sized:
+def calls_in_file(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterator[Call]:
     """Like `read_log`, for callers that count the skips themselves."""
     name = _name(path)
     with ExitStack() as stack:
         try:
             yield from _records(_open(path, stack, quiet), name, settings)
         except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError, csv.Error):
-            yield Skip("damaged_file"), 0  # What came before it, as in a gzip still being written, is good.
+            yield Call(Skip("damaged_file"), 0)  # What came before, as in a gzip being written, is good.
         except OSError as error:
             raise UserError(
                 f"cannot read {name}: {error.strerror}; name a log file, or - for input"
@@ -92,11 +97,11 @@ def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
         bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
         source = stack.enter_context(bar).wrap_file(source, size, description="Reading")
     stream: io.BufferedReader = io.BufferedReader(source)  # type: ignore[arg-type]
-    if stream.peek(2).startswith(b"\x1f\x8b"):
+    if stream.peek(2).startswith(GZIP_START):
         stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
     skip_hole(stream)
     # Bad bytes survive decoding, so that they cost their own record and not the file.
-    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
+    return io.TextIOWrapper(stream, ENCODING, "surrogateescape")
 
 
 def skip_hole(stream: io.BufferedReader) -> None:
@@ -108,19 +113,19 @@ def skip_hole(stream: io.BufferedReader) -> None:
             stream.read(nuls)
 
 
-def _records(stream: TextIO, name: str, settings: FormatConfig) -> Sized:
-    head, reader, layouts = stream.read(_HEAD), RecordReader(settings), Layouts(settings.mapping)
+def _records(stream: TextIO, name: str, settings: FormatConfig) -> Iterator[Call]:
+    head, reader, finder = stream.read(_HEAD), RecordReader(settings), FieldFinder(settings.mapping)
     limit = settings.longest_record
-    if documents.is_document(head):
-        texts = documents.objects_in(head, stream, limit)
+    if json_arrays.is_array(head):
+        texts = json_arrays.objects_in(head, stream, limit)
     else:
         texts = _lines(head, stream, limit)
-        if header := tables.find_header(head, layouts.can_read):
-            yield from _table(tables.rows_in(texts, header, limit), name, settings, layouts)
+        if header := tables.find_header(head, finder.can_read):
+            yield from _table(tables.rows_in(texts, header, limit), name, settings, finder)
             return
     for number, text in enumerate(texts, 1):
         if not text.isspace():
-            yield from reader.read_with_sizes(_as_bytes(text), str(number))
+            yield from calls_in(_record(number, text), reader)
 
 
 def _lines(head: str, rest: TextIO, limit: int) -> Iterator[str]:
@@ -136,15 +141,15 @@ def _lines(head: str, rest: TextIO, limit: int) -> Iterator[str]:
         yield line
 
 
-def _table(rows: tables.Rows, name: str, settings: FormatConfig, layouts: Layouts) -> Sized:
+def _table(rows: tables.Rows, name: str, settings: FormatConfig, finder: FieldFinder) -> Iterator[Call]:
     if settings.date_order is None:
-        order, rows = tables.settle_date_order(rows, layouts.time_in, name)
+        order, rows = tables.settle_date_order(rows, finder.time_in, name)
         settings = settings.model_copy(update={"date_order": order})
     reader = RecordReader(settings)
     for number, (_, row) in enumerate(rows, 1):
-        raw = _as_bytes(json.dumps(row, ensure_ascii=False))
-        yield from reader.read_with_sizes(raw, str(number)) if row else [(Skip("malformed"), 0)]
+        record = _record(number, json.dumps(row, ensure_ascii=False))
+        yield from calls_in(record, reader) if row else [Call(Skip("malformed"), 0)]
 
 
-def _as_bytes(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
+def _record(number: int, text: str) -> RawRecord:
+    return RawRecord(str(number), text.encode(errors="surrogateescape"))

@@ -7,7 +7,6 @@ from pydantic.alias_generators import to_snake
 
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName
-from monitor.logs.formats.logged_text import opened, with_numbers
 from monitor.logs.formats.messages import (
     PARTS_START,
     are_parts,
@@ -17,6 +16,7 @@ from monitor.logs.formats.messages import (
     is_message_list,
     parts_in,
 )
+from monitor.logs.formats.stringified import opened, with_numbers
 from monitor.providers import apis, chat
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import Api, openai_chat, openai_responses

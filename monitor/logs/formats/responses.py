@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.logs.formats.logged_text import ANY_STRUCTURE, opened
 from monitor.logs.formats.messages import are_parts, calls_in, content_of, is_message_list, parts_in
+from monitor.logs.formats.stringified import ANY_STRUCTURE, opened
 from monitor.providers import bodies, chat
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import Api, openai_responses
@@ -26,10 +26,10 @@ def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool
     if fields.get("reply") is not None:
         return None, _from_text(fields["reply"], fields), False
     if (given := fields.get("response")) is None:
-        if fields["reply_optional"]:
+        if fields.get("reply_optional"):
             return None, None, False
         raise Unusable("no_content")
-    bare = fields["bare_replies"]
+    bare = fields.get("bare_replies")
     content = opened(given, _BODY_START if bare else ANY_STRUCTURE)
     # Where a log may keep only the reply, JSON that the model wrote must not pass for a provider's body.
     if not bare or _PROVIDER_WORDS.search(as_text(given)):

@@ -5,12 +5,11 @@ from urllib.parse import urlsplit
 
 from detectors.conversation import JsonObject
 from monitor.config.vendors import OTHER, host_called, vendor_at, vendor_called, vendor_spelling
-from monitor.logs.formats.wrappers import follow
+from monitor.logs.formats.fields import follow
 from monitor.providers import chat
 from monitor.providers.answer import Answer
 from monitor.providers.jsontext import parse_if_json
 
-_FORMATS = {"bedrock": "bedrock", "vertex-gemini": "vertex"}
 _ID_STARTS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex", "gen-": "openrouter"}
 _BODY_KEYS = {
     "prompt_filter_results": "azure",
@@ -27,7 +26,7 @@ def served_by(fields: JsonObject, model: str, answer: Answer | None, has_body: b
     body = fields.get("body") or (fields.get("response") if has_body else None)
     return (
         (vendor_at(host) if host else None)
-        or _FORMATS.get(fields["format"])
+        or fields.get("vendor")
         or _signed(chat.label(fields.get("response_id")) or (answer and answer.id) or "", body)
         or host_called(provider)
         or host_called(chat.label(fields.get("sdk")) or "")
@@ -47,6 +46,9 @@ def _host(address: str | None) -> str | None:
 
 def _signed(response_id: str, body: Any) -> str | None:
     """Some hosts leave marks of their own on a response, or on the first event of a stream."""
+    for start, vendor in _ID_STARTS.items():
+        if response_id.startswith(start):
+            return vendor
     first = parse_if_json(body)
     first = first[0] if first and isinstance(first, list) else first
     if isinstance(first, dict):
@@ -54,5 +56,4 @@ def _signed(response_id: str, body: Any) -> str | None:
         keys = [*first, *choice] if isinstance(choice, dict) else [*first]
     else:  # A stream's own text. JSON escapes the quotes where a reply holds the same words.
         keys = [key for key in _BODY_KEYS if f'"{key}"' in str(first)]
-    by_id = (vendor for start, vendor in _ID_STARTS.items() if response_id.startswith(start))
-    return next(by_id, None) or next((vendor for key, vendor in _BODY_KEYS.items() if key in keys), None)
+    return next((vendor for key, vendor in _BODY_KEYS.items() if key in keys), None)

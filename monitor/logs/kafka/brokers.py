@@ -1,14 +1,13 @@
-"""The three read-only requests that sampling makes of a Kafka cluster: metadata, offsets and fetch.
+"""The three read-only requests that sampling makes of Kafka: metadata, offsets and fetch.
 
-They are sent one at a time through kafka-python's network client. Its consumer is made for reading
-everything: it fetches ahead after each seek, and reports a wrong password as a time-out.
+Not through KafkaConsumer, which unpacks batches whole, costs more CPU and calls a wrong password a time-out.
 """
 
 import logging
 import ssl
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,14 +17,17 @@ from kafka.protocol.consumer import FetchRequest, ListOffsetsRequest
 from kafka.protocol.metadata import MetadataRequest
 
 from monitor.config.base import secret
-from monitor.config.source import Kafka, Tls
+from monitor.config.source import KafkaConfig, TlsConfig
 from monitor.errors import UserError
+from monitor.logs.kafka.batches import RecordBatch, batches_in
 
 # At debug level the library prints whole responses, with the users' text in them.
 logging.getLogger("kafka").setLevel(logging.CRITICAL)
 
 EARLIEST, LATEST = -2, -1
-_READ_COMMITTED = 1
+_OffsetsOf = ListOffsetsRequest.ListOffsetsTopic.ListOffsetsPartition
+_FetchOf = FetchRequest.FetchTopic.FetchPartition
+_COMMITTED = 1  # The isolation level.
 _PATIENCE_SECONDS = 8
 _SPARE_BROKERS = 3
 _THROTTLED_FETCHES = 5
@@ -33,8 +35,8 @@ _LONGEST_THROTTLE_SECONDS = 60
 _MAX_RESPONSE_BYTES = 200_000_000
 
 
-class Unsettled(UserError):
-    """A passing state of the cluster, as while a partition changes its leader."""
+class BrokersUnavailable(UserError):
+    """A passing state, as while a partition changes its leader."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +51,8 @@ class Partition:
         return f"{self.topic}/{self.number}"
 
 
-class Cluster:
-    def __init__(self, settings: Kafka, known_brokers: Sequence[str]) -> None:
+class Brokers:
+    def __init__(self, settings: KafkaConfig, known_brokers: Sequence[str]) -> None:
         """Brokers known from an earlier connection stand in for bootstrap servers that are down."""
         self._settings = settings
         self._servers = list(dict.fromkeys([*settings.bootstrap_servers, *known_brokers[:_SPARE_BROKERS]]))
@@ -75,48 +77,43 @@ class Cluster:
             for partition in topic.partitions
         ]
 
-    def brokers(self) -> list[str]:
+    def addresses(self) -> list[str]:
         return [_address(broker) for broker in self._client.cluster.brokers()]
 
-    def offsets(self, partitions: Iterable[Partition], at: int) -> dict[Partition, int]:
+    def offsets(self, partitions: Sequence[Partition], at: int) -> list[int]:
         """Each partition's first offset from a time in milliseconds on; -1 if it has none so late."""
-        by_leader: dict[int, dict[tuple[str, int], Partition]] = defaultdict(dict)
-        for partition in partitions:
-            by_leader[partition.leader][partition.topic, partition.number] = partition
-        offsets = {}
-        for leader, led in by_leader.items():
-            for topic in self._ask_broker(leader, _offsets_request(led, at)).topics:
+        asked: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for it in partitions:
+            asked[it.leader][it.topic].append(_OffsetsOf(partition_index=it.number, timestamp=at))
+        found = {}
+        for leader, topics in asked.items():
+            request = ListOffsetsRequest(replica_id=-1, isolation_level=_COMMITTED, topics=[*topics.items()])
+            for topic in self._ask_broker(leader, request).topics:
                 for answer in topic.partitions:
                     _raise_for(answer.error_code, topic.name)
-                    offsets[led[topic.name, answer.partition_index]] = answer.offset
-        return offsets
+                    found[topic.name, answer.partition_index] = answer.offset
+        return [found[it.topic, it.number] for it in partitions]
 
-    def fetch(self, partition: Partition, offset: int, max_bytes: int) -> Any | None:
-        """Record batches from `offset` on, at least one whole; None if retention has just passed it."""
-        wanted = FetchRequest.FetchTopic.FetchPartition(
-            partition=partition.number, fetch_offset=offset, partition_max_bytes=max_bytes
-        )
+    def fetch(self, partition: Partition, offset: int, max_bytes: int) -> list[RecordBatch]:
+        """Record batches from `offset` on, at least one whole; none if retention has just passed it."""
+        wanted = _FetchOf(partition=partition.number, fetch_offset=offset, partition_max_bytes=max_bytes)
         request = FetchRequest(
             max_wait_ms=0,
             min_bytes=0,
             max_bytes=max_bytes,
-            isolation_level=_READ_COMMITTED,
+            isolation_level=_COMMITTED,
             topics=[(partition.topic, [wanted])],
             max_version=12,  # Later versions know topics by id only.
         )
-        fetched = self._within_quota(partition, request)
-        if fetched.error_code == errors.OffsetOutOfRangeError.errno:
-            return None
-        _raise_for(fetched.error_code, partition.topic)
-        return fetched
-
-    def _within_quota(self, partition: Partition, request: Any) -> Any:
-        """A broker answers a fetch that is over the client's quota with nothing but a time to wait."""
+        # A broker answers a fetch that is over the client's quota with nothing but a time to wait.
         for _ in range(_THROTTLED_FETCHES):
             answer = self._ask_broker(partition.leader, request)
             _raise_for(answer.error_code, partition.topic)
             if answer.responses:
-                return answer.responses[0].partitions[0]
+                fetched = answer.responses[0].partitions[0]
+                if fetched.error_code != errors.OffsetOutOfRangeError.errno:
+                    _raise_for(fetched.error_code, partition.topic)
+                return list(batches_in(fetched))
         raise UserError(
             f"Kafka's quota leaves no room to read `{partition.topic}`; raise the `consumer_byte_rate` "
             "of this user or of the client id `driftpanel`"
@@ -139,14 +136,17 @@ class Cluster:
         try:
             return self._ask(broker_id, request, _PATIENCE_SECONDS)
         except (errors.KafkaError, OSError) as error:
-            # The login has worked on this cluster, so this is most likely a leader that has just died.
+            # The login has worked before, so this is most likely a leader that has just died.
             address = _address(broker) if broker else f"broker {broker_id}"
             refusal = None if _hung_up(error) else self._refusal(error, address)
-            raise Unsettled(refusal or _unreachable(address, "the broker's advertised address")) from None
+            raise BrokersUnavailable(
+                refusal or _unreachable(address, "the broker's advertised address")
+            ) from None
 
     def _ask(self, node: int | str, request: Any, seconds: float) -> Any:
-        time.sleep(min(self._client.throttle_delay(node) / 1000, _LONGEST_THROTTLE_SECONDS))
-        self._client.poll(timeout_ms=0)
+        if throttled_ms := self._client.throttle_delay(node):
+            time.sleep(min(throttled_ms / 1000, _LONGEST_THROTTLE_SECONDS))
+            self._client.poll(timeout_ms=0)
         answer = self._client.send(node, request)
         self._client.poll(timeout_ms=seconds * 1000, future=answer)
         if not answer.succeeded():
@@ -186,23 +186,16 @@ def _address(broker: Any) -> str:
     return f"[{broker.host}]:{broker.port}" if ":" in broker.host else f"{broker.host}:{broker.port}"
 
 
-def _offsets_request(partitions: Iterable[tuple[str, int]], at: int) -> Any:
-    by_topic = defaultdict(list)
-    for topic, number in partitions:
-        by_topic[topic].append(
-            ListOffsetsRequest.ListOffsetsTopic.ListOffsetsPartition(partition_index=number, timestamp=at)
-        )
-    return ListOffsetsRequest(replica_id=-1, isolation_level=_READ_COMMITTED, topics=list(by_topic.items()))
-
-
 def _raise_for(code: int, topic: str) -> None:
     if code == errors.TopicAuthorizationFailedError.errno:
         raise UserError(f"Kafka does not let this user read `{topic}`; grant it Read on the topic")
     if code:
-        raise Unsettled(f"Kafka cannot serve `{topic}` now ({errors.for_code(code).__name__}); try again")
+        raise BrokersUnavailable(
+            f"Kafka cannot serve `{topic}` now ({errors.for_code(code).__name__}); try again"
+        )
 
 
-def _security(settings: Kafka) -> dict[str, Any]:
+def _security(settings: KafkaConfig) -> dict[str, Any]:
     options: dict[str, Any] = {"security_protocol": "PLAINTEXT"}
     if settings.tls:
         options = {"security_protocol": "SSL", "ssl_context": _tls_context(settings.tls)}
@@ -216,7 +209,7 @@ def _security(settings: Kafka) -> dict[str, Any]:
     return options
 
 
-def _tls_context(tls: Tls) -> ssl.SSLContext:
+def _tls_context(tls: TlsConfig) -> ssl.SSLContext:
     # Without a password OpenSSL would ask for one on the terminal.
     password = secret(tls.key_password_env, "the Kafka client key") if tls.key_password_env else ""
     try:

@@ -1,4 +1,4 @@
-"""Samples Kafka topics by seeking: no consumer group, no commits, and nothing written to the cluster."""
+"""Samples Kafka topics by seeking: no consumer group, no commits, and nothing written to Kafka."""
 
 import heapq
 import logging
@@ -15,58 +15,56 @@ from operator import attrgetter
 from cachetools import LRUCache
 
 from detectors.conversation import JsonObject
-from monitor.config.source import Kafka, SourceConfig
+from monitor.config.source import KafkaConfig, SourceConfig
 from monitor.errors import UserError
-from monitor.logs.kafka.batches import Batch, batches_in
-from monitor.logs.kafka.brokers import EARLIEST, LATEST, Cluster, Partition, Unsettled
-from monitor.logs.sample import Call, Sample
-from monitor.logs.sampling import Record, Span, draw, newest
+from monitor.logs.kafka.batches import RecordBatch
+from monitor.logs.kafka.brokers import EARLIEST, LATEST, Brokers, BrokersUnavailable, Partition
+from monitor.logs.sampling import Call, RawRecord, Sample, Stretch, draw, newest
 
 log = logging.getLogger(__name__)
 
 _SETTLING_SECONDS = 20  # Kafka takes 9 by default to notice that a broker has died.
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_MIN_FETCH_BYTES, _MAX_FETCH_BYTES = 32_000, 4_000_000
+_MIN_FETCH_BYTES = 64_000  # Enough for most runs, since a second request costs more than spare bytes do.
+_MAX_FETCH_BYTES = 4_000_000
 _KEPT_BYTES = 16_000_000
 _LOOK_BACK_SECONDS = [60 * 4**step for step in range(11)]  # From a minute to two years.
 
 
 class KafkaSource:
-    def __init__(self, kafka: Kafka, settings: SourceConfig) -> None:
+    def __init__(self, kafka: KafkaConfig, settings: SourceConfig) -> None:
         self._kafka = kafka
         self._settings = settings
-        self._brokers: list[str] = []
-        self.bytes_fetched = 0
+        self._known_brokers: list[str] = []
 
     def sample(self, position: JsonObject) -> Sample:
         """Connects afresh each time, so a restarted or moved broker needs no care."""
         deadline, pause = None, 0.25
         while True:
             try:
-                with closing(Cluster(self._kafka, self._brokers)) as cluster:
-                    return self._sample(cluster, position)
-            except Unsettled:
+                with closing(Brokers(self._kafka, self._known_brokers)) as brokers:
+                    return self._sample(brokers, position)
+            except BrokersUnavailable:
                 deadline = deadline or time.monotonic() + _SETTLING_SECONDS
                 if time.monotonic() >= deadline:
                     raise
             time.sleep(pause := min(2 * pause, 2))
 
-    def _sample(self, cluster: Cluster, position: JsonObject) -> Sample:
-        partitions = _with_a_leader(self._chosen(cluster.partitions()))
-        self._brokers = cluster.brokers()
-        starts, ends = cluster.offsets(partitions, EARLIEST), cluster.offsets(partitions, LATEST)
-        spans = [Span(part, min(starts[it], ends[it]), ends[it]) for part, it in enumerate(partitions)]
-        reader = _Reader(cluster, partitions, self._settings.longest_record)
+    def _sample(self, brokers: Brokers, position: JsonObject) -> Sample:
+        partitions = _with_a_leader(self._chosen(brokers.partitions()))
+        self._known_brokers = brokers.addresses()
+        starts, ends = brokers.offsets(partitions, EARLIEST), brokers.offsets(partitions, LATEST)
+        stretches = [Stretch(part, min(starts[part], end), end) for part, end in enumerate(ends)]
+        reader = _PartitionReader(brokers, partitions, self._settings.longest_record)
         size = self._settings.sample_size
         if "partitions" in position:
-            spans = [_unread(span, partitions[span.part], position["partitions"]) for span in spans]
+            stretches = [_unread(it, partitions[it.part], position["partitions"]) for it in stretches]
         else:
-            spans = newest(_recent(cluster, partitions, spans, size), reader.read, size)
-        calls, new = draw(spans, reader.read, self._settings)
-        self.bytes_fetched += reader.bytes_fetched
+            stretches = newest(_recent(brokers, partitions, stretches, size), reader.read, size)
+        calls, new = draw(stretches, reader.read, self._settings)
+        reached = {it.name: [it.topic_id, end] for it, end in zip(partitions, ends, strict=True)}
         # Partitions out of sight keep their place, in case they come back.
-        reached = position.get("partitions", {}) | {it.name: [it.topic_id, ends[it]] for it in partitions}
-        return Sample(_interleaved(calls), {"partitions": reached}, new)
+        return Sample(_interleaved(calls), {"partitions": position.get("partitions", {}) | reached}, new)
 
     def _chosen(self, partitions: list[Partition]) -> list[Partition]:
         topics = {partition.topic for partition in partitions}
@@ -74,11 +72,10 @@ class KafkaSource:
         for pattern in self._kafka.topics:
             matching = {topic for topic in topics if fnmatchcase(topic, pattern)}
             if not matching:
-                nearest = "".join(
-                    f" (did you mean `{it}`?)" for it in get_close_matches(pattern, topics, n=1)
-                )
+                nearest = get_close_matches(pattern, topics, n=1)
+                hint = f" (did you mean `{nearest[0]}`?)" if nearest else ""
                 raise UserError(
-                    f"Kafka has no topic `{pattern}` that this user may see{nearest}; "
+                    f"Kafka has no topic `{pattern}` that this user may see{hint}; "
                     "check `source.kafka.topics` and the user's permissions"
                 )
             chosen |= matching
@@ -88,31 +85,30 @@ class KafkaSource:
 def _with_a_leader(partitions: list[Partition]) -> list[Partition]:
     served = [partition for partition in partitions if partition.leader >= 0]
     if not served:
-        raise Unsettled("no Kafka broker serves the log topics now; check the cluster's health")
+        raise BrokersUnavailable("no Kafka broker serves the log topics now; check the cluster's health")
     if len(served) < len(partitions):
         log.warning("some partitions have no leader", extra={"partitions": len(partitions) - len(served)})
     return served
 
 
-def _unread(span: Span, partition: Partition, reached: JsonObject) -> Span:
+def _unread(stretch: Stretch, partition: Partition, reached: JsonObject) -> Stretch:
     topic_id, offset = reached.get(partition.name, (None, 0))
-    if topic_id != partition.topic_id or offset > span.end:  # A new partition, or a topic made again.
-        return span
-    return replace(span, start=max(span.start, offset))
+    if topic_id != partition.topic_id or offset > stretch.end:  # A new partition, or a topic made again.
+        return stretch
+    return replace(stretch, start=max(stretch.start, offset))
 
 
-def _recent(cluster: Cluster, partitions: list[Partition], spans: list[Span], size: int) -> list[Span]:
-    """The spans cut to a recent time that fills a sample, so that a disused topic has no share in it."""
+def _recent(
+    brokers: Brokers, partitions: list[Partition], stretches: list[Stretch], size: int
+) -> list[Stretch]:
+    """The stretches cut to a recent time that fills a sample, so that a disused topic has no share in it."""
     for seconds in _LOOK_BACK_SECONDS:
-        since = cluster.offsets(partitions, int((time.time() - seconds) * 1000))
-        recent = [
-            replace(span, start=max(span.start, since[partition]))
-            for span, partition in zip(spans, partitions, strict=True)
-            if 0 <= since[partition] < span.end
-        ]
+        since = brokers.offsets(partitions, int((time.time() - seconds) * 1000))
+        active = (it for it in stretches if 0 <= since[it.part] < it.end)
+        recent = [replace(it, start=max(it.start, since[it.part])) for it in active]
         if sum(map(len, recent)) >= size:
             return recent
-    return spans
+    return stretches
 
 
 def _interleaved(calls: list[Call]) -> list[Call]:
@@ -121,42 +117,39 @@ def _interleaved(calls: list[Call]) -> list[Call]:
     return list(heapq.merge(*(list(run) for _, run in by_partition), key=lambda it: it.time or _EPOCH))
 
 
-class _Reader:
-    def __init__(self, cluster: Cluster, partitions: list[Partition], longest_record: int) -> None:
-        self._cluster = cluster
+class _PartitionReader:
+    def __init__(self, brokers: Brokers, partitions: list[Partition], longest_record: int) -> None:
+        self._brokers = brokers
         self._partitions = partitions
         self._limit = longest_record + 1
         self._bytes_per_offset = 0.0
         # A run is read in several rounds, and a broker would send its whole batch again for each.
-        self._kept: LRUCache[Span, list[Batch]] = LRUCache(_KEPT_BYTES, getsizeof=_bytes_in)
-        self.bytes_fetched = 0
+        self._kept: LRUCache[Stretch, list[RecordBatch]] = LRUCache(_KEPT_BYTES, getsizeof=_bytes_in)
 
-    def read(self, span: Span) -> Iterator[Record]:
-        name = self._partitions[span.part].name
-        while span.start < span.end and (batches := self._from_memory(span) or self._from_broker(span)):
+    def read(self, stretch: Stretch) -> Iterator[RawRecord]:
+        part, start, end = stretch.part, stretch.start, stretch.end
+        name = self._partitions[part].name
+        while start < end and (batches := self._from_memory(part, start) or self._fetch(part, start, end)):
             for batch in batches:
-                for offset, timestamp, value in batch.messages(span.start, span.end, self._limit):
-                    yield Record(f"{name}/{offset}/{timestamp}", value, (span.part, offset), _time(timestamp))
-            span = replace(span, start=batches[-1].header.next_offset)
+                for offset, timestamp, value in batch.messages(start, end, self._limit):
+                    yield RawRecord(f"{name}/{offset}/{timestamp}", value, (part, offset), _time(timestamp))
+            start = batches[-1].header.next_offset
 
-    def _from_memory(self, span: Span) -> list[Batch]:
-        holding = (it for it in self._kept if it.part == span.part and it.start <= span.start < it.end)
-        return self._kept.get(next(holding, span), [])
+    def _from_memory(self, part: int, offset: int) -> list[RecordBatch]:
+        holding = (it for it in self._kept if it.part == part and it.start <= offset < it.end)
+        return next((self._kept[it] for it in holding), [])
 
-    def _from_broker(self, span: Span) -> list[Batch]:
-        wanted = min(max(int(len(span) * self._bytes_per_offset), _MIN_FETCH_BYTES), _MAX_FETCH_BYTES)
-        fetched = self._cluster.fetch(self._partitions[span.part], span.start, wanted)
-        if fetched is None or not (batches := list(batches_in(fetched))):
-            return []
-        held = Span(span.part, min(span.start, batches[0].header.base_offset), batches[-1].header.next_offset)
-        self.bytes_fetched += len(fetched.records)
-        self._bytes_per_offset = _bytes_in(batches) / len(held)
-        if _bytes_in(batches) <= _KEPT_BYTES:
-            self._kept[held] = batches
+    def _fetch(self, part: int, start: int, end: int) -> list[RecordBatch]:
+        wanted = min(max(int((end - start) * self._bytes_per_offset), _MIN_FETCH_BYTES), _MAX_FETCH_BYTES)
+        if batches := self._brokers.fetch(self._partitions[part], start, wanted):
+            held = Stretch(part, min(start, batches[0].header.base_offset), batches[-1].header.next_offset)
+            self._bytes_per_offset = _bytes_in(batches) / len(held)
+            if _bytes_in(batches) <= _KEPT_BYTES:
+                self._kept[held] = batches
         return batches
 
 
-def _bytes_in(batches: list[Batch]) -> int:
+def _bytes_in(batches: list[RecordBatch]) -> int:
     return sum(batch.header.size_in_bytes for batch in batches)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitor.config.source import SourceConfig
-from monitor.logs.sampling import Record, Span, draw, newest
+from monitor.logs.sampling import RawRecord, Stretch, draw, newest
 from tests.support.intake import numbered
 
 # Each part is the sorted offsets that hold a record.
@@ -19,16 +19,16 @@ HEAVY = LIGHT.ljust(1_000_000)
 
 
 def as_log(parts, value=lambda part: LIGHT):
-    def read(span):
-        offsets = parts[span.part]
-        chosen = offsets[bisect_left(offsets, span.start) : bisect_left(offsets, span.end)]
-        return (Record(str(offset), value(span.part), (span.part, offset)) for offset in chosen)
+    def read(stretch):
+        offsets = parts[stretch.part]
+        chosen = offsets[bisect_left(offsets, stretch.start) : bisect_left(offsets, stretch.end)]
+        return (RawRecord(str(offset), value(stretch.part), (stretch.part, offset)) for offset in chosen)
 
-    return [Span(part, it[0], it[-1] + 1) for part, it in enumerate(parts) if it], read
+    return [Stretch(part, it[0], it[-1] + 1) for part, it in enumerate(parts) if it], read
 
 
-def drawn(spans, read, size):
-    calls, new = draw(spans, read, SourceConfig(sample_size=size))
+def drawn(stretches, read, size):
+    calls, new = draw(stretches, read, SourceConfig(sample_size=size))
     return [call.place for call in calls], new
 
 
@@ -36,9 +36,9 @@ def drawn(spans, read, size):
 @given(logs, st.integers(1, 200))
 def test_a_sample_is_as_full_as_the_log_allows_in_order_and_without_repeats(parts, size):
     everything = {(part, offset) for part, offsets in enumerate(parts) for offset in offsets}
-    spans, read = as_log(parts)
-    for stretch in (spans, newest(spans, read, size)):
-        places, _ = drawn(stretch, read, size)
+    stretches, read = as_log(parts)
+    for chosen in (stretches, newest(stretches, read, size)):
+        places, _ = drawn(chosen, read, size)
         assert places == sorted(set(places) & everything)
         assert len(places) == min(size, len(everything))
 

@@ -1,6 +1,7 @@
 """From a record's named parts to an exchange, unless the logger or the provider spoilt it."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 from detectors.conversation import JsonObject, Prompt
@@ -27,9 +28,10 @@ _CUT = re.compile(
 _FAILED = re.compile(r"2|[45]\d\d|-\d+|(status_code_)?error|fail(ed|ure)|timeout|cancell?ed", re.IGNORECASE)
 _NOTHING = ("", "0", "false", "no", "n", "none", "null", "nan", "n/a", "-", "miss", "{}", "[]")
 _RESOURCE_PATH = re.compile(
-    r"(?:.*/)?models/|arn:aws[\w-]*:bedrock:[^/]*(?:foundation-model|:inference-profile)/"
+    r"^(?!accounts/)(?:.*/)?models/|^arn:aws[\w-]*:bedrock:[^/]*(?:foundation-model|:inference-profile)/"
 )
 _NOT_CHAT = re.compile(r"embed|rerank|moderation|counttokens", re.IGNORECASE)
+_AUTOMATIC_TAGS = ("User-Agent", "Credential")
 _DEFAULT_ROUTES = (
     "OpenAI-generation",
     "ChatOpenAI",
@@ -40,7 +42,11 @@ _DEFAULT_ROUTES = (
 
 
 def exchange_from(
-    fields: JsonObject, record: JsonObject, fallback_id: str, order: DateOrder | None
+    fields: JsonObject,
+    record: JsonObject,
+    order: DateOrder | None,
+    fallback_id: str,
+    fallback_time: datetime | None,
 ) -> Exchange:
     """Raises `Unusable` with the reason to skip the record."""
     _check_outcome(fields)
@@ -56,9 +62,7 @@ def exchange_from(
     served = answer.served_model if answer else None
     logged_model = chat.label(fields.get("model")) or chat.label(request.get("model")) or served
     model = _model_name(logged_model)
-    time = time_of(fields.get("time"), order) or (
-        time_of(response.get("created"), order) if response else None
-    )
+    time = time_of(fields.get("time"), order) or time_of(response and response.get("created"), order)
     return Exchange(
         id=chat.label(fields.get("id")) or fallback_id,
         api=api,
@@ -69,10 +73,10 @@ def exchange_from(
         model=model,
         alias=None if alias == model else alias,
         vendor=served_by(fields, logged_model or "", answer, has_body=answered_in is not None),
-        time=time,
+        time=time or fallback_time,
         route=_route(fields),
         end_user=_end_user(fields, request),
-        streamed=was_stream or _streamed(fields, request),
+        streamed=was_stream or _asked_for_stream(fields, request),
         format=fields["format"],
         record=record,
     )
@@ -125,24 +129,13 @@ def _reply_was_lost(answer: Answer, response: JsonObject) -> bool:
 
 
 def _model_name(logged: str | None) -> str:
-    if (
-        logged
-        and "/" in logged
-        and not logged.startswith("accounts/")
-        and (path := _RESOURCE_PATH.match(logged))
-    ):
-        return logged[path.end() :] or logged
-    return logged or UNNAMED_MODEL
+    return (_RESOURCE_PATH.sub("", logged, count=1) or logged) if logged else UNNAMED_MODEL
 
 
 def _route(fields: JsonObject) -> str | None:
     if route := chat.label(fields.get("route")):
         return None if route in _DEFAULT_ROUTES else route  # A library's name for every call is no label.
-    tags = [
-        tag
-        for tag in parse_if_json(fields.get("tags")) or ()
-        if not tag.startswith(("User-Agent", "Credential"))
-    ]
+    tags = [tag for tag in parse_if_json(fields.get("tags")) or () if not tag.startswith(_AUTOMATIC_TAGS)]
     named = [tag[len("route:") :] for tag in tags if tag.startswith(("route:", "route="))]
     return chat.label(next(iter(named or tags), fields.get("key_alias")))
 
@@ -155,7 +148,6 @@ def _end_user(fields: JsonObject, request: JsonObject) -> str | None:
     )
 
 
-def _streamed(fields: JsonObject, request: JsonObject) -> bool:
-    return _is_set(fields.get("streamed") or request.get("stream")) or "Stream" in str(
-        fields.get("operation")
-    )
+def _asked_for_stream(fields: JsonObject, request: JsonObject) -> bool:
+    flag = fields.get("streamed") or request.get("stream")
+    return _is_set(flag) or "Stream" in str(fields.get("operation"))

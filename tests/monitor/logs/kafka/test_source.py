@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from kafka import TopicPartition
 
-from monitor.config.source import Kafka
+from monitor.config.source import KafkaConfig
 from monitor.errors import UserError
 from monitor.logs.kafka import brokers
 from tests.support.intake import Intake, numbered
@@ -87,10 +87,11 @@ def test_each_codec_is_read_whether_the_producer_or_the_topic_chose_it(kafka, na
     assert sorted(reading(kafka, by_producer, by_topic).take()) == list(range(40))
 
 
-def test_keys_headers_and_the_broker_s_own_time_are_read_rightly(kafka):
+@pytest.mark.parametrize("codec", [None, *CODECS])
+def test_keys_headers_and_the_broker_s_own_time_are_read_rightly(kafka, codec):
     stamped = kafka.new_topic(config={"message.timestamp.type": "LogAppendTime"})
     for topic in (kafka.new_topic(), stamped):
-        with kafka.producer(linger_ms=60_000) as producer:
+        with kafka.producer(linger_ms=60_000, compression_type=codec) as producer:
             sent = [
                 producer.send(topic, json.dumps(record).encode(), key, [("trace", b"t" * 300)], 0, when)
                 for record, key, when in zip(
@@ -211,7 +212,7 @@ def test_the_right_password_logs_in_and_a_wrong_one_is_explained(
 def test_a_password_is_sent_in_clear_only_where_the_config_says_so():
     def configured(mechanism, **tls):
         sasl = {"mechanism": mechanism, "username": USERNAME, "password_env": "KAFKA_PASSWORD"}
-        return Kafka.model_validate(
+        return KafkaConfig.model_validate(
             {"bootstrap_servers": "kafka:9092", "topics": "logs", "sasl": sasl, **tls}
         )
 
@@ -265,7 +266,7 @@ def test_reading_resumes_where_it_stopped_once_the_broker_is_back(kafka):
 
 
 def test_a_fetch_that_a_quota_answers_with_nothing_is_sent_again(kafka, greetings, monkeypatch):
-    ask, throttled = brokers.Cluster._ask, []
+    ask, throttled = brokers.Brokers._ask, []
 
     def throttle_the_first_fetch(self, node, request, seconds):
         answer = ask(self, node, request, seconds)
@@ -274,6 +275,6 @@ def test_a_fetch_that_a_quota_answers_with_nothing_is_sent_again(kafka, greeting
             answer.responses = []
         return answer
 
-    monkeypatch.setattr(brokers.Cluster, "_ask", throttle_the_first_fetch)
+    monkeypatch.setattr(brokers.Brokers, "_ask", throttle_the_first_fetch)
     assert len(reading(kafka, greetings).take()) == 3
     assert throttled

@@ -1,19 +1,29 @@
-# Where each logging tool keeps the parts of an exchange. The first wrapper that matches reads the record.
+# Where each logging tool keeps the parts of an exchange. The first format that matches reads the record.
+# To add one, describe it above `flat`, and put a sample and its expected lines in tests/data/logs.
 #
-#   marks           it matches a record that has every path of any one entry
-#   only            the record is a model call only if each path, where it is set, has one of these values
-#   fields          paths to try in order; a path may lead through JSON held in a string
-#   settings        single request parameters, by their chat-completions names
-#   bare_replies    `response` may be just what the model wrote, so JSON there need not be a provider's body
-#   reply_optional  a record with no `response` is still a request worth keeping
+#   marks     it matches a record that has every path of any one entry
+#   only      the record is a model call only if each path, where it is set, has one of these values
+#   fields    for each field, paths to try in order; a path may lead through JSON held in a string
+#   always    fields that have one value in every record
+#   settings  single request parameters, by their chat-completions names
 #
-# Five fields say who served the call: `address` (a URL or a host), `provider` (a gateway's word, which is
-# believed), `sdk` (a tracer's word, which may only name the client library), `response_id` and `body` (the
-# provider's response, where `response` holds less than that).
+# The fields are those of `source.mapping` (see docs/log-formats.md), and these:
+#
+#   bare_replies                        `response` may be just what the model wrote, and so any JSON
+#   reply_optional                      a record with no `response` is still a request worth keeping
+#   status, dropped_parts, cached_from  show a call that failed, lost attributes or came from a cache
+#   operation                           the provider's method, which may show a stream or an embedding
+#   output_type                         `json`, if JSON was asked for
+#   input_tokens, output_tokens         the usage, where `response` is not the provider's body
+#   tags, key_alias                     stand in for `route`
+#
+# Six fields say who served the call: `address` (a URL or a host), `vendor` (the cloud whose own log this is),
+# `provider` (a gateway's word, which is believed), `sdk` (a tracer's word, which may only name the client
+# library), `response_id` and `body` (the provider's response, where `response` holds less than that).
 
 native:
   marks: [request]
-  reply_optional: true
+  always: {reply_optional: true}
   fields:
     <<: &own
       id: id request_id requestId record_id uuid
@@ -75,6 +85,7 @@ helicone:
 
 bedrock:
   marks: [schemaType modelId, modelId input, modelId errorCode]
+  always: {vendor: bedrock}
   fields:
     id: requestId
     time: timestamp
@@ -88,6 +99,7 @@ bedrock:
 
 vertex-gemini:
   marks: [full_request]
+  always: {vendor: vertex}
   fields:
     id: request_id
     time: logging_time
@@ -99,7 +111,7 @@ vertex-gemini:
 
 openinference:
   marks: [attributes.openinference.span.kind, attributes.llm.input_messages]
-  bare_replies: true
+  always: {bare_replies: true}
   only: {attributes.openinference.span.kind: llm}
   fields:
     <<: &span
@@ -128,7 +140,7 @@ openinference:
 
 otel-genai:
   marks: [attributes.gen_ai]
-  bare_replies: true
+  always: {bare_replies: true}
   only:
     attributes.gen_ai.operation.name: chat text_completion generate_content
     attributes.llm.request.type: chat completion
@@ -152,7 +164,7 @@ otel-genai:
 langfuse:
   marks: [type trace_id input, type traceId input, type trace_id project_id, type traceId startTime,
     type provided_model_name, type modelParameters, type startTime input]
-  bare_replies: true
+  always: {bare_replies: true}
   only: {type: generation}
   fields:
     id: id
@@ -172,8 +184,7 @@ langfuse:
 flat:
   marks: [messages, prompt, user_prompt, user_message, user_input, prompt_text, input_text, question,
     input output, input response, input completion, query response, query answer, user assistant, instruction output]
-  bare_replies: true
-  reply_optional: true
+  always: {bare_replies: true, reply_optional: true}
   fields:
     <<: *own
     model: model model_name model_id engine

@@ -18,7 +18,7 @@ from monitor.logs.reading import RecordReader
 from monitor.providers import bodies
 from monitor.routes.replayable import replayable
 
-SAMPLES = sorted((Path(__file__).parents[2] / "data" / "logs").glob("*.jsonl"))
+SAMPLES = sorted((Path(__file__).parents[3] / "data" / "logs").glob("*.jsonl"))
 LINES = [line for path in SAMPLES if path.stem != "expected" for line in path.read_bytes().splitlines()]
 READER = RecordReader(FormatConfig())
 WORDS = st.sampled_from(

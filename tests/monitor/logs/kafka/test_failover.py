@@ -3,7 +3,7 @@
 import pytest
 
 from monitor.logs.kafka import source as kafka_source
-from monitor.logs.kafka.brokers import Cluster
+from monitor.logs.kafka.brokers import Brokers
 from tests.support.intake import Intake, numbered
 from tests.support.kafka import PASSWORD, USERNAME, KafkaBroker
 
@@ -18,9 +18,7 @@ def test_a_sample_goes_on_from_the_new_leaders_when_its_bootstrap_server_is_kill
     survivor, victim, _ = brokers
     topic = survivor.new_topic(replicas=[[1, 2, 3], [2, 3, 1], [3, 1, 2]])
     monkeypatch.setenv("KAFKA_PASSWORD", PASSWORD)
-    monkeypatch.setattr(
-        kafka_source, "_SETTLING_SECONDS", 180, raising=False
-    )  # However slow this machine is.
+    monkeypatch.setattr(kafka_source, "_SETTLING_SECONDS", 180)  # However slow this machine is.
     login = {"mechanism": "SCRAM-SHA-256", "username": USERNAME, "password_env": "KAFKA_PASSWORD"}
 
     def bootstrapping_from(*servers):
@@ -30,7 +28,7 @@ def test_a_sample_goes_on_from_the_new_leaders_when_its_bootstrap_server_is_kill
     intake = bootstrapping_from(victim)
     intake.take()
     survivor.produce(topic, numbered(0, 600, lambda _: 2000), acks="all")
-    fetch, fetched = Cluster.fetch, []
+    fetch, fetched = Brokers.fetch, []
 
     def kill_a_leader_once_the_sample_is_under_way(self, partition, *wanted):
         if fetched and partition.leader == victim.number and victim.process:
@@ -38,7 +36,7 @@ def test_a_sample_goes_on_from_the_new_leaders_when_its_bootstrap_server_is_kill
         fetched.append(partition)
         return fetch(self, partition, *wanted)
 
-    monkeypatch.setattr(Cluster, "fetch", kill_a_leader_once_the_sample_is_under_way)
+    monkeypatch.setattr(Brokers, "fetch", kill_a_leader_once_the_sample_is_under_way)
     assert (sorted(intake.take()), intake.sample.new) == (list(range(600)), 600)
     old, *_, new = [partition.leader for partition in fetched if partition.number == 1]
     assert (old, new) == (2, 3)

@@ -14,10 +14,9 @@ from monitor.config.source import SourceConfig
 from monitor.errors import UserError
 from monitor.logs.files.exports import is_export, sample_export
 from monitor.logs.files.whole import skip_hole
-from monitor.logs.sample import Sample
-from monitor.logs.sampling import Record, Span, draw, newest
+from monitor.logs.sampling import RawRecord, Sample, Stretch, draw, newest
 
-_MARK_BYTES = 2048
+_CHECKSUM_BYTES = 2048
 _CHUNK_BYTES = 1 << 16
 
 
@@ -32,22 +31,25 @@ class FileSource:
             if is_export(_bytes_at(file, _start_of_lines(file), _CHUNK_BYTES), self._settings):
                 return sample_export(self._path, self._settings, position)
             end = self._end_of_lines(file)
-            mark = _mark(file, end)
-            stretches = self._unread(file, position, stack) if "offset" in position else [(file, 0)]
-            spans, firsts = [], [_start_of_lines(each) for each, _ in stretches]
-            for part, (each, offset) in enumerate(stretches):
-                start = max(offset, firsts[part])
-                spans.append(Span(part, start, max(start, end if each is file else self._end_of_lines(each))))
+            checksum = _checksum(file, end)
+            files, stretches = [], []
+            for part, (each, offset) in enumerate(self._unread(file, position, stack)):
+                first = _start_of_lines(each)
+                start, last = max(offset, first), end if each is file else self._end_of_lines(each)
+                files.append((each, first))
+                stretches.append(Stretch(part, start, max(start, last)))
 
-            def read(span: Span) -> Iterator[Record]:
-                return self._lines(stretches[span.part][0], firsts[span.part], span)
+            def read(stretch: Stretch) -> Iterator[RawRecord]:
+                return self._lines(*files[stretch.part], stretch)
 
             if "offset" not in position:
-                spans = newest(spans, read, self._settings.sample_size)
-            calls, new = draw(spans, read, self._settings)
-            if _mark(file, end) != mark:  # Emptied meanwhile. The next intake finds these lines in the copy.
+                stretches = newest(stretches, read, self._settings.sample_size)
+            calls, new = draw(stretches, read, self._settings)
+            if (
+                _checksum(file, end) != checksum
+            ):  # Emptied meanwhile. The next intake finds these lines in the copy.
                 return Sample([], position, 0)
-            return Sample(calls, {"offset": end, "mark": mark}, new)
+            return Sample(calls, {"offset": end, "mark": checksum}, new)
 
     def _open(self) -> BufferedReader:
         if self._path.is_fifo():
@@ -61,13 +63,15 @@ class FileSource:
         self, file: BufferedReader, position: JsonObject, stack: ExitStack
     ) -> list[tuple[BufferedReader, int]]:
         """The files with unread lines, and where these start. Files are known by content, not by inode."""
-        offset, mark = position["offset"], position["mark"]
-        if _mark(file, offset) == mark:
+        if "offset" not in position:
+            return [(file, 0)]
+        offset, checksum = position["offset"], position["mark"]
+        if _checksum(file, offset) == checksum:
             return [(file, offset)]
         for path in self._path.parent.glob(f"{glob.escape(self._path.stem)}[._-]*"):
             with suppress(OSError):
                 rotated = stack.enter_context(path.open("rb"))
-                if _mark(rotated, offset) == mark:
+                if _checksum(rotated, offset) == checksum:
                     return [(rotated, offset), (file, 0)]
         return [(file, 0)]
 
@@ -81,19 +85,19 @@ class FileSource:
                 return size if _is_whole(last) else size - len(last)
         return size  # Already too large to be used, however it ends.
 
-    def _lines(self, file: BufferedReader, first: int, span: Span) -> Iterator[Record]:
-        """The lines that start within the span, wherever they end."""
-        file.seek(max(span.start - 1, first))
-        if span.start > first:
-            _skip_line(file, span.end)
-        while (offset := file.tell()) < span.end:
+    def _lines(self, file: BufferedReader, first: int, stretch: Stretch) -> Iterator[RawRecord]:
+        """The lines that start within the stretch, wherever they end."""
+        file.seek(max(stretch.start - 1, first))
+        if stretch.start > first:
+            _skip_line(file, stretch.end)
+        while (offset := file.tell()) < stretch.end:
             line = file.readline(self._settings.longest_record + 1)
             if not line:  # Emptied while it was being read.
                 return
             if not line.endswith(b"\n"):
-                _skip_line(file, span.end)
+                _skip_line(file, stretch.end)
             if not line.isspace():
-                yield Record(f"{offset}-{zlib.crc32(line):08x}", line, (span.part, offset))
+                yield RawRecord(f"{offset}-{zlib.crc32(line):08x}", line, (stretch.part, offset))
 
 
 def _start_of_lines(file: BufferedReader) -> int:
@@ -107,9 +111,9 @@ def _bytes_at(file: BufferedReader, start: int, count: int) -> bytes:
     return os.pread(file.fileno(), count, start)
 
 
-def _mark(file: BufferedReader, offset: int) -> int:
-    """A checksum of the first and last bytes before `offset`, which tells this file from its successor."""
-    count = min(offset, _MARK_BYTES)
+def _checksum(file: BufferedReader, offset: int) -> int:
+    """The first and last bytes before `offset` tell this file from its successor."""
+    count = min(offset, _CHECKSUM_BYTES)
     return zlib.crc32(_bytes_at(file, 0, count) + _bytes_at(file, offset - count, count))
 
 

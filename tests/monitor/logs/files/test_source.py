@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from monitor.errors import UserError
-from monitor.logs.files import tail
+from monitor.logs.files import source as file_source
 from monitor.logs.sources import open_source
 from tests.support.intake import Intake, numbered
 
@@ -40,7 +40,6 @@ LAYOUTS = {
     "lines from Windows, double-spaced": lambda records: b"\xef\xbb\xbf" + lines(records, "\r\n\r\n"),
     "lines with no last line end": lambda records: lines(records).rstrip(),
     "lines that end in CR": lambda records: lines(records, "\r"),
-    "UTF-16": lambda records: lines(records).decode().encode("utf-16"),
     "gzip": lambda records: gzip.compress(lines(records), mtime=0),
     "array": lambda records: json.dumps(records, indent=2).encode(),
     "CSV": table,
@@ -65,6 +64,11 @@ def test_the_newest_come_first_then_all_of_a_few_then_some_of_many(log, layout):
 
     log.path.write_bytes(layout(numbered(5000, 5050)))
     assert log.take() == list(range(5000, 5050))
+
+
+def test_utf_16_is_counted_as_such_and_never_misread(log):
+    log.append(lines(numbered(0, 5)).decode().encode("utf-16"))
+    assert (log.take(), log.skipped) == ([], {"not_utf8": 5})
 
 
 def test_a_half_written_line_waits_for_its_end(log):
@@ -137,9 +141,9 @@ def test_copytruncate_in_the_middle_of_an_intake_loses_nothing(log, monkeypatch)
     log.append(lines(numbered(0, 10)))
     log.take()
     log.append(lines(numbered(10, 90, lambda _: 1000)))
-    draw = tail.draw
+    draw = file_source.draw
     with monkeypatch.context() as patch:
-        patch.setattr(tail, "draw", lambda *given: copytruncate(log) or draw(*given))
+        patch.setattr(file_source, "draw", lambda *given: copytruncate(log) or draw(*given))
         taken = log.take()
     assert taken + log.take() == list(range(10, 90))
 

@@ -9,7 +9,7 @@ from monitor.logs.files.whole import read_log
 from monitor.logs.native import native_record
 from monitor.logs.reading import RecordReader
 
-SAMPLES = Path(__file__).parents[2] / "data" / "logs"
+SAMPLES = Path(__file__).parents[3] / "data" / "logs"
 EXPECTED = [json.loads(line) for line in (SAMPLES / "expected.jsonl").read_text().splitlines()]
 FILES = sorted({each["file"] for each in EXPECTED})
 READER = RecordReader(FormatConfig())

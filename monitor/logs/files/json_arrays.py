@@ -12,7 +12,8 @@ _NEXT_BRACE = re.compile(_NO_BRACE.pattern + "([{}])", re.DOTALL)
 _CHUNK = 1 << 16
 
 
-def is_document(head: str) -> bool:
+def is_array(head: str) -> bool:
+    """Also true of pretty-printed objects, which are cut apart in the same way."""
     return bool(_START.match(head) or _PAGE.match(head))
 
 

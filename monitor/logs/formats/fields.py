@@ -1,4 +1,4 @@
-"""Finding the parts of an exchange in a record: by wrappers.yaml, and by the user's own mapping."""
+"""Finding the parts of an exchange in a record: by known_formats.yaml, and by the user's own mapping."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,22 +9,21 @@ import jmespath
 import yaml
 
 from detectors.conversation import JsonObject
-from monitor.config.formats import Mapping
+from monitor.config.formats import MappingConfig
 from monitor.providers.answer import MISSHAPEN, Unusable
 from monitor.providers.jsontext import parse_if_json
 
-Path = tuple[str, ...]
+KeyPath = tuple[str, ...]
 _REQUEST_FIELDS = ("request", "messages", "prompt")
 
 
 @dataclass(frozen=True, slots=True)
-class Wrapper:
-    name: str
-    marks: list[list[Path]]
-    only: dict[Path, list[str]]
-    paths: list[tuple[str, str, Path]]  # A field, its top-level key and the rest of its path.
+class KnownFormat:
+    marks: list[list[KeyPath]]
+    only: dict[KeyPath, list[str]]
+    paths: list[tuple[str, str, KeyPath]]  # A field, its top-level key and the rest of its path.
     settings: list[str]
-    traits: dict[str, bool]
+    always: JsonObject
 
     def matches(self, record: JsonObject) -> bool:
         return any(mark[0][0] in record and all(_has(record, path) for path in mark) for mark in self.marks)
@@ -33,7 +32,7 @@ class Wrapper:
         for path, wanted in self.only.items():
             if (kind := follow(record, path)) and str(kind).lower() not in wanted:
                 raise Unusable("not_llm")
-        found: JsonObject = {"format": self.name, **self.traits}
+        found = dict(self.always)
         for field, key, rest in self.paths:
             if key in record and found.get(field) in (None, ""):
                 found[field] = follow(record[key], rest) if rest else record[key]
@@ -42,7 +41,7 @@ class Wrapper:
         return found
 
 
-def follow(value: Any, path: Path) -> Any:
+def follow(value: Any, path: KeyPath) -> Any:
     """Plain paths and not JMESPath, which would cost more than all the rest of reading a record."""
     for key in path:
         value = parse_if_json(value)
@@ -55,51 +54,50 @@ def follow(value: Any, path: Path) -> Any:
     return value
 
 
-def _has(record: JsonObject, path: Path) -> bool:
+def _has(record: JsonObject, path: KeyPath) -> bool:
     return path[0] in record and (len(path) == 1 or follow(record, path) is not None)
 
 
-def _paths(text: str) -> list[Path]:
+def _paths(text: str) -> list[KeyPath]:
     return [tuple(path.split(".")) for path in text.split()]
 
 
 @cache
-def known_wrappers() -> list[Wrapper]:
-    described = yaml.safe_load(files(__package__).joinpath("wrappers.yaml").read_bytes())
+def _known_formats() -> list[KnownFormat]:
+    described = yaml.safe_load(files(__package__).joinpath("known_formats.yaml").read_bytes())
     return [
-        Wrapper(
-            name=name,
+        KnownFormat(
             marks=list(map(_paths, spec["marks"])),
             only={_paths(path)[0]: values.split() for path, values in spec.get("only", {}).items()},
             paths=[(field, p[0], p[1:]) for field, text in spec["fields"].items() for p in _paths(text)],
             settings=spec.get("settings", []),
-            traits={trait: spec.get(trait, False) for trait in ("reply_optional", "bare_replies")},
+            always={"format": name, **spec.get("always", {})},
         )
         for name, spec in described.items()
     ]
 
 
-class Layouts:
-    """The known wrappers, with the user's mapping laid over them."""
+class FieldFinder:
+    """The known formats, with the user's mapping laid over them."""
 
-    def __init__(self, mapping: Mapping | None) -> None:
+    def __init__(self, mapping: MappingConfig | None) -> None:
         given = mapping.model_dump(exclude_none=True) if mapping else {}
         self._mapped = {field: jmespath.compile(expression) for field, expression in given.items()}
         self._records = self._mapped.pop("records", None)
-        self._wrappers = known_wrappers()
+        self._formats = _known_formats()
 
     def batch_in(self, record: JsonObject) -> Any:
         return self._records.search(record) if self._records else None
 
-    def wrapper_of(self, record: JsonObject) -> Wrapper | None:
-        return next((wrapper for wrapper in self._wrappers if wrapper.matches(record)), None)
+    def _format_of(self, record: JsonObject) -> KnownFormat | None:
+        return next((known for known in self._formats if known.matches(record)), None)
 
     def can_read(self, columns: JsonObject) -> bool:
         """Whether a table with these columns holds prompts."""
         mapped = (path for field, path in self._mapped.items() if field in _REQUEST_FIELDS)
         if any(_first_name(path.parsed) in columns for path in mapped):
             return True
-        return self.wrapper_of(columns) is not None
+        return self._format_of(columns) is not None
 
     def time_in(self, row: JsonObject) -> str:
         try:
@@ -108,17 +106,17 @@ class Layouts:
             return ""
 
     def fields(self, record: JsonObject, as_logged: JsonObject) -> JsonObject | None:
-        """The parts of the exchange by name, or None for a layout that is not known."""
-        wrapper = self.wrapper_of(record)
+        """The parts of the exchange by name, or None for a format that is not known."""
+        known = self._format_of(record)
         if not self._mapped:
-            return wrapper.fields(record) if wrapper else None
+            return known.fields(record) if known else None
         opened = {key: parse_if_json(value) for key, value in record.items()}
         mapped = {field: _search(path, as_logged, opened) for field, path in self._mapped.items()}
         found = {field: value for field, value in mapped.items() if value is not None}
         if not found.keys() & _REQUEST_FIELDS:
-            return wrapper.fields(record) | found if wrapper else None
+            return known.fields(record) | found if known else None
         # What the mapping leaves out, such as a plain `id` or `model`, is looked for under its usual names.
-        usual = self._wrappers[-1].fields(record)
+        usual = self._formats[-1].fields(record)
         replaced = (*_REQUEST_FIELDS, *mapped)
         kept = {field: value for field, value in usual.items() if field not in replaced}
         return (

@@ -6,6 +6,7 @@ import pytest
 
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
+from monitor.logs.reading import RecordReader
 from monitor.routes.replayable import replayable
 from tests.support.record_builders import HI, NATIVE, REQUEST, asking, langfuse, read, read_all, said, span
 
@@ -149,6 +150,18 @@ def test_the_envelope_lends_its_time_and_fields():
     assert (exchange.time, exchange.record["kubernetes"]) == (NINE, {"namespace_name": "shop"})
 
 
+def test_a_record_s_own_time_comes_first_then_its_envelope_s_then_its_message_s():
+    sent = datetime(2026, 3, 3, tzinfo=UTC)
+    records = [
+        {"date": "2026-03-04", "log": NATIVE | {"time": NINE.isoformat()}},
+        {"date": NINE.isoformat(), "log": {"log": NATIVE}},
+        {"log": NATIVE},
+        NATIVE,
+    ]
+    found = RecordReader(FormatConfig()).read(json.dumps(records).encode(), "7", sent)
+    assert [each.time for each in found] == [NINE, NINE, sent, sent]
+
+
 def test_a_broken_record_in_a_batch_costs_only_itself():
     first, broken, last = read_all([NATIVE, {"request": {"messages": 7}}, NATIVE | {"id": 12}])
     assert (first.id, broken, last.id) == ("7", Skip("malformed"), "12")
@@ -196,7 +209,7 @@ def test_a_mapping_that_is_not_jmespath_is_refused():
 
 
 def test_records_that_a_real_litellm_proxy_wrote():
-    lines = (Path(__file__).parents[2] / "data" / "logs" / "litellm-proxy.jsonl").read_bytes().splitlines()
+    lines = (Path(__file__).parents[3] / "data" / "logs" / "litellm-proxy.jsonl").read_bytes().splitlines()
     chat, hit, streamed, responses, messages, replay = map(read, lines)
     assert (hit, replay) == (Skip("cache_hit"), Skip("own_replay"))
     assert (chat.alias, chat.route, chat.end_user) == ("chat-small", "colours", "user-204")
