@@ -1,4 +1,4 @@
-"""Where replays are sent."""
+"""Where replays are sent, and what they cost there."""
 
 import re
 from datetime import timedelta
@@ -18,15 +18,28 @@ from pydantic import (
 )
 
 from monitor.config.base import Duration, EnvName, Names, Section
-from monitor.config.prices import Price
 from monitor.config.vendors import VENDORS, could_serve, known_to_serve, vendor_at
 
 ApiName = Literal["openai-chat", "openai-responses", "anthropic"]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
 _SECRET_NAME = re.compile(
     r"auth(orization)?$|api[-_]?key|subscription-key|secret|token$|^key$", re.IGNORECASE
 )
+
+
+class Price(Section):
+    """Dollars for a million tokens. What is left out has the usual surcharge, and no discount."""
+
+    input: Amount
+    output: Amount
+    cache_read: Amount | None = None
+    cache_write: Amount | None = None
+    cache_write_1h: Amount | None = None
+    per_request: Amount = 0  # Dollars.
+    long_context: dict[PositiveInt, Amount] = Field(default={200_000: 2})  # Factors, above so much input.
+    service_tiers: dict[str, Amount] = Field(default_factory=dict)  # Factors.
 
 
 class Endpoint(Section):

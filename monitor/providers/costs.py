@@ -6,11 +6,10 @@ import orjson
 
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import Endpoint
-from monitor.config.prices import Price
 from monitor.errors import UserError
 from monitor.providers import chat
 from monitor.providers.answer import Usage
-from monitor.providers.list_prices import list_price
+from monitor.providers.prices import ModelPrice, list_price
 
 _TEXT_KEYS = ("system", "instructions", "messages", "input", "tools", "functions", "response_format", "text")
 _TEMPLATE_TOKENS = 50  # What a server's chat template adds.
@@ -42,12 +41,13 @@ def most_usage(body: JsonObject, most_output: int, extra: Usage) -> Usage:
     )
 
 
-def price_of(endpoint: Endpoint, model: str) -> Price | None:
+def price_of(endpoint: Endpoint, model: str) -> ModelPrice | None:
     overrides = (price for pattern, price in endpoint.prices.items() if fnmatchcase(model, pattern))
-    return endpoint.prices.get(model) or next(overrides, None) or list_price(endpoint.base_url, model)
+    own = endpoint.prices.get(model) or next(overrides, None)
+    return ModelPrice(lambda _: own) if own else list_price(endpoint.base_url, model)
 
 
-def known_price(endpoint: Endpoint, model: str) -> Price:
+def known_price(endpoint: Endpoint, model: str) -> ModelPrice:
     if price := price_of(endpoint, model):
         return price
     raise UserError(

@@ -9,9 +9,9 @@ from typing import Any
 from cachetools import TTLCache
 
 from monitor.config.endpoints import Endpoint
-from monitor.config.prices import SURCHARGED_TIERS, Price
 from monitor.providers import costs
 from monitor.providers.answer import Answer, Usage
+from monitor.providers.prices import SURCHARGED_TIERS, ModelPrice
 from monitor.replay.budget import Budget
 from monitor.replay.outcome import Failure
 from monitor.replay.request import HttpCall
@@ -118,7 +118,7 @@ class CostMeter:
         dollars = max((price.cost(charged) for price in served), default=None)
         return usage, dollars, dollars if self._in_dollars and dollars is not None else charged.tokens
 
-    def _prices(self, model: str, call: HttpCall) -> dict[str, Price]:
+    def _prices(self, model: str, call: HttpCall) -> dict[str, ModelPrice]:
         """Of the model, and of those that the request lets a router fall back on."""
         others = call.body.get("models")
         names = map(str, (model, *(others if isinstance(others, list) else ())))

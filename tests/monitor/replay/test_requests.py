@@ -5,10 +5,10 @@ import pytest
 from monitor.config import Config, parse_config
 from monitor.config.endpoints import Endpoint
 from monitor.config.formats import FormatConfig
-from monitor.config.prices import Price
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reading import RecordReader
+from monitor.providers.answer import Usage
 from monitor.providers.costs import price_of
 from monitor.replay.request import ReplayRequest, calls_for
 from monitor.routes.destination import deployment_named, destination
@@ -146,10 +146,11 @@ def test_a_wrong_endpoint_is_refused_when_the_config_loads(tmp_path, second, say
 
 
 def test_prices_are_found_under_gateway_and_bedrock_names_and_can_be_overridden():
-    listed = price_of(endpoint(), "claude-sonnet-4-5")
-    assert listed.output > listed.input > 0
-    assert price_of(endpoint(), "anthropic/claude-sonnet-4-5") == listed
-    assert (
-        price_of(endpoint(), "us.anthropic.claude-sonnet-4-5-20250929-v1:0").input > listed.input
-    )  # Regional.
-    assert price_of(endpoint(prices={"*": {"input": 0, "output": 1}}), "gpt-4o") == Price(input=0, output=1)
+    def cost(model, sent=1000, written=0, **settings):
+        return price_of(endpoint(**settings), model).cost(Usage(sent, written))
+
+    listed = cost("claude-sonnet-4-5")
+    assert cost("claude-sonnet-4-5", 0, 1000) > listed > 0
+    assert cost("anthropic/claude-sonnet-4-5") == listed
+    assert cost("us.anthropic.claude-sonnet-4-5-20250929-v1:0") > listed  # Regional.
+    assert cost("gpt-4o", 1000, 1000, prices={"*": {"input": 0, "output": 1}}) == 0.001
