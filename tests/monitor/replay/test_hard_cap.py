@@ -175,6 +175,7 @@ def test_the_cap_is_the_request_s_own_or_leaves_ample_room(provider, fields, usu
         ({}, "azure/o3-mini", "max_completion_tokens"),
         ({}, "gpt-5-mini", "max_completion_tokens"),
         ({"base_url": "https://example.openai.azure.com/openai/v1"}, "support", "max_completion_tokens"),
+        ({"base_url": "https://example.services.ai.azure.com/models"}, "mistral-large", "max_tokens"),
         ({"max_tokens_field": "max_tokens"}, "gpt-5", "max_tokens"),
         ({"api": "openai-responses"}, "gpt-5", "max_output_tokens"),
     ],
