@@ -13,8 +13,6 @@ from monitor.routes.templates.hashing import Hasher
 from monitor.routes.templates.revisions import Revisions, RevisionState
 from monitor.routes.templates.text import is_stock
 
-__all__ = ["GENERAL", "Router"]
-
 
 @dataclass
 class _State:

@@ -4,8 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.resources import files
 from itertools import dropwhile, takewhile
 from operator import not_
+
+import yaml
+
+_WORD_LISTS = yaml.safe_load(files(__package__).joinpath("words.yaml").read_bytes())
+PATTERNS = {name: "|".join(entries) for name, entries in _WORD_LISTS.items()}
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -27,10 +33,7 @@ _NAME_OR_NUMBER = re.compile(rf"(?<=[^\n] )(?![A-Z]+\b){_NAME}|\b[\w.+-]{{1,64}}
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
-_DATA = (
-    r"(?:context|passage|document|doc|source|excerpt|snippet|chunk|article|result|knowledge|memor(?:y|ie)"
-    r"|retrieved|history|transcript|note|reference)s?\b"
-)
+_DATA = rf"(?:{PATTERNS['data_labels']})s?\b"
 _DATA_LABEL = re.compile(
     rf"<(?:\w+_)?{_DATA}|^\[\d+\]|^\W*(?:\w+ ){{0,2}}{_DATA}(?: \w+)?\W{{0,3}}(?::|$)|\b{_DATA}(?: below)?:"
     r"|(?:资料|上下文|文档)[:：]",
@@ -40,17 +43,13 @@ _DATA_END = re.compile(
     rf"</(?:\w+_)?{_DATA}|^\W*(?:instructions?|rules|guidelines|task|(?:output )?format)\W{{0,3}}(?::|$)",
     re.IGNORECASE,
 )
-_TASK = r"answer|reply|respond|output|cite|summari[sz]e|translate|classify|extract|rewrite|you[ ]are[ ]an?"
-_TASK_OPENING = re.compile(rf"\W*(?:(?:now|then|only|always|please),? )?(?:{_TASK})\b|请|回答", re.IGNORECASE)
+_TASK_OPENING = re.compile(
+    rf"\W*(?:(?:now|then|only|always|please),? )?(?:{PATTERNS['tasks']})\b|请|回答", re.IGNORECASE
+)
 _INSTRUCTION = re.compile(
-    rf"""^[\W\d]*(?:(?:now|then|only|please|first),?\ )?(?:{_TASK}|act|always|analy[sz]e
-    |ask|assist|avoid|be|check|compare|convert|correct|create|decide|describe|determine|do\ not|don't|draft
-    |evaluate|explain|find|fix|follow|format|generate|give|given|help|identify|include|keep|label|list|make
-    |never|provide|quote|rate|read|recommend|return|review|say|score|solve|suggest|tell|think|use|write
-    |you(?!\ (?:can|could|may|might|have|would|know)\b)|your\ (?:task|job|role|goal|answer|reply|response)
-    |du\ bist|sie\ sind|tu\ es|vous\ êtes|eres|você\ é)\b
-    |\b(?:the\ user|json|markdown|at\ most|no\ more\ than)\b|你是|请|不要|必须|回答|输出|あなたは""",
-    re.IGNORECASE | re.VERBOSE,
+    rf"^[\W\d]*(?:(?:now|then|only|please|first),? )?(?:{PATTERNS['tasks']}|{PATTERNS['order_openings']})\b"
+    rf"|{PATTERNS['order_phrases']}",
+    re.IGNORECASE,
 )
 _STOCK_PROMPT = re.compile(
     r"\s*(?:you(?: are|'re) an? (?:helpful,? |friendly,? |AI )*assistant\W*|你是一个.{0,6}助手\W*)?",
@@ -132,7 +131,7 @@ def _cues(sentence: str) -> _Cues:
     )
 
 
-def gists(system: str) -> list[list[str]]:
+def instruction_readings(system: str) -> list[list[str]]:
     """Readings of a system prompt's instructions, without what was filled in or retrieved.
 
     Prose may be retrieved text that no label announces; then a narrower reading comes first.

@@ -52,11 +52,11 @@ class Slots:
     def learn(self, sentence: int, features: set[int], now: int) -> bool:
         """Take note of a sentence that fits no frame; true if that completes a new one."""
 
-        def likeness(draft: Draft) -> float:
+        def similarity(draft: Draft) -> float:
             return len(draft.shared & features) / max(draft.size, len(features))
 
-        draft = max(self.drafts, key=likeness, default=None)
-        if draft is None or likeness(draft) < 0.4:
+        draft = max(self.drafts, key=similarity, default=None)
+        if draft is None or similarity(draft) < 0.4:
             draft = Draft(len(features), features)
             self.drafts = [
                 *sorted(self.drafts, key=lambda it: len(it.burst.values))[1 - _MAX_DRAFTS :],

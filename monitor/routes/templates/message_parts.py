@@ -1,4 +1,4 @@
-"""The places in a user message where an application's template may show."""
+"""The parts of a user message where an application's template may show."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _LEAD_IN = re.compile(r"[^:：\n]{8,120}[:：](?!\S)|[^:：\n]{4,40}：")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Mark:
+class MessagePart:
     """Messages with the same `words` share a template if `least_pairs` pairs in `around` are shared too."""
 
     words: list[str]
@@ -21,7 +21,7 @@ class Mark:
     least_pairs: int = _TEMPLATE_PAIRS
 
 
-def marks_in(message: str) -> list[Mark]:
+def parts_of_message(message: str) -> list[MessagePart]:
     """The opening, the close and an order between them. Orders come first: passages recur too."""
     message = message.strip()
     head, tail = without_values(message[:_EDGE_CHARS]), message[-4 * _EDGE_CHARS :].split("\n")
@@ -31,12 +31,14 @@ def marks_in(message: str) -> list[Mark]:
     lead_in = _LEAD_IN.match(head)
     if lead_in and len(opening := words(lead_in[0])) > 2:
         # A lead-in such as "Summarise this email:" is a template all by itself.
-        marks = [Mark(opening, edges, True, min(len(opening) - 1, _TEMPLATE_PAIRS))]
+        parts = [MessagePart(opening, edges, True, min(len(opening) - 1, _TEMPLATE_PAIRS))]
     else:
         is_brief = len(tail) == 1 and len(message) <= _EDGE_CHARS
-        marks = [Mark(first[:_OPENING_WORDS], edges, is_brief or gives_orders(head.partition("\n")[0]))]
-    marks.append(Mark(["", *last[-_CLOSING_WORDS:]], edges, gives_orders(tail[-1])))
+        parts = [
+            MessagePart(first[:_OPENING_WORDS], edges, is_brief or gives_orders(head.partition("\n")[0]))
+        ]
+    parts.append(MessagePart(["", *last[-_CLOSING_WORDS:]], edges, gives_orders(tail[-1])))
     if order := next((line for line in reversed(tail[1:-1]) if len(line) > 60 and gives_orders(line)), None):
         outline = words(without_values(order))
-        marks.append(Mark(outline, [outline], True))
-    return sorted(marks, key=lambda mark: not mark.is_order)
+        parts.append(MessagePart(outline, [outline], True))
+    return sorted(parts, key=lambda part: not part.is_order)

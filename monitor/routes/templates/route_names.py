@@ -4,16 +4,10 @@ import re
 from collections.abc import Callable, Container
 from itertools import count
 
-from monitor.routes.templates.text import instructs, without_values
+from monitor.routes.templates.text import PATTERNS, instructs, without_values
 
 UNNAMED = "prompt"
-_FILLER = re.compile(
-    "about|above|all|always|and|answer|answers|any|are|assistant|based|been|being|below|but|can|could"
-    "|date|does|each|exactly|expert|following|for|friendly|from|give|given|has|have|help|helpful|helping"
-    "|here|how|into|its|job|more|most|must|name|never|not|now|one|only|our|please|provided|reply|respond"
-    "|should|than|that|the|their|them|then|there|these|they|this|today|use|user|using|was|what|when|which"
-    "|who|will|with|would|you|your"
-)
+_FILLER = re.compile(PATTERNS["filler"])
 # Someone's name may follow these in any letter case, and redaction misses some names.
 _INTRODUCTION = re.compile(
     r"\b(?:name is|name:|named|called|(?:user|customer|client|patient)(?: is|:)|helping|assisting"
