@@ -30,7 +30,6 @@ _FetchOf = FetchRequest.FetchTopic.FetchPartition
 _COMMITTED = 1  # The isolation level.
 _PATIENCE_SECONDS = 8
 _SPARE_BROKERS = 3
-_THROTTLED_FETCHES = 5
 _LONGEST_THROTTLE_SECONDS = 60
 _MAX_RESPONSE_BYTES = 200_000_000
 
@@ -105,8 +104,10 @@ class Brokers:
             topics=[(partition.topic, [wanted])],
             max_version=12,  # Later versions know topics by id only.
         )
-        # A broker answers a fetch that is over the client's quota with nothing but a time to wait.
-        for _ in range(_THROTTLED_FETCHES):
+        # A broker answers a fetch that is over the client's quota with nothing but a time to wait,
+        # and does so again and again until the bytes read have left its window, of 11 seconds by default.
+        deadline = time.monotonic() + _LONGEST_THROTTLE_SECONDS
+        while time.monotonic() < deadline:
             answer = self._ask_broker(partition.leader, request)
             _raise_for(answer.error_code, partition.topic)
             if answer.responses:
@@ -146,7 +147,7 @@ class Brokers:
     def _ask(self, node: int | str, request: Any, seconds: float) -> Any:
         if throttled_ms := self._client.throttle_delay(node):
             time.sleep(min(throttled_ms / 1000, _LONGEST_THROTTLE_SECONDS))
-            self._client.poll(timeout_ms=0)
+        self._client.poll(timeout_ms=0)  # Lets the library lift a throttle that has run out.
         answer = self._client.send(node, request)
         self._client.poll(timeout_ms=seconds * 1000, future=answer)
         if not answer.succeeded():

@@ -103,11 +103,9 @@ class Clusters:
             del candidates[frame]
         elif len(candidate.messages) >= _TEMPLATE_USES and len(self._state.frames) < _MAX_FRAMES:
             del candidates[frame]
-            self._state.frames[frame] = self._place(
-                [HashedWording(frame, pairs & shared)],
-                message,
-                lambda word: self._hasher.word(word) in shared,
-            )
+            wording = HashedWording(frame, pairs & shared)
+            route = self._place([wording], message, lambda word: self._hasher.word(word) in shared)
+            self._state.frames[frame] = route
 
     def _place(self, readings: list[HashedWording], text: str, is_fixed: Callable[[str], bool]) -> str:
         route, similarity = max(map(self._nearest, readings), key=lambda match: match[1])

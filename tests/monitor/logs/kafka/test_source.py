@@ -5,6 +5,7 @@ import logging
 import socket
 import time
 from collections import Counter
+from itertools import count
 
 import pytest
 from kafka import TopicPartition
@@ -265,16 +266,20 @@ def test_reading_resumes_where_it_stopped_once_the_broker_is_back(kafka):
     assert intake.take() == list(range(5, 15))
 
 
-def test_a_fetch_that_a_quota_answers_with_nothing_is_sent_again(kafka, greetings, monkeypatch):
-    ask, throttled = brokers.Brokers._ask, []
+def test_a_fetch_is_sent_again_for_as_long_as_a_quota_may_hold_it_back(kafka, greetings, monkeypatch):
+    ask, refusals = brokers.Brokers._ask, iter(range(30))
 
-    def throttle_the_first_fetch(self, node, request, seconds):
+    def over_quota(self, node, request, seconds):
         answer = ask(self, node, request, seconds)
-        if isinstance(request, brokers.FetchRequest) and not throttled:
-            throttled.append(request)
+        if isinstance(request, brokers.FetchRequest) and next(refusals, None) is not None:
             answer.responses = []
         return answer
 
-    monkeypatch.setattr(brokers.Brokers, "_ask", throttle_the_first_fetch)
-    assert len(reading(kafka, greetings).take()) == 3
-    assert throttled
+    monkeypatch.setattr(brokers.Brokers, "_ask", over_quota)
+    assert reading(kafka, greetings).take() == [0, 1, 2]
+    assert not list(refusals)
+
+    refusals = count()
+    monkeypatch.setattr(brokers, "_LONGEST_THROTTLE_SECONDS", 0.1)
+    with pytest.raises(UserError, match=r"quota.*consumer_byte_rate"):
+        reading(kafka, greetings).take()
