@@ -52,5 +52,10 @@ class Observation:
     broken: Metric | None = None  # Where a hard failure shows: invalid JSON, empty, cut off, bad tool call.
 
     @property
+    def values(self) -> dict[str, float]:
+        """Its numbers, by metric."""
+        return dict([*self.rates.items(), (Metric.LENGTH, self.length)])
+
+    @property
     def failed(self) -> bool:
         return any(value != (metric in PASS_RATES) for metric, value in self.rates.items())

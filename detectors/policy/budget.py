@@ -5,13 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from detectors.change.cusum import Cusum
+from detectors.policy import thresholds
 from detectors.policy.settings import Settings
-
-RESERVE = 0.3  # The share of the cap that is held back for surges and confirmation.
-_LARGEST_PANEL = 40
-_SMALLEST_PANEL = 5
-# Confirmation passes fewer than one false alarm in this many; benchmarks/false_pages.py counts them.
-ALARMS_PER_PAGE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +54,15 @@ def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:
         for demand in demands
     }
     calm_per_year = sum(share.per_cycle for share in shares.values()) * settings.cycles_per_day * 365
-    looks_per_year = 2 * calm_per_year / (1 - RESERVE)  # Each replay feeds its watch's sums and its pool's.
-    alarms_per_year = settings.false_pages_per_year * ALARMS_PER_PAGE
-    return Allocation(shares, Cusum.threshold(max(looks_per_year / alarms_per_year, 1000)))
+    # Each replay feeds its watch's sums and its pool's.
+    looks_per_year = 2 * calm_per_year / (1 - thresholds.RESERVE)
+    alarms_per_year = settings.false_pages_per_year * thresholds.ALARMS_PER_PAGE
+    return Allocation(shares, Cusum.threshold(max(looks_per_year / alarms_per_year, thresholds.FEWEST_LOOKS)))
 
 
 def most_daily_replays(settings: Settings) -> float:
-    """The largest panel once a cycle, or hourly. More would hardly find a drop sooner, so it is not spent."""
-    return _LARGEST_PANEL * max(settings.cycles_per_day, 24)
+    """The largest panel once a cycle, or hourly. A larger budget is left unspent."""
+    return thresholds.LARGEST_PANEL * max(settings.cycles_per_day, 24)
 
 
 def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, float]:
@@ -74,8 +70,10 @@ def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, f
     most = most_daily_replays(settings)
     busiest = max((demand.traffic for demand in demands), default=0) or 1
     # The square root and the floor keep a rare route watched beside a very busy one.
-    weights = {d.watch: d.priority * max(math.sqrt(d.traffic / busiest), 0.1) for d in demands}
-    money, weight = settings.daily_cap * (1 - RESERVE), sum(weights.values())
+    weights = {
+        d.watch: d.priority * max(math.sqrt(d.traffic / busiest), thresholds.LEAST_WEIGHT) for d in demands
+    }
+    money, weight = settings.daily_cap * (1 - thresholds.RESERVE), sum(weights.values())
     daily = {}
     for demand in sorted(demands, key=lambda d: d.cost / weights[d.watch]):
         offered = money * weights[demand.watch] / weight
@@ -88,4 +86,4 @@ def _daily_replays(settings: Settings, demands: Sequence[Demand]) -> dict[int, f
 def _panel_size(daily_replays: float) -> int:
     """A probe is replayed hourly where the budget allows. A small one buys few probes with deep histories."""
     size = max(daily_replays / 24, min(daily_replays / 2, 10))
-    return min(max(round(size), _SMALLEST_PANEL), _LARGEST_PANEL)
+    return min(max(round(size), thresholds.SMALLEST_PANEL), thresholds.LARGEST_PANEL)

@@ -1,115 +1,154 @@
-"""Whether fresh replays show that the frozen panel got worse, which puts the change upstream."""
+"""What the fresh replays of a case say about its frozen panel: worse, steady, harmless or not yet clear."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from detectors.change.intervals import Difference
 from detectors.change.minimum_effect import harm
-from detectors.findings import Change
 from detectors.observation import MEANINGS, RATES, Metric
-from detectors.policy.measure import Effects, clarity, fresh_effects
-from detectors.policy.member import Member
-from detectors.policy.state import Case
+from detectors.policy import thresholds
+from detectors.policy.case import Changes, Phase
+from detectors.policy.differences import Differences, clarity, fresh_differences
+from detectors.policy.signal import LoggedChange
+from detectors.policy.thresholds import FEWEST_REPLIES, NOISE, PAST_MINIMUM
+from detectors.policy.watch import PooledWatch
 
-Changes = dict[Metric, Change]
-# In standard errors. They are looked at after every round, so they stand well above the usual two.
-PAST_MINIMUM = 3
-_UNPROMPTED = 4  # Clear of no change at all, where the watch's own replays raised no alarm.
-# In `clarity`, on the one metric and in the one direction that the logs name.
-_AFTER_LOGS = 3.1
-_TOGETHER = 2.5  # Where the logs of several routes fell at once, which traffic seldom makes them do.
-_AFTER_ALARM = 1.4  # Where both lanes raised an alarm.
-_SEVERAL = 3
+# How a panel stands beside a change in the logs. `unclear` is final; `pending` waits for more replays.
+PanelResult = Literal["worse", "steady", "untested", "unclear", "pending"]
 
 
-def by_itself(member: Member, case: Case) -> Changes:
+def by_itself(watch: PooledWatch) -> Changes:
     """The watch's own replays are past the minimum effect."""
-    effects = _pageable(member.effects)
-    needed = 0 if case.alarmed and case.cause is None else _UNPROMPTED
-    if not any(_proven(member, metric, e) and e.strength >= needed for metric, e in effects.items()):
+    own = _pageable(watch.differences).values()
+    needed = 0 if watch.case.alarmed and watch.phase is Phase.CONFIRMING else thresholds.WITHOUT_ALARM
+    if not any(_is_proven(watch, one) and one.strength >= needed for one in own):
         return {}
-    return {
-        metric: effect.confirmed(case.onset)
-        for metric, effect in effects.items()
-        if member.matters(metric, effect) and effect.strength >= PAST_MINIMUM
-    }
+    clear = (one for one in own if watch.matters(one) and one.strength >= PAST_MINIMUM)
+    return {one.metric: one.confirmed(watch.case.onset) for one in clear}
 
 
-def with_the_logs(member: Member, case: Case, members: Sequence[Member]) -> Changes:
+def with_the_logs(watch: PooledWatch, watches: Sequence[PooledWatch]) -> Changes:
     """The logs have measured the drop, so the replays need only show that the panel moved too."""
     changes = {}
-    for metric, shift in member.standing_shifts(case).items():
-        own, logged = _pageable(member.effects).get(metric), shift.effect
+    for metric, logged in watch.logged_changes.items():
+        own, drop = _pageable(watch.differences).get(metric), logged.difference
         if own is None:
             continue
-        needed = _AFTER_ALARM if case.alarmed and not shift.edited else _AFTER_LOGS
-        alone = _follows(member, metric, logged, own) and clarity(member.memories, metric) >= needed
-        plausible = own.along(logged) > max(logged.size - 2 * own.error, 0) and not shift.edited
-        if alone or (plausible and _moved_together(member, case, metric, members)):
-            changes[metric] = own.confirmed(case.onset) if shift.edited else shift.change
+        both_alarmed = watch.case.alarmed and not logged.edited
+        needed = thresholds.CLEAR_AFTER_ALARM if both_alarmed else thresholds.CLEAR_AFTER_LOGS
+        alone = (
+            _follows(watch, own, drop, thresholds.LOGGED_PART) and clarity(watch.memories, metric) >= needed
+        )
+        plausible = own.along(drop) > max(drop.size - NOISE * own.error, 0) and not logged.edited
+        if alone or (plausible and _moved_together(watch, drop, watches)):
+            changes[metric] = own.confirmed(watch.case.onset) if logged.edited else logged.change
     return changes
 
 
-def _moved_together(member: Member, case: Case, metric: Metric, members: Sequence[Member]) -> bool:
-    group = [
-        other
-        for other in members
-        if (theirs := other.state.case)
-        and abs(theirs.opened - case.opened) <= 3 * member.settings.hold
-        and (shift := other.standing_shifts(theirs).get(metric))
-        and not shift.edited
-    ]
-    pooled = pooled_effects(group).get(metric) if len(group) >= _SEVERAL else None
-    logged = member.watch.signal.shifts[metric].effect
-    if pooled is None or not _follows(member, metric, logged, pooled):
-        return False
-    return clarity((memory for other in group for memory in other.memories), metric) >= _TOGETHER
-
-
-def _follows(member: Member, metric: Metric, logged: Difference, replayed: Difference) -> bool:
-    """The replays moved the same way as the logs, and by enough to have a real part in their drop."""
-    return replayed.along(logged) >= max(2 * replayed.error, member.least(metric), logged.size / 4)
-
-
-def with_the_pool(member: Member, case: Case, pooled: Effects) -> Changes:
+def with_the_pool(watch: PooledWatch, pooled: Differences) -> Changes:
     """The routes together are past the minimum effect, and this one has its part in that."""
-    own = _pageable(member.effects)
+    own = _pageable(watch.differences)
     return {
-        metric: own[metric].confirmed(case.onset)
-        for metric, effect in _pageable(pooled).items()
+        metric: own[metric].confirmed(watch.case.onset)
+        for metric, drop in _pageable(pooled).items()
         if metric in own
-        and _proven(member, metric, effect)
-        and own[metric].along(effect) >= max(2 * own[metric].error, effect.size / 2, member.least(metric))
+        and _is_proven(watch, drop)
+        and _follows(watch, own[metric], drop, thresholds.POOLED_PART)
     }
 
 
-def pooled_effects(members: Sequence[Member]) -> Effects:
-    return fresh_effects(memory for member in members for memory in member.memories)
+def pooled_differences(watches: Sequence[PooledWatch]) -> Differences:
+    return fresh_differences(memory for watch in watches for memory in watch.memories)
 
 
-def is_harmless(member: Member, effects: Effects, exhausted: bool) -> bool:
-    """No metric is likely to have worsened by the minimum effect, or none can be shown to have."""
-    return all(
-        harm(metric, effect.move) + effect.error < member.least(metric)
-        or (effect.count_after >= 200 and not member.matters(metric, effect))
-        or (exhausted and (effect.strength < 2 or not member.matters(metric, effect)))
-        for metric, effect in _pageable(effects).items()
-    ) and (exhausted or any(effect.count_after >= 20 for effect in effects.values()))
-
-
-def _proven(member: Member, metric: Metric, effect: Difference) -> bool:
-    return harm(metric, effect.move) - PAST_MINIMUM * effect.error > member.least(metric)
-
-
-def has_improved(effects: Effects) -> bool:
-    """Some rate is better by ten points, and none is worse."""
-    gains = [
-        (-harm(metric, effect.move), effect.error) for metric, effect in effects.items() if metric in RATES
+def _moved_together(watch: PooledWatch, drop: Difference, watches: Sequence[PooledWatch]) -> bool:
+    group = [
+        other
+        for other in watches
+        if other.phase is not Phase.CALM
+        and abs(other.case.opened - watch.case.opened) <= thresholds.TOGETHER_HOLDS * watch.settings.hold
+        and (logged := other.logged_changes.get(drop.metric))
+        and not logged.edited
     ]
-    better = any(gain >= max(0.1, 2 * error) for gain, error in gains)
+    pooled = pooled_differences(group).get(drop.metric) if len(group) >= thresholds.SEVERAL_ROUTES else None
+    if pooled is None or not _follows(watch, pooled, drop, thresholds.LOGGED_PART):
+        return False
+    memories = (memory for other in group for memory in other.memories)
+    return clarity(memories, drop.metric) >= thresholds.CLEAR_TOGETHER
+
+
+def _is_proven(watch: PooledWatch, drop: Difference) -> bool:
+    return harm(drop.metric, drop.move) - PAST_MINIMUM * drop.error > watch.minimum(drop.metric)
+
+
+def _follows(watch: PooledWatch, replayed: Difference, drop: Difference, part: float) -> bool:
+    """The replays moved the same way as `drop`, and by enough to have this part in it."""
+    return replayed.along(drop) >= max(NOISE * replayed.error, watch.minimum(drop.metric), drop.size * part)
+
+
+def panel_beside(watch: PooledWatch, logged: LoggedChange) -> PanelResult:
+    """For a change in the logs that the replays have not confirmed."""
+    own = watch.differences.get(logged.declared.metric) if watch.case.replies >= FEWEST_REPLIES else None
+    overdue = watch.cycle >= watch.case.ready + thresholds.OVERDUE_HOLDS * watch.settings.hold
+    final = watch.surge_is_over or (logged.edited and overdue)
+    if own and _is_steady(watch, own, logged, final):
+        return "steady"
+    if not watch.baseline_probes or (own is None and overdue):  # No panel to ask, or no budget to ask it.
+        return "untested"
+    return "unclear" if final else "pending"
+
+
+def _is_steady(watch: PooledWatch, own: Difference, logged: LoggedChange, final: bool) -> bool:
+    """The replays are nearer to no change than to the drop in the logs, and clearly so."""
+    drop, followed = logged.difference.size, own.along(logged.difference)
+    odds = drop * (drop / 2 - followed) / own.error**2  # Logarithmic.
+    if final and logged.edited:
+        # An edit at that very time is evidence too, so the replays need only lean its way.
+        return odds > 0 and (followed <= 0 or clarity(watch.memories, own.metric) < thresholds.DOUBTFUL)
+    if final:
+        return odds > thresholds.STEADY_ODDS_AT_END
+    if logged.edited and not logged.hard and followed + NOISE * own.error > drop * thresholds.BESIDE_EDIT:
+        return False
+    return odds > thresholds.STEADY_ODDS and followed < max(NOISE * own.error, watch.minimum(own.metric))
+
+
+def is_undecided(watch: PooledWatch) -> bool:
+    """Whether the logs, the pool or the watch's own replays still leave a question open."""
+    if watch.logged_changes or (watch.case.pooled and watch.baseline_probes):
+        return True
+    looks_worse = any(harm(one.metric, one.move) > NOISE * one.error for one in watch.differences.values())
+    return (watch.case.alarmed or looks_worse) and not is_harmless(
+        watch, watch.differences, watch.surge_is_over
+    )
+
+
+def is_harmless(watch: PooledWatch, found: Differences, surge_is_over: bool) -> bool:
+    """No metric is likely to have worsened by the minimum effect, or none can be shown to have."""
+    if not surge_is_over and all(one.count_after < thresholds.FEWEST_TO_DISMISS for one in found.values()):
+        return False
+    return all(
+        harm(metric, one.move) + one.error < watch.minimum(metric)
+        or (one.count_after >= thresholds.ENOUGH_TO_DISMISS and not watch.matters(one))
+        or (surge_is_over and (one.strength < NOISE or not watch.matters(one)))
+        for metric, one in _pageable(found).items()
+    )
+
+
+def noticeable(watch: PooledWatch) -> Changes:
+    """What clearly moved, either way. Wording is named only if nothing else is."""
+    moved = [one for one in watch.differences.values() if one.strength >= thresholds.NOTICEABLE]
+    named = [one for one in moved if one.metric is not Metric.WORDING] or moved
+    return {one.metric: one.confirmed(watch.case.onset) for one in named}
+
+
+def has_improved(found: Differences) -> bool:
+    """Some rate is much better, and none is worse."""
+    gains = [(-harm(metric, one.move), one.error) for metric, one in found.items() if metric in RATES]
+    better = any(gain >= max(thresholds.IMPROVEMENT, NOISE * error) for gain, error in gains)
     return better and not any(gain < -PAST_MINIMUM * error for gain, error in gains)
 
 
-def _pageable(effects: Effects) -> Effects:
+def _pageable(found: Differences) -> Differences:
     """Replies that pass far more often are an improvement, though their length and labels move with it."""
-    metrics = RATES if has_improved(effects) else [metric for metric in effects if MEANINGS[metric].pages]
-    return {metric: effect for metric, effect in effects.items() if metric in metrics}
+    metrics = RATES if has_improved(found) else MEANINGS
+    return {metric: one for metric, one in found.items() if metric in metrics and MEANINGS[metric].pages}

@@ -6,11 +6,10 @@ It is a normal approximation of the policy. benchmarks/estimates.py holds it aga
 import math
 from dataclasses import dataclass, replace
 
-from detectors.policy.confirmation import PAST_MINIMUM
-from detectors.policy.live import VALUES_PER_FALSE_ALARM
-from detectors.policy.member import SURGE_REPLIES
-from detectors.policy.pacing import SURGE_BATCH, SURGE_ROUNDS_PER_CYCLE, hunch_allowance
+from detectors.policy import thresholds
+from detectors.policy.schedule import short_surge_allowance
 from detectors.policy.settings import DAY, Settings
+from detectors.policy.thresholds import SURGE_REPLIES
 
 HORIZON = 7 * DAY
 DROPS = (0.05, 0.1, 0.2, 0.3, 0.5)
@@ -40,7 +39,7 @@ def delay(coverage: Coverage, drop: float, threshold: float, settings: Settings)
         return math.inf
     halfway = max(coverage.pass_rate, drop) - drop / 2
     variance = halfway * (1 - halfway)
-    per_round = max(daily / settings.cycles_per_day / 2, SURGE_BATCH)
+    per_round = max(daily / settings.cycles_per_day / 2, thresholds.SURGE_BATCH)
 
     def replays(errors: float, size: float) -> float:
         """How many it takes, against this baseline, for `size` to be so many standard errors."""
@@ -48,15 +47,15 @@ def delay(coverage: Coverage, drop: float, threshold: float, settings: Settings)
         return needed * baseline / (baseline - needed) if baseline > needed else math.inf
 
     def confirming(count: float) -> float:
-        surge = min(count, SURGE_REPLIES) / per_round * settings.every / SURGE_ROUNDS_PER_CYCLE
+        surge = min(count, SURGE_REPLIES) / per_round * settings.every / thresholds.SURGE_ROUNDS_PER_CYCLE
         return surge + max(count - SURGE_REPLIES, 0) / daily * DAY
 
     to_alarm = replays(math.sqrt(2 * threshold), drop)
-    # The first third of the evidence comes at the calm pace. A hunch then hurries the rest, while it may.
-    calm = max(to_alarm / 3, to_alarm - min(hunch_allowance(daily), daily))
-    wait = settings.every / 2 + calm / daily * DAY + confirming(replays(PAST_MINIMUM, margin))
-    # A shift in the logs that one surge cannot bear out with room to spare is put down to traffic.
+    # The first third of the evidence comes at the calm pace. Short surges hurry the rest, while they may.
+    calm = max(to_alarm / 3, to_alarm - min(short_surge_allowance(daily), daily))
+    wait = settings.every / 2 + calm / daily * DAY + confirming(replays(thresholds.PAST_MINIMUM, margin))
+    # A change in the logs that one surge cannot bear out with room to spare is put down to traffic.
     if coverage.logged_per_day and replays(_CLEAR, drop) < SURGE_REPLIES * 3 / 4:
-        logged = 2 * variance * math.log(VALUES_PER_FALSE_ALARM) / drop**2
+        logged = 2 * variance * math.log(thresholds.VALUES_PER_FALSE_ALARM) / drop**2
         wait = min(wait, logged / coverage.logged_per_day * DAY + confirming(replays(_CLEAR, drop)))
     return wait + settings.hold * settings.every if wait <= HORIZON else math.inf

@@ -23,7 +23,7 @@ class ProbeView:
 class WatchView:
     id: int
     probes: Sequence[ProbeView]
-    signal: LiveSignal = field(default_factory=LiveSignal)
+    live: LiveSignal = field(default_factory=LiveSignal)
     accepted: bool = False  # A person has just taken its present behaviour as the new normal.
     was_thin: bool = False  # After its last round.
 
@@ -49,10 +49,6 @@ class Miss:
     """No evidence either way: a transport error, no budget, or an answer from a gateway's cache."""
 
     reason: Literal["error", "bad key", "cached", "unfunded", "unsent"]
-
-    @property
-    def was_sent(self) -> bool:
-        return self.reason not in ("unfunded", "unsent")
 
 
 ReplayResult = ObservedReply | Rejection | Miss

@@ -3,22 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from detectors.change.effects import Moments
 from detectors.change.live import LiveTest
-from detectors.change.minimum_effect import harm, minimum
-from detectors.observation import RATES, Metric, Observation
-from detectors.policy.memory import Values
-from detectors.policy.revisions import Revisions
+from detectors.change.minimum_effect import minimum
+from detectors.observation import AMOUNTS, RATES, Metric, Observation
+from detectors.policy.revisions import RevisionUsage
 from detectors.policy.settings import Settings
-from detectors.policy.signal import LiveSignal, Shift
-from detectors.policy.stored import Stored, StoredLiveTest
+from detectors.policy.signal import LiveSignal, LoggedChange
+from detectors.policy.stored import Stored, StoredLiveTest, stored_as
+from detectors.policy.thresholds import REPLIES_TO_SHOW_AN_EDIT, VALUES_PER_FALSE_ALARM
 
-VALUES_PER_FALSE_ALARM = 1e7  # An alarm here only asks a question; it takes more evidence to page.
 _NAMES = 8
 _CHECKS_REMEMBERED = 300
-_REPLIES_TO_SHOW_AN_EDIT = 200
 
 
 class Logged(NamedTuple):
@@ -38,8 +36,8 @@ class LiveLane(Stored):
     checks: list[str] = field(default_factory=list)  # The signatures of those that were applied lately.
     signal: LiveSignal = field(default_factory=LiveSignal)
     tests: dict[Metric, StoredLiveTest] = field(default_factory=dict)
-    revisions: Revisions = field(default_factory=Revisions)
-    shifts_seen: int = 0
+    revisions: RevisionUsage = field(default_factory=RevisionUsage)
+    changes_seen: Annotated[int, stored_as("shifts_seen")] = 0
     replies_seen: int = 0
     broken_seen: dict[Metric, int] = field(default_factory=dict)
 
@@ -47,7 +45,7 @@ class LiveLane(Stored):
         """No logged text is kept to score again. So a metric starts anew if an edit brings it a new check."""
         if version != self.epoch:
             self.epoch, self.edited_at = version, self.replies_seen or None
-        if self.edited_at is not None and self.replies_seen - self.edited_at <= _REPLIES_TO_SHOW_AN_EDIT:
+        if self.edited_at is not None and self.replies_seen - self.edited_at <= REPLIES_TO_SHOW_AN_EDIT:
             for metric in {metric for check, metric in applied.items() if check not in self.checks}:
                 self._start_anew(metric, in_incident)
         self.checks = list(dict.fromkeys([*applied, *self.checks]))[:_CHECKS_REMEMBERED]
@@ -55,62 +53,59 @@ class LiveLane(Stored):
     def _start_anew(self, metric: Metric, in_incident: bool) -> None:
         self.tests.pop(metric, None)
         self.revisions.forget_scores(metric)
-        if (shift := self.signal.shifts.pop(metric, None)) and in_incident:
+        if (logged := self.signal.changes.pop(metric, None)) and in_incident:
             # The logs must still be able to show its end.
-            self.signal.shifts[metric] = replace(shift, fresh=Moments(), broken=0)
+            self.signal.changes[metric] = replace(logged, fresh=Moments(), broken=0)
 
     def update(self, sample: Sequence[Logged], now: float, settings: Settings) -> bool:
         """Take one intake's sample, in log order. Return whether the pool should have a round at once."""
         if not sample:
             return False
-        news, models = self._news(settings), self.signal.models
-        values = [_values(record.observation) for record in sample]
+        known, models = self._large_changes(settings), self.signal.models
+        values = [record.observation.values if record.observation else {} for record in sample]
         self.revisions.add([(record.revision, row) for record, row in zip(sample, values, strict=True)], now)
         # Like requests come in bursts. In log order, each burst would look like a change of level.
         Random(self.replies_seen).shuffle(values)
         replies = [record.observation for record in sample if record.observation]
-        for metric in (*RATES, Metric.LENGTH):
+        for metric in (*RATES, *AMOUNTS):
             broken = sum(reply.broken is metric for reply in replies)
             self._test(metric, [row[metric] for row in values if metric in row], broken, now)
             self.broken_seen[metric] = self.broken_seen.get(metric, 0) + broken
         self.replies_seen += len(replies)
-        self.signal.replies = self.replies_seen
+        self.signal.has_replies = self.replies_seen > 0
         self.signal.revisions = self.revisions.current
         self.signal.models = _names([record.model for record in sample], models)
         self.signal.fingerprints = _names([r.fingerprint for r in sample], self.signal.fingerprints)
-        return bool(self._news(settings) - news or (models and set(self.signal.models) - set(models)))
+        return bool(
+            self._large_changes(settings) - known or (models and set(self.signal.models) - set(models))
+        )
 
     def _test(self, metric: Metric, values: list[float], broken: int, now: float) -> None:
         if not values:
             return
         if metric not in self.tests:
             self.tests[metric] = LiveTest(metric, VALUES_PER_FALSE_ALARM)
-        earlier = self.signal.shifts.get(metric)
+        earlier = self.signal.changes.get(metric)
         if change := self.tests[metric].update(values, now):
-            self.shifts_seen += 1
+            self.changes_seen += 1
             usual = self.broken_seen.get(metric, 0) / max(self.replies_seen, 1)
             edited = self.revisions.explain(change, now)
             new_kind = not edited and self.revisions.explain_as_traffic(change, now)
-            shift = Shift(self.shifts_seen, change, edited, usual, broken / len(values), new_kind)
-            self.signal.shifts[metric] = shift
+            at_first = broken / len(values)
+            self.signal.changes[metric] = LoggedChange(
+                self.changes_seen, change, edited, usual, at_first, new_kind
+            )
         elif earlier:
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)
             earlier.broken += broken
 
-    def _news(self, settings: Settings) -> set[tuple[int, bool]]:
+    def _large_changes(self, settings: Settings) -> set[tuple[int, bool]]:
         return {
-            (shift.serial, shift.hard)
-            for metric, shift in self.signal.shifts.items()
-            if abs(harm(metric, shift.effect.move)) >= minimum(metric, settings)
+            (logged.serial, logged.hard)
+            for metric, logged in self.signal.changes.items()
+            if logged.difference.size >= minimum(metric, settings)
         }
-
-
-def _values(observation: Observation | None) -> Values:
-    if observation is None:
-        return {}
-    values: Values = {metric.value: value for metric, value in observation.rates.items()}
-    return values | {Metric.LENGTH.value: observation.length}
 
 
 def _names(given: list[str | None], earlier: tuple[str, ...]) -> tuple[str, ...]:

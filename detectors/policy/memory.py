@@ -1,7 +1,6 @@
 """All that is remembered of one probe. It lives in the probe's row, and goes when the row does."""
 
 import json
-import math
 import zlib
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -10,44 +9,43 @@ from typing import Any, Self
 
 from detectors.change.effects import Moments
 from detectors.change.history import History
-from detectors.observation import Metric, Observation
-from detectors.policy.misses import SET_ASIDE_AFTER
-from detectors.policy.settings import WARM_REPLIES
+from detectors.change.intervals import scaled
+from detectors.observation import AMOUNTS, Metric, Observation
 from detectors.policy.stored import Stored
+from detectors.policy.thresholds import PENDING_REPLIES, SET_ASIDE_AFTER, WARM_REPLIES
 
 Values = dict[str, float]  # One reply's numbers, by metric.
-Tally = dict[str, Moments]
+Totals = dict[str, Moments]  # Those of many replies.
 LABEL = "label:"
-_PENDING = 32
 _HOSTS = 8
 _NOTHING = Moments()
 
 
 def values_of(observation: Observation, unusual: float) -> Values:
-    values: Values = {metric.value: value for metric, value in observation.rates.items()}
-    values[Metric.LENGTH.value] = math.log1p(observation.length)  # So that one huge reply weighs little.
-    values[Metric.WORDING.value] = unusual
+    values = observation.values
+    for metric in AMOUNTS:
+        values[metric] = scaled(metric, values[metric])
+    values[Metric.WORDING] = unusual
     if observation.choice is not None:
         values[f"{LABEL}{zlib.crc32(observation.choice.encode(errors='replace')) % 251}"] = 1
     return values
 
 
-def count(tally: Tally, values: Values) -> None:
+def count(totals: Totals, values: Values) -> None:
     for key, value in values.items():
-        tally[key] = tally.get(key, _NOTHING).plus(value)
+        totals[key] = totals.get(key, _NOTHING).plus(value)
 
 
-def merged(tallies: Iterable[Tally]) -> Tally:
-    whole: Tally = {}
-    for tally in tallies:
-        for key, (size, total, squares) in tally.items():
-            so_far = whole.get(key, _NOTHING)
-            whole[key] = Moments(so_far.size + size, so_far.total + total, so_far.squares + squares)
+def merged(parts: Iterable[Totals]) -> Totals:
+    whole: Totals = {}
+    for totals in parts:
+        for key, moments in totals.items():
+            whole[key] = whole[key].joined(moments) if key in whole else moments
     return whole
 
 
-def size_of(tally: Tally) -> int:
-    return int(tally.get(Metric.LENGTH, _NOTHING).size)
+def size_of(totals: Totals) -> int:
+    return int(totals.get(Metric.LENGTH, _NOTHING).size)
 
 
 @dataclass
@@ -57,10 +55,10 @@ class Memory(Stored):
     While the watch is suspect or in an incident, the baseline is frozen and replies go to `fresh`.
     """
 
-    baseline: Tally = field(default_factory=dict)
+    baseline: Totals = field(default_factory=dict)
     pending: list[tuple[float, Values]] = field(default_factory=list)
-    fresh: dict[str, Tally] = field(default_factory=dict)  # By serving host.
-    lately: Tally = field(default_factory=dict)  # In an incident: since the replies last looked bad.
+    fresh: dict[str, Totals] = field(default_factory=dict)  # By serving host.
+    lately: Totals = field(default_factory=dict)  # In an incident: since the replies last looked bad.
     turn: int = 0  # When the probe was last sent, in its pool's count of replays.
     sent: int = 0
     accepted: int = 0
@@ -84,14 +82,25 @@ class Memory(Stored):
         """It always fails, so it is only tried now and then."""
         return self.failures >= SET_ASIDE_AFTER
 
+    def usual_mean(self, metric: Metric) -> float | None:
+        """Over the replies from calm times. None if none of them had the metric."""
+        pending = Moments.of(values[metric] for _, values in self.pending if metric in values)
+        calm = self.baseline.get(metric, _NOTHING).joined(pending)
+        return calm.mean if calm.size else None
+
+    def has_scored(self, metric: Metric) -> bool:
+        return self.usual_mean(metric) is not None or any(metric in totals for totals in self.fresh.values())
+
     def add_calm(self, values: Values, at: float) -> None:
         self.pending.append((at, values))
-        if len(self.pending) > _PENDING:
+        if len(self.pending) > PENDING_REPLIES:
             count(self.baseline, self.pending.pop(0)[1])
 
-    def add_fresh(self, values: Values, host: str | None) -> None:
+    def add_fresh(self, values: Values, host: str | None, towards_recovery: bool) -> None:
         known = host and (host in self.fresh or len(self.fresh) < _HOSTS)
         count(self.fresh.setdefault(host if host and known else "", {}), values)
+        if towards_recovery:
+            count(self.lately, values)
 
     def freeze(self, onset: float) -> None:
         """Make the baseline of the replies from before `onset`."""
@@ -103,8 +112,8 @@ class Memory(Stored):
 
     def fade(self, factor: float) -> None:
         """Give the fresh replies so far less weight than those to come."""
-        for tally in self.fresh.values():
-            tally.update({key: Moments(*(part * factor for part in sums)) for key, sums in tally.items()})
+        for totals in self.fresh.values():
+            totals.update({key: Moments(*(part * factor for part in sums)) for key, sums in totals.items()})
 
     def rebase(self) -> None:
         """Take the fresh replies as the new normal."""
@@ -118,6 +127,21 @@ class Memory(Stored):
             for key in [key for key in numbers if key.startswith(names)]:
                 del numbers[key]
         self.history.forget_failures()
+
+    def forget_since(self, metric: Metric, since: float) -> None:
+        """Strike out the metric's later values, as far as they have not joined the baseline."""
+        for values in (values for at, values in self.pending if at > since):
+            values.pop(metric, None)
+        for totals in (*self.fresh.values(), self.lately):
+            totals.pop(metric, None)
+
+    def forget_history(self) -> None:
+        """The sequential test starts anew, since replies to come cannot be ranked among the earlier ones."""
+        self.history = History()
+
+    def restart_recovery(self) -> None:
+        """The latest replies were still broken, and in a history they would hide the next break."""
+        self.lately, self.history = {}, History()
 
     def thaw(self) -> None:
         self.fresh, self.lately = {}, {}

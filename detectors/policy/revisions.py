@@ -5,41 +5,35 @@ from dataclasses import dataclass, field
 
 from detectors.change.effects import Moments
 from detectors.findings import Change
-from detectors.observation import Metric
-from detectors.policy.memory import Tally, Values, count
-from detectors.policy.settings import DAY
+from detectors.observation import AMOUNTS, Metric
+from detectors.policy import thresholds
+from detectors.policy.memory import Totals, Values, count
+from detectors.policy.revision_name import RevisionName
 
-_WINDOW = 60  # Records, or the whole of a larger sample.
 _REMEMBERED = 12  # Beside those in use.
-_FOUNDING = 20  # A revision that comes before this many records was there all along.
-_LATEST, _STILL_ARRIVING = 30, 3  # Of so many records, so many.
-_NEW_FOR = 7 * DAY
-# Each is a share of the window to enter, then to stay. The gap keeps a wobble from rebuilding the panel.
-_IN_USE = 0.15, 0.05
-_COVERED = 0.8, 0.5
 
 
 @dataclass
-class Revision:
+class RevisionRecord:
     edited_at: float | None
-    scores: Tally = field(default_factory=dict)
+    scores: Totals = field(default_factory=dict)
     seen: int = 0
 
 
 @dataclass
-class Revisions:
+class RevisionUsage:
     recent: list[str] = field(default_factory=list)
     current: tuple[str, ...] = ()  # Empty if no few revisions cover the traffic.
-    known: dict[str, Revision] = field(default_factory=dict)  # The least recently seen comes first.
+    known: dict[str, RevisionRecord] = field(default_factory=dict)  # The least recently seen comes first.
 
     def add(self, sample: list[tuple[str, Values]], now: float) -> None:
-        edited_at = now if len(self.recent) >= _FOUNDING else None
+        edited_at = now if len(self.recent) >= thresholds.FOUNDING_RECORDS else None
         for name, values in sample:
-            self.known[name] = revision = self.known.pop(name, None) or Revision(edited_at)
+            self.known[name] = revision = self.known.pop(name, None) or RevisionRecord(edited_at)
             count(revision.scores, values)
             revision.seen += 1
-        window = (self.recent + [name for name, _ in sample])[-max(_WINDOW, len(sample)) :]
-        self.recent, self.current = window[-_WINDOW:], self._in_use(window)
+        window = (self.recent + [name for name, _ in sample])[-max(thresholds.REVISION_WINDOW, len(sample)) :]
+        self.recent, self.current = window[-thresholds.REVISION_WINDOW :], self._in_use(window)
         for name in [name for name in self.known if name not in self.current][:-_REMEMBERED]:
             del self.known[name]
 
@@ -61,46 +55,40 @@ class Revisions:
         return {
             name: revision.scores[change.metric]
             for name, revision in self.known.items()
-            if revision.edited_at is not None and now - revision.edited_at < _NEW_FOR
+            if revision.edited_at is not None and now - revision.edited_at < thresholds.NEW_REVISION_FOR
             if change.metric in revision.scores
         }
 
     def _is_edit(self, name: str) -> bool:
-        edited_at = self.known[name].edited_at or 0
-        siblings = {other for other in self.known if other != name and _setup(other) == _setup(name)}
+        own, edited_at = RevisionName.parse(name), self.known[name].edited_at or 0
+        siblings = {
+            other for other in self.known if other != name and RevisionName.parse(other).setup == own.setup
+        }
         earlier = [other for other in siblings if (self.known[other].edited_at or 0) < edited_at]
         # If only the messages are new, they must be an earlier kind reworded, and have taken its place.
-        reworded = any(
-            _kind(other) == _kind(name) and self.known[other].seen >= _FOUNDING for other in earlier
-        )
+        established = (other for other in earlier if self.known[other].seen >= thresholds.FOUNDING_RECORDS)
+        reworded = any(RevisionName.parse(other).kind == own.kind for other in established)
         return not earlier or (reworded and not self._arrive_beside(siblings, name))
 
     def _arrive_beside(self, others: set[str], name: str) -> bool:
         since = self.recent[self.recent.index(name) :] if name in self.recent else []
-        return sum(other in others for other in since[-_LATEST:]) >= _STILL_ARRIVING
+        return (
+            sum(other in others for other in since[-thresholds.AMONG_LATEST :]) >= thresholds.STILL_ARRIVING
+        )
 
     def _in_use(self, window: list[str]) -> tuple[str, ...]:
         shares = {name: seen / len(window) for name, seen in Counter(window).items()}
-        used = [name for name in shares if shares[name] >= _IN_USE[name in self.current]]
-        covered = sum(shares[name] for name in used) >= _COVERED[bool(self.current)]
+        used = [name for name in shares if shares[name] >= thresholds.IN_USE[name in self.current]]
+        covered = sum(shares[name] for name in used) >= thresholds.COVERED[bool(self.current)]
         return tuple(sorted(used)) if covered else ()
-
-
-def _setup(name: str) -> str:
-    """A name reads SETUP.KIND.WORDING. The set-up is the model, the system prompt and the parameters."""
-    return name.partition(".")[0]
-
-
-def _kind(name: str) -> str:
-    return name.rpartition(".")[0]
 
 
 def _accounts_for(life: Moments, change: Change) -> bool:
     """A revision is clear if it did well at first, or if the change began without it."""
-    move, own = change.after - change.before, life.mean - change.before
-    if life.size < 5 or not move or own / move < 0.6:
+    move, own = change.move, life.mean - change.before
+    if life.size < thresholds.FEWEST_OF_REVISION or not move or own / move < thresholds.REVISION_PART:
         return False
     middle = (change.before + change.after) / 2
-    variance = life.scatter / life.size if change.metric is Metric.LENGTH else middle * (1 - middle)
+    variance = life.scatter / life.size if change.metric in AMOUNTS else middle * (1 - middle)
     # Log likelihood ratios, times 2 variances. The test chose the onset that fits best, hence the allowance.
-    return life.size * own**2 >= 0.65 * change.count_after * move**2 - 3 * variance
+    return life.size * own**2 >= thresholds.REVISION_FIT * change.count_after * move**2 - 3 * variance

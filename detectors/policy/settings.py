@@ -1,11 +1,10 @@
-"""What the user can set, and the few constants that every part of the policy shares."""
+"""What the user can set, and the spans in cycles that follow from it."""
 
 import math
 from dataclasses import dataclass
 
 HOUR = 3600.0
 DAY = 24 * HOUR
-WARM_REPLIES = 10  # With fewer, a probe's history absorbs a drop before the drop shows.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +33,10 @@ class Settings:
         return math.ceil(HOUR / self.every) if self.every >= 300 else 1
 
     @property
-    def patience(self) -> float:
-        """Cycles after which an open question is dropped, and a notice may be repeated."""
-        return max(7 * self.cycles_per_day, 7)
+    def day(self) -> float:
+        """In cycles, and at least one."""
+        return max(self.cycles_per_day, 1)
+
+    @property
+    def week(self) -> float:
+        return 7 * self.day

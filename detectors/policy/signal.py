@@ -2,18 +2,18 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 from detectors.change.effects import Moments
-from detectors.change.intervals import Difference, unpaired
+from detectors.change.intervals import UNSEEN, Difference, unpaired
 from detectors.findings import Change
-from detectors.observation import Metric
-from detectors.policy.stored import Stored
-
-_HARD_RISE = 0.2
+from detectors.observation import AMOUNTS, Metric
+from detectors.policy.stored import Stored, stored_as
+from detectors.policy.thresholds import FEWEST_REPLIES, HARD_ERRORS, HARD_RISE, MOVED_ON, STANDS_ALONE
 
 
 @dataclass
-class Shift:
+class LoggedChange:
     """The latest move of one metric in the logs."""
 
     serial: int
@@ -32,7 +32,7 @@ class Shift:
         kept = 0 if self._fresh_stands_alone else first.count_after
         count = kept + int(self.fresh.size)
         after = (first.after * kept + self.fresh.total) / count
-        if first.metric is Metric.LENGTH:
+        if first.metric in AMOUNTS:
             low, high = (end + after - first.after for end in first.interval)
             return replace(first, after=after, count_after=count, interval=(low, high))
         sides = Moments.of_rate(first.before, first.count_before), Moments.of_rate(after, count)
@@ -42,35 +42,36 @@ class Shift:
     def _fresh_stands_alone(self) -> bool:
         """The later samples are enough by themselves, or they show that the level has moved on."""
         fresh, first = self.fresh, self.declared
-        if fresh.size < 10:
+        if fresh.size < FEWEST_REPLIES:
             return False
-        error = math.sqrt(fresh.scatter + 0.5) / fresh.size
-        return fresh.size >= max(first.count_after, 50) or abs(fresh.mean - first.after) > 4 * error
+        error = math.sqrt(fresh.scatter + UNSEEN) / fresh.size
+        moved_on = abs(fresh.mean - first.after) > MOVED_ON * error
+        return fresh.size >= max(first.count_after, STANDS_ALONE) or moved_on
 
     @property
-    def effect(self) -> Difference:
+    def difference(self) -> Difference:
         return Difference.of(self.change)
 
     @property
     def may_be_hard(self) -> bool:
         """It began as a hard failure does, and no later sample has had its say."""
         rise = self.broken_at_first - self.broken_before
-        return not self.new_kind and self.fresh.size < 10 and rise >= _HARD_RISE
+        return not self.new_kind and self.fresh.size < FEWEST_REPLIES and rise >= HARD_RISE
 
     @property
     def hard(self) -> bool:
-        """Whether fresh samples bear out a rise of 20 points in hard failures, three errors clear of none."""
-        if self.new_kind or self.fresh.size < 10:
+        """Whether fresh samples bear out a large rise in hard failures."""
+        if self.new_kind or self.fresh.size < FEWEST_REPLIES:
             return False
         share = self.broken / self.fresh.size
         rise = share - self.broken_before
-        return rise >= max(_HARD_RISE, 3 * math.sqrt(share * (1 - share) / self.fresh.size))
+        return rise >= max(HARD_RISE, HARD_ERRORS * math.sqrt(share * (1 - share) / self.fresh.size))
 
 
 @dataclass
 class LiveSignal(Stored):
-    shifts: dict[Metric, Shift] = field(default_factory=dict)
-    replies: int = 0  # Logged ones that were scored so far.
+    changes: Annotated[dict[Metric, LoggedChange], stored_as("shifts")] = field(default_factory=dict)
+    has_replies: bool = False  # Some logs hold only the requests.
     revisions: tuple[str, ...] = ()  # Those in use now. Empty if the route's revision is noisy.
     models: tuple[str, ...] = ()  # Served lately.
     fingerprints: tuple[str, ...] = ()

@@ -1,34 +1,21 @@
 """What a pool remembers. A `cycle` is a time on the pool's own clock, which counts cycles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from detectors.change.cusum import Cusum
-from detectors.findings import Change, Finding, IncidentCause
+from detectors.findings import Change, Finding
 from detectors.observation import Metric
-from detectors.policy.misses import Misses, Outage
-from detectors.policy.stored import StoredCusum
-
-
-@dataclass
-class Case:
-    """From an alarm until it is dismissed or, once confirmed, until the incident ends."""
-
-    onset: float
-    opened: float  # A cycle.
-    ready: float  # The cycle from which replays count as fresh.
-    alarmed: bool = False  # By the watch's own replays.
-    shared: bool = False  # By the sums of its pool.
-    logged: dict[Metric, int] = field(default_factory=dict)  # By the live lane: the serials of its shifts.
-    replies: int = 0  # Fresh ones.
-    errors: int = 0
-    cause: IncidentCause | None = None  # Set once it is an incident.
-    changes: dict[Metric, Change] = field(default_factory=dict)
-    reproduced: bool | None = None
-    mending_since: float | None = None  # The cycle since which the replays have looked well.
+from detectors.policy.case import OpenCase
+from detectors.policy.stored import StoredCusum, stored_as
+from detectors.policy.thresholds import LOSS_WINDOW, MENDED_AFTER, MOST_ERRORS
 
 
 @dataclass
 class Rejections:
+    """Requests that the provider used to accept and now answers with HTTP 400. They need no case."""
+
     since: float  # A cycle.
     onset: float
     parameter: str | None = None
@@ -36,34 +23,66 @@ class Rejections:
 
 
 @dataclass
+class LostReplays:
+    """Whether a watch loses too many replays to be tested."""
+
+    latest: str = ""  # `x` for a lost replay and `.` for a reply, the newest last.
+    bad_rounds: int = 0  # In a row.
+    too_many: bool = False
+
+    def add(self, lost: Sequence[bool]) -> None:
+        if not lost:
+            return
+        self.latest = (self.latest + "".join(".x"[each] for each in lost))[-LOSS_WINDOW:]
+        self.bad_rounds = self.bad_rounds + 1 if sum(lost) > MOST_ERRORS * len(lost) else 0
+        if self.latest.endswith("." * MENDED_AFTER) and not self.bad_rounds:
+            self.too_many = False
+        elif self.bad_rounds >= 2 and self.latest.count("x") > MOST_ERRORS * LOSS_WINDOW:
+            self.too_many = True
+
+
+@dataclass
+class Outage:
+    """A pool's latest rounds, while none of them brought a reply."""
+
+    rounds: int = 0
+    replays: int = 0  # That were due in them.
+    bad_key: bool = False
+
+    @property
+    def is_certain(self) -> bool:
+        """One failed round may be chance, and so may two failed replays."""
+        return self.bad_key or (self.rounds >= 2 and self.replays >= 3)
+
+
+@dataclass
 class WatchState:
     sums: StoredCusum = field(default_factory=Cusum)
     peak: float = 0  # Of the sums, which is dear to work out afresh.
-    case: Case | None = None
+    case: OpenCase | None = None
     rejections: Rejections | None = None
-    stated: Finding | None = None  # The open incident, as on-call last heard of it.
-    credit: float = 0  # Calm replays that are due.
-    surged: float = 0  # Replays spent on hunches and not yet earned back.
-    burst: int = 0  # Replays still to be sent because of some news.
-    sent: int = 0
-    misses: Misses = field(default_factory=Misses)
-    # The last cycle that the budget left empty, and the cap then.
-    unfunded: tuple[float, float] | None = None
-    last_reply: float = 0  # A cycle.
+    announced: Annotated[Finding | None, stored_as("stated")] = None  # The incident, as on-call last heard.
     unaccepted: bool = False  # An incident was dropped, so its probes may have learnt a broken level.
-    shifts_seen: int = 0  # The serial of the last shift in the logs that has been looked at.
+    quiet_until: dict[str, float] = field(default_factory=dict)  # For each kind of notice or surge, a cycle.
+    # Its replays:
+    credit: float = 0  # Calm ones that are due.
+    surged: float = 0  # Spent on short surges and not yet earned back.
+    short_surge: Annotated[int, stored_as("burst")] = 0  # Still to be sent.
+    sent: int = 0
+    lost: Annotated[LostReplays, stored_as("misses")] = field(default_factory=LostReplays)
+    unfunded: tuple[float, float] | None = None  # The last cycle that the budget left empty, and the cap.
+    last_reply: float = 0  # A cycle.
+    # Its logs:
+    changes_seen: Annotated[int, stored_as("shifts_seen")] = 0  # The serial of the last that was looked at.
     hard_seen: int = 0  # Likewise, of the last that proved to be a hard failure.
     usual: dict[Metric, tuple[float, float]] = field(default_factory=dict)  # Levels put down to traffic.
-    names: dict[str, list[str]] = field(default_factory=dict)  # Served models and fingerprints, by source.
+    # Its served models and fingerprints:
+    names: dict[str, list[str]] = field(default_factory=dict)  # By source.
     renamed: tuple[float, str] | None = None  # The cycle of the last new name, and a sentence on it.
-    quiet_until: dict[str, float] = field(default_factory=dict)  # For each kind of notice or burst, a cycle.
 
-    def may(self, kind: str, cycle: float, pause: float) -> bool:
-        """True at most once in `pause` cycles."""
-        if cycle < self.quiet_until.get(kind, 0):
-            return False
-        self.quiet_until[kind] = cycle + pause
-        return True
+    @property
+    def paged_upstream(self) -> bool:
+        return self.announced is not None and self.announced.cause == "upstream"
 
 
 @dataclass
@@ -76,4 +95,4 @@ class PoolState:
     replies: int = 0
     outage: Outage = field(default_factory=Outage)
     debt: float = 0  # What calls with no reply have cost and is not yet earned back, as a share of the cap.
-    troubled: bool = False  # Whether the deployment had an upstream incident at the last round.
+    upstream_incident: Annotated[bool, stored_as("troubled")] = False  # On the deployment, at the last round.

@@ -6,13 +6,18 @@ from copy import deepcopy
 from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import PlainSerializer, PlainValidator, TypeAdapter, ValidationError
+from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, ValidationError
 
 from detectors.change.cusum import Cusum
 from detectors.change.live import LiveTest
 
 # Raise it when a field changes its meaning, and convert the older form in `from_json`.
 VERSION = 1
+
+
+def stored_as(key: str) -> object:
+    """For a field whose key, which is part of the stored format, is not its name."""
+    return Field(alias=key)
 
 
 def _validator(load: Callable[[Any], object]) -> PlainValidator:
@@ -39,7 +44,7 @@ class Stored:
 
     def to_json(self) -> dict[str, Any]:
         kind: type = type(self)
-        return {"version": VERSION, **_adapter(kind).dump_python(self, mode="json")}
+        return {"version": VERSION, **_adapter(kind).dump_python(self, mode="json", by_alias=True)}
 
     @classmethod
     def from_json(cls, state: Any) -> Self:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from detectors.checks import score
-from detectors.policy.budget import RESERVE, Allocation, Share, most_daily_replays
+from detectors.policy.budget import Allocation, Share, most_daily_replays
 from detectors.policy.delay import HORIZON, Coverage, delay
-from detectors.policy.pacing import SURGE_ROUNDS_PER_CYCLE
 from detectors.policy.pool import POOL_SIZE
-from detectors.policy.settings import DAY, WARM_REPLIES, Settings
+from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.forecast import simulated_delays
 from detectors.policy.simulation.route import Route, allocation_of
+from detectors.policy.thresholds import FLOOR_CALM, RESERVE, SURGE_ROUNDS_PER_CYCLE, WARM_REPLIES
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
@@ -144,7 +144,7 @@ def cap_for(
 def _granted(allocation: Allocation, settings: Settings) -> float:
     """A fixed `per_cycle` can ask for more than the cap gives."""
     asked = allocation.spending * settings.cycles_per_day
-    return min(settings.daily_cap * (1 - RESERVE / 2) / asked, 1) if asked else 1
+    return min(settings.daily_cap * (1 - FLOOR_CALM) / asked, 1) if asked else 1
 
 
 def bill(workloads: Sequence[Workload], config: Config) -> Bill:

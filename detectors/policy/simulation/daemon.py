@@ -121,9 +121,7 @@ class Daemon:
         owners = {probe.id: self.routes[w] for w in job.watches for probe in self.panels[w]}
         deployment = self.routes[job.watches[0]].deployment
         others = (j for j in self.jobs if j is not job and self.routes[j.watches[0]].deployment == deployment)
-        elsewhere = any(
-            s.stated and s.stated.cause == "upstream" for j in others for s in j.pool.watches.values()
-        )
+        elsewhere = any(state.paged_upstream for other in others for state in other.pool.watches.values())
         left = self.settings.daily_cap - self.spent[day] / 1e6
         left -= self.spent_elsewhere * (self.now % DAY) / self.settings.every
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from statistics import median
 
 from detectors.policy.delay import HORIZON, SETTLED_DAYS
-from detectors.policy.settings import DAY, WARM_REPLIES, Settings
+from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
 from detectors.policy.simulation.route import Route
+from detectors.policy.thresholds import WARM_REPLIES
 
 RUNS = 5
 _ENOUGH_BASELINE = 3000  # Replies. More would add little but simulation time.

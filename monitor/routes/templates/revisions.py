@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from detectors.conversation import JsonObject
+from detectors.policy.revision_name import RevisionName
 from monitor.routes.templates.hashing import Hasher
 from monitor.routes.templates.text import Sentence, sentences, without_dates, words
 from monitor.routes.templates.variation import Burst, Constants, Slots
@@ -56,8 +57,8 @@ class Revisions:
         self._state.requests += 1
         setup = [model, self._of_system(system), *self._of_parameters(request)]
         wording = self._of_message(message) % 16**4
-        # The paging policy reads the dots: a new kind of message is traffic, and a reworded one an edit.
-        return f"{self._hasher.text(repr(setup)):012x}.{self._kind_of(wording, message):04x}.{wording:04x}"
+        kind = self._kind_of(wording, message)
+        return str(RevisionName(f"{self._hasher.text(repr(setup)):012x}", f"{kind:04x}", f"{wording:04x}"))
 
     def _of_parameters(self, request: JsonObject) -> Iterator[tuple[str, int]]:
         for name in sorted(_PARAMETERS.intersection(request)):

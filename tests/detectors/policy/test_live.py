@@ -21,7 +21,7 @@ def test_a_drop_wakes_the_pool_once():
     woken = feed(lane, records(200), records(50, passed=0), records(50, passed=0))
 
     assert woken == [False, True, False]
-    change = lane.signal.shifts[Metric.CONSTRAINTS].change
+    change = lane.signal.changes[Metric.CONSTRAINTS].change
     assert (change.before, change.after, change.lane) == (1, 0, "live")
 
 
@@ -37,7 +37,7 @@ def test_more_traffic_to_a_revision_that_was_always_there_is_no_edit():
 
     feed(lane, records(300) + records(30, "hard", passed=0), records(100, "hard", passed=0))
 
-    assert not lane.signal.shifts[Metric.CONSTRAINTS].edited
+    assert not lane.signal.changes[Metric.CONSTRAINTS].edited
 
 
 def test_a_revision_counts_as_an_edit_only_while_it_is_new():
@@ -46,7 +46,7 @@ def test_a_revision_counts_as_an_edit_only_while_it_is_new():
         feed(lane, records(300), records(300) + records(1, "b", passed=0))
         feed(lane, records(100, "b", passed=0), now=age)
 
-        assert lane.signal.shifts[Metric.CONSTRAINTS].edited is edited
+        assert lane.signal.changes[Metric.CONSTRAINTS].edited is edited
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_new_kind_of_message_among_others_is_no_edit(new, beside_it, edited):
 
     feed(lane, records(300, "a.1"), records(50, "a.1") + mixed, now=DAY)
 
-    assert lane.signal.shifts[Metric.CONSTRAINTS].edited is edited
+    assert lane.signal.changes[Metric.CONSTRAINTS].edited is edited
 
 
 def test_several_revisions_in_use_at_once_stay_in_use():

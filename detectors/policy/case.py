@@ -1,0 +1,56 @@
+"""The phases of a watch, and its case. `transitions.py` moves it from one phase to the next."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Annotated
+
+from detectors.findings import Change, IncidentCause
+from detectors.observation import Metric
+from detectors.policy.stored import stored_as
+
+Changes = dict[Metric, Change]
+
+
+class Phase(StrEnum):
+    CALM = "calm"  # No case is open, and replies join the baselines.
+    HELD = "held"  # The baselines are frozen. Replies do not count yet, so that a bad hour passes.
+    CONFIRMING = "confirming"  # Fresh replies are compared with the baselines.
+    LIVE_INCIDENT = "live incident"  # Paged on the logs alone. Replays may yet put the change upstream.
+    UPSTREAM_INCIDENT = "upstream incident"  # Paged, and the frozen panel shows it.
+    RECOVERING = "recovering"  # An upstream incident whose latest replies look well.
+
+
+UPSTREAM = (Phase.UPSTREAM_INCIDENT, Phase.RECOVERING)
+INCIDENTS = (Phase.LIVE_INCIDENT, *UPSTREAM)
+PAST_HOLD = (Phase.CONFIRMING, *INCIDENTS)
+
+
+@dataclass
+class OpenCase:
+    """From an alarm until it is dismissed or, once confirmed, until the incident ends."""
+
+    onset: float
+    opened: float  # A cycle.
+    ready: float  # The cycle at which the hold ends.
+    # What raised it:
+    alarmed: bool = False  # The watch's own sums.
+    pooled: Annotated[bool, stored_as("shared")] = False  # The sums of its pool.
+    logged: dict[Metric, int] = field(default_factory=dict)  # The live lane: the serials of its changes.
+    # The replays since the hold:
+    replies: int = 0
+    errors: int = 0
+    # The incident:
+    cause: IncidentCause | None = None
+    changes: Changes = field(default_factory=dict)
+    reproduced: bool | None = None
+    recovering_since: Annotated[float | None, stored_as("mending_since")] = None  # A cycle.
+
+
+def phase_of(case: OpenCase | None, cycle: float) -> Phase:
+    if case is None:
+        return Phase.CALM
+    if case.cause is None:
+        return Phase.HELD if cycle < case.ready else Phase.CONFIRMING
+    if case.cause != "upstream":
+        return Phase.LIVE_INCIDENT
+    return Phase.UPSTREAM_INCIDENT if case.recovering_since is None else Phase.RECOVERING

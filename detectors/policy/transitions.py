@@ -1,0 +1,245 @@
+"""Every move of a watch from one phase to another. No other file opens, confirms or closes a case.
+
+| from | to | when | in |
+| calm | held | its logs get worse | `follow_logs` |
+| calm | held | its sums or its pool's cross the threshold, or its own jump | `raise_alarms` |
+| held, confirming | held anew | a further reason comes, with the surge over and no alarm yet | `_open` |
+| held | confirming | the hold ends, or a second sample of the logs shows a hard failure | `follow_logs` |
+| confirming, live incident | upstream incident | the panel is worse, alone or pooled | `_blame_upstream` |
+| confirming | live incident | the logs show a hard failure or a bad edit | `_explain_logs` |
+| confirming | calm | it is harmless, or a week has passed | `_dismiss` |
+| upstream incident | recovering, and back | the latest replies look well, or no longer do | `_recover` |
+| any incident | calm | replays or logs are back at the baseline | `_recover` |
+| any incident | calm | nothing is left that could show a recovery | `drop` |
+| any | calm, or an incident | the record of incidents says so | `follow_record` |
+| any | calm | a person accepts the present behaviour | `accept` |
+"""
+
+from collections.abc import Sequence
+from statistics import median_high
+
+from detectors.change.cusum import Cusum
+from detectors.findings import Finding, IncidentCause
+from detectors.observation import AMOUNTS, Metric
+from detectors.policy import announcements, causes, confirmation, recovery, thresholds
+from detectors.policy.case import INCIDENTS, PAST_HOLD, UPSTREAM, Changes, OpenCase, Phase, phase_of
+from detectors.policy.differences import Differences
+from detectors.policy.inputs import WatchView
+from detectors.policy.memory import Memory
+from detectors.policy.state import PoolState, Rejections, WatchState
+from detectors.policy.watch import PooledWatch
+
+
+def follow_logs(watch: PooledWatch) -> None:
+    """Before a round: open a case for each new change for the worse in the logs."""
+    state, changes = watch.state, watch.view.live.changes
+    for metric, logged in changes.items():
+        if not watch.matters(logged.difference):
+            continue
+        is_new = logged.serial > state.changes_seen
+        if is_new and watch.is_usual(logged) and not (logged.edited or logged.hard):
+            watch.start_short_surge("logs")
+        elif is_new or (logged.hard and logged.serial > state.hard_seen):
+            case = _open(watch, logged.declared.onset)
+            case.logged[metric] = logged.serial
+            if logged.hard:
+                case.ready = min(case.ready, watch.cycle)  # A fresh sample has stood in for the hold.
+    for logged in changes.values():
+        state.changes_seen = max(state.changes_seen, logged.serial)
+        if logged.hard:
+            state.hard_seen = max(state.hard_seen, logged.serial)
+
+
+def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, threshold: float) -> None:
+    """Once a round's replies are in the sums."""
+    pool_alarmed = pool_sums.peak > threshold
+    for watch, peak_before in peaks_before.items():
+        state = watch.state
+        if state.peak > threshold:
+            _open(watch, state.sums.onset).alarmed = True
+        elif state.peak - peak_before > thresholds.JUMP:  # No alarm yet, but the hold can start.
+            _open(watch, state.sums.onset)
+        if pool_alarmed and watch.probes and (watch.phase is Phase.CALM or watch.case.opened == watch.cycle):
+            _open(watch, pool_sums.onset).pooled = True
+    if pool_alarmed:
+        pool_sums.reset()
+
+
+def advance(watches: Sequence[PooledWatch]) -> list[Finding]:
+    """After the alarms: move each case on. Incidents are left in their cases, for `announcements`."""
+    findings = []
+    for watch in watches:
+        if watch.phase in INCIDENTS:
+            findings += _recover(watch)
+    past_hold = [watch for watch in watches if watch.phase in PAST_HOLD]
+    for watch in past_hold:
+        _confirm(watch, watches)
+    _confirm_together([watch for watch in past_hold if watch.case.pooled])
+    for watch in past_hold:
+        if watch.phase not in UPSTREAM:
+            findings += _explain_logs(watch)
+        if watch.phase is Phase.CONFIRMING:
+            findings += _dismiss(watch)
+    return findings
+
+
+def _open(watch: PooledWatch, onset: float) -> OpenCase:
+    """Open a case, unless one is still being looked into."""
+    phase = watch.phase
+    if phase is Phase.CALM or (phase not in INCIDENTS and not watch.case.alarmed and watch.surge_is_over):
+        watch.state.case = OpenCase(onset, watch.cycle, watch.cycle + watch.settings.hold)
+        # An onset is a guess. Too early a one must not leave a young watch with nothing to compare with.
+        times = [at for memory in watch.memories for at, _ in memory.pending]
+        young = not any(memory.baseline for memory in watch.memories)
+        end_of_baseline = max(onset, median_high(times)) if young and times else onset
+        for memory in watch.memories:
+            memory.freeze(end_of_baseline)
+        watch.rewritten = True
+    return watch.case
+
+
+def _confirm(watch: PooledWatch, watches: Sequence[PooledWatch]) -> None:
+    changes = confirmation.by_itself(watch)
+    if changes and watch.phase is Phase.CONFIRMING:
+        watch.case.pooled = False  # It would lend its drop to the others.
+    _blame_upstream(watch, confirmation.with_the_logs(watch, watches) | changes)
+
+
+def _confirm_together(group: Sequence[PooledWatch]) -> None:
+    suspects = [watch for watch in group if watch.phase is Phase.CONFIRMING]
+    if not suspects:
+        return
+    pooled = confirmation.pooled_differences(group)
+    surge_is_over = all(watch.surge_is_over for watch in suspects)
+    for watch in suspects:
+        _blame_upstream(watch, confirmation.with_the_pool(watch, pooled))
+        # The routes leave together: if the best ones left first, the rest would look like a drop.
+        if watch.phase is Phase.CONFIRMING and confirmation.is_harmless(watch, pooled, surge_is_over):
+            watch.case.pooled = False
+
+
+def _blame_upstream(watch: PooledWatch, changes: Changes) -> None:
+    case = watch.case
+    if watch.phase in UPSTREAM:
+        for metric, change in changes.items():
+            known = case.changes.get(metric)
+            if known is None or (change.lane == known.lane and announcements.has_grown(known, change)):
+                case.changes[metric] = change
+    elif changes:
+        case.cause, case.changes = "upstream", case.changes | changes
+        case.reproduced = True if watch.logged_changes else None
+
+
+def _explain_logs(watch: PooledWatch) -> list[Finding]:
+    """Changes in the logs that the panel has not followed: our own prompt, the traffic, or a hard failure."""
+    case, changes = watch.case, watch.logged_changes
+    may_be_hard = any(logged.may_be_hard for logged in changes.values())
+    harmless: dict[IncidentCause, Changes] = {}
+    for metric, logged in changes.items():
+        if (
+            metric in AMOUNTS
+            and watch.phase is Phase.CONFIRMING
+            and confirmation.has_improved(watch.differences)
+        ):
+            del case.logged[metric]
+            continue
+        cause, panel, pages = causes.attribute(watch, logged, may_be_hard)
+        if panel == "steady" and (pages or (may_be_hard and metric not in case.changes)):
+            case.reproduced = False
+        if pages:
+            case.cause = "prompt" if "prompt" in (cause, case.cause) else "unknown"
+            case.changes.setdefault(metric, logged.change)
+        elif panel != "pending" and metric not in case.changes:
+            harmless.setdefault(cause, {})[metric] = logged.change
+            del case.logged[metric]
+            if cause == "traffic":
+                levels = (
+                    *watch.state.usual.get(metric, ()),
+                    logged.difference.before,
+                    logged.difference.after,
+                )
+                watch.state.usual[metric] = min(levels), max(levels)
+    if watch.phase is Phase.LIVE_INCIDENT:
+        return []
+    return [
+        notice for cause, found in harmless.items() for notice in announcements.notice(watch, cause, found)
+    ]
+
+
+def _dismiss(watch: PooledWatch) -> list[Finding]:
+    if watch.cycle < watch.case.ready + watch.settings.week and confirmation.is_undecided(watch):
+        return []
+    moved = confirmation.noticeable(watch)
+    unexplained = {metric: logged.change for metric, logged in watch.logged_changes.items()}
+    notices = announcements.notice(watch, "upstream", moved) or announcements.notice(
+        watch, "unknown", unexplained
+    )
+    if moved and confirmation.has_improved(watch.differences):
+        for memory in watch.memories:
+            memory.rebase()  # Or the old level would raise alarm after alarm, and hide a later fall.
+    _close(watch)
+    return notices
+
+
+def _recover(watch: PooledWatch) -> list[Finding]:
+    if not recovery.could_be_seen(watch):
+        return drop(watch, watch.case.cause or "unknown")
+    lately = recovery.latest_differences(watch)
+    recovery.fade_old_replies(watch)
+    if watch.phase in UPSTREAM and lately:
+        _follow_latest_replies(watch, lately)
+    if recovery.is_complete(watch, lately):
+        _close(watch)
+    return []
+
+
+def _follow_latest_replies(watch: PooledWatch, lately: Differences) -> None:
+    """Keep a window of the replies since they last looked more like the incident than like the baseline."""
+    if not recovery.looks_well(watch, lately):
+        watch.case.recovering_since = None
+        for memory in watch.memories:
+            memory.restart_recovery()
+        watch.rewritten = True
+    elif watch.phase is Phase.UPSTREAM_INCIDENT:
+        watch.case.recovering_since = watch.cycle
+
+
+def drop(watch: PooledWatch, cause: IncidentCause) -> list[Finding]:
+    """End an incident that can never be seen to recover. A person must accept what comes next."""
+    _close(watch)
+    watch.state.announced = watch.state.rejections = None
+    watch.state.unaccepted = True
+    return [Finding(watch.id, "dropped", cause, evidence=(causes.DROPPED,))]
+
+
+def _close(watch: PooledWatch) -> None:
+    watch.state.case, watch.state.peak = None, 0
+    watch.state.sums.reset()
+    for memory in watch.memories:
+        memory.thaw()
+    watch.rewritten = True
+
+
+def follow_record(state: WatchState, incident: Finding | None, cycle: float) -> None:
+    paged = phase_of(state.case, cycle) in INCIDENTS or (state.rejections and state.rejections.change)
+    if incident is None and state.announced:
+        state.announced = state.case = state.rejections = None
+    elif incident and not paged:
+        changes = {change.metric: change for change in incident.changes}
+        if rejected := changes.pop(Metric.REJECTED, None):
+            state.rejections = Rejections(cycle, rejected.onset, change=rejected)
+        if changes:
+            onset = min(change.onset for change in changes.values())
+            state.case = OpenCase(onset, cycle, cycle, cause=incident.cause, changes=changes)
+            state.case.reproduced = incident.reproduced
+    state.announced = state.announced or incident
+
+
+def accept(pool: PoolState, view: WatchView) -> None:
+    old = pool.watches[view.id]
+    pool.watches[view.id] = WatchState(
+        changes_seen=old.changes_seen, hard_seen=old.changes_seen, names=old.names
+    )
+    pool.sums.reset()
+    for probe in view.probes:
+        probe.memory = Memory()
