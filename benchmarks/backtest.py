@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.change.streams import RECORDED, recorded
+from benchmarks.change.streams import PROMPTS, recorded
+from benchmarks.tables import header, row
 
 SIZES = (50_000, 500_000)
 
@@ -22,7 +23,7 @@ def backtest(log: Path) -> list[dict[str, Any]]:
 
 def real_changes(folder: Path, scratch: Path) -> None:
     """The served model's name is blanked. In each file the model changes halfway."""
-    print("| log | metric | severity | before | after | records from the change |\n" + "| --- " * 6 + "|")
+    header("log", "metric", "severity", "before", "after", "records from the change")
     for path in sorted(folder.glob("*.jsonl*")):
         lines = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         records = [json.loads(line) for line in lines.splitlines()]
@@ -30,18 +31,17 @@ def real_changes(folder: Path, scratch: Path) -> None:
             record["response"]["model"] = ""
         scratch.write_text("\n".join(map(json.dumps, records)))
         delays = {record["id"]: n - len(records) // 2 for n, record in enumerate(records, 1)}
-        for row in backtest(scratch):
-            figures = f"{row['before']:.3g} | {row['after']:.3g} | {delays[row['record']]}"
-            print(f"| {row['route']}, {row['model']} | {row['metric']} | {row['severity']} | {figures} |")
+        for found in backtest(scratch):
+            figures = f"{found['before']:.3g}", f"{found['after']:.3g}", delays[found["record"]]
+            row(f"{found['route']}, {found['model']}", found["metric"], found["severity"], *figures)
 
 
 def write_steady_log(path: Path, size: int) -> None:
     """The recorded replies on four routes. Half the requests repeat, and half are made unique."""
     rng, replies = random.Random(0), recorded("base")
-    prompts = [json.loads(line) for line in (RECORDED / "prompts.jsonl").read_bytes().splitlines()]
     with path.open("w") as log:
         for number in range(size):
-            prompt = rng.choice(prompts)
+            prompt = rng.choice(PROMPTS)
             *earlier, last = prompt["messages"]
             ticket = f" (ticket {number})" if rng.random() < 0.5 else ""
             messages = [*earlier, {**last, "content": last["content"] + ticket}]
@@ -55,14 +55,14 @@ def write_steady_log(path: Path, size: int) -> None:
 
 
 def cost(scratch: Path) -> None:
-    print("\n| steady records | CPU seconds | peak MB | false alarms |\n" + "| --- " * 4 + "|")
+    header("steady records", "CPU seconds", "peak MB", "false alarms")
     for size in SIZES:
         write_steady_log(scratch, size)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        rows = backtest(scratch)
+        changes = backtest(scratch)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        print(f"| {size:,} | {seconds:.0f} | {after.ru_maxrss / 1024:.0f} | {len(rows)} |", flush=True)
+        row(f"{size:,}", f"{seconds:.0f}", f"{after.ru_maxrss / 1024:.0f}", len(changes))
 
 
 def main() -> None:

@@ -4,11 +4,11 @@ import math
 from itertools import product
 from statistics import median
 
-from benchmarks.paging import header, row
+from benchmarks.tables import header, row
 from detectors.policy.delay import HORIZON
 from detectors.policy.settings import Settings
 from detectors.policy.simulation.forecast import simulated_delays
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import RESERVE
 from monitor.tools.plan import delays
 
@@ -20,7 +20,7 @@ def ratios(daily: int, traffic: int, pass_rate: float) -> list[float]:
     """Quoted over simulated. A drop that neither finds within a week is left out."""
     settings = Settings(daily_cap=WATCHES * daily / (1 - RESERVE))
     route = {"traffic": traffic or 1000, "pass_rate": pass_rate, "logs_replies": bool(traffic)}
-    routes = [Route(f"d{number}", **route) for number in range(WATCHES)]
+    routes = [SimulatedRoute(f"d{number}", **route) for number in range(WATCHES)]
     pairs = zip(
         delays(routes, [0], settings, DROPS), simulated_delays(routes, [0], settings, DROPS), strict=True
     )

@@ -7,36 +7,37 @@ from typing import Any
 
 from scipy.stats import chi2
 
-from benchmarks.paging import edit, header, row
+from benchmarks.paging import edit
+from benchmarks.tables import header, row
 from detectors.policy.settings import DAY, HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 
 
-def calm(daemon: Daemon) -> None:
+def calm(daemon: SimulatedDaemon) -> None:
     """Nothing happens."""
 
 
-def wobble(daemon: Daemon) -> None:
+def wobble(daemon: SimulatedDaemon) -> None:
     """Two points from best to worst, half by the hour of the day and half by the day of the week."""
     turns = 2 * math.pi * daemon.now / DAY
     for route in daemon.routes:
         route.drop = 0.005 * (math.sin(turns) + math.sin(turns / 7))
 
 
-def bad_cycles(daemon: Daemon) -> None:
+def bad_cycles(daemon: SimulatedDaemon) -> None:
     bad = round(daemon.now / HOUR) % 101 == 100
     for route in daemon.routes:
         route.drop, route.stretch = (0.4, 0.5) if bad else (0, 1)
 
 
-def outages(daemon: Daemon) -> None:
+def outages(daemon: SimulatedDaemon) -> None:
     errors = 0.6 if daemon.now % (5 * DAY) > 4.5 * DAY else 0.08
     for route in daemon.routes:
         route.errors = errors
 
 
-def shifting_mix(daemon: Daemon) -> None:
+def shifting_mix(daemon: SimulatedDaemon) -> None:
     """Each route's traffic is 10 points harder one day in five, and its prompt is edited twice a week."""
     for place, route in enumerate(daemon.routes):
         route.traffic_drop = 0.1 * ((daemon.now / DAY + place * 1.3) % 5 > 4)
@@ -45,10 +46,10 @@ def shifting_mix(daemon: Daemon) -> None:
 
 
 @dataclass
-class Case:
+class Scenario:
     name: str
     years: float
-    script: Callable[[Daemon], None] = calm
+    script: Callable[[SimulatedDaemon], None] = calm
     route: dict[str, Any] = field(default_factory=dict)
     watches: int = 4
     daily: int = 48  # Calm replays for each watch.
@@ -58,42 +59,42 @@ class Case:
     seed: int = 0
 
 
-CASES = [
-    Case("no change", 20, watches=100, daily=4, every=DAY),
-    Case("a wobble of 2 points", 4, wobble),
-    Case("the same at 960 replays a day", 4, wobble, watches=1, daily=960),
-    Case("a bad cycle every four days", 4, bad_cycles),
-    Case("the same under `run --cycles`", 4, bad_cycles, watches=1, daily=240, paced=False),
-    Case("1% of replies 50 times as long", 4, route={"huge": 0.01}),
-    Case("deterministic replies", 4, route={"deterministic": True}),
-    Case("five distinct prompts", 4, route={"distinct": 5}),
-    Case("probes renewed every 14 days", 4, probe_life=14 * DAY),
-    Case("8% errors, and 60% for half a day in five", 4, outages),
-    Case("shifting traffic, two edits a week", 4, shifting_mix, {"logs_replies": True}),
-    Case("the same with another seed", 4, shifting_mix, {"logs_replies": True}, seed=1),
+SCENARIOS = [
+    Scenario("no change", 20, watches=100, daily=4, every=DAY),
+    Scenario("a wobble of 2 points", 4, wobble),
+    Scenario("the same at 960 replays a day", 4, wobble, watches=1, daily=960),
+    Scenario("a bad cycle every four days", 4, bad_cycles),
+    Scenario("the same under `run --cycles`", 4, bad_cycles, watches=1, daily=240, paced=False),
+    Scenario("1% of replies 50 times as long", 4, route={"huge": 0.01}),
+    Scenario("deterministic replies", 4, route={"deterministic": True}),
+    Scenario("five distinct prompts", 4, route={"distinct": 5}),
+    Scenario("probes renewed every 14 days", 4, probe_life=14 * DAY),
+    Scenario("8% errors, and 60% for half a day in five", 4, outages),
+    Scenario("shifting traffic, two edits a week", 4, shifting_mix, {"logs_replies": True}),
+    Scenario("the same with another seed", 4, shifting_mix, {"logs_replies": True}, seed=1),
 ]
 
 
-def run(case: Case) -> None:
-    routes = [Route(**case.route) for _ in range(case.watches)]
-    cap = case.watches * case.daily / 0.7
-    settings = Settings(cap, case.every, probe_life=case.probe_life, paced=case.paced)
-    daemon = Daemon(routes, settings, case.seed)
+def run(scenario: Scenario) -> None:
+    routes = [SimulatedRoute(**scenario.route) for _ in range(scenario.watches)]
+    cap = scenario.watches * scenario.daily / 0.7
+    settings = Settings(cap, scenario.every, probe_life=scenario.probe_life, paced=scenario.paced)
+    daemon = SimulatedDaemon(routes, settings, scenario.seed)
     daemon.most_per_watch = 15
-    cases = set()
-    while daemon.now < case.years * 365 * DAY:
-        case.script(daemon)
-        daemon.run(case.every)
+    alarms = set()
+    while daemon.now < scenario.years * 365 * DAY:
+        scenario.script(daemon)
+        daemon.run(scenario.every)
         for place, job in enumerate(daemon.jobs):
-            cases |= {(place, state.case.opened) for state in job.pool.watches.values() if state.case}
+            alarms |= {(place, state.case.opened) for state in job.pool.watches.values() if state.case}
     pages = len({time for time, _ in daemon.pages})  # Routes that are named together share a page.
     notices = sum(finding.event == "notice" for _, finding in daemon.findings)
-    bound = chi2.ppf(0.95, 2 * pages + 2) / 2 / case.years
-    extra = daemon.replays / (case.watches * case.daily * case.years * 365) - 1
+    bound = chi2.ppf(0.95, 2 * pages + 2) / 2 / scenario.years
+    extra = daemon.replays / (scenario.watches * scenario.daily * scenario.years * 365) - 1
     row(
-        case.name,
-        f"{case.watches} x {case.years:g}",
-        len(cases),
+        scenario.name,
+        f"{scenario.watches} x {scenario.years:g}",
+        len(alarms),
         notices,
         pages,
         f"{bound:.2f}",
@@ -103,5 +104,5 @@ def run(case: Case) -> None:
 
 if __name__ == "__main__":
     header("case", "watches x years", "alarms", "notices", "pages", "95% bound a year", "extra replays")
-    for one in CASES:
+    for one in SCENARIOS:
         run(one)

@@ -1,27 +1,18 @@
 """Interval coverage, delays on other changes than the race's, and false alarms on awkward streams."""
 
-import math
 import random
 from collections.abc import Callable
 from statistics import fmean, median
 
 from benchmarks.change import streams
-from benchmarks.change.streams import BASELINE_ROUNDS, Corpus, Reply, Stream
+from benchmarks.change.streams import BASELINE_ROUNDS, KINDS, Corpus, Reply, Stream
+from benchmarks.tables import header, row
 from detectors.change.live import LiveTest
 from detectors.change.paired import Kind
 from detectors.observation import Metric
 
-KINDS: tuple[Kind, ...] = ("rate", "length", "reply")
 QUIET_RUNS, QUIET_REPLAYS, REPLAYS_PER_FALSE_ALARM = 200, 600, 3000
 CHANGED_RUNS, COVERAGE_RUNS = 21, 100
-
-
-def table(*headers: str) -> None:
-    print("\n|", " | ".join(headers), "|\n" + "| --- " * len(headers) + "|")
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def some_probes(corpus: Corpus, count: int) -> Corpus:
@@ -43,7 +34,7 @@ def false_alarms(base: Corpus) -> None:
         },
     }
     allowed = QUIET_RUNS * QUIET_REPLAYS // REPLAYS_PER_FALSE_ALARM
-    table(f"quiet runs that alarm, of {QUIET_RUNS} ({allowed} allowed)", *KINDS)
+    header(f"quiet runs that alarm, of {QUIET_RUNS} ({allowed} allowed)", *KINDS)
     for name, corpus in panels.items():
         runs = [streams.quiet(corpus, seed, QUIET_REPLAYS // len(corpus)) for seed in range(QUIET_RUNS)]
         row(
@@ -71,11 +62,11 @@ def unseen_changes(base: Corpus, hidden: Corpus, int4: Corpus) -> None:
         "the hidden prompt removed": (hidden, base),
         "full weights restored": (int4, base),
     }
-    table("median replays to the alarm", *KINDS)
+    header("median replays to the alarm", *KINDS)
     for name, (before, after) in cases.items():
         runs = [streams.changed(before, after, 1, seed) for seed in range(CHANGED_RUNS)]
         delays = (median(streams.delay(run, kind) for run in runs) for kind in KINDS)
-        row(name, *(f"{delay:,.0f}" if delay < math.inf else "-" for delay in delays))
+        row(name, *map(streams.spelt, delays))
 
 
 def paired_covers(base: Corpus, variant: Corpus, share: float, kind: Kind) -> list[bool]:
@@ -114,7 +105,7 @@ def coverage(base: Corpus, hidden: Corpus, int4: Corpus) -> None:
     results["live length, 30% longer"] = live_covers(
         Metric.LENGTH, lambda rng, late: rng.expovariate(1 / (500 + 150 * late)), 150
     )
-    table("change", "alarms", "intervals that hold the true move")
+    header("change", "alarms", "intervals that hold the true move")
     for name, covered in results.items():
         row(name, len(covered), f"{fmean(covered):.0%}")
 

@@ -7,30 +7,21 @@ from dataclasses import replace
 from random import Random
 from statistics import median
 
+from benchmarks.tables import header, row
 from detectors.findings import Finding
 from detectors.policy.settings import DAY, HOUR, Settings
-from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 
 CUSTOMER = Settings(daily_cap=300 / 31)
 WORLDS, BRANCHES = 4, 5
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*names: str) -> None:
-    print()
-    row(*names)
-    row(*["---"] * len(names))
-
-
-def customer(seed: int, settings: Settings = CUSTOMER, days: int = 14, logs: bool = True) -> Daemon:
+def customer(seed: int, settings: Settings = CUSTOMER, days: int = 14, logs: bool = True) -> SimulatedDaemon:
     """60 watches on 6 deployments. Traffic falls off with rank. Only one deployment's logs are drawn."""
     ranks = [1 / (rank + 5) for rank in range(60)]
-    routes = [Route(f"d{i % 6}", 3e6 * rank / sum(ranks), cost=0.01) for i, rank in enumerate(ranks)]
-    daemon = Daemon(routes, settings, seed)
+    routes = [SimulatedRoute(f"d{i % 6}", 3e6 * rank / sum(ranks), cost=0.01) for i, rank in enumerate(ranks)]
+    daemon = SimulatedDaemon(routes, settings, seed)
     daemon.run((days - 1) * DAY)
     for route in routes[::6]:
         route.logs_replies = logs
@@ -38,19 +29,21 @@ def customer(seed: int, settings: Settings = CUSTOMER, days: int = 14, logs: boo
     return daemon
 
 
-def page_after(daemon: Daemon, fault: Callable[[Daemon], None], limit: float) -> tuple[float, Finding | None]:
-    start, earlier = daemon.now, len(daemon.pages)
+def page_after(
+    daemon: SimulatedDaemon, fault: Callable[[SimulatedDaemon], None], limit: float
+) -> tuple[float, Finding | None]:
+    start = daemon.now
     fault(daemon)
-    daemon.run(limit, until=lambda: daemon.pages[earlier:])
-    return next(((time - start, page) for time, page in daemon.pages[earlier:]), (math.inf, None))
+    time, page = daemon.next_page(limit)
+    return time - start, page
 
 
-def drop_deployment(daemon: Daemon) -> None:
+def drop_deployment(daemon: SimulatedDaemon) -> None:
     for route in daemon.routes[::6]:
         route.drop = 0.1
 
 
-def break_json(daemon: Daemon) -> None:
+def break_json(daemon: SimulatedDaemon) -> None:
     daemon.routes[0].broken = 0.5
 
 
@@ -91,20 +84,20 @@ def fixed_schedule() -> None:
         settings = replace(CUSTOMER, daily_cap=1e6, per_cycle=per_cycle, panel_size=20)
         delays = []
         for seed in range(7):
-            daemon = Daemon([Route(cost=0.01) for _ in range(10)], settings, seed)
+            daemon = SimulatedDaemon([SimulatedRoute(cost=0.01) for _ in range(10)], settings, seed)
             daemon.run(2 * DAY + HOUR / 2)
             delays.append(page_after(daemon, drop_everywhere, DAY)[0] / 60)
         row(per_cycle, f"${per_cycle * 60 * 24 * 31 * 0.01:,.0f}", f"{median(delays):.0f}")
 
 
-def drop_everywhere(daemon: Daemon) -> None:
+def drop_everywhere(daemon: SimulatedDaemon) -> None:
     for route in daemon.routes:
         route.drop = 0.1
 
 
-def slide(routes: Sequence[Route], settings: Settings, age: int, seed: int) -> float:
+def slide(routes: Sequence[SimulatedRoute], settings: Settings, age: int, seed: int) -> float:
     """The day on which a slide of 15 points over 30 days is paged."""
-    daemon = Daemon(routes, settings, seed)
+    daemon = SimulatedDaemon(routes, settings, seed)
     daemon.run(age * DAY)
     for day in range(30):
         for route in routes:
@@ -125,26 +118,26 @@ def slides() -> None:
     ]
     for name, watches, daily, age in cases:
         settings = Settings(daily_cap=watches * daily / 0.7)
-        days = [slide([Route() for _ in range(watches)], settings, age, seed) for seed in range(20)]
+        days = [slide([SimulatedRoute() for _ in range(watches)], settings, age, seed) for seed in range(20)]
         row(name, f"{median(days):g}", f"{sum(day < math.inf for day in days)} of {len(days)}")
 
 
-def flip_half_the_probes(daemon: Daemon) -> None:
+def flip_half_the_probes(daemon: SimulatedDaemon) -> None:
     for probe in daemon.panels[0][::2]:
         daemon.requests[probe.id] = daemon.requests[probe.id]._replace(pass_rate=0)
 
 
-def flip_probes_by_chance(daemon: Daemon) -> None:
+def flip_probes_by_chance(daemon: SimulatedDaemon) -> None:
     daemon.routes[0].drop = 0.5
 
 
-def flip_replies_by_chance(daemon: Daemon) -> None:
+def flip_replies_by_chance(daemon: SimulatedDaemon) -> None:
     daemon.routes[0].drop, daemon.routes[0].deterministic = 0.5, False
 
 
-def cycles_to_page(fault: Callable[[Daemon], None], probes: int, seed: int) -> float:
+def cycles_to_page(fault: Callable[[SimulatedDaemon], None], probes: int, seed: int) -> float:
     settings = Settings(panel_size=probes, per_cycle=probes, paced=False)
-    daemon = Daemon([Route(pass_rate=1, deterministic=True)], settings, seed)
+    daemon = SimulatedDaemon([SimulatedRoute(pass_rate=1, deterministic=True)], settings, seed)
     daemon.run(12 * HOUR)
     return page_after(daemon, fault, 4 * HOUR)[0] / HOUR + 1
 
@@ -162,7 +155,7 @@ def flips() -> None:
         row(name, *(f"{sum(c <= 2 for c in run)} ({sum(c <= 4 for c in run)})" for run in runs))
 
 
-def edit(route: Route, drop: float) -> None:
+def edit(route: SimulatedRoute, drop: float) -> None:
     route.revision += "+"
     route.revision_drops[route.revision] = drop
 

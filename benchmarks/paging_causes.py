@@ -3,10 +3,11 @@
 from collections import Counter
 from random import Random
 
-from benchmarks.paging import edit, header, row
+from benchmarks.paging import edit
+from benchmarks.tables import header, row
 from detectors.policy.settings import HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 
 SEEDS = range(100, 200)
 
@@ -14,8 +15,8 @@ SEEDS = range(100, 200)
 def attribution_trial(truth: str, daily_cap: float, seed: int) -> list[str]:
     """The causes given to one fault, after ten days in which every route had two harmless edits a week."""
     rng = Random(seed)
-    routes = [Route(logs_replies=not place) for place in range(2)]
-    daemon = Daemon(routes, Settings(daily_cap=daily_cap), seed)
+    routes = [SimulatedRoute(logs_replies=not place) for place in range(2)]
+    daemon = SimulatedDaemon(routes, Settings(daily_cap=daily_cap), seed)
     daemon.most_per_watch = 15
     offsets = [rng.randrange(84) for _ in routes]
     start = 240 + rng.randrange(84)

@@ -1,7 +1,5 @@
 """How many cycles the whole policy needs to page on the recorded real replies, as under `run --cycles`."""
 
-import gzip
-import json
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -9,16 +7,16 @@ from functools import cache
 from random import Random
 from statistics import median
 
-from benchmarks.change.streams import RECORDED
+from benchmarks.change.streams import PROMPTS, recorded_rows
+from benchmarks.tables import header, row
 from detectors import conversation
 from detectors.checks import infer, score
 from detectors.policy.inputs import ObservedReply, ReplayResult
 from detectors.policy.settings import HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
-from detectors.policy.simulation.route import Request, Route
+from detectors.policy.simulation.daemon import SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRequest, SimulatedRoute
 
 RUNS, STEADY_CYCLES, CYCLES = 20, 12, 10
-PROMPTS = [json.loads(line) for line in (RECORDED / "prompts.jsonl").read_bytes().splitlines()]
 
 
 @cache
@@ -27,26 +25,26 @@ def scored(variant: str) -> dict[str, list[ObservedReply]]:
         p["id"]: tuple(conversation.Turn(m["role"], m["content"]) for m in p["messages"]) for p in PROMPTS
     }
     replies = defaultdict(list)
-    for row in map(json.loads, gzip.decompress((RECORDED / f"{variant}.jsonl.gz").read_bytes()).splitlines()):
-        checklist = infer(conversation.Prompt(turns[row["id"]]))
-        for text, finish in row["replies"]:
+    for record in recorded_rows(variant):
+        checklist = infer(conversation.Prompt(turns[record["id"]]))
+        for text, finish in record["replies"]:
             card = score(checklist, conversation.Reply(text, finish=finish))
-            replies[row["id"]].append(ObservedReply(card.observation, text))
+            replies[record["id"]].append(ObservedReply(card.observation, text))
     return replies
 
 
 @dataclass
-class RecordedRoute(Route):
+class RecordedRoute(SimulatedRoute):
     unused: list[str] = field(default_factory=list)
     variant: str = "base"
-    prompts: dict[Request, str] = field(default_factory=dict)
+    prompts: dict[SimulatedRequest, str] = field(default_factory=dict)
 
-    def new_request(self, rng: Random) -> Request:
+    def new_request(self, rng: Random) -> SimulatedRequest:
         request = super().new_request(rng)
         self.prompts[request] = self.unused.pop(rng.randrange(len(self.unused)))
         return request
 
-    def replay(self, request: Request, rng: Random) -> ReplayResult:
+    def replay(self, request: SimulatedRequest, rng: Random) -> ReplayResult:
         return rng.choice(scored(self.variant)[self.prompts[request]])
 
 
@@ -57,7 +55,7 @@ def trial(variant: str, probes: int, broken: int, seed: int) -> tuple[list[float
         RecordedRoute(cost=100, distinct=probes, unused=[p["id"] for p in PROMPTS if p["route"] == name])
         for name in names
     ]
-    daemon = Daemon(routes, Settings(panel_size=probes, per_cycle=probes, paced=False), seed)
+    daemon = SimulatedDaemon(routes, Settings(panel_size=probes, per_cycle=probes, paced=False), seed)
     daemon.run(STEADY_CYCLES * HOUR)
     hit = [(seed + offset) % len(routes) for offset in range(broken)]
     delays = []
@@ -76,8 +74,9 @@ def trial(variant: str, probes: int, broken: int, seed: int) -> tuple[list[float
 
 
 def main() -> None:
-    print("| change | probes | routes changed | first page | of them paged | recovery | wrong | notices |")
-    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
+    header(
+        "change", "probes", "routes changed", "first page", "of them paged", "recovery", "wrong", "notices"
+    )
     for variant in ("hidden", "int4"):
         for probes, broken in ((30, 4), (30, 1), (10, 4), (5, 4)):
             pages, recoveries, wrong, notices = zip(
@@ -85,15 +84,8 @@ def main() -> None:
             )
             paged = sum(delay < math.inf for run in pages for delay in run) / (RUNS * broken)
             back = median([delay for run in recoveries for delay in run] or [math.inf])
-            cells = [
-                variant,
-                probes,
-                f"{broken} of 4",
-                f"{median(map(min, pages)):g}",
-                f"{paged:.0%}",
-                f"{back:g}",
-            ]
-            print("|", " | ".join(map(str, [*cells, sum(wrong), sum(notices)])), "|", flush=True)
+            figures = f"{median(map(min, pages)):g}", f"{paged:.0%}", f"{back:g}", sum(wrong), sum(notices)
+            row(variant, probes, f"{broken} of 4", *figures)
 
 
 if __name__ == "__main__":

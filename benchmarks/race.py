@@ -12,8 +12,8 @@ from statistics import geometric_mean, median
 import numpy as np
 
 from benchmarks.change import peers, streams
-from benchmarks.change.streams import CHANGED_ROUNDS, LOOK_EVERY, REPLAYS_PER_FALSE_ALARM, Stream
-from detectors.change.paired import Kind
+from benchmarks.change.streams import CHANGED_ROUNDS, KINDS, LOOK_EVERY, REPLAYS_PER_FALSE_ALARM, Stream
+from benchmarks.tables import header, row
 from detectors.change.ranks import Floats
 
 QUIET_RUNS, CHANGED_RUNS = 400, 61
@@ -22,7 +22,6 @@ HORIZON = CHANGED_ROUNDS * PANEL
 ALLOWED = HORIZON / REPLAYS_PER_FALSE_ALARM
 CASES = [(variant, share) for variant in ("hidden", "int4") for share in (1.0, 0.5, 0.25)]
 ADWIN_DELTAS = (0.99, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.002)
-KINDS: tuple[Kind, ...] = ("rate", "length", "reply")
 
 Statistic = Callable[[Stream], Floats]
 Racer = Callable[[Stream], float]  # Gives the delay, or infinity.
@@ -58,7 +57,7 @@ def print_lead(title: str, ours: list[float], rivals: list[list[float]]) -> None
     """Over the cases that anyone detects; no alarm counts as the horizon."""
     pairs = [(min(theirs), mine) for mine, *theirs in zip(ours, *rivals, strict=True)]
     ratios = [min(best, HORIZON) / min(mine, HORIZON) for best, mine in pairs if min(best, mine) < math.inf]
-    print(f"| {title} | {geometric_mean(ratios):.2f} | {min(ratios):.2f} |")
+    row(title, f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}")
 
 
 def main() -> None:
@@ -73,15 +72,9 @@ def main() -> None:
 
     def race(name: str, racer: Racer, false_alarms: int) -> None:
         delays[name] = [median(map(racer, case)) for case in runs]
-        cells = (f"{delay:,.0f}" if delay < math.inf else "-" for delay in delays[name])
-        print("|", " | ".join([name, *cells, str(false_alarms)]), "|", flush=True)
+        row(name, *map(streams.spelt, delays[name]), false_alarms)
 
-    print(
-        "| test |",
-        *(f"{name} {share:.0%} |" for name, share in CASES),
-        f"alarms in {QUIET_RUNS} quiet runs |",
-    )
-    print("| --- " * (len(CASES) + 2) + "|")
+    header("test", *(f"{name} {share:.0%}" for name, share in CASES), f"alarms in {QUIET_RUNS} quiet runs")
     for kind in KINDS:
         false_alarms = sum(any(streams.alarms(stream, kind)) for stream in calm)
         race(f"PairedDetector, {kind}", partial(streams.delay, kind=kind), false_alarms)
@@ -90,7 +83,7 @@ def main() -> None:
     for name, racer in (on_metrics | others).items():
         race(name, racer, alarmed(racer, calm))
 
-    print("\n| replays needed, over those of `reply` | geometric mean | least |\n| --- | --- | --- |")
+    header("replays needed, over those of `reply`", "geometric mean", "least")
     ours, rivals = delays["PairedDetector, reply"], [delays[name] for name in on_metrics]
     print_lead("best tuned peer on either metric", ours, rivals)
     print_lead("best tuned peer, MMD included", ours, [*rivals, delays["MMD, text"]])

@@ -2,12 +2,13 @@
 
 import gzip
 import json
+import math
 import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from detectors import Change, PairedDetector
 from detectors.change.paired import Kind
@@ -15,6 +16,8 @@ from detectors.change.paired import Kind
 RECORDED = Path(__file__).parents[2] / "monitor" / "demo" / "replies"
 BASELINE_ROUNDS, CHANGED_ROUNDS, LOOK_EVERY = 10, 12, 20
 REPLAYS_PER_FALSE_ALARM = 100_000
+KINDS = get_args(Kind)
+PROMPTS = [json.loads(line) for line in (RECORDED / "prompts.jsonl").read_bytes().splitlines()]
 
 
 @dataclass(frozen=True)
@@ -55,16 +58,18 @@ def _meets(check: dict[str, Any], text: str) -> bool:
             return bool(re.search(rf"\b{check['word']}\b", text, re.IGNORECASE)) is (kind == "include")
 
 
+def recorded_rows(variant: str) -> Iterator[Any]:
+    return map(json.loads, gzip.decompress((RECORDED / f"{variant}.jsonl.gz").read_bytes()).splitlines())
+
+
 def recorded(variant: str) -> Corpus:
-    prompts = map(json.loads, (RECORDED / "prompts.jsonl").read_bytes().splitlines())
-    checks = {prompt["id"]: prompt["checks"] for prompt in prompts}
-    rows = map(json.loads, gzip.decompress((RECORDED / f"{variant}.jsonl.gz").read_bytes()).splitlines())
+    checks = {prompt["id"]: prompt["checks"] for prompt in PROMPTS}
     return {
         row["id"]: [
             Reply(int(all(_meets(check, text.strip()) for check in checks[row["id"]])), text)
             for text, _ in row["replies"]
         ]
-        for row in rows
+        for row in recorded_rows(variant)
     }
 
 
@@ -107,4 +112,8 @@ def delay(stream: Stream, kind: Kind) -> float:
     """Replays from the change to the first alarm. An alarm before the change counts as a miss."""
     start = BASELINE_ROUNDS * len({probe for probe, _ in stream})
     taken = next((taken for taken, _ in alarms(stream, kind)), 0)
-    return taken - start if taken > start else float("inf")
+    return taken - start if taken > start else math.inf
+
+
+def spelt(delay: float) -> str:
+    return f"{delay:,.0f}" if delay < math.inf else "-"

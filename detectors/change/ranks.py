@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.observation import Metric
+from detectors.observation import AMOUNTS, Metric
 
 Floats = NDArray[np.float64]
 
@@ -28,7 +28,7 @@ def length_level(length: float) -> int:
 
 
 def level_of(metric: Metric, value: float) -> int:
-    return length_level(value) if metric is Metric.LENGTH else int(value)
+    return length_level(value) if metric in AMOUNTS else int(value)
 
 
 @dataclass(slots=True)

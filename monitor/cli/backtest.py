@@ -12,10 +12,10 @@ from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.logs.files.whole import read_log
-from monitor.tools.backtest import Row, Why, changes_in, score_log
+from monitor.tools.backtest import BacktestChange, Why, changes_in, score_log
 
 _THIN = 100  # Replies under which even a large change can go unseen.
-_VERDICTS: dict[Why, str] = {
+_HEADINGS: dict[Why, str] = {
     "worse": "REGRESSION",
     "better": "notice: improved",
     "recovered": "notice: recovered",
@@ -27,27 +27,27 @@ _VERDICTS: dict[Why, str] = {
 def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigPath = None) -> None:
     """Each route, model and metric gets at most one false alarm in 100,000 records."""
     config = load_config(config_path)
-    ledgers = score_log(read_log(file, config.source), config)
-    if not ledgers:
+    by_route = score_log(read_log(file, config.source), config)
+    if not by_route:
         raise UserError("no record holds a reply; backtest needs a log of responses as well as requests")
-    testing = track(sorted(ledgers), "Testing", console=notes, transient=True, disable=not notes.is_terminal)
-    rows = [row for key in testing for row in changes_in(*key, ledgers[key], config.paging)]
+    testing = track(sorted(by_route), "Testing", console=notes, transient=True, disable=not notes.is_terminal)
+    rows = [row for key in testing for row in changes_in(*key, by_route[key], config.paging)]
     if as_json:
         for row in rows:
             print_json(row)
     else:
         _print_tables(rows)
-    notes.print(_summary(rows, [len(ledger.ids) for ledger in ledgers.values()]))
+    notes.print(_summary(rows, [len(scores.ids) for scores in by_route.values()]))
 
 
-def _print_tables(rows: list[Row]) -> None:
+def _print_tables(rows: list[BacktestChange]) -> None:
     for (route, model), changes in groupby(rows, lambda row: (row.route, row.model)):
         headers = ("finding", "before → after\nmove, at 95%", "began at record\ndeclared at record")
         columns = (Column(header, overflow="fold") for header in headers)
         table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=1)
         for row in changes:
             metric = f"choice of {row.label}" if row.label else row.metric.value
-            cells = (_VERDICTS[row.why], metric), _figures(row), (row.onset, row.record)
+            cells = (_HEADINGS[row.why], metric), _figures(row), (row.onset, row.record)
             style = "bold red" if row.severity == "regression" else None
             table.add_row(*("\n".join(lines) for lines in cells), style=style)
         results.print(f"{route} on {model}", style="bold")
@@ -55,14 +55,14 @@ def _print_tables(rows: list[Row]) -> None:
         results.print()
 
 
-def _figures(row: Row) -> tuple[str, str]:
+def _figures(row: BacktestChange) -> tuple[str, str]:
     low, high = row.interval
     if row.metric is Metric.LENGTH:
         return f"{row.before:,.0f} → {row.after:,.0f} chars", f"{low:+,.0f} to {high:+,.0f}"
     return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f} points"
 
 
-def _summary(rows: list[Row], sizes: list[int]) -> str:
+def _summary(rows: list[BacktestChange], sizes: list[int]) -> str:
     regressions = sum(row.severity == "regression" for row in rows)
     summary = (
         f"Replies: {sum(sizes):,}. Routes by model: {len(sizes):,}. "

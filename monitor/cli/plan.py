@@ -27,7 +27,7 @@ from monitor.routes.destination import NotReplayed
 from monitor.routes.router import Router
 from monitor.routes.streams import Stream, sort_traffic
 from monitor.tools import plan
-from monitor.tools.plan import Bill, Cost, Workload
+from monitor.tools.plan import Cost, ProjectedBill, Workload
 
 _POINTS = (5, 10, 20)
 
@@ -126,26 +126,26 @@ def _sample(file: Path | None, config: Config) -> list[Stream]:
     return streams
 
 
-def _show_bill(bill: Bill, config: Config, as_json: bool) -> None:
+def _show_bill(bill: ProjectedBill, config: Config, as_json: bool) -> None:
     if as_json:
-        for line in bill.lines:
-            share = {"probes": line.probes, "replays_per_day": line.replays_per_day}
-            print_json({"kind": "watch", **line.workload.key._asdict(), **share})
-        print_json({"kind": "warm_up", **asdict(bill.warm_up), "hours": _warm_up(bill) / HOUR})
+        for watch in bill.watches:
+            share = {"probes": watch.probes, "replays_per_day": watch.replays_per_day}
+            print_json({"kind": "watch", **watch.workload.key._asdict(), **share})
+        print_json({"kind": "warm_up", **asdict(bill.warm_up), "hours": bill.warm_up_seconds / HOUR})
         print_json({"kind": "month", **asdict(bill.calm_month)})
         return
     table = _table(["route", "model"], ["requests\na day", "tokens\na replay", "probes", "replays\na day"])
-    for line in bill.lines:
-        key, figures = line.workload.key, (line.workload.route.traffic, line.workload.tokens, line.probes)
-        daily = f"{line.replays_per_day:,.{0 if line.replays_per_day >= 10 else 1}f}"
+    for watch in bill.watches:
+        key, figures = watch.workload.key, (watch.workload.route.traffic, watch.workload.tokens, watch.probes)
+        daily = f"{watch.replays_per_day:,.{0 if watch.replays_per_day >= 10 else 1}f}"
         table.add_row(key.route, key.model, *(f"{n:,.0f}" for n in figures), daily)
     results.print(table)
     results.print()
     show_totals(bill, config)
 
 
-def show_totals(bill: Bill, config: Config) -> None:
-    results.print(f"Warm-up       {_spelt(bill.warm_up)}, in about {_span(_warm_up(bill))}")
+def show_totals(bill: ProjectedBill, config: Config) -> None:
+    results.print(f"Warm-up       {_spelt(bill.warm_up)}, in about {_span(bill.warm_up_seconds)}")
     results.print(f"A calm month  {_spelt(bill.calm_month)}")
     results.print(f"Hard cap      {_cap(config.replay.budget.per_day, config)}, surges included")
     if bill.calm_month.dollars is None:
@@ -195,10 +195,6 @@ def _table(names: list[str], figures: list[str]) -> Table:
         Column(f, justify="right") for f in figures
     ]
     return Table(*columns, box=None, pad_edge=False)
-
-
-def _warm_up(bill: Bill) -> float:
-    return max(line.warm_up for line in bill.lines)
 
 
 def _spelt(cost: Cost) -> str:

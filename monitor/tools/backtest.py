@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from detectors.change.minimum_effect import harm, is_small
 from detectors.change.ranks import Floats
-from detectors.change.recorded import Declared, Series, Traffic
+from detectors.change.series import RequestPattern, Series, SeriesChange
 from detectors.checks import Checklist, score
-from detectors.observation import RATES, Metric, Observation
+from detectors.observation import AMOUNTS, RATES, Metric, Observation
 from monitor.config import Config
 from monitor.config.replay import PagingConfig
 from monitor.logs.exchange import Exchange
@@ -34,7 +34,7 @@ Why = Literal["worse", "better", "small", "traffic", "recovered"]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class BacktestChange:
     """One change, as `backtest --json` prints it."""
 
     route: str
@@ -55,7 +55,7 @@ class Row:
 
 
 @dataclass(slots=True)
-class Ledger:
+class RouteScores:
     """The scores of one route on one model, in the file's order. NaN marks what was not scored."""
 
     ids: list[str] = field(default_factory=list)
@@ -75,9 +75,9 @@ class Ledger:
         )
         self.inputs.append(hash(tuple(turn for turn in prompt.turns if turn.role != "system")))
         self.times.append(exchange.time.timestamp() if exchange.time else math.nan)
-        for metric in RATES:
-            self.values[metric].append(seen.rates.get(metric, math.nan))
-        self.values[Metric.LENGTH].append(seen.length)
+        values = seen.values
+        for metric in (*RATES, *AMOUNTS):
+            self.values[metric].append(values.get(metric, math.nan))
         label = math.nan if seen.choice is None else self.labels.setdefault(seen.choice, len(self.labels))
         self.values[Metric.CHOICE].append(label)
 
@@ -90,10 +90,10 @@ class Ledger:
         return np.argsort(np.interp(np.arange(len(times)), dated, times[dated]), kind="stable")
 
 
-def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], Ledger]:
-    """A ledger for each route and requested model."""
+def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], RouteScores]:
+    """The scores of each route and requested model."""
     scorer, router = Scorer(config), Router()
-    ledgers: defaultdict[tuple[str, str], Ledger] = defaultdict(Ledger)
+    by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
     checklists: dict[tuple[str, int], Checklist] = {}  # Inferring them is most of the work.
     remaining = iter(exchanges)
     while batch := list(islice(remaining, _ROUTED_AT_ONCE)):
@@ -107,32 +107,32 @@ def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, 
                 if key not in checklists:
                     checklists[key] = scorer.checklist(route, exchange.prompt)
                 card = score(checklists[key], exchange.answer.reply)
-                ledgers[route, exchange.model].add(exchange, card.observation)
-    return ledgers
+                by_route[route, exchange.model].add(exchange, card.observation)
+    return by_route
 
 
-def changes_in(route: str, model: str, ledger: Ledger, paging: PagingConfig) -> list[Row]:
-    """The ledger's changes, in the order in which they were declared."""
-    order, rows = ledger.in_time_order(), []
-    for metric, column in ledger.values.items():
+def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig) -> list[BacktestChange]:
+    """A route's changes, in the order in which they were declared."""
+    order, rows = scores.in_time_order(), []
+    for metric, column in scores.values.items():
         values = np.array(column)
         scored = order[~np.isnan(values[order])]
         if len(scored) < 2 or np.ptp(values[scored]) == 0:
             continue
-        for declared, label, why in _judged(_found(metric, values[scored], scored, ledger), paging):
+        for declared, label, why in _explained(_found(metric, values[scored], scored, scores), paging):
             change, at = declared.change, scored[declared.at]
-            row = Row(
+            row = BacktestChange(
                 route=route,
                 model=model,
                 metric=metric,
                 severity="regression" if why == "worse" else "notice",
-                record=ledger.ids[at],
+                record=scores.ids[at],
                 before=change.before,
                 after=change.after,
                 interval=change.interval,
                 why=why,
-                onset=ledger.ids[scored[int(change.onset)]],
-                time=None if math.isnan(ledger.times[at]) else datetime.fromtimestamp(ledger.times[at], UTC),
+                onset=scores.ids[scored[int(change.onset)]],
+                time=None if math.isnan(scores.times[at]) else datetime.fromtimestamp(scores.times[at], UTC),
                 paired=declared.paired,
                 count_before=change.count_before,
                 count_after=change.count_after,
@@ -143,22 +143,22 @@ def changes_in(route: str, model: str, ledger: Ledger, paging: PagingConfig) -> 
 
 
 def _found(
-    metric: Metric, values: Floats, records: NDArray[np.intp], ledger: Ledger
-) -> list[tuple[Declared, str | None]]:
-    requests, inputs = (np.array(keys)[records].tolist() for keys in (ledger.requests, ledger.inputs))
-    found = _declared(metric, values, Traffic(requests), list(ledger.labels))
+    metric: Metric, values: Floats, records: NDArray[np.intp], scores: RouteScores
+) -> list[tuple[SeriesChange, str | None]]:
+    requests, inputs = (np.array(keys)[records].tolist() for keys in (scores.requests, scores.inputs))
+    found = _declared(metric, values, RequestPattern(requests), list(scores.labels))
     if len(set(inputs)) == len(set(requests)):
         return found
     # An edit of the system prompt makes every request new. The same inputs can still be compared across it.
-    across = _declared(metric, values, Traffic(inputs), list(ledger.labels))
+    across = _declared(metric, values, RequestPattern(inputs), list(scores.labels))
     across = [(replace(one, paired=False), label) for one, label in across if one.paired]
     paired = any(one.paired for one, _ in found)
     return found if paired or not across else across
 
 
 def _declared(
-    metric: Metric, values: Floats, traffic: Traffic, labels: list[str]
-) -> list[tuple[Declared, str | None]]:
+    metric: Metric, values: Floats, traffic: RequestPattern, labels: list[str]
+) -> list[tuple[SeriesChange, str | None]]:
     if metric is not Metric.CHOICE:
         return [(one, None) for one in Series(metric, values, traffic).changes(_RECORDS_PER_FALSE_ALARM)]
     commonest = [code for code, _ in Counter(values.tolist()).most_common(_LABELS_TESTED)]
@@ -172,16 +172,16 @@ def _declared(
         )
     ]
     # What one label gains, others lose. Of the changes that overlap, the largest speaks for all.
-    kept: list[tuple[Declared, str | None]] = []
-    for one, label in sorted(found, key=lambda pair: -abs(pair[0].change.after - pair[0].change.before)):
+    kept: list[tuple[SeriesChange, str | None]] = []
+    for one, label in sorted(found, key=lambda pair: -abs(pair[0].change.move)):
         if not any(one.change.onset <= other.at and other.change.onset <= one.at for other, _ in kept):
             kept.append((one, label))
     return sorted(kept, key=lambda pair: pair[0].at)
 
 
-def _judged(
-    found: list[tuple[Declared, str | None]], paging: PagingConfig
-) -> Iterator[tuple[Declared, str | None, Why]]:
+def _explained(
+    found: list[tuple[SeriesChange, str | None]], paging: PagingConfig
+) -> Iterator[tuple[SeriesChange, str | None, Why]]:
     """Length and choice can go wrong either way, so only their past tells a recovery from a fault."""
     sound: dict[str | None, float] = {}  # By label: the level before the metric went wrong.
     for declared, label in found:

@@ -12,7 +12,7 @@ from detectors.policy.delay import HORIZON, Coverage, delay
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.forecast import simulated_delays
-from detectors.policy.simulation.route import Route, allocation_of
+from detectors.policy.simulation.route import SimulatedRoute, allocation_of
 from detectors.policy.thresholds import FLOOR_CALM, RESERVE, SURGE_ROUNDS_PER_CYCLE, WARM_REPLIES
 from monitor.clock import utc_now
 from monitor.config import Config
@@ -35,13 +35,13 @@ class Workload:
     """One watch that can be replayed."""
 
     key: WatchKey
-    route: Route  # Its traffic, pass rate and cost in the budget's unit, as the simulator takes them.
+    route: SimulatedRoute  # Its traffic, its pass rate, and its cost in the budget's unit.
     tokens: float  # Of one replay, with its judging.
     dollars: float | None  # Likewise; None if a model has no known price.
 
 
 @dataclass(frozen=True)
-class Line:
+class WatchPlan:
     workload: Workload
     probes: int
     replays_per_day: float
@@ -56,10 +56,14 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Bill:
-    lines: list[Line]
+class ProjectedBill:
+    watches: list[WatchPlan]
     warm_up: Cost
     calm_month: Cost  # Surges come on top, up to the cap.
+
+    @property
+    def warm_up_seconds(self) -> float:
+        return max(watch.warm_up for watch in self.watches)
 
 
 def requests_per_day(streams: Sequence[Stream]) -> float | None:
@@ -89,7 +93,7 @@ def _workload(stream: Stream, tariff: Tariff, traffic: float) -> Workload:
     answered = [(entry, answer) for entry in stream.entries if (answer := entry.exchange.answer)]
     passes = [not score(e.checklist, answer.reply).observation.failed for e, answer in answered[-_SCORED:]]
     distinct = len({exchange.prompt.turns for exchange in exchanges})
-    route = Route(
+    route = SimulatedRoute(
         deployment=f"{key.endpoint}/{key.model}",
         traffic=traffic,
         cost=tariff.mean_of(exchanges),
@@ -106,7 +110,7 @@ def _workload(stream: Stream, tariff: Tariff, traffic: float) -> Workload:
 
 
 def delays(
-    routes: Sequence[Route],
+    routes: Sequence[SimulatedRoute],
     hit: Sequence[int],
     settings: Settings,
     drops: Sequence[float],
@@ -123,7 +127,7 @@ def delays(
 
 
 def cap_for(
-    routes: Sequence[Route], hit: Sequence[int], settings: Settings, drop: float, wanted: float
+    routes: Sequence[SimulatedRoute], hit: Sequence[int], settings: Settings, drop: float, wanted: float
 ) -> float | None:
     """The smallest daily cap, to within about a quarter, that pages in time. None if no budget does."""
 
@@ -147,26 +151,26 @@ def _granted(allocation: Allocation, settings: Settings) -> float:
     return min(settings.daily_cap * (1 - FLOOR_CALM) / asked, 1) if asked else 1
 
 
-def bill(workloads: Sequence[Workload], config: Config) -> Bill:
+def bill(workloads: Sequence[Workload], config: Config) -> ProjectedBill:
     """Quick: it simulates nothing."""
     settings = config.policy()
     allocation = allocation_of([workload.route for workload in workloads], settings)
     shares, granted = allocation.shares, _granted(allocation, settings)
-    lines = [_line(workload, shares[i], granted, settings) for i, workload in enumerate(workloads)]
-    return Bill(
-        lines,
-        _cost(workloads, [line.probes * WARM_REPLIES for line in lines]),
-        _cost(workloads, [line.replays_per_day * DAYS_A_MONTH for line in lines]),
+    watches = [_watch_plan(workload, shares[i], granted, settings) for i, workload in enumerate(workloads)]
+    return ProjectedBill(
+        watches,
+        _cost(workloads, [watch.probes * WARM_REPLIES for watch in watches]),
+        _cost(workloads, [watch.replays_per_day * DAYS_A_MONTH for watch in watches]),
     )
 
 
-def _line(workload: Workload, share: Share, granted: float, settings: Settings) -> Line:
+def _watch_plan(workload: Workload, share: Share, granted: float, settings: Settings) -> WatchPlan:
     probes = min(share.panel_size, workload.route.distinct or share.panel_size)
     daily = share.per_cycle * settings.cycles_per_day * granted
     days = probes * WARM_REPLIES / daily
     # A warm-up that fits in one day's budget is not paced.
     warm_up = days * DAY if days > 1 else WARM_REPLIES * settings.every / SURGE_ROUNDS_PER_CYCLE
-    return Line(workload, probes, daily, warm_up)
+    return WatchPlan(workload, probes, daily, warm_up)
 
 
 def _cost(workloads: Sequence[Workload], replays: Sequence[float]) -> Cost:

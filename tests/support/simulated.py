@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from detectors.policy.settings import HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
+from detectors.policy.simulation.daemon import SimulatedDaemon
 
 CYCLES = Settings(panel_size=20, per_cycle=20, paced=False)
 
 
 def steady(*routes, seed=0, cycles=12, **settings):
     """A daemon that has run back-to-back cycles with nothing to say."""
-    daemon = Daemon(routes, replace(CYCLES, **settings), seed)
+    daemon = SimulatedDaemon(routes, replace(CYCLES, **settings), seed)
     assert run(daemon, cycles) == []
     return daemon
 

@@ -1,5 +1,6 @@
 """The daemon's intake and watch jobs, on a simulated clock and with no database."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,36 +13,40 @@ from detectors.policy.pool import POOL_SIZE, PoolPolicy
 from detectors.policy.renewal import probes_wanted
 from detectors.policy.round import RoundResult
 from detectors.policy.settings import DAY, Settings
-from detectors.policy.simulation.route import Request, Route, allocation_of
+from detectors.policy.simulation.route import SimulatedRequest, SimulatedRoute, allocation_of
 from detectors.policy.status import WatchStatus
 
 INTAKE_EVERY = 120.0
 
 
 @dataclass
-class Job:
+class SimulatedJob:
     watches: list[int]
     pool: PoolPolicy = field(default_factory=PoolPolicy)
     due: float = 0
     result: RoundResult | None = None
 
 
-class Daemon:
+class SimulatedDaemon:
     """A watch's id is its place in `routes`. Nothing here enforces the cap, so `spent` tests the pacing."""
 
     def __init__(
-        self, routes: Sequence[Route], settings: Settings, seed: int = 0, only: Sequence[int] | None = None
+        self,
+        routes: Sequence[SimulatedRoute],
+        settings: Settings,
+        seed: int = 0,
+        only: Sequence[int] | None = None,
     ) -> None:
         """With `only`, the other watches are not simulated, and just spend their calm share."""
         self.routes, self.settings, self.rng = routes, settings, Random(seed)
         self.allocation = allocation_of(routes, settings)
         simulated = range(len(routes)) if only is None else only
-        self.jobs = [Job(watches) for watches in _pools(routes, simulated)]
+        self.jobs = [SimulatedJob(watches) for watches in _pools(routes, simulated)]
         others = (share for watch, share in self.allocation.shares.items() if watch not in simulated)
         self.spent_elsewhere = sum(share.spending for share in others)  # In a cycle.
         self.lanes = [LiveLane() for _ in routes]
         self.panels: list[list[ProbeView]] = [[] for _ in routes]
-        self.requests: dict[int, Request] = {}
+        self.requests: dict[int, SimulatedRequest] = {}
         self.accepted: set[int] = set()  # Watches whose next round starts a new baseline.
         self.probes_made = 0
         self.now = 0.0
@@ -76,6 +81,12 @@ class Daemon:
                     self._round(job)
             if until():
                 return
+
+    def next_page(self, limit: float) -> tuple[float, Finding | None]:
+        """Run until a page comes; give the time of it, which is infinite if none came within `limit`."""
+        earlier = len(self.pages)
+        self.run(limit, until=lambda: self.pages[earlier:])
+        return next(iter(self.pages[earlier:]), (math.inf, None))
 
     def _intake(self) -> None:
         span = self.intake_every if self.last_intake is None else self.now - self.last_intake
@@ -112,7 +123,7 @@ class Daemon:
             self.requests[self.probes_made] = route.new_request(self.rng)
             panel.append(ProbeView(self.probes_made, route.revision, route.cost, self.now))
 
-    def _round(self, job: Job) -> None:
+    def _round(self, job: SimulatedJob) -> None:
         day = int(self.now // DAY)
         watches = [
             WatchView(w, self.panels[w], self.lanes[w].signal, w in self.accepted) for w in job.watches
@@ -139,7 +150,7 @@ class Daemon:
             self.panels[watch] = [probe for probe in self.panels[watch] if probe.id in self.requests]
 
 
-def _pools(routes: Sequence[Route], watches: Sequence[int]) -> list[list[int]]:
+def _pools(routes: Sequence[SimulatedRoute], watches: Sequence[int]) -> list[list[int]]:
     deployments: dict[str, list[int]] = {}
     for watch in watches:
         deployments.setdefault(routes[watch].deployment, []).append(watch)

@@ -8,8 +8,8 @@ from statistics import median
 
 from detectors.policy.delay import HORIZON, SETTLED_DAYS
 from detectors.policy.settings import DAY, Settings
-from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import WARM_REPLIES
 
 RUNS = 5
@@ -20,7 +20,7 @@ _MOST_ROUNDS = 1000  # Cycles that one run may take; shorter ones are lengthened
 
 
 def simulated_delays(
-    routes: Sequence[Route],
+    routes: Sequence[SimulatedRoute],
     hit: Sequence[int],
     settings: Settings,
     drops: Sequence[float],
@@ -36,11 +36,13 @@ def simulated_delays(
     return [median(found) for found in times]
 
 
-def _warmed(routes: Sequence[Route], hit: Sequence[int], settings: Settings, seed: int) -> Daemon:
+def _warmed(
+    routes: Sequence[SimulatedRoute], hit: Sequence[int], settings: Settings, seed: int
+) -> SimulatedDaemon:
     every = max(settings.every, HORIZON / _MOST_ROUNDS)
     per_cycle = settings.per_cycle and round(settings.per_cycle * every / settings.every)
     copies = [replace(route, logs_replies=False) for route in routes]
-    daemon = Daemon(copies, replace(settings, every=every, per_cycle=per_cycle), seed, only=hit)
+    daemon = SimulatedDaemon(copies, replace(settings, every=every, per_cycle=per_cycle), seed, only=hit)
     needed = WARM_REPLIES * sum(daemon.allocation.shares[watch].panel_size for watch in hit)
     daemon.run(SETTLED_DAYS * DAY, until=lambda: daemon.replays >= max(needed, _ENOUGH_BASELINE))
     for copy, route in zip(copies, routes, strict=True):
@@ -54,14 +56,14 @@ def _warmed(routes: Sequence[Route], hit: Sequence[int], settings: Settings, see
     return daemon
 
 
-def _delay(daemon: Daemon, hit: Sequence[int], drop: float, limit: float) -> float:
-    start, earlier = daemon.now, len(daemon.pages)
+def _delay(daemon: SimulatedDaemon, hit: Sequence[int], drop: float, limit: float) -> float:
+    start = daemon.now
     for watch in hit:
         daemon.routes[watch].drop = drop
     while (waited := daemon.now - start) < limit:
         # Intakes thin out as the wait grows, which is quicker to simulate and errs on the slow side.
         daemon.intake_every = max(INTAKE_EVERY, waited / 6)
-        daemon.run(min(daemon.intake_every, limit - waited) + 1e-3, until=lambda: daemon.pages[earlier:])
-        if pages := daemon.pages[earlier:]:
-            return pages[0][0] - start
+        time, page = daemon.next_page(min(daemon.intake_every, limit - waited) + 1e-3)
+        if page:
+            return time - start
     return math.inf

@@ -12,10 +12,10 @@ from detectors.policy.inputs import Miss, ObservedReply, ReplayResult
 from detectors.policy.live import Logged
 from detectors.policy.settings import Settings
 
-_LIKENESS = 3  # Of the prompts' pass rates: a quarter of the variance lies between prompts.
+_CONCENTRATION = 3  # Of the prompts' pass rates: a quarter of the variance lies between prompts.
 
 
-class Request(NamedTuple):
+class SimulatedRequest(NamedTuple):
     revision: str
     pass_rate: float
     length: float
@@ -23,7 +23,7 @@ class Request(NamedTuple):
 
 
 @dataclass
-class Route:
+class SimulatedRoute:
     deployment: str = "main"
     traffic: float = 50_000  # Requests a day.
     cost: float = 1
@@ -44,13 +44,13 @@ class Route:
     revision_drops: dict[str, float] = field(default_factory=dict)
     traffic_drop: float = 0
 
-    def new_request(self, rng: Random) -> Request:
+    def new_request(self, rng: Random) -> SimulatedRequest:
         mean = self.pass_rate - self.revision_drops.get(self.revision, 0) - self.traffic_drop
         mean = min(max(mean, 0.001), 0.999)
-        own_rate = rng.betavariate(_LIKENESS * mean, _LIKENESS * (1 - mean))
-        return Request(self.revision, own_rate, rng.lognormvariate(6, 0.5), rng.random())
+        own_rate = rng.betavariate(_CONCENTRATION * mean, _CONCENTRATION * (1 - mean))
+        return SimulatedRequest(self.revision, own_rate, rng.lognormvariate(6, 0.5), rng.random())
 
-    def replay(self, request: Request, rng: Random) -> ReplayResult:
+    def replay(self, request: SimulatedRequest, rng: Random) -> ReplayResult:
         if self.errors and rng.random() < self.errors:
             return Miss("error")
         return ObservedReply(self.observe(request, rng), model=self.model)
@@ -58,7 +58,7 @@ class Route:
     def log(self, rng: Random) -> Logged:
         return Logged(self.observe(self.new_request(rng), rng), self.revision, self.model)
 
-    def observe(self, request: Request, rng: Random) -> Observation:
+    def observe(self, request: SimulatedRequest, rng: Random) -> Observation:
         dice = request.luck if self.deterministic else rng.random()
         passed = dice < request.pass_rate * (1 - self.drop / self.pass_rate)
         length = request.length * self.stretch * (1 if self.deterministic else math.exp(rng.gauss(0, 0.3)))
@@ -69,7 +69,7 @@ class Route:
         return Observation(rates, round(length), broken=Metric.FORMAT if broken else None)
 
 
-def allocation_of(routes: Sequence[Route], settings: Settings) -> Allocation:
+def allocation_of(routes: Sequence[SimulatedRoute], settings: Settings) -> Allocation:
     """The budget's split, in which a watch's id is its place in `routes`."""
     return allocate(
         settings, [Demand(i, route.traffic, route.priority, route.cost) for i, route in enumerate(routes)]

@@ -9,8 +9,8 @@ from detectors.observation import Metric
 from detectors.policy.inputs import Miss
 from detectors.policy.live import Logged
 from detectors.policy.settings import DAY, HOUR, Settings
-from detectors.policy.simulation.daemon import INTAKE_EVERY, Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 from tests.support.simulated import gist, metrics, run, steady
 
 
@@ -20,8 +20,8 @@ def edit(route, drop):
 
 
 def test_thirty_unchanged_days_over_200_series_page_nobody():
-    routes = [Route(f"deployment-{place % 4}") for place in range(67)]  # Three metrics each.
-    daemon = Daemon(routes, Settings(daily_cap=67 * 16, every=6 * HOUR))
+    routes = [SimulatedRoute(f"deployment-{place % 4}") for place in range(67)]  # Three metrics each.
+    daemon = SimulatedDaemon(routes, Settings(daily_cap=67 * 16, every=6 * HOUR))
 
     daemon.run(30 * DAY)
 
@@ -30,7 +30,7 @@ def test_thirty_unchanged_days_over_200_series_page_nobody():
 
 
 def test_one_huge_answer_does_not_page_but_a_lasting_small_shift_does():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.huge = 0.05  # One of a cycle's twenty.
     assert run(daemon, 1) == []
     route.huge = 0
@@ -44,8 +44,8 @@ def test_one_huge_answer_does_not_page_but_a_lasting_small_shift_does():
 
 
 def test_a_daily_and_weekly_cycle_does_not_page():
-    route = Route()
-    daemon = Daemon([route], Settings(daily_cap=700))
+    route = SimulatedRoute()
+    daemon = SimulatedDaemon([route], Settings(daily_cap=700))
     while daemon.now < 21 * DAY:
         turns = 2 * math.pi * daemon.now / DAY
         route.drop = 0.01 * (math.sin(turns) + math.sin(turns / 7))
@@ -55,8 +55,8 @@ def test_a_daily_and_weekly_cycle_does_not_page():
 
 
 def test_a_slow_slide_is_paged_before_it_ends_while_the_panel_turns_over():
-    route = Route()
-    daemon = Daemon([route], Settings(daily_cap=340, every=6 * HOUR))
+    route = SimulatedRoute()
+    daemon = SimulatedDaemon([route], Settings(daily_cap=340, every=6 * HOUR))
     daemon.run(20 * DAY)
     first = {probe.id for probe in daemon.panels[0]}
     for day in range(30):
@@ -69,7 +69,7 @@ def test_a_slow_slide_is_paged_before_it_ends_while_the_panel_turns_over():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_harder_traffic_is_a_traffic_notice(seed):
-    daemon = steady(route := Route(logs_replies=True), seed=seed)
+    daemon = steady(route := SimulatedRoute(logs_replies=True), seed=seed)
     route.traffic_drop = 0.3
 
     [notice] = run(daemon, 10)
@@ -79,7 +79,7 @@ def test_harder_traffic_is_a_traffic_notice(seed):
 
 
 def test_traffic_that_is_harder_every_night_is_looked_into_once():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     suspicions = 0
     for _ in range(4):
         route.traffic_drop = 0.3
@@ -95,7 +95,7 @@ def test_traffic_that_is_harder_every_night_is_looked_into_once():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_bad_edit_is_our_prompt_and_recovers_when_it_is_mended(seed):
-    daemon = steady(route := Route(logs_replies=True), seed=seed)
+    daemon = steady(route := SimulatedRoute(logs_replies=True), seed=seed)
     edit(route, 0.4)
 
     [page] = run(daemon, 5)
@@ -107,7 +107,7 @@ def test_a_bad_edit_is_our_prompt_and_recovers_when_it_is_mended(seed):
 
 
 def test_an_edit_together_with_a_change_upstream_says_both():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     edit(route, 0.2)
     route.drop = 0.4
 
@@ -118,7 +118,7 @@ def test_an_edit_together_with_a_change_upstream_says_both():
 
 
 def test_a_change_upstream_during_a_prompt_incident_changes_its_cause():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     edit(route, 0.4)
     run(daemon, 5)
     route.stretch = 0.3
@@ -127,7 +127,7 @@ def test_a_change_upstream_during_a_prompt_incident_changes_its_cause():
 
 
 def test_an_earlier_harmless_edit_is_not_blamed_for_the_traffic():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     edit(route, 0)
     assert run(daemon, 4) == []
     route.traffic_drop = 0.3
@@ -136,7 +136,7 @@ def test_an_earlier_harmless_edit_is_not_blamed_for_the_traffic():
 
 
 @dataclass
-class Canary(Route):
+class Canary(SimulatedRoute):
     share: float = 0
 
     def log(self, rng):
@@ -154,7 +154,7 @@ def test_a_bad_revision_that_serves_part_of_the_traffic_is_our_prompt():
     assert daemon.lanes[0].signal.revisions == ("canary", "original")
 
 
-class Noisy(Route):
+class Noisy(SimulatedRoute):
     def log(self, rng):
         return Logged(super().log(rng).observation, str(rng.random()))
 
@@ -168,7 +168,7 @@ def test_a_revision_that_changes_with_every_request_is_no_edit():
 
 
 def test_new_checks_start_a_new_baseline_with_no_blame_and_the_other_metrics_keep_theirs():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     route.drop = 0.5
     daemon.lanes[0].follow_checks("2", {"new": Metric.CONSTRAINTS}, in_incident=False)
     for probe in daemon.panels[0]:
@@ -181,7 +181,7 @@ def test_new_checks_start_a_new_baseline_with_no_blame_and_the_other_metrics_kee
 
 
 @dataclass
-class Streamed(Route):
+class Streamed(SimulatedRoute):
     """Only the logged replies break. Replays pass, or come from a cache."""
 
     broken_in_logs: float = 0
@@ -245,8 +245,8 @@ def test_a_hard_failure_that_awaits_a_second_sample_is_not_put_down_to_traffic()
     ids=["with replays", "with no budget", "with no probes"],
 )
 def test_broken_json_pages_within_minutes(daily_cap, distinct, cause, reproduced):
-    route = Route(logs_replies=True, distinct=distinct)
-    daemon = Daemon([route], Settings(daily_cap=daily_cap))
+    route = SimulatedRoute(logs_replies=True, distinct=distinct)
+    daemon = SimulatedDaemon([route], Settings(daily_cap=daily_cap))
     daemon.run(5 * HOUR)
     daemon.intake_every = INTAKE_EVERY
     daemon.run(200)
@@ -258,8 +258,8 @@ def test_broken_json_pages_within_minutes(daily_cap, distinct, cause, reproduced
 
 
 def test_a_small_budget_pages_a_whole_deployment_within_three_hours_at_night():
-    routes = [Route(f"deployment-{place % 6}", cost=0.01) for place in range(60)]
-    daemon = Daemon(routes, Settings(daily_cap=300 / 31), only=range(0, 60, 6))
+    routes = [SimulatedRoute(f"deployment-{place % 6}", cost=0.01) for place in range(60)]
+    daemon = SimulatedDaemon(routes, Settings(daily_cap=300 / 31), only=range(0, 60, 6))
     daemon.run(10 * DAY + 13 * HOUR)
     for route in routes:
         route.logs_replies = True

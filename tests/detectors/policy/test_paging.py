@@ -5,13 +5,13 @@ import pytest
 from detectors.observation import Metric, Observation
 from detectors.policy.inputs import Miss, ObservedReply, Rejection
 from detectors.policy.settings import DAY, HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 from tests.support.simulated import gist, metrics, run, steady
 
 
 def test_a_drop_is_paged_once_in_the_cycle_after_its_alarm():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.drop, onset = 0.7, daemon.now
 
     assert run(daemon, 1) == []
@@ -28,7 +28,7 @@ def test_a_drop_is_paged_once_in_the_cycle_after_its_alarm():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_only_the_broken_routes_of_a_deployment_are_paged(seed):
-    daemon = steady(*(routes := [Route() for _ in range(8)]), seed=seed)
+    daemon = steady(*(routes := [SimulatedRoute() for _ in range(8)]), seed=seed)
     routes[2].broken = routes[5].broken = 0.8
 
     assert gist(run(daemon, 8)) == [(2, "regression", "upstream"), (5, "regression", "upstream")]
@@ -36,7 +36,7 @@ def test_only_the_broken_routes_of_a_deployment_are_paged(seed):
 
 
 def test_thin_routes_find_together_what_none_could_alone():
-    daemon = steady(*(routes := [Route() for _ in range(16)]), panel_size=5, per_cycle=5)
+    daemon = steady(*(routes := [SimulatedRoute() for _ in range(16)]), panel_size=5, per_cycle=5)
     for route in routes:
         route.drop = 0.15
 
@@ -48,7 +48,7 @@ def test_thin_routes_find_together_what_none_could_alone():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_one_bad_cycle_is_dismissed(seed):
-    daemon = steady(route := Route(), seed=seed)
+    daemon = steady(route := SimulatedRoute(), seed=seed)
     route.drop = 0.8
     assert run(daemon, 1) == []
     route.drop = 0
@@ -58,8 +58,8 @@ def test_one_bad_cycle_is_dismissed(seed):
 
 
 def test_a_bad_hour_does_not_page_however_short_the_cycle():
-    route = Route()
-    daemon = Daemon([route], Settings(daily_cap=2000, every=600))
+    route = SimulatedRoute()
+    daemon = SimulatedDaemon([route], Settings(daily_cap=2000, every=600))
     daemon.run(DAY)
     route.drop = 0.8
     daemon.run(0.95 * HOUR)
@@ -71,14 +71,14 @@ def test_a_bad_hour_does_not_page_however_short_the_cycle():
 
 
 def test_a_drop_under_the_minimum_effect_does_not_page():
-    daemon = steady(route := Route(pass_rate=0.95), min_rate_drop=0.4)
+    daemon = steady(route := SimulatedRoute(pass_rate=0.95), min_rate_drop=0.4)
     route.drop = 0.25
 
     assert gist(run(daemon, 15)) == [(0, "notice", "upstream")]
 
 
 def test_an_improvement_with_shorter_replies_is_one_notice_and_becomes_the_baseline():
-    daemon = steady(route := Route(pass_rate=0.4, logs_replies=True))
+    daemon = steady(route := SimulatedRoute(pass_rate=0.4, logs_replies=True))
     route.drop, route.stretch = -0.6, 0.6
 
     assert gist(run(daemon, 20)) == [(0, "notice", "upstream")]
@@ -87,7 +87,7 @@ def test_an_improvement_with_shorter_replies_is_one_notice_and_becomes_the_basel
 
 
 def test_shorter_replies_page_with_lengths_in_characters():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.stretch = 0.5
 
     [page] = run(daemon, 3)
@@ -99,7 +99,7 @@ def test_shorter_replies_page_with_lengths_in_characters():
 
 
 @dataclass
-class Labeller(Route):
+class Labeller(SimulatedRoute):
     swapped: bool = False
     refuses: bool = False
 
@@ -119,7 +119,7 @@ def test_labels_that_flip_both_ways_at_temperature_0_page_within_two_cycles():
 
 @pytest.mark.parametrize(("second_cycle", "pages"), [(0, 1), (1, 0)], ids=["lasting", "passing"])
 def test_half_of_a_small_panel_flipping_pages_in_the_next_cycle_if_it_lasts(second_cycle, pages):
-    daemon = steady(Route(pass_rate=1, deterministic=True), panel_size=10, per_cycle=10)
+    daemon = steady(SimulatedRoute(pass_rate=1, deterministic=True), panel_size=10, per_cycle=10)
 
     def run_with(pass_rate):
         for probe in daemon.panels[0][::2]:
@@ -131,7 +131,7 @@ def test_half_of_a_small_panel_flipping_pages_in_the_next_cycle_if_it_lasts(seco
 
 
 @dataclass
-class Chatty(Route):
+class Chatty(SimulatedRoute):
     refusals: float = 0
 
     def replay(self, request, rng):
@@ -160,7 +160,7 @@ def test_refusals_page():
 
 
 def test_an_incident_gets_worse_then_recovers_and_can_open_again():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.drop = 0.5
     assert gist(run(daemon, 4)) == [(0, "regression", "upstream")]
 
@@ -178,7 +178,7 @@ def test_an_incident_gets_worse_then_recovers_and_can_open_again():
 
 
 def test_neither_a_partial_mend_nor_an_outage_is_a_recovery():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.drop = 0.7
     run(daemon, 2)
 
@@ -189,7 +189,7 @@ def test_neither_a_partial_mend_nor_an_outage_is_a_recovery():
 
 
 def test_accepting_an_incident_makes_a_new_baseline():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.stretch = 0.5
     run(daemon, 3)
 
@@ -201,7 +201,7 @@ def test_accepting_an_incident_makes_a_new_baseline():
 
 
 def test_errors_are_not_drift_and_a_watch_without_replies_is_not_shown_as_steady():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.errors = 1
 
     assert run(daemon, 6) == []
@@ -209,7 +209,7 @@ def test_errors_are_not_drift_and_a_watch_without_replies_is_not_shown_as_steady
 
 
 @dataclass
-class Impatient(Route):
+class Impatient(SimulatedRoute):
     longest: float = 100
 
     def replay(self, request, rng):
@@ -226,7 +226,7 @@ def test_time_outs_that_take_the_long_replies_are_not_a_change_in_length(longest
 
 
 @dataclass
-class Strict(Route):
+class Strict(SimulatedRoute):
     rejects: float = 0  # The share of the requests, always the same ones.
     stray: float = 0
 
@@ -264,7 +264,7 @@ def test_a_request_that_was_never_accepted_is_retired_quietly():
 
 
 @dataclass
-class Routed(Route):
+class Routed(SimulatedRoute):
     bad: str = ""
 
     def replay(self, request, rng):
@@ -282,7 +282,7 @@ def test_a_host_is_named_only_if_it_alone_fails(bad, named):
 
 
 def test_a_new_served_model_is_a_notice_and_a_short_surge():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     route.model, before = "model-2", daemon.replays
 
     [notice] = run(daemon, 5)
@@ -294,7 +294,7 @@ def test_a_new_served_model_is_a_notice_and_a_short_surge():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_few_lucky_replies_on_a_small_budget_are_no_recovery(seed):
-    daemon = Daemon([route := Route(pass_rate=0.98)], Settings(daily_cap=20), seed)
+    daemon = SimulatedDaemon([route := SimulatedRoute(pass_rate=0.98)], Settings(daily_cap=20), seed)
     daemon.run(10 * DAY)
     route.drop = 0.7
     daemon.run(30 * DAY)
@@ -303,7 +303,7 @@ def test_a_few_lucky_replies_on_a_small_budget_are_no_recovery(seed):
 
 
 def test_an_incident_on_a_baseline_of_one_reply_a_probe_stays_open():
-    daemon = steady(route := Route(pass_rate=0.999, logs_replies=True), cycles=1)
+    daemon = steady(route := SimulatedRoute(pass_rate=0.999, logs_replies=True), cycles=1)
     route.broken = 0.95
 
     assert gist(run(daemon, 8)) == [(0, "regression", "upstream")]

@@ -8,8 +8,8 @@ from detectors.policy.budget import Demand, allocate
 from detectors.policy.inputs import Miss, ProbeView, WatchView
 from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import DAY, HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 from tests.support.simulated import run, steady
 
 demands = st.lists(
@@ -43,8 +43,8 @@ def test_a_stricter_budget_of_false_pages_raises_the_threshold():
 
 
 def test_spending_is_paced_over_the_day_and_stays_under_the_cap_through_surges():
-    routes = [Route(cost=place + 1) for place in range(3)]
-    daemon = Daemon(routes, Settings(daily_cap=600))
+    routes = [SimulatedRoute(cost=place + 1) for place in range(3)]
+    daemon = SimulatedDaemon(routes, Settings(daily_cap=600))
     daemon.run(4.5 * DAY)
     assert daemon.spent[4] / 1e6 == pytest.approx(0.7 * 600 / 2, rel=0.2)
 
@@ -57,14 +57,14 @@ def test_spending_is_paced_over_the_day_and_stays_under_the_cap_through_surges()
 
 
 def test_a_panel_warms_up_within_the_hour_if_the_budget_allows():
-    daemon = Daemon([Route()], Settings(daily_cap=2000))
+    daemon = SimulatedDaemon([SimulatedRoute()], Settings(daily_cap=2000))
     daemon.run(HOUR)
 
     assert (daemon.statuses[0].stage, sum(probe.memory.warm for probe in daemon.panels[0])) == ("steady", 40)
 
 
 def test_a_fixed_number_of_replays_is_kept_and_probes_take_turns():
-    daemon = steady(Route(), per_cycle=15, cycles=8)
+    daemon = steady(SimulatedRoute(), per_cycle=15, cycles=8)
 
     assert daemon.replays == 8 * 15
     assert Counter(probe.memory.sent for probe in daemon.panels[0]) == {6: 20}
@@ -73,7 +73,7 @@ def test_a_fixed_number_of_replays_is_kept_and_probes_take_turns():
 def test_a_larger_budget_finds_a_smaller_drop_and_a_tiny_one_is_called_thin():
     statuses = []
     for cap in (2, 60, 2000):
-        daemon = Daemon([Route()], Settings(daily_cap=cap, every=6 * HOUR))
+        daemon = SimulatedDaemon([SimulatedRoute()], Settings(daily_cap=cap, every=6 * HOUR))
         daemon.run(5 * DAY)
         statuses.append(daemon.statuses[0])
 
@@ -96,7 +96,7 @@ def test_a_clock_jump_releases_no_flood(jump):
 
 
 def test_the_panel_renews_a_probe_at_a_time_and_always_has_enough_warm_ones():
-    daemon = Daemon([Route()], Settings(daily_cap=100, panel_size=10, every=DAY / 2))
+    daemon = SimulatedDaemon([SimulatedRoute()], Settings(daily_cap=100, panel_size=10, every=DAY / 2))
     daemon.run(3 * DAY)
     for _ in range(120):
         before = set(daemon.panels[0])
@@ -107,7 +107,7 @@ def test_the_panel_renews_a_probe_at_a_time_and_always_has_enough_warm_ones():
 
 
 def test_old_probes_stay_until_the_new_revision_is_warm_and_pinned_ones_stay_for_good():
-    daemon = steady(route := Route(), panel_size=6, per_cycle=6)
+    daemon = steady(route := SimulatedRoute(), panel_size=6, per_cycle=6)
     daemon.panels[0][0].pinned = True
     route.revision = "edited"
 
@@ -121,8 +121,8 @@ def test_old_probes_stay_until_the_new_revision_is_warm_and_pinned_ones_stay_for
 
 
 def test_back_to_back_cycles_leave_enough_to_find_a_change_when_replays_cost_more_than_expected():
-    routes = [Route(cost=100) for _ in range(3)]
-    daemon = Daemon(routes, Settings(every=60, paced=False))
+    routes = [SimulatedRoute(cost=100) for _ in range(3)]
+    daemon = SimulatedDaemon(routes, Settings(every=60, paced=False))
     for route in routes:
         route.cost = 800
     daemon.run(25 * 60)

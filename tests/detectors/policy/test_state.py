@@ -12,8 +12,8 @@ from detectors.policy.live import LiveLane
 from detectors.policy.memory import Memory
 from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import HOUR, Settings
-from detectors.policy.simulation.daemon import Daemon
-from detectors.policy.simulation.route import Route
+from detectors.policy.simulation.daemon import SimulatedDaemon
+from detectors.policy.simulation.route import SimulatedRoute
 from tests.support.simulated import CYCLES, gist, run, steady
 
 
@@ -21,7 +21,7 @@ def reloaded(state):
     return type(state).from_json(json.loads(json.dumps(state.to_json(), allow_nan=False)))
 
 
-class Restarting(Daemon):
+class Restarting(SimulatedDaemon):
     """Keeps from one round to the next only what the real jobs would have saved."""
 
     def __init__(self, *arguments):
@@ -38,8 +38,8 @@ class Restarting(Daemon):
 
 def test_a_restart_after_every_round_changes_no_decision():
     stories = []
-    for kind in (Daemon, Restarting):
-        routes = [Route(logs_replies=True), Route(), Route(logs_replies=True)]
+    for kind in (SimulatedDaemon, Restarting):
+        routes = [SimulatedRoute(logs_replies=True), SimulatedRoute(), SimulatedRoute(logs_replies=True)]
         daemon = kind(routes, CYCLES)
         run(daemon, 11)
         routes[0].broken, routes[1].drop, routes[2].traffic_drop = 0.7, 0.6, 0.4
@@ -53,7 +53,7 @@ def test_a_restart_after_every_round_changes_no_decision():
 
 
 def test_state_stops_growing():
-    daemon = steady(Route(logs_replies=True), panel_size=5, cycles=40)
+    daemon = steady(SimulatedRoute(logs_replies=True), panel_size=5, cycles=40)
 
     def sizes():
         saved = [json.dumps(state.to_json()) for state in (daemon.jobs[0].pool, daemon.lanes[0])]
@@ -75,7 +75,7 @@ def test_no_text_is_remembered():
 
 
 def test_an_incident_that_has_lost_every_probe_ends_with_that_reason_and_not_as_a_recovery():
-    daemon = steady(route := Route())
+    daemon = steady(route := SimulatedRoute())
     route.drop = 0.7
     run(daemon, 2)
     daemon.panels[0].clear()
@@ -100,11 +100,22 @@ def test_stored_state_that_is_damaged_anywhere_still_loads(data):
 
 @cache
 def saved_in_an_incident():
-    daemon = steady(route := Route(logs_replies=True))
+    daemon = steady(route := SimulatedRoute(logs_replies=True))
     route.drop = 0.7
     run(daemon, 2)
     saved = (daemon.jobs[0].pool, daemon.lanes[0], daemon.panels[0][0].memory)
     return [(type(state), json.loads(json.dumps(state.to_json()))) for state in saved]
+
+
+def test_fields_keep_the_keys_that_the_first_release_stored():
+    (_, pool), (_, lane), _ = saved_in_an_incident()
+    watch = pool["watches"]["0"]
+
+    assert "troubled" in pool
+    assert {"stated", "burst", "shifts_seen"} <= watch.keys()
+    assert {"shared", "mending_since"} <= watch["case"].keys()
+    assert {"shifts_seen", "replies_seen"} <= lane.keys()
+    assert "shifts" in lane["signal"]
 
 
 def test_sums_from_other_bets_start_afresh_and_the_case_and_the_baseline_are_kept():

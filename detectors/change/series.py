@@ -14,7 +14,7 @@ from detectors.change.effects import Moments
 from detectors.change.intervals import Difference
 from detectors.change.ranks import EITHER_WAY, Floats, Tally, level_of, rank_bets
 from detectors.findings import Change
-from detectors.observation import Metric
+from detectors.observation import AMOUNTS, Metric
 
 _WEIGHTS = np.kron(np.eye(2) / 2, EITHER_WAY)  # The paired bets, then the unpaired ones.
 _NO_BET = (0.0, 1.0)  # The span of a lone value, on which every bet pays 1.
@@ -25,7 +25,7 @@ _RARE = 3  # Visits, at most, of a request that still passes for a fresh draw fr
 
 
 @dataclass(frozen=True, slots=True)
-class Declared:
+class SeriesChange:
     change: Change  # Its onset is a position in the series.
     at: int  # The position at which the test alarmed.
     paired: bool  # The figures compare replies to the same requests.
@@ -40,11 +40,11 @@ class _Alarm:
     end: int  # How far past the alarm the change is seen to last.
     paired: bool
 
-    def declare(self, difference: Difference, paired: bool, traffic: bool = False) -> Declared:
-        return Declared(difference.after_alarm(self.onset, "live"), self.at, paired, traffic)
+    def declare(self, difference: Difference, paired: bool, traffic: bool = False) -> SeriesChange:
+        return SeriesChange(difference.after_alarm(self.onset, "live"), self.at, paired, traffic)
 
 
-class Traffic:
+class RequestPattern:
     """Which request each record holds. Nothing here depends on the replies, so the tests stay valid."""
 
     def __init__(self, requests: list[int]) -> None:
@@ -73,13 +73,13 @@ class Series:
     request; the other is the live lane's, and ranks it among the replies to other requests.
     """
 
-    def __init__(self, metric: Metric, values: Floats, traffic: Traffic) -> None:
+    def __init__(self, metric: Metric, values: Floats, traffic: RequestPattern) -> None:
         self._metric, self._values, self._traffic = metric, values, traffic
         self._levels = [level_of(metric, value) for value in values.tolist()]
-        if metric is Metric.LENGTH:  # One runaway reply must not set the size of a change.
+        if metric in AMOUNTS:  # One runaway reply must not set the size of a change.
             self._values = np.minimum(values, 3 * np.quantile(values, 0.99) + 100)
 
-    def changes(self, records_per_false_alarm: float) -> list[Declared]:
+    def changes(self, records_per_false_alarm: float) -> list[SeriesChange]:
         alarms: list[_Alarm] = []
         while alarm := self._first_alarm(alarms[-1].at + 1 if alarms else 0, records_per_false_alarm):
             alarms.append(alarm)
@@ -119,7 +119,7 @@ class Series:
                     return _Alarm(start, int(cusum.onset), at, at + 1 + lasts, bet < len(EITHER_WAY))
         return None
 
-    def _size(self, alarm: _Alarm, end: int) -> Declared | None:
+    def _size(self, alarm: _Alarm, end: int) -> SeriesChange | None:
         before, after = slice(alarm.start, alarm.onset), slice(alarm.onset, end)
         pairs = intervals.pair_up(self._by_request(before), self._by_request(after))
         paired = intervals.paired_after_alarm(self._metric, pairs)
