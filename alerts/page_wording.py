@@ -34,7 +34,7 @@ _ENDINGS = {
 }
 
 
-def headline(page: PageSummary) -> str:
+def first_line(page: PageSummary) -> str:
     """What broke, where and by how much."""
     lead = page.lead
     what = movement(lead.worst_first[0]) if lead.changes else "something changed"
@@ -42,7 +42,7 @@ def headline(page: PageSummary) -> str:
     return f"{what.capitalize()} on {place(lead)}{more}"
 
 
-def byline(page: PageSummary) -> str:
+def second_line(page: PageSummary) -> str:
     """Whose change it is, since when, and on how many replies."""
     onset = min(incident.onset for incident in page.incidents)
     when = f"Since about {phrases.moment(onset)} ({phrases.span(page.now - onset)} ago)."
@@ -115,7 +115,7 @@ def details(page: PageSummary, examples: Sequence[Example], others: Sequence[int
     shared = f"It shares a page with {phrases.incident_numbers(others)}." if others else None
     state = " ".join(filter(None, (f"Incident {lead.id} is {_state(lead)}.", lead.reason, shared)))
     sections = [
-        (headline(page), f"{byline(page)}\n{state}"),
+        (first_line(page), f"{second_line(page)}\n{state}"),
         ("What moved", "\n".join(_figures(lead))),
         *facts(page).items(),
         *(text for example in examples for text in example_texts(example).items()),

@@ -62,10 +62,9 @@ def interval(change: Change, decimals: int = 0) -> str:
 
 def from_to(change: Change) -> str:
     """`fell from 96% to 41%`."""
-    verb = "fell" if change.after < change.before else "rose"
-    return (
-        f"{verb} from {level(change.metric, change.before)} to {level_with_unit(change.metric, change.after)}"
-    )
+    verb = "fell" if change.move < 0 else "rose"
+    before, after = level(change.metric, change.before), level_with_unit(change.metric, change.after)
+    return f"{verb} from {before} to {after}"
 
 
 def movement(change: Change) -> str:

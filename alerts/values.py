@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from detectors.findings import Change
 
 
-class Spread(NamedTuple):
+@dataclass(frozen=True)
+class Spread:
     low: float  # The tenth percentile,
     median: float
     high: float  # and the ninetieth.
@@ -90,7 +90,7 @@ class PageSummary:
 
 def weight(change: Change) -> float:
     """For ranking only: a broken answer matters more than a longer or a reworded one."""
-    moved = abs(change.after - change.before)
+    moved = abs(change.move)
     if change.metric == "length":
         return moved / max(change.before, change.after, 1) / 4
     return moved / 4 if change.metric in ("choice", "wording") else moved

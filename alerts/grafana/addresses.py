@@ -3,17 +3,17 @@
 from datetime import datetime
 from urllib.parse import quote, urlencode
 
-SHIPPED = "driftpanel"  # The name, and the data source's uid, in the files for provisioning.
-FLEET, WATCH, WEEKLY = (f"{SHIPPED}-{page}" for page in ("fleet", "watch", "weekly"))
+PROVISIONED = "driftpanel"  # The name, and the data source's uid, in the files for provisioning.
+FLEET, WATCH, WEEKLY = (f"{PROVISIONED}-{page}" for page in ("fleet", "watch", "weekly"))
 
 
 def week_uid(start: datetime) -> str:
-    return f"{SHIPPED}-week-{start:%Y-%m-%d}"
+    return f"{PROVISIONED}-week-{start:%Y-%m-%d}"
 
 
-def owned(uid: str, name: str) -> str:
+def uid_under(uid: str, name: str) -> str:
     """The uid of the same dashboard in the installation that has this name."""
-    return name + uid.removeprefix(SHIPPED)
+    return name + uid.removeprefix(PROVISIONED)
 
 
 def milliseconds(time: datetime) -> int:

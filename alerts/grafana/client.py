@@ -10,7 +10,7 @@ from typing import Any
 from grafana_client.api import GrafanaApi
 from grafana_client.client import GrafanaClientError, GrafanaException
 
-from alerts.grafana.addresses import SHIPPED, milliseconds
+from alerts.grafana.addresses import PROVISIONED, milliseconds
 from alerts.grafana.dashboards import Json
 from alerts.grafana.panels import POSTGRES
 
@@ -25,7 +25,7 @@ _REFUSALS = {
     412: _HIDDEN_FOLDER,
 }
 # Grafana may tell only an Admin that a folder is missing, and answer an Editor with 403.
-_OUT_OF_SIGHT = (403, 404)
+_MISSING_OR_HIDDEN = (403, 404)
 
 
 class GrafanaError(Exception):
@@ -48,8 +48,8 @@ class Grafana:
 
     def check(self, datasource: str) -> None:
         """Changes nothing."""
-        with _plain_errors():
-            _shaped(self._api.annotations.find_annotations(tags=[SHIPPED], limit=1), list)
+        with _explained_errors():
+            _expect(self._api.annotations.find_annotations(tags=[PROVISIONED], limit=1), list)
             found = _unless_missing(self._api.datasource.get_datasource_by_uid, datasource)
             if not found or found.get("type") not in (POSTGRES, "postgres"):
                 raise GrafanaError(
@@ -58,19 +58,19 @@ class Grafana:
                 )
 
     def publish(self, name: str, dashboards: Sequence[Json]) -> None:
-        with _plain_errors():
+        with _explained_errors():
             if stale := [dashboard for dashboard in dashboards if self._is_stale(dashboard)]:
                 self._ensure_folder(name)
             for dashboard in stale:
                 change = {"dashboard": dashboard, "folderUid": name, "overwrite": True}
-                _shaped(self._api.dashboard.update_dashboard(change), dict)
+                _expect(self._api.dashboard.update_dashboard(change), dict)
 
     def annotate(self, name: str, annotations: Sequence[Annotation]) -> None:
         if not annotations:
             return
         api = self._api.annotations
-        with _plain_errors():
-            found = _shaped(api.find_annotations(tags=[name], limit=_MOST_ANNOTATIONS), list)
+        with _explained_errors():
+            found = _expect(api.find_annotations(tags=[name], limit=_MOST_ANNOTATIONS), list)
             by_tag = {tag: known for known in found for tag in known["tags"]}
             for annotation in annotations:
                 start, end = milliseconds(annotation.start), milliseconds(annotation.end)
@@ -83,20 +83,20 @@ class Grafana:
 
     def _is_stale(self, dashboard: Json) -> bool:
         """A provisioned dashboard belongs to its file, and Grafana refuses to overwrite it."""
-        found = _unless_missing(self._api.dashboard.get_dashboard, dashboard["uid"], _OUT_OF_SIGHT)
+        found = _unless_missing(self._api.dashboard.get_dashboard, dashboard["uid"], _MISSING_OR_HIDDEN)
         if found is None:
             return True
         differs: bool = found["dashboard"].get("description") != dashboard["description"]
         return differs and not found["meta"].get("provisioned")
 
     def _ensure_folder(self, name: str) -> None:
-        if not _unless_missing(self._api.folder.get_folder, name, _OUT_OF_SIGHT):
+        if not _unless_missing(self._api.folder.get_folder, name, _MISSING_OR_HIDDEN):
             self._api.folder.create_folder(name, uid=name)
 
 
 def _unless_missing(get: Callable[[str], Any], uid: str, missing: Sequence[int] = (404,)) -> Json | None:
     try:
-        found: Json = _shaped(get(uid), dict)
+        found: Json = _expect(get(uid), dict)
     except GrafanaClientError as error:
         if error.status_code not in missing:
             raise
@@ -104,7 +104,7 @@ def _unless_missing(get: Callable[[str], Any], uid: str, missing: Sequence[int] 
     return found
 
 
-def _shaped(answer: Any, kind: type) -> Any:
+def _expect(answer: Any, kind: type) -> Any:
     """A login page in front of Grafana answers 200 with HTML."""
     if not isinstance(answer, kind):
         raise GrafanaError(_NOT_GRAFANA)
@@ -112,7 +112,7 @@ def _shaped(answer: Any, kind: type) -> Any:
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def _explained_errors() -> Iterator[None]:
     try:
         yield
     except GrafanaException as error:

@@ -15,25 +15,25 @@ from grafana_foundation_sdk.models import dashboard as models
 from grafana_foundation_sdk.models.common import DataSourceRef
 
 from alerts.grafana import addresses, queries
-from alerts.grafana.addresses import SHIPPED
+from alerts.grafana.addresses import PROVISIONED
 from alerts.grafana.panels import (
     DATASOURCE,
     NAME,
     SOURCE_UID,
+    banded_series,
     stat_panel,
     table_panel,
     time_series,
-    time_series_with_band,
 )
 from alerts.grafana.queries import THE_WATCH
 from alerts.phrases import metric_name
 from alerts.report.wording import period
+from detectors.observation import RATES
 
 Json = dict[str, Any]
-_RATES = ("constraints", "format", "intact", "judged", "refusal")
 
 
-def current(name: str = SHIPPED, datasource: str = SHIPPED) -> list[Json]:
+def current(name: str = PROVISIONED, datasource: str = PROVISIONED) -> list[Json]:
     """The dashboards that follow the clock."""
     weekly = (
         _weekly("Weekly drift report", addresses.WEEKLY).time("now-1w/w", "now-1w/w").week_start("monday")
@@ -41,14 +41,14 @@ def current(name: str = SHIPPED, datasource: str = SHIPPED) -> list[Json]:
     return [_finish(dashboard, name, datasource) for dashboard in (_fleet(), _watch(), weekly)]
 
 
-def pinned(start: datetime, end: datetime, name: str = SHIPPED, datasource: str = SHIPPED) -> Json:
+def for_week(start: datetime, end: datetime, name: str = PROVISIONED, datasource: str = PROVISIONED) -> Json:
     """The weekly report, fixed to one week."""
     dashboard = _weekly(f"Drift report, {period(start, end)}", addresses.week_uid(start))
     times = (f"{time:%Y-%m-%dT%H:%M:%S}.000Z" for time in (start, end - timedelta(seconds=1)))
     return _finish(dashboard.time(*times).tags([f"{NAME}-week"]), name, datasource)
 
 
-def files(name: str = SHIPPED, datasource: str = SHIPPED) -> dict[str, str]:
+def files(name: str = PROVISIONED, datasource: str = PROVISIONED) -> dict[str, str]:
     return {f"{each['uid']}.json": json.dumps(each, indent=2) + "\n" for each in current(name, datasource)}
 
 
@@ -63,9 +63,7 @@ def _fleet() -> sdk.Dashboard:
         table_panel("Watches", queries.FLEET, height=11),
         table_panel("Incidents and notices", queries.incidents()),
         *(
-            time_series(
-                f"{metric_name(metric).capitalize()} by day", queries.by_deployment(metric), "percentunit"
-            )
+            time_series(f"{metric_name(metric).capitalize()} by day", queries.by_deployment(metric))
             for metric in ("constraints", "format", "refusal")
         ),
     ]
@@ -75,11 +73,8 @@ def _fleet() -> sdk.Dashboard:
 def _watch() -> sdk.Dashboard:
     replays = queries.replay_series
     panels = [
-        *(
-            time_series_with_band(metric_name(m).capitalize(), queries.rate_series(m), "percentunit")
-            for m in _RATES
-        ),
-        time_series_with_band("Reply length in characters", queries.length_series(), "short"),
+        *(banded_series(metric_name(m).capitalize(), queries.rate_series(m)) for m in RATES),
+        banded_series("Reply length in characters", queries.length_series(), "short"),
         table_panel("Incidents and notices", queries.incidents(THE_WATCH), height=6),
         *_slices(THE_WATCH),
         time_series("Latency", replays('sum(latency_ms) / nullif(sum(replies), 0) AS "Mean"'), "ms"),
@@ -128,8 +123,8 @@ def _dashboard(
     title: str, uid: str, panels: Sequence[Builder[models.Panel]], marked: list[str]
 ) -> sdk.Dashboard:
     """It shows the annotations that have all of the `marked` tags."""
-    dashboard = sdk.Dashboard(title).uid(addresses.owned(uid, NAME)).tags([NAME]).timezone("utc").readonly()
-    dashboard.variables([]).tooltip(models.DashboardCursorSync.CROSSHAIR)
+    dashboard = sdk.Dashboard(title).uid(addresses.uid_under(uid, NAME)).tags([NAME]).timezone("utc")
+    dashboard.readonly().variables([]).tooltip(models.DashboardCursorSync.CROSSHAIR)
     dashboard.link(sdk.DashboardLink(NAME).type(models.DashboardLinkType.DASHBOARDS).tags([NAME]))
     for name, kind, colour in (
         ("Incidents", "incident", "red"),

@@ -15,7 +15,7 @@ from grafana_foundation_sdk.models.dashboard import (
     ThresholdsMode,
 )
 
-from alerts.grafana.addresses import WATCH, owned
+from alerts.grafana.addresses import WATCH, uid_under
 
 POSTGRES = "grafana-postgresql-datasource"
 # Blanks for the installation's name and its data source's uid, filled in when a dashboard is finished.
@@ -32,7 +32,7 @@ _STATE_COLOURS = {
     "green": ("steady", "recovered"),
 }
 _TO_THE_WATCH = (
-    f"/d/{owned(WATCH, NAME)}?var-route=${{__data.fields.Route:percentencode}}"
+    f"/d/{uid_under(WATCH, NAME)}?var-route=${{__data.fields.Route:percentencode}}"
     "&var-model=${__data.fields.Model:percentencode}&var-watch=${__data.fields.Watch}&${__url_time_range}"
 )
 
@@ -90,15 +90,15 @@ def table_panel(title: str, sql: str, span: int = 24, height: int = 8) -> table.
     return panel.decimals(0).filterable(True)
 
 
-def time_series(title: str, sql: str, unit: str, span: int = 8) -> timeseries.Panel:
+def time_series(title: str, sql: str, unit: str = "percentunit") -> timeseries.Panel:
     panel = timeseries.Panel().title(title).datasource(DATASOURCE).with_target(Sql(sql, "time_series"))
     panel.color_scheme(FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
     panel.legend(common.VizLegendOptions().show_legend(True))
     panel.tooltip(common.VizTooltipOptions().mode(TooltipDisplayMode.MULTI))
-    return panel.unit(unit).interval("1h").max_data_points(100).line_width(2).span(span).height(8)
+    return panel.unit(unit).interval("1h").max_data_points(100).line_width(2).span(8).height(8)
 
 
-def time_series_with_band(title: str, sql: str, unit: str) -> timeseries.Panel:
+def banded_series(title: str, sql: str, unit: str = "percentunit") -> timeseries.Panel:
     """Replays within their interval, and the logs dashed beside them."""
     blue, grey = ({"color": {"mode": "fixed", "fixedColor": colour}} for colour in ("blue", "gray"))
     unlisted = {"legend": True, "tooltip": False, "viz": False}

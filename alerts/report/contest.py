@@ -27,19 +27,13 @@ class SliceChange:
 
 
 @dataclass(frozen=True)
-class VariantChange:
-    name: str
-    change: Change  # Of the pass rate, from the prompts as written to the variant.
-
-
-@dataclass(frozen=True)
 class StudySummary:
     kind: str  # `robustness` or `ablation`.
-    variants: Sequence[VariantChange]  # The largest gain first.
+    variants: Mapping[str, Change]  # How each moves the pass rate of the prompts as written; the best first.
 
     @property
     def spread(self) -> float:
-        moves = [0, *(variant.change.move for variant in self.variants)]
+        moves = [0, *(change.move for change in self.variants.values())]
         return max(moves) - min(moves)
 
 

@@ -46,15 +46,12 @@ def conclusion(comparison: SideComparison) -> str:
     if comparison.verdict is Verdict.INCONCLUSIVE:
         return "Too few probes were answered on both sides. This is neither a pass nor a regression."
     if worse := [row for row in comparison.rows if row.regression]:
-        return sentence(
-            listing([_slice_movement(row) for row in [row for row in worse if row.by == ALL] or worse])
-        )
+        widest = [row for row in worse if row.by == ALL] or worse
+        return sentence(listing([_slice_movement(row) for row in widest]))
     overall = next(row for row in comparison.rows if (row.by, row.change.metric) == (ALL, Metric.PASS_RATE))
     moved = [_slice_movement(row) for row in comparison.rows if row.by == ALL and row.change.significant]
-    differs = any(row.change.significant for row in comparison.rows)
-    opening = (
-        f"No significant {'regression' if differs else 'difference'}{': ' * bool(moved)}{listing(moved)}."
-    )
+    absent = "regression" if any(row.change.significant for row in comparison.rows) else "difference"
+    opening = f"No significant {absent}{': ' * bool(moved)}{listing(moved)}."
     if overall.findable >= 1:
         return f"{opening} With so few probes, even a large fall in the pass rate could go unseen."
     return f"{opening} It could have seen a fall of {points(overall.findable)} in the pass rate."
@@ -148,13 +145,13 @@ def at_worst(choice: CheapestSide) -> str:
     return "as now" if choice.at_worst is None else f"{choice.at_worst * 100:+.0f} points"
 
 
-def study_conclusion(study: StudySummary) -> str:
+def study_result(study: StudySummary) -> str:
     if study.kind == "robustness":
-        clear = any(variant.change.significant for variant in study.variants)
+        clear = any(change.significant for change in study.variants.values())
         spread = f"The pass rate spreads over {count(round(study.spread * 100), 'point')} across wordings"
         return f"{spread}{'' if clear else '; none differs significantly from the original'}."
-    name, gain = study.variants[0].name, study.variants[0].change
-    if gain.after <= gain.before:
+    name, gain = next(iter(study.variants.items()))
+    if gain.move <= 0:
         return "Dropping a constraint raised the pass rate for none of them."
     doubt = "" if gain.significant else ", though that is not significant"
     return f"{name} costs most: without it the {movement(gain)}{doubt}."

@@ -12,7 +12,7 @@ _SECTION_LIMIT = 2500  # Slack allows 3,000, but only about 13,000 in a whole me
 _GAP = " […] "
 
 
-def inert(text: str, limit: int) -> str:
+def escape(text: str, limit: int) -> str:
     """Escaped, and within `limit` after escaping. The middle goes, as a reply often breaks at its end."""
     escaped = html.escape(text, quote=False)
     if len(escaped) <= limit:
@@ -35,7 +35,7 @@ def caption(text: str) -> Payload:
 
 
 def markup(text: str) -> Payload:
-    """For our own markup only; whatever else is in it must have been made `inert`."""
+    """For our own markup only; whatever else is in it must have been through `escape`."""
     return {"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}}
 
 
@@ -46,7 +46,7 @@ def labelled(texts: Mapping[str, str]) -> list[Payload]:
 def listed(lines: Sequence[str], sections: int = 2) -> list[Payload]:
     """As many whole lines as fit in so many sections, and how many more there are."""
     packed = [""]
-    for shown, line in enumerate(inert(line, 400) for line in lines):
+    for shown, line in enumerate(escape(line, 400) for line in lines):
         if len(packed[-1]) + len(line) > _SECTION_LIMIT - 30:
             if len(packed) == sections:
                 packed[-1] += f"… and {len(lines) - shown} more"
@@ -69,7 +69,7 @@ def pings(mentions: Sequence[str]) -> list[Payload]:
 
 def message(lines: Sequence[str], blocks: Sequence[Payload]) -> Payload:
     """`lines` are what a phone's notification shows."""
-    text = "\n".join(inert(line, 500) for line in lines)
+    text = "\n".join(escape(line, 500) for line in lines)
     return {"text": text, "blocks": list(blocks), "unfurl_links": False, "unfurl_media": False}
 
 
@@ -81,7 +81,7 @@ def _ping(name: str) -> str:
 
 def _plain(text: str, limit: int) -> Payload:
     # Slack refuses a block with no text.
-    return {"type": "plain_text", "text": inert(text, limit) if text.strip() else "(empty)", "emoji": False}
+    return {"type": "plain_text", "text": escape(text, limit) if text.strip() else "(empty)", "emoji": False}
 
 
 def _fitting(text: str, room: int) -> str:

@@ -26,19 +26,21 @@ def opening(page: PageSummary) -> Payload:
         *([] if over else _what_to_do(page)),
         *blocks.link(page.link, "Open the dashboard for this period"),
     ]
-    return _about(page, dot, wording.headline(page), wording.byline(page), body)
+    return _page_message(page, dot, wording.first_line(page), wording.second_line(page), body)
 
 
 def reminder(page: PageSummary) -> Payload:
     body = [*blocks.pings(page.mentions), *_listed(page.incidents), *_what_to_do(page)]
-    return _about(page, "🔴", f"Still open: {wording.headline(page)}", wording.byline(page), body)
+    return _page_message(
+        page, "🔴", f"Still open: {wording.first_line(page)}", wording.second_line(page), body
+    )
 
 
 def ending(page: PageSummary) -> Payload:
     dot = "🟢" if all(incident.state == "recovered" for incident in page.incidents) else "⚪"
     link = blocks.link(page.link, "Open the dashboard")
     body = [blocks.caption("What had happened"), *_listed(page.incidents), *link]
-    return _about(page, dot, *wording.ending(page.incidents), body)
+    return _page_message(page, dot, *wording.ending(page.incidents), body)
 
 
 def update(page: PageSummary, event: str, incidents: Sequence[int]) -> Payload:
@@ -50,7 +52,7 @@ def update(page: PageSummary, event: str, incidents: Sequence[int]) -> Payload:
 
 
 def chart_title(page: PageSummary, metric: str) -> str:
-    return blocks.inert(_title(page, f"{phrases.metric_name(metric)} on {wording.place(page.lead)}"), 200)
+    return blocks.escape(_title(page, f"{phrases.metric_name(metric)} on {wording.place(page.lead)}"), 200)
 
 
 def health_alert(problem: str, since: datetime) -> Payload:
@@ -71,7 +73,7 @@ def digest(title: str, lines: Sequence[str], link: str | None) -> Payload:
     return blocks.message([title, *lines[:1]], body)
 
 
-def _about(page: PageSummary, dot: str, title: str, line: str, body: list[Payload]) -> Payload:
+def _page_message(page: PageSummary, dot: str, title: str, line: str, body: list[Payload]) -> Payload:
     title = f"{dot} {_title(page, title)}"
     label = [blocks.caption(wording.DRILL)] if page.drill else []
     others = [wording.place(incident) for incident in page.incidents[1:]]
@@ -88,5 +90,5 @@ def _listed(incidents: Sequence[IncidentSummary]) -> list[Payload]:
 
 
 def _what_to_do(page: PageSummary) -> list[Payload]:
-    lines = [f"{why}: `{blocks.inert(command, 250)}`" for why, command in wording.commands(page)]
+    lines = [f"{why}: `{blocks.escape(command, 250)}`" for why, command in wording.commands(page)]
     return [blocks.DIVIDER, blocks.markup("\n".join([f"*Next:* {wording.next_step(page)}", *lines]))]

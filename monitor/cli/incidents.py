@@ -104,9 +104,8 @@ def accept(
     config, store = _open(context)
     with store.write() as session:
         ids = actions.accept(session, config, number, by or _login(), utc_now(), whole_page=whole_page)
-    results.print(
-        f"Accepted {phrases.incident_numbers(ids)}. The next rounds of replays make the new baseline."
-    )
+    accepted = phrases.incident_numbers(ids)
+    results.print(f"Accepted {accepted}. The next rounds of replays make the new baseline.")
 
 
 @command.command()
@@ -160,7 +159,7 @@ def _as_json(incident: Incident, watch: Watch, now: datetime) -> Json:
         "model": watch.model,
         "endpoint": watch.endpoint,
         "metrics": incident.metrics,
-        **incident.model_dump(exclude={"watch_id"}),
+        **incident.model_dump(exclude={"watch_id", "changes"}),
         "changes": incident.changes,
         "state": "muted" if incident.is_muted(now) else incident.state,
         "quiet": watch.retired_at is not None,
@@ -197,9 +196,8 @@ def _print_replays(replayed: "list[ProbeResult]") -> None:
         lengths = (
             "-" if length is None else f"{length:,.0f}" for length in (result.length_before, result.length)
         )
-        table.add_row(
-            str(result.probe), passed, result.verdict, " → ".join(lengths), "\n".join(result.reasons)
-        )
+        reasons = "\n".join(result.reasons)
+        table.add_row(str(result.probe), passed, result.verdict, " → ".join(lengths), reasons)
     results.print(table)
     failing = sum(result.verdict in ("partial", "none", "rejected") for result in replayed)
     unanswered = sum(result.verdict == "no reply" for result in replayed)

@@ -41,26 +41,27 @@ def failure_causes(session: Session, incidents: Sequence[IncidentSummary]) -> li
     return sorted(grown, key=lambda cause: cause.before - cause.after)[:3]
 
 
+def probe_means(session: Session, value: Any, replays: ColumnElement[bool]) -> dict[int, float]:
+    query = select(Replay.probe_id, func.avg(value)).where(replays).group_by(col(Replay.probe_id))
+    return {probe: float(mean) for probe, mean in session.exec(query) if mean is not None}
+
+
 def worst_probes(session: Session, incident: IncidentSummary) -> list[int]:
     """Probe ids, those that moved furthest with its worst change first; those that did not are left out."""
     change = next(iter(incident.worst_first), None)
     if change is None or change.metric not in _COLUMNS:
         return []
-    mean = func.avg(_COLUMNS[change.metric])
-    means = select(Replay.probe_id, mean).group_by(col(Replay.probe_id)).having(mean.is_not(None))
-    before = dict(session.exec(means.where(before_onset(incident))).all())
-    moves = {
-        probe: _move(change, float(before.get(probe, change.before)), float(after))
-        for probe, after in session.exec(means.where(_since_onset(incident)))
-    }
+    before = probe_means(session, _COLUMNS[change.metric], before_onset(incident))
+    after = probe_means(session, _COLUMNS[change.metric], _since_onset(incident))
+    moves = {probe: _move(change, before.get(probe, change.before), mean) for probe, mean in after.items()}
     return sorted((probe for probe, move in moves.items() if move > 0), key=lambda p: (-moves[p], p))
 
 
 def examples(session: Session, incident: IncidentSummary, most: int) -> list[Example]:
     """For the worst-hit prompts, a reply from before the onset and one that shows the change."""
-    if not incident.changes or incident.reproduced is False:
+    change = next(iter(incident.worst_first), None)
+    if change is None or change.metric is Metric.REJECTED or incident.reproduced is False:
         return []
-    change = incident.worst_first[0]
     kept = select(Replay).where(col(Replay.text).is_not(None)).order_by(col(Replay.id).desc())
     recent = session.exec(kept.where(_since_onset(incident)).limit(_MOST_REPLAYS)).all()
     ranked = worst_probes(session, incident) or dict.fromkeys(replay.probe_id for replay in recent)
@@ -96,8 +97,8 @@ def _clearest_pair(
     """The texts of the two replies that differ most in the way that `change` says."""
 
     def gap(old: Replay | None, new: Replay) -> float:
-        if change.metric not in _COLUMNS or change.metric == "rejected":
-            return bool(old and old.text != new.text and change.metric != "rejected")
+        if change.metric not in _COLUMNS:
+            return bool(old and old.text != new.text)
         was, now = getattr(old, change.metric) if old else change.before, getattr(new, change.metric)
         return 0 if was is None or now is None else _move(change, was, now)
 
@@ -112,7 +113,7 @@ def _clearest_pair(
 def _move(change: Change, before: float, after: float) -> float:
     """How far a value went in the change's direction; for length, in proportion."""
     moved = (after - before) / (max(before, after, 1) if change.metric == "length" else 1)
-    return moved if change.after > change.before else -moved
+    return moved if change.move > 0 else -moved
 
 
 def before_onset(incident: IncidentSummary) -> ColumnElement[bool]:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
-from alerts.grafana.addresses import SHIPPED, WATCH, WEEKLY, link, owned, week_uid
+from alerts.grafana.addresses import PROVISIONED, WATCH, WEEKLY, link, uid_under, week_uid
 from monitor.config import Config
 from monitor.config.reports import GrafanaConfig
 from monitor.store.checkpoints import load_checkpoint
@@ -25,8 +25,8 @@ def watch_link(
     """With no end, the period runs up to now."""
     if not (grafana := config.alerts.grafana):
         return None
-    name = published_name(session, grafana) or grafana.name or SHIPPED
-    return link(grafana.home, owned(WATCH, name), start, end, route=route, model=model)
+    name = published_name(session, grafana) or grafana.name or PROVISIONED
+    return link(grafana.home, uid_under(WATCH, name), start, end, route=route, model=model)
 
 
 def week_link(session: Session, config: Config, start: datetime, end: datetime) -> str | None:
@@ -34,5 +34,5 @@ def week_link(session: Session, config: Config, start: datetime, end: datetime) 
     if not (grafana := config.alerts.grafana):
         return None
     name = published_name(session, grafana)
-    uid = owned(week_uid(start), name) if name else owned(WEEKLY, grafana.name or SHIPPED)
+    uid = uid_under(week_uid(start), name) if name else uid_under(WEEKLY, grafana.name or PROVISIONED)
     return link(grafana.home, uid, start, end - timedelta(seconds=1))

@@ -103,7 +103,7 @@ def _record_notice(session: Session, finding: Finding, now: datetime) -> None:
 
 def _notice_key(notice: Incident) -> object:
     """What makes two notices the same: which metrics moved which way or, if none did, their words."""
-    moves = {(change.metric, change.after > change.before) for change in notice.changes}
+    moves = {(change.metric, change.move > 0) for change in notice.changes}
     return notice.cause, moves or notice.evidence
 
 

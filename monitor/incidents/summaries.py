@@ -63,7 +63,7 @@ def summarise_page(
         failures=evidence.failure_causes(session, oldest_first),
         requests_per_day=0 if IntakeState.load(session).is_glimpse else requests,
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
-        suspects=_suspects(session, incidents),
+        suspects=_suspects(session, incidents, now),
         example=next((found for each in shared for found in evidence.examples(session, each, most=1)), None),
         link=_link(session, config, incidents),
         mentions=_mentions(config, incidents),
@@ -76,13 +76,14 @@ def _urgency(incident: IncidentSummary) -> tuple[bool, bool, float]:
     return not (incident.closed_at or incident.quiet), incident.cause != "unknown", heaviest
 
 
-def _suspects(session: Session, incidents: Sequence[IncidentSummary]) -> list[str]:
+def _suspects(session: Session, incidents: Sequence[IncidentSummary], now: datetime) -> list[str]:
     """A webhook's message cannot be added to, so it names the routes that may yet join it."""
     lead = incidents[0]
     if lead.cause != "upstream" or lead.closed_at:
         return []
-    suspected = select(Watch.route).filter_by(endpoint=lead.endpoint, model=lead.model, state="suspect")
-    return sorted(set(session.exec(suspected)) - {incident.route for incident in incidents})
+    watches = select(Watch).filter_by(endpoint=lead.endpoint, model=lead.model, state="suspect")
+    suspected = {watch.route for watch in session.exec(watches) if watch.standing(now)[0] == "suspect"}
+    return sorted(suspected - {incident.route for incident in incidents})
 
 
 def _link(session: Session, config: Config, incidents: Sequence[IncidentSummary]) -> str | None:

@@ -84,11 +84,10 @@ class _WeekReader:
         self._session, self._config, self._week, self._now = session, config, week, now
         self.metrics = WeekMetrics(session, week, config.paging)
         self._slices = slice_totals(session, week, _KINDS)
-        rows = incidents_since(session, week.start)
-        incidents = [
-            summarise_incident(each, watch, now) for each, watch in rows if each.opened_at < week.end
-        ]
-        self.incidents = sorted(incidents, key=lambda i: (bool(i.closed_at), -_harm(i), i.route.casefold()))
+        self.incidents = _incidents(session, week, now)
+        self._incidents = defaultdict(list)
+        for incident in self.incidents:
+            self._incidents[incident.watch_id].append(incident)
         self._events = defaultdict(list)
         for event in session.exec(select(Event).where(week.holds(Event.at)).order_by(col(Event.at).desc())):
             self._events[event.watch_id].append(EventSummary(event.at, wording.event(event.kind, event.text)))
@@ -98,9 +97,8 @@ class _WeekReader:
         slices = {kind: self._slices[watch.id, lane, kind] for kind in _KINDS}
         scored, logged = (self.metrics.totals.get((watch.id, name)) for name in (lane, "live"))
         spend = _spend(self.metrics.totals.get((watch.id, "replay")))
-        errors, causes = (
-            [row.name for row in self._slices[watch.id, "replay", k]] for k in ("error", "cause")
-        )
+        errors = [row.name for row in self._slices[watch.id, "replay", "error"]]
+        causes = [row.name for row in self._slices[watch.id, "replay", "cause"]]
         return WatchSummary(
             id=watch.id,
             route=watch.route,
@@ -126,7 +124,7 @@ class _WeekReader:
             versions={
                 label: [row.name for row in slices[kind]] for kind, label in _VERSIONS.items() if slices[kind]
             },
-            incidents=[incident for incident in self.incidents if incident.watch_id == watch.id],
+            incidents=self._incidents[watch.id],
             events=self._events[watch.id],
             failures=typical_failures(self._session, self._config, self._week, watch, causes),
             not_watched=list(watch_limits(watch, spend, errors, self._now)),
@@ -134,14 +132,15 @@ class _WeekReader:
 
 
 def _urgency(watch: WatchSummary) -> tuple[bool, int, float, str, str]:
-    harm = max(map(_harm, watch.regressions), default=-1)
-    return (
-        not watch.needs_attention,
-        _URGENCY.index(watch.status),
-        -harm,
-        watch.route.casefold(),
-        watch.deployment,
-    )
+    rank, harm = _URGENCY.index(watch.status), max(map(_harm, watch.regressions), default=-1)
+    return not watch.needs_attention, rank, -harm, watch.route.casefold(), watch.deployment
+
+
+def _incidents(session: Session, week: Week, now: datetime) -> list[IncidentSummary]:
+    """Open ones first, then the worst."""
+    found = [summarise_incident(*row, now) for row in incidents_since(session, week.start)]
+    found.sort(key=lambda each: (bool(each.closed_at), -_harm(each), each.route.casefold(), each.onset))
+    return [incident for incident in found if incident.opened_at < week.end]
 
 
 def _harm(incident: IncidentSummary) -> float:

@@ -177,15 +177,11 @@ class _Additions:
 
     def save(self, session: Session) -> None:
         for table, rows in self.rows.items():
-            _add(session, table, rows)
-
-
-def _add(session: Session, table: type[SQLModel], rows: Rows) -> None:
-    statement = _adding(session, table)
-    keys = [column.name for column in statement.table.primary_key]
-    zeros = dict.fromkeys(statement.table.columns.keys(), 0)
-    values = [zeros | dict(zip(keys, key, strict=True)) | dict(row) for key, row in rows.items()]
-    session.connection().execute(statement, values)
+            statement = _adding(session, table)
+            keys = [column.name for column in statement.table.primary_key]
+            zeros = dict.fromkeys(statement.table.columns.keys(), 0)
+            values = [zeros | dict(zip(keys, key, strict=True)) | dict(row) for key, row in rows.items()]
+            session.connection().execute(statement, values)
 
 
 def _adding(session: Session, table: type[SQLModel]) -> Insert:

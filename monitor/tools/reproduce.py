@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import Integer, Session, col, func, select
+from sqlmodel import Integer, Session, col, select
 
 from alerts.values import IncidentSummary
 from detectors.checks import score
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.errors import UserError
-from monitor.incidents.evidence import before_onset, worst_probes
+from monitor.incidents.evidence import before_onset, probe_means, worst_probes
 from monitor.incidents.summaries import summarise_incident
 from monitor.probes.maker import replay_request
 from monitor.replay.outcome import CallOutcome, FailureKind
@@ -39,7 +39,9 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
         row, watch = find_incident(session, number)
         incident = summarise_incident(row, watch, clock())
         probes = _worst_first(session, incident)[:most]
-        before = _baselines(session, incident)
+        answered = before_onset(incident) & col(Replay.length).is_not(None)
+        passed = probe_means(session, col(Replay.cause).is_(None).cast(Integer), answered)
+        lengths = probe_means(session, Replay.length, answered)
     endpoint = destination(config, watch.route, served_of(watch), watch.redacted_under)
     if isinstance(endpoint, NotReplayed) or not probes:
         lacking = endpoint.note if isinstance(endpoint, NotReplayed) else "its route has no panel"
@@ -51,17 +53,9 @@ def reproduce(store: Store, config: Config, number: int, most: int, clock: Clock
         outcomes = replayer.send_all(requests)
     scorer = Scorer(config)
     return [
-        _result(probe, outcome, scorer, *before.get(probe.id, (None, None)))
+        _result(probe, outcome, scorer, passed.get(probe.id), lengths.get(probe.id))
         for probe, outcome in zip(probes, outcomes, strict=True)
     ]
-
-
-def _baselines(session: Session, incident: IncidentSummary) -> dict[int, tuple[float, float]]:
-    """Each probe's pass rate and mean length before the onset."""
-    passed = col(Replay.cause).is_(None).cast(Integer)
-    means = select(Replay.probe_id, func.avg(passed), func.avg(Replay.length)).group_by(col(Replay.probe_id))
-    rows = session.exec(means.where(before_onset(incident), col(Replay.length).is_not(None)))
-    return {probe: (float(share), float(length)) for probe, share, length in rows}
 
 
 def _result(

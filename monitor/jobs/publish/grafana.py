@@ -9,7 +9,7 @@ from hashlib import sha256
 from sqlmodel import Session, col, select
 
 from alerts.grafana import dashboards
-from alerts.grafana.addresses import SHIPPED
+from alerts.grafana.addresses import PROVISIONED
 from alerts.grafana.client import Annotation, Grafana, GrafanaError
 from alerts.phrases import cause_name
 from alerts.report import wording
@@ -62,13 +62,11 @@ class GrafanaPublisher:
         datasource = self._settings.datasource
         if name is None:
             self._grafana.check(datasource)  # Links follow the name, so its dashboards must be able to work.
-            name = (
-                f"{SHIPPED}-{secrets.token_hex(4)}"  # Made up, as two installations may have equal configs.
-            )
+            name = f"{PROVISIONED}-{secrets.token_hex(4)}"  # Two installations may have equal configs.
             with lease.write() as session:
                 save_checkpoint(session, NAME_CHECKPOINT, {"name": name})
         boards = dashboards.current(name, datasource)
-        boards += [dashboards.pinned(week.start, week.end, name, datasource) for week in weeks]
+        boards += [dashboards.for_week(week.start, week.end, name, datasource) for week in weeks]
         # With the date in it, a Grafana that lost its data is filled again within a day.
         wanted = {
             "digest": sha256(repr((self._settings.url, boards, marks, now.date())).encode()).hexdigest()

@@ -1,7 +1,6 @@
 """A comparison as a terminal table, as JSON and as HTML."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from rich.console import RenderableType
@@ -12,7 +11,6 @@ from alerts.html import comparison_html
 from alerts.phrases import level, metric_name, percent
 from alerts.report import contest_wording as words
 from alerts.report.contest import ALL, SideComparison, SideSummary, SliceChange, Summary, Verdict
-from alerts.values import Spread
 from detectors.conversation import JsonObject
 from detectors.findings import Change
 from detectors.observation import Metric
@@ -48,14 +46,11 @@ def terminal(summary: Summary) -> Iterator[RenderableType]:
         if side.standings:
             yield levels_table([Standing(**row) for row in side.standings], side.name)
         for study in side.studies:
-            yield Text.assemble(
-                (f"{study.kind.capitalize()} of {side.name}: ", "bold"), words.study_conclusion(study)
-            )
-            variants = [(variant.name, *_cells(variant.change)) for variant in study.variants]
-            yield _table(
-                ("Wording" if study.kind == "robustness" else "Without", "Before", "After", "Change", ""),
-                variants,
-            )
+            title = f"{study.kind.capitalize()} of {side.name}: "
+            yield Text.assemble((title, "bold"), words.study_result(study))
+            variants = [(name, *_cells(change)) for name, change in study.variants.items()]
+            heading = "Wording" if study.kind == "robustness" else "Without"
+            yield _table((heading, "Before", "After", "Change", ""), variants)
     yield Text(f"{_LEGEND} {words.SPREADS}", "dim")
 
 
@@ -116,7 +111,7 @@ def json_line(summary: Summary, comparison: SideComparison) -> JsonObject:
         ],
         "sides": {"old": _side_json(summary.old), "new": _side_json(comparison.new)},
         "warnings": words.troubles(summary),
-        "cheapest": list(map(asdict, summary.choices)),
+        "cheapest": summary.choices,
     }
 
 
@@ -128,12 +123,9 @@ def _change_json(change: Change, regression: bool = False) -> JsonObject:
 
 
 def _side_json(side: SideSummary) -> JsonObject:
-    fields: JsonObject = {
-        key: value._asdict() if isinstance(value, Spread) else value for key, value in vars(side).items()
-    }
-    del fields["studies"]
+    fields = {name: value for name, value in vars(side).items() if name != "studies"}
     for study in side.studies:
-        variants = [{"name": variant.name, **_change_json(variant.change)} for variant in study.variants]
+        variants = [{"name": name, **_change_json(change)} for name, change in study.variants.items()]
         fields[study.kind] = {"spread": study.spread, "variants": variants}
     return fields
 

@@ -15,7 +15,6 @@ from alerts.report.contest import (
     StudySummary,
     Summary,
     TypicalFailure,
-    VariantChange,
     Verdict,
 )
 from alerts.values import Example, Spread
@@ -53,9 +52,7 @@ def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor 
     return Summary(
         old=_side_summary(old, run),
         contests=contests,
-        choices=[
-            choice for route in routes if (choice := _cheapest_side(route, len(routes) == 1, run, config))
-        ],
+        choices=[choice for route in routes if (choice := _cheapest(route, len(routes) == 1, run, config))],
         probes=len(plan.probes),
         repeats=run.rounds,
         planned_repeats=plan.repeats,
@@ -106,8 +103,8 @@ def _study(kind: str, side: Side, run: Run) -> StudySummary | None:
         varied = cell_totals(trial for trial in trials if trial.task.variant == name).get(_OVERALL, {})
         if difference := paired_for_report(Metric.PASS_RATE, pair_up(as_written, varied)):
             found[name] = difference
-    variants = [VariantChange(name, difference.reported(len(found))) for name, difference in found.items()]
-    variants.sort(key=lambda variant: -variant.change.move)
+    best_first = sorted(found, key=lambda name: -found[name].move)
+    variants = {name: found[name].reported(len(found)) for name in best_first}
     return StudySummary(kind, variants) if variants else None
 
 
@@ -153,7 +150,7 @@ def _example(before: Trial | None, after: Trial, redactor: Redactor) -> Example 
         return None
 
 
-def _cheapest_side(route: str, sole: bool, run: Run, config: Config) -> CheapestSide | None:
+def _cheapest(route: str, sole: bool, run: Run, config: Config) -> CheapestSide | None:
     """The cheapest side that holds up on the route: in dollars where all prices are known, else in tokens."""
     old = next(iter(run.trials))
     rows = {
@@ -168,9 +165,8 @@ def _cheapest_side(route: str, sole: bool, run: Run, config: Config) -> Cheapest
         # A side that regressed elsewhere gets no benefit of the doubt here.
         doubted = run.verdicts[side] is Verdict.REGRESSION
         if own and not (doubted and any(matters(row.change, config.paging) for row in own)):
-            at_worst[side] = next(
-                (r.change.interval[0] for r in own if r.change.metric == Metric.PASS_RATE), -1
-            )
+            lows = {row.change.metric: row.change.interval[0] for row in own}
+            at_worst[side] = lows.get(Metric.PASS_RATE, -1)
     costs = {
         side: _cost_per_task([t for t in run.trials[side] if t.task.route == route]) for side in at_worst
     }

@@ -9,7 +9,7 @@ from alerts.grafana.client import Annotation, Grafana
 from tests.support.grafana import DEPLOY
 from tests.support.history import DAY, MONDAY
 
-ALL = [*dashboards.current(), dashboards.pinned(MONDAY - 7 * DAY, MONDAY)]
+ALL = [*dashboards.current(), dashboards.for_week(MONDAY - 7 * DAY, MONDAY)]
 [SOURCE] = yaml.safe_load((DEPLOY / "datasource.yaml").read_text())["datasources"]
 
 

@@ -24,8 +24,8 @@ seeded = settings(derandomize=True, deadline=None, max_examples=40)
 
 @seeded
 @given(texts, st.integers(20, 3000))
-def test_inert_text_fits_its_limit_and_is_whole_if_it_can_be(text, limit):
-    escaped = blocks.inert(text, limit)
+def test_escaped_text_fits_its_limit_and_is_whole_if_it_can_be(text, limit):
+    escaped = blocks.escape(text, limit)
     assert len(escaped) <= limit
     if len(html.escape(text, quote=False)) <= limit:
         assert html.unescape(escaped) == text

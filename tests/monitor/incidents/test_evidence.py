@@ -37,6 +37,13 @@ def test_a_page_gives_the_causes_that_grew_the_reach_a_command_and_a_link(any_de
     assert "https://grafana.example/" in text
 
 
+def test_a_retired_or_overdue_watch_is_not_named_as_still_being_confirmed(desk):
+    desk.watch("retired", state="suspect", retired_at=desk.now)
+    desk.watch("overdue", state="suspect", stale_at=desk.now)
+    desk.advance("1m")
+    assert "Still being confirmed" not in page(desk)
+
+
 def test_no_text_reaches_slack_unless_the_route_shares_it(desk):
     desk.configure(privacy={"share_examples": ["billing"]})
     desk.probe("support", "A private prompt", BROKE)

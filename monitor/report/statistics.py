@@ -1,1 +1,0 @@
-from detectors.change.intervals import FEWEST_PROBES as FEWEST_PROBES
