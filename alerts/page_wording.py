@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from alerts import phrases
 from alerts.phrases import count, listing, movement, percent, sentence
-from alerts.values import Example, IncidentSummary, PageSummary
+from alerts.values import ExampleReplies, IncidentSummary, PageSummary
 from detectors.findings import Change
 
 DRILL = "This is a drill: the regression is fake, and no model was called."
@@ -63,7 +63,7 @@ def facts(page: PageSummary) -> dict[str, str]:
     return {heading: words for heading, words in all_facts.items() if words}
 
 
-def example_texts(example: Example) -> dict[str, str]:
+def example_texts(example: ExampleReplies) -> dict[str, str]:
     texts = {
         f"A prompt on {example.route} (redacted)": example.prompt,
         "Its reply before": example.before,
@@ -109,7 +109,9 @@ def ending(incidents: Sequence[IncidentSummary]) -> tuple[str, str]:
     return title, " ".join([sentence(outcome), *reasons, lasted])
 
 
-def details(page: PageSummary, examples: Sequence[Example], others: Sequence[int]) -> list[tuple[str, str]]:
+def details(
+    page: PageSummary, examples: Sequence[ExampleReplies], others: Sequence[int]
+) -> list[tuple[str, str]]:
     """The lead incident in full, as headings and texts. `others` are the incidents that share its page."""
     lead = page.lead
     shared = f"It shares a page with {phrases.incident_numbers(others)}." if others else None

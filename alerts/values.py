@@ -15,7 +15,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleReplies:
     """Two redacted replies to one prompt."""
 
     route: str
@@ -78,7 +78,7 @@ class PageSummary:
     requests_per_day: float = 0
     traffic_share: float = 0
     suspects: Sequence[str] = ()  # Other routes on the deployment that are still being confirmed.
-    example: Example | None = None
+    example: ExampleReplies | None = None
     link: str | None = None
     mentions: Sequence[str] = ()
     drill: bool = False

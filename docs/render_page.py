@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from alerts.slack import messages
 from alerts.slack.blocks import Payload
-from alerts.values import Example, FailureCause, IncidentSummary, PageSummary
+from alerts.values import ExampleReplies, FailureCause, IncidentSummary, PageSummary
 from detectors.findings import Change
 from detectors.observation import Metric
 
@@ -61,7 +61,7 @@ def typical_page() -> PageSummary:
         failures=(FailureCause("text before JSON", 0.01, 0.36), FailureCause("missing key", 0, 0.04)),
         requests_per_day=48_000,
         traffic_share=0.31,
-        example=Example(invoices.route, prompt, reply, f"Sure! Here is the extracted data:\n{reply}"),
+        example=ExampleReplies(invoices.route, prompt, reply, f"Sure! Here is the extracted data:\n{reply}"),
         link="https://grafana.example/d/driftpanel-watch",
     )
 

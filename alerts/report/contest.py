@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from alerts.values import Example, Spread
+from alerts.values import ExampleReplies, Spread
 from detectors.findings import Change
 
 ALL = "all"
@@ -62,7 +62,7 @@ class TypicalFailure:
     cause: str
     before: float  # The share of the route's replies that failed for this cause.
     after: float
-    example: Example | None
+    example: ExampleReplies | None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from alerts.values import Example, IncidentSummary, Spread
+from alerts.values import ExampleReplies, IncidentSummary, Spread
 from detectors.findings import Change, Level
 from detectors.observation import Metric
 
@@ -68,7 +68,7 @@ class WatchSummary:
     versions: Mapping[str, Sequence[str]]
     incidents: Sequence[IncidentSummary]
     events: Sequence[EventSummary]
-    failures: Mapping[str, Example]  # By cause.
+    failures: Mapping[str, ExampleReplies]  # By cause.
     not_watched: Sequence[str]  # What could not be seen of it, and why.
 
     @property
@@ -115,7 +115,7 @@ class Report:
     comparisons: int  # How many were made, and corrected for.
     health_alerts: Sequence[str]
     not_watched: Sequence[str]  # What belongs to no watch.
-    examples: Mapping[int, Example]  # By incident.
+    examples: Mapping[int, ExampleReplies]  # By incident.
     review: Review | None
     version: str
     note: str | None = None

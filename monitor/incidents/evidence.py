@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, func
 from sqlmodel import Session, col, select
 
-from alerts.values import Example, FailureCause, IncidentSummary
+from alerts.values import ExampleReplies, FailureCause, IncidentSummary
 from detectors.findings import Change
 from detectors.observation import RATES, Metric
 from monitor.providers import bodies
@@ -57,7 +57,7 @@ def worst_probes(session: Session, incident: IncidentSummary) -> list[int]:
     return sorted((probe for probe, move in moves.items() if move > 0), key=lambda p: (-moves[p], p))
 
 
-def examples(session: Session, incident: IncidentSummary, most: int) -> list[Example]:
+def examples(session: Session, incident: IncidentSummary, most: int) -> list[ExampleReplies]:
     """For the worst-hit prompts, a reply from before the onset and one that shows the change."""
     change = next(iter(incident.worst_first), None)
     if change is None or change.metric is Metric.REJECTED or incident.reproduced is False:
@@ -65,12 +65,14 @@ def examples(session: Session, incident: IncidentSummary, most: int) -> list[Exa
     kept = select(Replay).where(col(Replay.text).is_not(None)).order_by(col(Replay.id).desc())
     recent = session.exec(kept.where(_since_onset(incident)).limit(_MOST_REPLAYS)).all()
     ranked = worst_probes(session, incident) or dict.fromkeys(replay.probe_id for replay in recent)
-    found: list[Example] = []
+    found: list[ExampleReplies] = []
     for probe in (session.get_one(Probe, probe_id) for probe_id in ranked):
         earlier = kept.where(Replay.probe_id == probe.id, Replay.sent_at < incident.onset)
         later = [replay for replay in recent if replay.probe_id == probe.id]
         if probe.request and (pair := _clearest_pair(change, session.exec(earlier.limit(20)).all(), later)):
-            found.append(Example(incident.route, bodies.prompt_of(probe.api, probe.request).text, *pair))
+            found.append(
+                ExampleReplies(incident.route, bodies.prompt_of(probe.api, probe.request).text, *pair)
+            )
         if sum(example.before is not None for example in found) == most:
             break
     return sorted(found, key=lambda example: example.before is None)[:most]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session, col, select
 
-from alerts.values import Example, IncidentSummary
+from alerts.values import ExampleReplies, IncidentSummary
 from monitor.config import Config
 from monitor.incidents import evidence
 from monitor.providers import bodies
@@ -19,7 +19,7 @@ _LONGEST_TEXT = 2000
 
 def incident_examples(
     session: Session, config: Config, incidents: Iterable[IncidentSummary]
-) -> dict[int, Example]:
+) -> dict[int, ExampleReplies]:
     """By incident, a reply from before and after, for the first regressions."""
     shared = [each for each in incidents if each.severity == "regression" and may_share(config, each.route)]
     return {
@@ -31,7 +31,7 @@ def incident_examples(
 
 def typical_failures(
     session: Session, config: Config, week: Week, watch: Watch, causes: Sequence[str]
-) -> dict[str, Example]:
+) -> dict[str, ExampleReplies]:
     """For each of the commonest causes, the week's first kept reply."""
     if not may_share(config, watch.route):
         return {}
@@ -42,13 +42,13 @@ def typical_failures(
         replay = session.exec(first.where(Replay.cause == cause)).first()
         if replay and (probe := session.get(Probe, replay.probe_id)) and probe.request:
             prompt = bodies.prompt_of(probe.api, probe.request).text
-            found[cause] = _shortened(Example(watch.route, prompt, None, replay.text or ""))
+            found[cause] = _shortened(ExampleReplies(watch.route, prompt, None, replay.text or ""))
     return found
 
 
-def _shortened(example: Example) -> Example:
+def _shortened(example: ExampleReplies) -> ExampleReplies:
     before = example.before and _both_ends(example.before)
-    return Example(example.route, _both_ends(example.prompt), before, _both_ends(example.after))
+    return ExampleReplies(example.route, _both_ends(example.prompt), before, _both_ends(example.after))
 
 
 def _both_ends(text: str) -> str:

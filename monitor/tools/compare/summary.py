@@ -17,7 +17,7 @@ from alerts.report.contest import (
     TypicalFailure,
     Verdict,
 )
-from alerts.values import Example, Spread
+from alerts.values import ExampleReplies, Spread
 from detectors.change.intervals import pair_up, paired_for_report
 from detectors.change.minimum_effect import matters
 from detectors.observation import Metric
@@ -135,7 +135,7 @@ def _causes(trials: Sequence[Trial]) -> tuple[Counter[str], Counter[tuple[str, s
     return Counter(route for route, _ in cards), causes
 
 
-def _example(before: Trial | None, after: Trial, redactor: Redactor) -> Example | None:
+def _example(before: Trial | None, after: Trial, redactor: Redactor) -> ExampleReplies | None:
     prompt = after.task.prompt.text
 
     def reply(trial: Trial) -> str:
@@ -143,7 +143,7 @@ def _example(before: Trial | None, after: Trial, redactor: Redactor) -> Example 
         return redactor.reply(text, prompt)[:_LONGEST_EXAMPLE]
 
     try:
-        return Example(
+        return ExampleReplies(
             after.task.route, prompt[:_LONGEST_EXAMPLE], reply(before) if before else None, reply(after)
         )
     except RedactionFailed:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from alerts.slack import blocks, messages
 from alerts.slack.chart import draw_chart
-from alerts.values import Example, FailureCause, IncidentSummary, PageSummary
+from alerts.values import ExampleReplies, FailureCause, IncidentSummary, PageSummary
 from detectors.findings import Change
 from detectors.observation import Metric
 from tests.support.slack import breaches
@@ -45,7 +45,7 @@ def test_every_message_fits_slack_whatever_text_is_put_in_it(text, routes):
         config_path=text,
         failures=(FailureCause(text, 0, 1),),
         suspects=(text,) * 50,
-        example=Example(text, text, text, text),
+        example=ExampleReplies(text, text, text, text),
         link=f"https://grafana.example/?route={text}",
         mentions=("here",),
     )
