@@ -2,6 +2,7 @@
 
 To read a new API, write a module with the functions of `Api` and list it in `_APIS`.
 To replay it too, add those of `ReplayedApi`, and name it in `REPLAYED` and in the config's `ApiName`.
+What a replay adds to a body, such as a cap on the reply, is decided in monitor/replay/request.py.
 """
 
 from typing import Protocol
@@ -34,6 +35,12 @@ class Api(Protocol):
 
 
 class ReplayedApi(Api, Protocol):
+    HEADERS: dict[str, str]
+    KEY_HEADER: str | None  # None for a bearer token.
+
+    def url_at(self, base: str, /) -> str:
+        """`base` may hold the API's path already."""
+
     def request_from_chat(self, request: JsonObject, /) -> JsonObject: ...
 
     def safe_request(self, request: JsonObject, /) -> JsonObject:

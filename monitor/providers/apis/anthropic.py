@@ -9,6 +9,8 @@ from monitor.providers.answer import Unusable
 from monitor.providers.jsontext import parse_if_json
 from monitor.providers.safe_requests import known_fields, text_only, without_server_tools
 
+HEADERS = {"anthropic-version": "2023-06-01"}  # The last that takes logged sampling parameters.
+KEY_HEADER: str | None = "x-api-key"
 THINKING = ("thinking", "redacted_thinking")
 _SAFE_FIELDS = (
     "system messages max_tokens top_k stop_sequences thinking output_config output_format inference_geo"
@@ -18,6 +20,10 @@ _MEDIA = ("image", "document", "container_upload")
 _TO_CHAT = {key: key for key in ("model", "max_tokens", "temperature", "top_p")} | {"stop_sequences": "stop"}
 _CACHED_TOKENS = ("cache_creation_input_tokens", "cache_read_input_tokens")
 _BILLED_BY = (*_CACHED_TOKENS, "cache_creation", "service_tier")
+
+
+def url_at(base: str) -> str:
+    return base.removesuffix("/v1/messages").removesuffix("/v1") + "/v1/messages"
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:

@@ -7,6 +7,8 @@ from monitor.providers import chat
 from monitor.providers.answer import Unusable
 from monitor.providers.safe_requests import ROUTING_FIELDS, known_fields, text_only, without_server_tools
 
+HEADERS: dict[str, str] = {}
+KEY_HEADER: str | None = None
 _SAFE_FIELDS = (
     f"{ROUTING_FIELDS} messages max_tokens max_completion_tokens stop seed frequency_penalty "
     "presence_penalty logprobs top_logprobs response_format parallel_tool_calls logit_bias functions "
@@ -16,6 +18,10 @@ _SAFE_FIELDS = (
     "reasoning guided_json guided_choice guided_regex guided_grammar grammar structured_outputs"
 )
 _STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage", "error")
+
+
+def url_at(base: str) -> str:
+    return base.removesuffix("/chat/completions") + "/chat/completions"
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:

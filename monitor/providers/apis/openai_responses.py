@@ -9,6 +9,8 @@ from monitor.providers.answer import Unusable
 from monitor.providers.jsontext import as_text
 from monitor.providers.safe_requests import ROUTING_FIELDS, known_fields, text_only, without_server_tools
 
+HEADERS: dict[str, str] = {}
+KEY_HEADER: str | None = None
 _SAFE_FIELDS = (
     f"{ROUTING_FIELDS} instructions input max_output_tokens text reasoning parallel_tool_calls "
     "top_logprobs truncation"
@@ -16,6 +18,10 @@ _SAFE_FIELDS = (
 _SHARED = ("model", "temperature", "top_p", "parallel_tool_calls", "service_tier", "provider")
 _KEPT_BY_PROVIDER = ("previous_response_id", "conversation", "prompt")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+
+
+def url_at(base: str) -> str:
+    return base.removesuffix("/responses") + "/responses"
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:
