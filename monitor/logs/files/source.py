@@ -35,7 +35,8 @@ class FileSource:
             files, stretches = [], []
             for part, (each, offset) in enumerate(self._unread(file, position, stack)):
                 first = _start_of_lines(each)
-                start, last = max(offset, first), end if each is file else self._end_of_lines(each)
+                start = max(offset, first)
+                last = end if each is file else self._end_of_lines(each)
                 files.append((each, first))
                 stretches.append(Stretch(part, start, max(start, last)))
 
@@ -45,10 +46,8 @@ class FileSource:
             if "offset" not in position:
                 stretches = newest(stretches, read, self._settings.sample_size)
             calls, new = draw(stretches, read, self._settings)
-            if (
-                _checksum(file, end) != checksum
-            ):  # Emptied meanwhile. The next intake finds these lines in the copy.
-                return Sample([], position, 0)
+            if _checksum(file, end) != checksum:
+                return Sample([], position, 0)  # Emptied meanwhile. The next intake reads the copy.
             return Sample(calls, {"offset": end, "mark": checksum}, new)
 
     def _open(self) -> BufferedReader:

@@ -81,7 +81,7 @@ def calls_in_file(path: Path, settings: FormatConfig, quiet: bool = False) -> It
     with ExitStack() as stack:
         try:
             yield from _records(_open(path, stack, quiet), name, settings)
-        except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError, csv.Error):
+        except (EOFError, zlib.error, gzip.BadGzipFile, csv.Error):
             yield Call(Skip("damaged_file"), 0)  # What came before, as in a gzip being written, is good.
         except OSError as error:
             raise UserError(
