@@ -17,7 +17,7 @@ class Cusum:
     """Each bet keeps a CUSUM, and so names a likely onset. Each onset is then judged by a mixture of bets.
 
     `weights` has a row for each set of bets that may be mixed, and sums to at most 1.
-    Alarm by `peak` against `threshold`, or by `look`, which is sooner on small changes.
+    Alarm by `peak` against a threshold, or by `look`, which is sooner on small changes.
     """
 
     def __init__(self, weights: Floats = WEIGHTS["reply"]) -> None:
@@ -26,10 +26,6 @@ class Cusum:
         self.onsets = np.zeros(bets)
         self._since = np.zeros((bets, bets))  # Row i: every bet's evidence since the onset of bet i.
         self._banked = np.zeros((bets, mixtures))  # Row i: what earlier looks saw since that onset.
-
-    @staticmethod
-    def threshold(looks_per_false_alarm: float) -> float:
-        return math.log(looks_per_false_alarm)
 
     @property
     def sums(self) -> Floats:

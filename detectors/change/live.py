@@ -35,10 +35,6 @@ class LiveTest:
         self._seen = Moments()
         self._marks = np.zeros((len(EITHER_WAY), 4))  # For each bet: its onset, and `_seen` just before it.
 
-    @property
-    def peak(self) -> float:
-        return self._cusum.peak
-
     def update(self, values: Sequence[float], at: float | Sequence[float] | None = None) -> Change | None:
         """Take values in time order, with one time for all or one each, then look once.
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from detectors.change.cusum import Cusum
 from detectors.policy import thresholds
 from detectors.policy.settings import Settings
 
@@ -57,7 +56,7 @@ def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:
     # Each replay feeds its watch's sums and its pool's.
     looks_per_year = 2 * calm_per_year / (1 - thresholds.RESERVE)
     alarms_per_year = settings.false_pages_per_year * thresholds.ALARMS_PER_PAGE
-    return Allocation(shares, Cusum.threshold(max(looks_per_year / alarms_per_year, thresholds.FEWEST_LOOKS)))
+    return Allocation(shares, math.log(max(looks_per_year / alarms_per_year, thresholds.FEWEST_LOOKS)))
 
 
 def most_daily_replays(settings: Settings) -> float:

@@ -42,7 +42,9 @@ CAUSES: dict[IncidentCause, CauseRule] = {
         evidence="The logs moved with no edit to the prompt, so the mix of requests has changed.",
     ),
     "unknown": CauseRule(
-        logs=get_args(LogResult), panel=get_args(PanelResult), evidence="The logs show the change."
+        logs=get_args(LogResult),
+        panel=get_args(PanelResult),
+        evidence="The logs show the change.",
     ),
 }
 RECOVERED = "Fresh replies are back at the baseline from before the incident."
@@ -104,12 +106,10 @@ def evidence(
         sentences += [sentence.format(replays=replays) for sentence in (CAUSES[cause].evidence, *further)]
     if host:
         sentences.append(f"Only the replies from host {host} got worse.")
-    if (
-        state.renamed
-        and cause in ("upstream", "unknown")
-        and watch.cycle - state.renamed[0] <= watch.settings.day
-    ):
-        sentences.append(state.renamed[1])
+    if state.renamed and cause in ("upstream", "unknown"):
+        cycle, sentence = state.renamed
+        if watch.cycle - cycle <= watch.settings.day:
+            sentences.append(sentence)
     return tuple(sentences)
 
 

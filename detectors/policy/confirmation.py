@@ -36,9 +36,8 @@ def with_the_logs(watch: PooledWatch, watches: Sequence[PooledWatch]) -> Changes
             continue
         both_alarmed = watch.case.alarmed and not logged.edited
         needed = thresholds.CLEAR_AFTER_ALARM if both_alarmed else thresholds.CLEAR_AFTER_LOGS
-        alone = (
-            _follows(watch, own, drop, thresholds.LOGGED_PART) and clarity(watch.memories, metric) >= needed
-        )
+        follows = _follows(watch, own, drop, thresholds.LOGGED_PART)
+        alone = follows and clarity(watch.memories, metric) >= needed
         plausible = own.along(drop) > max(drop.size - NOISE * own.error, 0) and not logged.edited
         if alone or (plausible and _moved_together(watch, drop, watches)):
             changes[metric] = own.confirmed(watch.case.onset) if logged.edited else logged.change
@@ -116,10 +115,9 @@ def is_undecided(watch: PooledWatch) -> bool:
     """Whether the logs, the pool or the watch's own replays still leave a question open."""
     if watch.logged_changes or (watch.case.pooled and watch.baseline_probes):
         return True
-    looks_worse = any(harm(one.metric, one.move) > NOISE * one.error for one in watch.differences.values())
-    return (watch.case.alarmed or looks_worse) and not is_harmless(
-        watch, watch.differences, watch.surge_is_over
-    )
+    own = watch.differences
+    looks_worse = any(harm(metric, one.move) > NOISE * one.error for metric, one in own.items())
+    return (watch.case.alarmed or looks_worse) and not is_harmless(watch, own, watch.surge_is_over)
 
 
 def is_harmless(watch: PooledWatch, found: Differences, surge_is_over: bool) -> bool:

@@ -76,9 +76,8 @@ class LiveLane(Stored):
         self.signal.revisions = self.revisions.current
         self.signal.models = _names([record.model for record in sample], models)
         self.signal.fingerprints = _names([r.fingerprint for r in sample], self.signal.fingerprints)
-        return bool(
-            self._large_changes(settings) - known or (models and set(self.signal.models) - set(models))
-        )
+        renamed = models and set(self.signal.models) - set(models)
+        return bool(renamed or self._large_changes(settings) - known)
 
     def _test(self, metric: Metric, values: list[float], broken: int, now: float) -> None:
         if not values:
@@ -91,10 +90,8 @@ class LiveLane(Stored):
             usual = self.broken_seen.get(metric, 0) / max(self.replies_seen, 1)
             edited = self.revisions.explain(change, now)
             new_kind = not edited and self.revisions.explain_as_traffic(change, now)
-            at_first = broken / len(values)
-            self.signal.changes[metric] = LoggedChange(
-                self.changes_seen, change, edited, usual, at_first, new_kind
-            )
+            logged = LoggedChange(self.changes_seen, change, edited, usual, broken / len(values), new_kind)
+            self.signal.changes[metric] = logged
         elif earlier:
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)

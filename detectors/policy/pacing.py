@@ -53,9 +53,7 @@ def plan(
 def after_failures(planned: Planned, outage: Outage, loss_limit: float) -> Planned:
     """What is known to be failing waits until its losses are earned back. An outage needs a trial first."""
     if loss_limit <= 0:
-        planned = [
-            (watch, probe) for watch, probe in planned if not (outage.is_certain or watch.state.lost.too_many)
-        ]
+        planned = [pair for pair in planned if not (outage.is_certain or pair[0].state.lost.too_many)]
     if outage.rounds and planned:
         longest_unsent = min(planned, key=lambda pair: (pair[1].memory.set_aside, pair[1].memory.turn))
         planned.insert(0, planned.pop(planned.index(longest_unsent)))

@@ -31,12 +31,8 @@ def fade_old_replies(watch: PooledWatch) -> None:
 
 def looks_well(watch: PooledWatch, lately: Differences) -> bool:
     """Whether the latest replies are more like the baseline than like the incident."""
-    return (
-        sum(
-            _odds(change, lately[metric]) for metric, change in watch.case.changes.items() if metric in lately
-        )
-        > 0
-    )
+    changes = watch.case.changes
+    return sum(_odds(changes[metric], lately[metric]) for metric in changes if metric in lately) > 0
 
 
 def is_complete(watch: PooledWatch, lately: Differences) -> bool:

@@ -72,9 +72,8 @@ class RevisionUsage:
 
     def _arrive_beside(self, others: set[str], name: str) -> bool:
         since = self.recent[self.recent.index(name) :] if name in self.recent else []
-        return (
-            sum(other in others for other in since[-thresholds.AMONG_LATEST :]) >= thresholds.STILL_ARRIVING
-        )
+        latest = since[-thresholds.AMONG_LATEST :]
+        return sum(other in others for other in latest) >= thresholds.STILL_ARRIVING
 
     def _in_use(self, window: list[str]) -> tuple[str, ...]:
         shares = {name: seen / len(window) for name, seen in Counter(window).items()}

@@ -1,5 +1,6 @@
 """One round of a pool: the replays to send, and what follows from their results."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
@@ -9,16 +10,20 @@ from operator import add
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import announcements, failures, pacing, transitions
+from detectors.policy.budget import Allocation, Share
 from detectors.policy.case import PAST_HOLD, UPSTREAM, Phase
-from detectors.policy.inputs import Miss, ObservedReply, ProbeView, ReplayResult
+from detectors.policy.inputs import Miss, ObservedReply, ProbeView, ReplayResult, WatchView
 from detectors.policy.memory import Memory, values_of
 from detectors.policy.renewal import to_retire
-from detectors.policy.schedule import Schedule
+from detectors.policy.schedule import schedule_for
 from detectors.policy.served_names import follow_names
 from detectors.policy.settings import Settings
-from detectors.policy.state import PoolState
+from detectors.policy.state import PoolState, WatchState
 from detectors.policy.status import WatchStatus, statuses_of
+from detectors.policy.thresholds import LOSS_SHARE, RESERVE
 from detectors.policy.watch import PooledWatch
+
+_NO_SHARE = Share(panel_size=0, per_cycle=0, cost=0)
 
 
 @dataclass
@@ -36,24 +41,39 @@ class RoundResult:
         return self._statuses()
 
 
-@dataclass
 class Round:
-    _pool: PoolState
-    _watches: Sequence[PooledWatch]
-    _settings: Settings
-    _schedule: Schedule
-    _threshold: float
-    _left: float
-    loss_limit: float  # What its calls that bring no reply may cost.
-    _findings: list[Finding]
+    """`probes` are to be sent in order. Calls that bring no reply may cost up to `loss_limit`.
 
-    def __post_init__(self) -> None:
-        pool = self._pool
-        planned, self._unfunded = pacing.plan(self._watches, self._schedule, pool.sums.peak, self._left)
+    If it is `on_trial`, the last round brought no reply, and the other probes wait for the first one's.
+    """
+
+    def __init__(
+        self,
+        pool: PoolState,
+        views: Sequence[WatchView],
+        allocation: Allocation,
+        settings: Settings,
+        now: float,
+        left: float,
+        incident_elsewhere: bool,
+    ) -> None:
+        self._pool, self._allocation, self._settings = pool, allocation, settings
+        self._schedule = schedule_for(views, allocation, settings, pool.last_round, now, left)
+        pool.cycle += self._schedule.elapsed
+        pool.last_round = now
+        self._watches = [self._watch(view) for view in views]
+        self._findings: list[Finding] = []
+        for watch in self._watches:
+            live = watch.view.live
+            transitions.follow_logs(watch)
+            self._findings += follow_names(watch, "logs", live.models, live.fingerprints)
+        self._follow_deployment(incident_elsewhere)
+
+        planned, self._unfunded = pacing.plan(self._watches, self._schedule, pool.sums.peak, left)
+        self.loss_limit = self._loss_share() * settings.daily_cap
+        self.on_trial = bool(pool.outage.rounds)
         self._planned = pacing.after_failures(planned, pool.outage, self.loss_limit)
         self.probes = [probe for _, probe in self._planned]
-        # If the last round brought no reply, the first probe is a trial, and the others wait for its reply.
-        self.on_trial = bool(pool.outage.rounds)
 
     def finish(self, results: Sequence[ReplayResult], now: float, lost: float = 0) -> RoundResult:
         """Take one result for each of `probes`, in the same order. Failures tend to finish last.
@@ -64,7 +84,7 @@ class Round:
         pool.debt += lost / self._settings.daily_cap
         peaks_before = {watch: watch.state.peak for watch in watches}
         self._record(self._count(results), now)
-        transitions.raise_alarms(peaks_before, pool.sums, self._threshold)
+        transitions.raise_alarms(peaks_before, pool.sums, self._allocation.threshold)
         self._findings += transitions.advance(watches)
         for watch in watches:
             self._findings += announcements.announce(watch)
@@ -74,8 +94,31 @@ class Round:
         changed = [probe for probe in dict.fromkeys(self.probes + rewritten) if probe.id not in retired]
         surging = self._wants_haste(results)
         next_round = (pool.last_round or now) + pacing.cycles_to_wait(watches, surging) * self._settings.every
-        statuses = partial(statuses_of, watches, self._threshold, pool.outage)
+        statuses = partial(statuses_of, watches, self._allocation.threshold, pool.outage)
         return RoundResult(self._findings, sorted(retired), changed, next_round, surging, statuses)
+
+    def _watch(self, view: WatchView) -> PooledWatch:
+        self._pool.watches.setdefault(view.id, WatchState())
+        if view.accepted:
+            transitions.accept(self._pool, view)
+        share = self._allocation.shares.get(view.id, _NO_SHARE)
+        return PooledWatch(view, self._pool.watches[view.id], share, self._settings, self._pool.cycle)
+
+    def _follow_deployment(self, incident_elsewhere: bool) -> None:
+        """A new upstream incident on one route is a reason to look at the others."""
+        incident = incident_elsewhere or any(watch.state.paged_upstream for watch in self._watches)
+        if incident and not self._pool.upstream_incident:
+            for watch in self._watches:
+                if watch.phase is Phase.CALM:
+                    watch.start_short_surge("incident")
+        self._pool.upstream_incident = incident
+
+    def _loss_share(self) -> float:
+        """Calls that bring no reply may take the pool's own part of the cap, and none of the others'."""
+        pool, days = self._pool, self._schedule.elapsed / self._settings.cycles_per_day
+        ours = sum(watch.share.spending for watch in self._watches) / (self._allocation.spending or 1)
+        pool.debt = max(pool.debt - ours * (1 - RESERVE) * days, 0) if ours else 0
+        return ours * LOSS_SHARE - pool.debt if ours else math.inf
 
     def _count(self, results: Sequence[ReplayResult]) -> dict[PooledWatch, failures.Results]:
         """The results of what was sent."""

@@ -65,11 +65,8 @@ def _findable(
 ) -> tuple[float, float] | tuple[None, None]:
     """A drop that a young baseline can only just show has a wild delay, so a firmer figure comes first."""
     now = {drop: wait for drop in DROPS if (wait := delay(coverage, drop, threshold, settings)) < math.inf}
-    firm = (
-        drop
-        for drop in now
-        if now[drop] < FIRM * delay(coverage.settled(settings), drop, threshold, settings)
-    )
+    settled = coverage.settled(settings)
+    firm = (drop for drop in now if now[drop] < FIRM * delay(settled, drop, threshold, settings))
     drop = next(firm, max(now, default=None))
     return (None, None) if drop is None else (drop, now[drop])
 

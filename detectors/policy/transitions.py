@@ -4,7 +4,8 @@
 | calm | held | its logs get worse | `follow_logs` |
 | calm | held | its sums or its pool's cross the threshold, or its own jump | `raise_alarms` |
 | held, confirming | held anew | a further reason comes, with the surge over and no alarm yet | `_open` |
-| held | confirming | the hold ends, or a second sample of the logs shows a hard failure | `follow_logs` |
+| held | confirming | the hold ends | `case.phase_of` |
+| held | confirming | a second sample of the logs shows a hard failure | `follow_logs` |
 | confirming, live incident | upstream incident | the panel is worse, alone or pooled | `_blame_upstream` |
 | confirming | live incident | the logs show a hard failure or a bad edit | `_explain_logs` |
 | confirming | calm | it is harmless, or a week has passed | `_dismiss` |
@@ -21,7 +22,8 @@ from statistics import median_high
 from detectors.change.cusum import Cusum
 from detectors.findings import Finding, IncidentCause
 from detectors.observation import AMOUNTS, Metric
-from detectors.policy import announcements, causes, confirmation, recovery, thresholds
+from detectors.policy import causes, confirmation, recovery, thresholds
+from detectors.policy.announcements import has_grown, notice
 from detectors.policy.case import INCIDENTS, PAST_HOLD, UPSTREAM, Changes, OpenCase, Phase, phase_of
 from detectors.policy.differences import Differences
 from detectors.policy.inputs import WatchView
@@ -123,7 +125,7 @@ def _blame_upstream(watch: PooledWatch, changes: Changes) -> None:
     if watch.phase in UPSTREAM:
         for metric, change in changes.items():
             known = case.changes.get(metric)
-            if known is None or (change.lane == known.lane and announcements.has_grown(known, change)):
+            if known is None or (change.lane == known.lane and has_grown(known, change)):
                 case.changes[metric] = change
     elif changes:
         case.cause, case.changes = "upstream", case.changes | changes
@@ -136,11 +138,8 @@ def _explain_logs(watch: PooledWatch) -> list[Finding]:
     may_be_hard = any(logged.may_be_hard for logged in changes.values())
     harmless: dict[IncidentCause, Changes] = {}
     for metric, logged in changes.items():
-        if (
-            metric in AMOUNTS
-            and watch.phase is Phase.CONFIRMING
-            and confirmation.has_improved(watch.differences)
-        ):
+        unpaged_amount = metric in AMOUNTS and watch.phase is Phase.CONFIRMING
+        if unpaged_amount and confirmation.has_improved(watch.differences):
             del case.logged[metric]
             continue
         cause, panel, pages = causes.attribute(watch, logged, may_be_hard)
@@ -153,17 +152,10 @@ def _explain_logs(watch: PooledWatch) -> list[Finding]:
             harmless.setdefault(cause, {})[metric] = logged.change
             del case.logged[metric]
             if cause == "traffic":
-                levels = (
-                    *watch.state.usual.get(metric, ()),
-                    logged.difference.before,
-                    logged.difference.after,
-                )
-                watch.state.usual[metric] = min(levels), max(levels)
+                watch.note_usual(logged)
     if watch.phase is Phase.LIVE_INCIDENT:
         return []
-    return [
-        notice for cause, found in harmless.items() for notice in announcements.notice(watch, cause, found)
-    ]
+    return [found for cause in harmless for found in notice(watch, cause, harmless[cause])]
 
 
 def _dismiss(watch: PooledWatch) -> list[Finding]:
@@ -171,9 +163,7 @@ def _dismiss(watch: PooledWatch) -> list[Finding]:
         return []
     moved = confirmation.noticeable(watch)
     unexplained = {metric: logged.change for metric, logged in watch.logged_changes.items()}
-    notices = announcements.notice(watch, "upstream", moved) or announcements.notice(
-        watch, "unknown", unexplained
-    )
+    notices = notice(watch, "upstream", moved) or notice(watch, "unknown", unexplained)
     if moved and confirmation.has_improved(watch.differences):
         for memory in watch.memories:
             memory.rebase()  # Or the old level would raise alarm after alarm, and hide a later fall.
@@ -237,9 +227,8 @@ def follow_record(state: WatchState, incident: Finding | None, cycle: float) -> 
 
 def accept(pool: PoolState, view: WatchView) -> None:
     old = pool.watches[view.id]
-    pool.watches[view.id] = WatchState(
-        changes_seen=old.changes_seen, hard_seen=old.changes_seen, names=old.names
-    )
+    seen = old.changes_seen
+    pool.watches[view.id] = WatchState(changes_seen=seen, hard_seen=seen, names=old.names)
     pool.sums.reset()
     for probe in view.probes:
         probe.memory = Memory()

@@ -99,11 +99,14 @@ class PooledWatch:
             return False
         low, high = self.state.usual[level.metric]
         slack = minimum(level.metric, self.settings)
-        if (
-            logged.edited and level.metric in RATES
-        ):  # A page hangs on it, so the sample's noise must not decide.
+        if logged.edited and level.metric in RATES:  # A page hangs on it, so noise must not decide.
             slack += thresholds.NOISE * math.sqrt(level.after * (1 - level.after) / level.count_after)
         return low - slack <= level.after <= high + slack
+
+    def note_usual(self, logged: LoggedChange) -> None:
+        move = logged.difference
+        levels = (*self.state.usual.get(move.metric, ()), move.before, move.after)
+        self.state.usual[move.metric] = min(levels), max(levels)
 
     def once_in(self, cycles: float, kind: str) -> bool:
         """True at most once in so many cycles. The kinds are stored."""

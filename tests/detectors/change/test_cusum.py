@@ -33,7 +33,7 @@ def test_the_onset_is_where_the_evidence_began_and_a_reset_clears_it():
 def test_overwhelming_evidence_stays_finite():
     cusum = Cusum(WEIGHTS)
     cusum.add(np.full(4, 1e6), 0)
-    assert Cusum.threshold(1e30) < cusum.peak < np.inf
+    assert np.log(1e30) < cusum.peak < np.inf
 
 
 def test_what_earlier_looks_saw_survives_json():

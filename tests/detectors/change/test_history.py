@@ -74,6 +74,6 @@ def test_a_slide_far_slower_than_the_window_is_found_before_it_ends():
     for number in range(rounds):
         failures = 0.1 + 0.15 * number / rounds
         cusum.add(sum(history.add(rng.random() < failures, 100) for history in panel), number)
-        if cusum.peak > Cusum.threshold(1e7):
+        if cusum.peak > np.log(1e7):
             break
     assert 100 < number < rounds - 100
