@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from monitor.wire import bodies
 
-from detectors.checks import infer, score
+from detectors.checks import score
 from detectors.conversation import Prompt, Reply, ToolCall, Turn
+from detectors.inference import infer
+from monitor.providers import bodies
 
 OWN_DATA = Path(__file__).parent / "data"
 DEMO = Path(__file__).parents[1] / "monitor" / "demo" / "replies"

@@ -1,12 +1,17 @@
-"""Know what a prompt asked for, and whether the reply did it: `score(infer(prompt), reply)`."""
+"""Rules, the checks that apply them to a prompt, and whether a reply meets them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from detectors.checks.checklist import Check, Checklist, Source
 from detectors.checks.composition import BadRuleError, compose
-from detectors.checks.inference import infer
 from detectors.checks.rule import Group, Rule
 from detectors.checks.scorecard import Result, Scorecard
 from detectors.checks.scoring import SCORER_VERSION, Judgement, score
 from detectors.checks.verdict import Cause, Outcome, Verdict, met, missed, unscored
+
+if TYPE_CHECKING:
+    from detectors.inference import infer
 
 __all__ = [
     "SCORER_VERSION",
@@ -29,3 +34,9 @@ __all__ = [
     "score",
     "unscored",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "infer":
+        raise AttributeError(name)
+    return import_module("detectors.inference").infer

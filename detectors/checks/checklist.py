@@ -1,8 +1,9 @@
 """The checks of one prompt, and the form in which they are stored."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
+from itertools import count
 from typing import Any, Self
 
 import orjson
@@ -11,7 +12,7 @@ from pydantic import TypeAdapter
 from detectors.checks.catalog import CATALOG
 from detectors.checks.catalog.behaviour import Refusal
 from detectors.checks.catalog.judged import Question, Unavailable
-from detectors.checks.rule import CheckType, Group, Rule
+from detectors.checks.rule import Group, Rule
 from detectors.conversation import JsonObject
 from detectors.observation import Metric
 
@@ -43,18 +44,8 @@ class Check:
     step: str | None = None  # The step of a chain that it belongs to.
     part: str | None = None  # It applies to this part of the reply, which the caller extracts.
     conflict: str | None = None  # The check that it contradicts; neither is scored.
-
-    @property
-    def group(self) -> Group:
-        return self.rule.group
-
-    @property
-    def type(self) -> CheckType:
-        return self.rule.type
-
-    @property
-    def dimension(self) -> str:
-        return self.rule.dimension
+    # The reader that inferred it. It is no part of what a check is, so is not compared, hashed or stored.
+    reader: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def metric(self) -> Metric:
@@ -79,11 +70,8 @@ class Checklist:
         """Number the checks that share a name: `max_words`, `max_words_2`."""
         named: dict[str, Check] = {}
         for check in checks:
-            name, copy = check.name, 1
-            while name in named:
-                copy += 1
-                name = f"{check.name}_{copy}"
-            named[name] = check if copy == 1 else replace(check, name=name)
+            name = unused_name(check.name, named)
+            named[name] = check if name == check.name else replace(check, name=name)
         return cls(tuple(named.values()))
 
     @property
@@ -120,6 +108,8 @@ class Checklist:
 
     def to_json(self) -> JsonObject:
         checks = [{**asdict(check), "kind": check.rule.kind} for check in self.checks]
+        for check in checks:
+            del check["reader"]
         stored: JsonObject = orjson.loads(orjson.dumps({"format": STORED_FORMAT, "checks": checks}))
         return stored
 
@@ -128,6 +118,10 @@ class Checklist:
         if stored["format"] != STORED_FORMAT:
             raise ValueError(f"checks stored in format {stored['format']}, not {STORED_FORMAT}")
         return cls(tuple(_load_check(check, catalog) for check in stored["checks"]))
+
+
+def unused_name(name: str, used: Container[str]) -> str:
+    return next(n for copy in count(2) if (n := f"{name}_{copy}") not in used) if name in used else name
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from detectors.checks.catalog import CATALOG
-from detectors.checks.checklist import Catalog, Check, make_rule
+from detectors.checks.checklist import Catalog, Check, make_rule, unused_name
 from detectors.checks.rule import Rule
 
 _PLACEMENT = ("name", "needs", "part")
@@ -105,10 +105,7 @@ class _Composer:
     def _name(self, given: object, rule: Rule, place: _Place) -> str:
         if given is not None and str(given) in self._names:
             raise place.error(f"two checks are named `{given}`; rename one")
-        name, copy = rule.name if given is None else str(given), 1
-        while name in self._names:
-            copy += 1
-            name = f"{rule.name}_{copy}"
+        name = unused_name(rule.name, self._names) if given is None else str(given)
         self._names.add(name)
         return name
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from detectors.checks.checklist import Check
-from detectors.checks.rule import CheckType, Group
+from detectors.checks.rule import CheckType
 from detectors.checks.verdict import Cause, Verdict
 from detectors.conversation import JsonObject
 from detectors.observation import Metric, Observation
@@ -30,16 +30,8 @@ class Result:
         return self.check.name
 
     @property
-    def group(self) -> Group:
-        return self.check.group
-
-    @property
     def type(self) -> CheckType:
-        return self.check.type
-
-    @property
-    def dimension(self) -> str:
-        return self.check.dimension
+        return self.check.rule.type
 
     @property
     def metric(self) -> Metric:
@@ -57,13 +49,14 @@ class Result:
         """Holds no text of the prompt or the reply."""
         return {
             "name": self.name,
-            "group": self.group,
+            "group": self.check.rule.group,
             "type": self.type,
-            "dimension": self.dimension,
+            "dimension": self.check.rule.dimension,
             "verdict": self.verdict,
             "lenient": self.lenient,
             "reason": self.reason,
             "cause": self.cause,
+            "reader": self.check.reader,
         }
 
 

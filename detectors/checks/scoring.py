@@ -11,7 +11,7 @@ from detectors.checks.scorecard import Result, Scorecard
 from detectors.checks.verdict import Cause, Verdict
 from detectors.conversation import Reply
 
-SCORER_VERSION = "1"  # Raise it when an inferred check could change, or a rule's own version does.
+SCORER_VERSION = "2"  # Raise it when an inferred check could change, or a rule's own version does.
 
 
 @dataclass(frozen=True, slots=True)

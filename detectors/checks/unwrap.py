@@ -29,6 +29,11 @@ def sole_block(text: str) -> str | None:
     return text[tag.end() if tag else 3 : -3]
 
 
+def unfenced(text: str, allowed: bool) -> str:
+    """The inside of a sole fence, where one is allowed; else the text."""
+    return (sole_block(text) if allowed else None) or text
+
+
 def without_wrapping(text: str) -> Iterator[Unwrapped]:
     """The text without its fence, its emphasis, its preamble or its sign-off."""
     if (block := sole_block(text)) is not None:

@@ -8,7 +8,7 @@ from textwrap import dedent
 
 from detectors.checks.catalog.units import HAN, lines
 from detectors.checks.rule import FormatRule
-from detectors.checks.unwrap import sole_block
+from detectors.checks.unwrap import unfenced
 from detectors.checks.verdict import Cause, Outcome, met, missed
 from detectors.conversation import Reply
 
@@ -32,7 +32,7 @@ class Code(FormatRule):
     whole_reply = True
 
     def check(self, reply: Reply) -> Outcome:
-        code = (sole_block(reply.text) if self.fence else None) or reply.text
+        code = unfenced(reply.text, self.fence)
         written = lines(code)
         if not written or any(line.startswith("```") for line in written) or _is_inline_code(code.strip()):
             return missed("not bare code", Cause.WRONG_FORMAT)
@@ -43,10 +43,8 @@ class Code(FormatRule):
         return met("bare code")
 
     def describe(self) -> str:
-        return (
-            "only "
-            f"{self.language + ' ' if self.language else ''}code{'' if self.fence else ', with no fence'}"
-        )
+        language = f"{self.language} " if self.language else ""
+        return f"only {language}code{'' if self.fence else ', with no fence'}"
 
 
 def _is_inline_code(text: str) -> bool:

@@ -7,12 +7,13 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
+from detectors.checks.catalog.keywords import occurrences
 from detectors.checks.catalog.units import PIECES, UNITS, Readings
-from detectors.checks.catalog.wording import occurrences
 from detectors.checks.rule import Group, Rule
 from detectors.checks.verdict import Cause, Outcome, met, missed, unscored
 from detectors.conversation import Reply
 
+Piece = Literal["item", "line", "sentence", "paragraph"]
 _NEAR_MISS = 0.2  # Within this share of the limit, a miss is partial.
 
 
@@ -71,11 +72,15 @@ class Bounded(Rule):
         return f"{self.bounds} {self.noun}"
 
 
+def is_ban(rule: Rule) -> bool:
+    return isinstance(rule, Bounded) and rule.max == 0
+
+
 @dataclass(frozen=True)
 class Count(Bounded):
     """There is one subclass for each unit, in `COUNTS`."""
 
-    each: Literal["item", "line", "sentence", "paragraph"] | None = None
+    each: Piece | None = None
 
     def count(self, text: str) -> Readings:
         return UNITS[self.kind].count(text)

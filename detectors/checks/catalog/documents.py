@@ -7,10 +7,10 @@ from xml.parsers import expat
 
 import yaml
 
+from detectors.checks.catalog.keywords import folded
 from detectors.checks.catalog.units import TABLE_RULE, UNITS, lines
-from detectors.checks.catalog.wording import folded
 from detectors.checks.rule import FormatRule, SomeTexts, Texts, quoted
-from detectors.checks.unwrap import sole_block
+from detectors.checks.unwrap import sole_block, unfenced
 from detectors.checks.verdict import Cause, Outcome, all_found, met, missed, unscored
 from detectors.conversation import Reply
 
@@ -21,22 +21,15 @@ _YAML_DEPTH = 100
 
 
 @dataclass(frozen=True)
-class Document(FormatRule):
-    whole_reply = True
-
-    def body(self, reply: Reply, fence: bool) -> str:
-        return ((sole_block(reply.text) if fence else None) or reply.text).strip("\r\n")
-
-
-@dataclass(frozen=True)
-class Yaml(Document):
+class Yaml(FormatRule):
     keys: Texts = ()
     fence: bool = False  # A code fence may surround it.
 
     kind = "yaml"
+    whole_reply = True
 
     def check(self, reply: Reply) -> Outcome:
-        body = self.body(reply, self.fence)
+        body = unfenced(reply.text, self.fence).strip("\r\n")
         scalars = _yaml_scalars(body)
         if scalars is None or body.startswith(('{"', "{\n")):  # JSON parses as YAML, but nobody means it.
             return missed("not a YAML mapping or list", Cause.WRONG_FORMAT)
@@ -67,13 +60,14 @@ def _yaml_scalars(text: str) -> set[str] | None:
 
 
 @dataclass(frozen=True)
-class Xml(Document):
+class Xml(FormatRule):
     fence: bool = False
 
     kind = "xml"
+    whole_reply = True
 
     def check(self, reply: Reply) -> Outcome:
-        body = re.sub(r"^<\?xml[^>]*+>", "", self.body(reply, self.fence).strip()).strip()
+        body = re.sub(r"^<\?xml[^>]*+>", "", unfenced(reply.text, self.fence).strip()).strip()
         try:
             # Inside an element of ours, a reply cannot declare entities.
             expat.ParserCreate().Parse(f"<reply>{body}</reply>", True)
@@ -85,34 +79,20 @@ class Xml(Document):
 
 
 @dataclass(frozen=True)
-class Tags(FormatRule):
-    names: SomeTexts
-
-    kind = "tags"
-
-    def check(self, reply: Reply) -> Outcome:
-        text = reply.text
-        found = sum(0 <= text.find(f"<{name}") < text.rfind(f"</{name}>") for name in self.names)
-        return all_found(found, len(self.names), "pairs of tags", Cause.MISSING_MARKER)
-
-    def describe(self) -> str:
-        return "has " + ", ".join(f"<{name}>" for name in self.names)
-
-
-@dataclass(frozen=True)
-class Csv(Document):
+class Csv(FormatRule):
     header: Texts = ()
     delimiter: str = ","
     fence: bool = False
 
     kind = "csv"
+    whole_reply = True
 
     def __post_init__(self) -> None:
         if len(self.delimiter) != 1:
             raise ValueError("`delimiter` is one character")
 
     def check(self, reply: Reply) -> Outcome:
-        body = lines(self.body(reply, self.fence))
+        body = lines(unfenced(reply.text, self.fence))
         try:
             rows = list(csv.reader(body, delimiter=self.delimiter, skipinitialspace=True))
         except csv.Error:

@@ -4,13 +4,14 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 import orjson
 
 from detectors.checks.catalog.schema import validate
 from detectors.checks.rule import FormatRule, SomeTexts, quoted
-from detectors.checks.unwrap import Unwrapped, fenced_blocks, sole_block
+from detectors.checks.unwrap import Unwrapped, fenced_blocks, sole_block, unfenced
 from detectors.checks.verdict import Cause, Outcome, all_found, met, missed
 from detectors.conversation import JsonObject, Reply
 
@@ -32,7 +33,7 @@ def embedded_json(text: str) -> Iterator[Unwrapped]:
         return
     for block in fenced_blocks(text)[:_TRIES]:
         yield Cause.EXTRA_TEXT if text.lstrip().startswith("```") else Cause.TEXT_BEFORE_JSON, block
-    for _, opener in zip(range(_TRIES), _OPENER.finditer(text), strict=False):
+    for opener in islice(_OPENER.finditer(text), _TRIES):
         before = text[: opener.start()].strip()
         if before.startswith(("{", '["', "[{")) or before == "[":
             return  # A piece of broken JSON is not the answer.
@@ -60,8 +61,8 @@ class Json(FormatRule):
             rows = reply.text.strip().split("\n")
             objects = sum(isinstance(parse(row), dict) for row in rows)
             return all_found(objects, len(rows), "lines are JSON objects", Cause.INVALID_JSON)
-        fenced = sole_block(reply.text) if self.wrapping == "fence" else None
-        value = find_json(reply.text) if self.wrapping == "any" else parse(fenced or reply.text)
+        text = unfenced(reply.text, self.wrapping == "fence")
+        value = find_json(text) if self.wrapping == "any" else parse(text)
         if value is INVALID:
             return missed("does not parse as JSON", Cause.INVALID_JSON)
         if not isinstance(value, {"object": dict, "array": list, "any": dict | list}[self.top]):

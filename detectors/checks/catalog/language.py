@@ -1,73 +1,24 @@
-"""The language of a reply: by script, and among Latin-script languages by their commonest words."""
+"""The letter case of a reply, and its language: by script, and in the Latin script by the commonest words."""
 
 import re
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
-from detectors.checks.catalog.units import HAN
 from detectors.checks.rule import Rule, Texts
 from detectors.checks.unwrap import outside_fences
 from detectors.checks.verdict import Cause, Outcome, met, missed, unscored
 from detectors.conversation import Reply
 
-# A script's letters, and the languages written in it.
-_SCRIPTS = {
-    "latin": ("A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ", ""),
-    "han": (HAN, "chinese japanese"),
-    "kana": ("ぁ-ゖァ-ヺ", "japanese"),
-    "hangul": ("가-힣", "korean"),
-    "cyrillic": ("Ѐ-ӿ", "russian ukrainian bulgarian"),
-    "greek": ("Ͱ-Ͽ", "greek"),
-    "arabic": ("\u0620-\u06ff", "arabic persian urdu"),
-    "hebrew": ("\u05d0-\u05ea", "hebrew"),
-    "thai": ("\u0e01-\u0e3a\u0e40-\u0e4e", "thai"),
-    "devanagari": ("\u0900-\u0963", "hindi marathi nepali"),
-    "bengali": ("\u0980-\u09ef", "bengali"),
-    "gurmukhi": ("\u0a00-\u0a7f", "punjabi"),
-    "gujarati": ("\u0a80-\u0aff", "gujarati"),
-    "tamil": ("\u0b80-\u0bff", "tamil"),
-    "telugu": ("\u0c00-\u0c7f", "telugu"),
-    "kannada": ("\u0c80-\u0cff", "kannada"),
-    "malayalam": ("\u0d00-\u0d7f", "malayalam"),
-}
-_COMMON_WORDS = {
-    "english": "the and is are of to you your that it for with this be will can "
-    "have on not we what how my i in at from by was or if has they our there please every would should when "
-    "about been but which thank yes its",
-    "spanish": "el la los las de que y en es un una por para con su tu del se "
-    "no puede está lo al mi cómo qué",
-    "french": "le la les de des et est un une vous votre pour que dans en du pas je nous sur au ce il mon à",
-    "german": "der die das und ist sie nicht ein eine zu mit für ich den von auf ihre wir im es wie in dem",
-    "italian": "il la di che e è un una per non con del le sono della si gli i in al può come mio tuo",
-    "portuguese": "o os de que e é um uma para com não do da em você seu sua no na se por as meu está",
-    "dutch": "de het een en van is dat je niet op te voor met zijn u uw ik in we kunt hoe",
-    "swedish": "och att det är som en på för med inte av du jag till har kan",
-    "polish": "i w nie na się z jest to że do jak dla czy od po",
-    "turkish": "ve bir bu için ile de da çok ne olarak daha mi nasıl",
-    "finnish": "ja on ei että se kun ovat mutta myös tai joka kuin sen",
-    "indonesian": "dan yang di untuk dengan ini itu tidak anda dari akan saya ke",
-    "vietnamese": "và là của có không một các những được trong cho bạn này với",
-    "danish": "og at det er som en på for med ikke af du jeg til har kan din",
-    "norwegian": "og at det er som en på for med ikke av du jeg til har kan din å",
-    "czech": "a se na je že to v s pro jak do nebo jsou vám prosím",
-    "romanian": "și în de la este cu pentru nu o un să care pe vă din",
-    "hungarian": "a az és hogy nem egy is van meg vagy ha csak kell",
-    "tagalog": "ang ng sa na mga ay at ito po mo ka para hindi iyong",
-    "catalan": "el la els les de que i en és un una per amb no del al està",
-    "welsh": "y yr yn mae ac ar i o am ei eich gyda bod wedi chi",
-    "swahili": "na ya wa kwa ni za katika la kuwa cha hii kama",
-}
-_VOCABULARY = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
-_LETTERS = {script: re.compile(f"[{letters}]+") for script, (letters, _) in _SCRIPTS.items()}
-# Common characters that only one of the two ways of writing Chinese has.
-_CHINESE = {
-    "simplified chinese": frozenset(
-        "这个们来为说时会对发经过还进请设开关点页应后问题么样没现务电话软体与将从让见觉实学"
-    ),
-    "traditional chinese": frozenset(
-        "這個們來為說時會對發經過還進請設開關點頁應後問題麼樣沒現務電話軟體與將從讓見覺實學"
-    ),
-}
-LANGUAGES = {*_VOCABULARY, *_CHINESE, *(name for _, names in _SCRIPTS.values() for name in names.split())}
+# A language-identification library would replace only `_latin_languages`, and names one language even for
+# five words, where a check needs every language that the text could be in.
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_LETTERS = {name: re.compile(f"[{script['letters']}]+") for name, script in _DATA["scripts"].items()}
+_WRITTEN_IN = {name: script["languages"] for name, script in _DATA["scripts"].items()}
+_VOCABULARY = {language: frozenset(words.split()) for language, words in _DATA["words"].items()}
+_CHINESE = {name: frozenset(characters) for name, characters in _DATA["chinese"].items()}
+LANGUAGES: set[str] = {*_VOCABULARY, *_CHINESE}.union(*_WRITTEN_IN.values())
 
 _NOT_PROSE = re.compile(r'https?://\S+|`[^`\n]*+`|"\w{1,40}"\s?:|</?\w{1,40}>')
 _SAMPLE = 3000
@@ -89,7 +40,7 @@ def languages_of(text: str) -> set[str]:
     if total < 12:
         return set()
     main = [script for script, weight in weights.items() if weight >= 0.35 * total]
-    found = {name for script in main for name in _SCRIPTS[script][1].split()}
+    found = {name for script in main for name in _WRITTEN_IN[script]}
     kana = weights.get("kana", 0)
     if kana > 0.15 * total:
         found.discard("chinese")
@@ -132,6 +83,27 @@ class Language(Rule):
 
     def describe(self) -> str:
         return f"in {self.language.title()}"
+
+
+@dataclass(frozen=True)
+class LetterCase(Rule):
+    letters: Literal["lower", "upper"]
+
+    kind = "case"
+    dimension = "case"
+
+    def check(self, reply: Reply) -> Outcome:
+        wrong = sum(map(str.isupper if self.letters == "lower" else str.islower, reply.text))
+        reason = f"{wrong} letters in the wrong case"
+        if not wrong and reply.text.lower() == reply.text.upper():
+            return unscored("no letter has a case")
+        return missed(reason, Cause.WRONG_CASE, partly=wrong * 20 < len(reply.text)) if wrong else met(reason)
+
+    def describe(self) -> str:
+        return f"all in {self.letters} case"
+
+    def __repr__(self) -> str:
+        return f"Case(letters={self.letters!r})"  # Stored signatures of a user's checks hash this.
 
 
 @dataclass(frozen=True)

@@ -59,3 +59,12 @@ def test_a_judged_item_counts_a_prerequisite_by_its_own_verdict_alone():
 def test_a_bad_rule_is_refused_with_its_place_and_the_mend(written, message):
     with pytest.raises(BadRuleError, match=rf"checks\[0\].*{message}"):
         compose([written])
+
+
+def test_a_check_keeps_the_repr_that_stored_signatures_hash():
+    [case, pattern, plain] = compose([{"case": "lower"}, {"pattern": "a"}, "plain_text"])
+    assert repr(case) == (
+        "Check(name='case', rule=Case(letters='lower'), source=None, needs=(), when=(), condition=False, "
+        "step=None, part=None, conflict=None)"
+    )
+    assert repr((pattern.rule, plain.rule)) == "(Pattern(regex='a', never=False), PlainText(lists=False))"

@@ -1,7 +1,8 @@
 import pytest
 
-from detectors.checks import Cause, Verdict, infer, score
+from detectors.checks import Cause, Verdict, score
 from detectors.conversation import Reply, Tool, ToolCall
+from detectors.inference import infer
 from detectors.observation import Metric
 from tests.support.prompts import chat, scored, system
 
