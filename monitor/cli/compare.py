@@ -11,7 +11,7 @@ from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.tools.compare.job import Question, compare
+from monitor.tools.compare.job import CompareRequest, compare
 from monitor.tools.compare.output import json_line, terminal, write_page
 from monitor.tools.compare.tasks import ablations, rewordings
 
@@ -40,10 +40,10 @@ def command(
 ) -> None:
     """Exits 1 on a significant regression, 2 if too few replies came to tell, and otherwise 0."""
     studies = [study for study, wanted in ((rewordings, robustness), (ablations, ablate)) if wanted]
-    question = Question(
+    asked = CompareRequest(
         deployments, route or (), file, old_system, new_system, studies, suite, out is not None
     )
-    summary = compare(load_config(config), question, notes)
+    summary = compare(load_config(config), asked, notes)
     _show(summary, as_json)
     if out:
         write_page(summary, out)

@@ -11,8 +11,8 @@ from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.privacy.key import keyed_hash
 from monitor.store.database import open_store
+from monitor.store.erasure import erase
 from monitor.store.keys import key_of_store
-from monitor.store.retention import erase
 
 Records = Annotated[list[str] | None, typer.Option("--record", help="A log record's id. May be repeated.")]
 Users = Annotated[

@@ -9,7 +9,7 @@ from monitor.cli.output import results
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.tools.init import draft_config
-from monitor.tools.preview import preview
+from monitor.tools.preview import Previewer
 
 File = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A log file in any supported format.")]
 Servers = Annotated[
@@ -28,7 +28,7 @@ def command(
         raise UserError(f"{out} already exists; remove it, or choose another name with --out")
     source = {"file": file.resolve()} if file else {"kafka": {"bootstrap_servers": servers, "topics": topics}}
     config = parse_config({"source": source}, out)
-    draft = draft_config(config, preview(config))
+    draft = draft_config(config, Previewer(config).of_source())
     try:
         out.write_text(draft, encoding="utf-8")
     except OSError as error:

@@ -19,10 +19,10 @@ from monitor.probes.suites.levels import Verdicts, levels_table, standings
 from monitor.routes.checks import Scorer
 from monitor.routes.permissions import may_judge, may_share
 from monitor.store.database import Store, open_store
-from monitor.tools.review.desk import TAGS, Desk
-from monitor.tools.review.history import patterns
+from monitor.tools.review.sample import TAGS, ReviewSample
 from monitor.tools.review.sheet import read_sheet, write_sheet
 from monitor.tools.review.terminal import ask_about, show_figures
+from monitor.tools.review.verdicts import verdict_groups
 
 Export = Annotated[Path | None, typer.Option("--export", help="Write the sample as CSV, to mark there.")]
 Import = Annotated[Path | None, typer.Option("--import", help="Read the marks from such a file.")]
@@ -51,38 +51,38 @@ def command(
     store = open_store(config)
     if levels:
         return _show_levels(config, store, as_json)
-    desk = Desk(config, store, utc_now())
+    sample = ReviewSample(config, store, utc_now())
     if import_:
-        _import(desk, import_, reviewer or import_.stem)
+        _import(sample, import_, reviewer or import_.stem)
     elif not only_results:
-        if new or not desk.cards():
-            desk.draw(size)
+        if new or not sample.cards():
+            sample.draw(size)
         if export:
-            return _export(config, desk, export)
-        _ask(desk, reviewer or os.environ.get("USER", "someone"))
-    return _show(config, desk, as_json)
+            return _export(config, sample, export)
+        _ask(sample, reviewer or os.environ.get("USER", "someone"))
+    return _show(config, sample, as_json)
 
 
-def _ask(desk: Desk, reviewer: str) -> None:
-    done = desk.marked_by(reviewer)
-    cards = [card for card in desk.cards() if card.id not in done]
+def _ask(sample: ReviewSample, reviewer: str) -> None:
+    done = sample.marked_by(reviewer)
+    cards = [card for card in sample.cards() if card.id not in done]
     if not cards:
         notes.print(f"{reviewer} has marked the whole sample. --new draws another.")
     for mark in ask_about(cards, reviewer, notes):
-        desk.save([mark])
+        sample.save([mark])
 
 
-def _export(config: Config, desk: Desk, file: Path) -> None:
-    sample = desk.cards()
-    cards = [card for card in sample if may_share(config, card.route)]
-    if private := sorted({card.route for card in sample} - {card.route for card in cards}):
+def _export(config: Config, sample: ReviewSample, file: Path) -> None:
+    drawn = sample.cards()
+    cards = [card for card in drawn if may_share(config, card.route)]
+    if private := sorted({card.route for card in drawn} - {card.route for card in cards}):
         why = (
             f"`privacy.share_examples` does not list {listing(private)}; "
             "add a route there to export its text, or mark it in the terminal, without --export"
         )
         if not cards:
             raise UserError(f"nothing was exported, since {why}")
-        notes.print(f"Left out {count(len(sample) - len(cards), 'verdict')}, since {why}.")
+        notes.print(f"Left out {count(len(drawn) - len(cards), 'verdict')}, since {why}.")
     write_sheet(file, cards)
     notes.print(
         f"Wrote {count(len(cards), 'verdict')} to {file}. Under `mark`, say whether the verdict is right or "
@@ -91,17 +91,17 @@ def _export(config: Config, desk: Desk, file: Path) -> None:
     )
 
 
-def _import(desk: Desk, file: Path, reviewer: str) -> None:
+def _import(sample: ReviewSample, file: Path, reviewer: str) -> None:
     if not (marks := read_sheet(file, reviewer)):
         raise UserError(f"{file} has no marks; write right or wrong under `mark`")
-    if not (saved := desk.save(marks)):
+    if not (saved := sample.save(marks)):
         raise UserError(f"{file} is not of the present sample; --export it again")
     gone = f"; {len(marks) - saved} more are for replies that are no longer stored" * (saved < len(marks))
     notes.print(f"Read {count(saved, 'mark')} by {reviewer}{gone}.")
 
 
-def _show(config: Config, desk: Desk, as_json: bool) -> None:
-    rates, agreements = desk.figures()
+def _show(config: Config, sample: ReviewSample, as_json: bool) -> None:
+    rates, agreements = sample.figures()
     if not rates:
         notes.print("Nothing is marked yet.")
     elif as_json:
@@ -114,9 +114,9 @@ def _show(config: Config, desk: Desk, as_json: bool) -> None:
 def _show_levels(config: Config, store: Store, as_json: bool) -> None:
     replies: dict[tuple[str, str], list[Verdicts]] = defaultdict(list)
     with store.read() as session:
-        for pattern in patterns(session, Scorer(config), utc_now() - timedelta(days=7)):
-            verdicts = {check.name: verdict for check, verdict in pattern.verdicts}
-            replies[pattern.watch.route, pattern.watch.model] += [verdicts] * pattern.replays
+        for group in verdict_groups(session, Scorer(config), utc_now() - timedelta(days=7)):
+            verdicts = {check.name: verdict for check, verdict in group.verdicts}
+            replies[group.watch.route, group.watch.model] += [verdicts] * group.replays
     suites = {watch: rows for watch, verdicts in replies.items() if (rows := standings(verdicts))}
     if not suites:
         raise UserError("no suite was replayed in the last week; give a route a `suite`, and run the daemon")

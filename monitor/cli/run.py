@@ -9,7 +9,6 @@ from monitor.cli.logging import start_logging
 from monitor.cli.options import ConfigPath
 from monitor.config import load_config
 from monitor.daemon.daemon import Daemon
-from monitor.daemon.runtime import Runtime
 from monitor.daemon.server import serve_health
 from monitor.daemon.shutdown import stop_on_signals
 from monitor.store.database import open_store
@@ -29,9 +28,9 @@ def command(config_path: ConfigPath, cycles: Cycles = None, dry_run: DryRun = Fa
         show_dry_run(config)
         return
     store = open_store(config, impatient=True)
-    runtime = Runtime(config, store, paced=cycles is None)
-    stop_on_signals(runtime.stopping)
-    with sole_daemon(store), Daemon(runtime) as daemon, serve_health(runtime, daemon.ready):
+    daemon = Daemon(config, store, paced=cycles is None)
+    stop_on_signals(daemon.stopping)
+    with sole_daemon(store), daemon, serve_health(daemon):
         daemon.prepare()
         if cycles is None:
             daemon.serve()

@@ -10,13 +10,14 @@ import typer
 from detectors.checks import Scorecard, score
 from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json
-from monitor.cli.score_tables import RouteTally, print_record, print_routes
-from monitor.cli.score_words import Quoter, Wording, wording
+from monitor.cli.score_tables import print_record, print_routes
 from monitor.config import load_config
 from monitor.logs.exchange import Exchange
 from monitor.logs.files.whole import read_log
 from monitor.routes.checks import Scorer
 from monitor.routes.router import Router
+from monitor.tools.score.quoting import CheckText, Quoter, check_text
+from monitor.tools.score.tallies import RouteTally
 
 _BATCH = 2000  # Unlabelled routes are learnt from this many records at a time.
 
@@ -47,7 +48,9 @@ def command(
             tallies[shown_route].add(card)
         if card.verdict.failed if failed else (records or as_json):
             redacted = quoter.checks(name, exchange) if quoter else {}
-            words = [wording(redacted.get(r.name, r.check), raw or r.name in redacted) for r in card.results]
+            words = [
+                check_text(redacted.get(r.name, r.check), raw or r.name in redacted) for r in card.results
+            ]
             show = _print_as_json if as_json else print_record
             show(quoter.id(exchange.id) if quoter else exchange.id, shown_route, card, words)
     if not as_json:
@@ -63,7 +66,7 @@ def _routed(exchanges: Iterable[Exchange]) -> Iterator[tuple[str, Exchange]]:
         yield from ((router.route_of(exchange), exchange) for exchange in batch)
 
 
-def _print_as_json(record: str, route: str, card: Scorecard, words: Sequence[Wording]) -> None:
+def _print_as_json(record: str, route: str, card: Scorecard, words: Sequence[CheckText]) -> None:
     checks = [result.to_json() | said._asdict() for result, said in zip(card.results, words, strict=True)]
     print_json(
         {

@@ -1,74 +1,17 @@
 """What `score` shows on a terminal."""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from textwrap import shorten
 
 from rich import box
 from rich.table import Table
 
-from detectors.checks import Check, Result, Scorecard, Verdict
+from detectors.checks import Check, Scorecard, Verdict
 from monitor.cli.output import results
-from monitor.cli.score_words import Wording, wording
+from monitor.tools.score.quoting import CheckText, check_text
+from monitor.tools.score.tallies import CheckTally, RouteTally
 
 _COLOURS = {Verdict.PARTIAL: "yellow", Verdict.NONE: "red", Verdict.UNSCORED: "dim"}
-
-
-@dataclass
-class Mean:
-    total: float = 0
-    count: int = 0
-
-    def add(self, value: float | None) -> None:
-        if value is not None:
-            self.total += value
-            self.count += 1
-
-    def __str__(self) -> str:
-        if not self.count:
-            return "-"
-        share = self.total / self.count
-        return f"{min(share, 0.99) if share < 1 else 1:.0%}"  # 100% is kept for no failure at all.
-
-
-@dataclass
-class CheckTally:
-    example: Check | None = None
-    varies: bool = False
-    strict: Mean = field(default_factory=Mean)
-    lenient: Mean = field(default_factory=Mean)
-    causes: Counter[str] = field(default_factory=Counter)
-
-    def add(self, result: Result) -> None:
-        self.example = self.example or result.check
-        self.varies = self.varies or self.example.rule != result.check.rule
-        if result.verdict is not Verdict.UNSCORED:
-            self.strict.add(result.verdict is Verdict.FULL)
-            self.lenient.add(result.lenient is Verdict.FULL)
-        if result.cause and result.verdict.failed:
-            self.causes[result.cause] += 1
-
-
-@dataclass
-class RouteTally:
-    records: int = 0
-    weak: int = 0
-    meet_all: Mean = field(default_factory=Mean)
-    checks_met: Mean = field(default_factory=Mean)
-    steps: Mean = field(default_factory=Mean)
-    wrapping_only: int = 0
-    checks: dict[str, CheckTally] = field(default_factory=lambda: defaultdict(CheckTally))
-
-    def add(self, card: Scorecard) -> None:
-        self.records += 1
-        self.weak += all(result.check.rule.generic for result in card.results)
-        self.wrapping_only += card.wrapping_only
-        self.meet_all.add(None if card.verdict is Verdict.UNSCORED else card.verdict is Verdict.FULL)
-        self.checks_met.add(card.share_met)
-        self.steps.add(card.step_completeness)
-        for result in card.results:
-            self.checks[result.name].add(result)
 
 
 def print_routes(tallies: Mapping[str, RouteTally], quoting: bool) -> None:
@@ -83,7 +26,7 @@ def print_routes(tallies: Mapping[str, RouteTally], quoting: bool) -> None:
         for name, check in sorted(tally.checks.items(), key=lambda item: _order(item[1])):
             if check.example and (check.causes or not check.example.rule.generic):
                 cause = "".join(f"{cause} ({count:,})" for cause, count in check.causes.most_common(1))
-                asks = _asks(check.example, wording(check.example, quoting), check.varies)
+                asks = _asks(check.example, check_text(check.example, quoting), check.varies)
                 table.add_row(
                     name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause
                 )
@@ -113,7 +56,7 @@ def _summary(tally: RouteTally) -> str:
     return summary
 
 
-def print_record(record: str, route: str, card: Scorecard, words: Sequence[Wording]) -> None:
+def print_record(record: str, route: str, card: Scorecard, words: Sequence[CheckText]) -> None:
     cause = f", {card.cause}" if card.cause else ""
     results.print(f"{_one_line(record)} ({_one_line(route)}): {card.verdict}{cause}", style="bold")
     table = _table("check", "asks for", "strict", "lenient", "why")
@@ -131,7 +74,7 @@ def _table(*headers: str) -> Table:
     return table
 
 
-def _asks(check: Check, said: Wording, varies: bool = False) -> str:
+def _asks(check: Check, said: CheckText, varies: bool = False) -> str:
     if check.rule.generic:
         return "(on every reply)"
     asks = _one_line(f"{'e.g. ' * varies}{said.asks}") if said.asks else "(not quoted)"

@@ -4,25 +4,30 @@ import logging
 
 import httpx
 
+from monitor.clock import Clock
 from monitor.config.base import secret
-from monitor.daemon.runtime import Runtime
+from monitor.config.daemon import DaemonConfig
+from monitor.daemon.liveness import Pulse
 from monitor.store.checkpoints import save_checkpoint
+from monitor.store.database import Store
 
 log = logging.getLogger(__name__)
 
 
 class Heartbeat:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        variable = runtime.config.daemon.heartbeat_url_env
+    def __init__(self, config: DaemonConfig, store: Store, pulse: Pulse, clock: Clock) -> None:
+        self._store = store
+        self._pulse = pulse
+        self._clock = clock
+        variable = config.heartbeat_url_env
         self._url = secret(variable, "the heartbeat") if variable else None
 
     def send(self) -> None:
         """Only while work is moving and the database takes writes: otherwise no other alert can get out."""
-        if self._url is None or self._runtime.pulse.stuck():
+        if self._url is None or self._pulse.stuck():
             return
-        with self._runtime.store.write() as session:
-            save_checkpoint(session, "heartbeat", {"at": self._runtime.clock().isoformat()})
+        with self._store.write() as session:
+            save_checkpoint(session, "heartbeat", {"at": self._clock().isoformat()})
         try:
             httpx.get(self._url, timeout=10).raise_for_status()
         except (httpx.HTTPError, httpx.InvalidURL) as error:

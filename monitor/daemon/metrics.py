@@ -59,8 +59,8 @@ class StoreCollector(Collector):
         }
         labels = ("incident", "route", "model", "cause", "state")
         yield _gauges("incident_open", "1 for each open regression.", labels, incidents)
-        troubles = {(trouble.key,): 1 for trouble in open_health_alerts(session)}
-        yield _gauges("trouble", "1 for each open health alert.", ("key",), troubles)
+        alerts = {(alert.key,): 1 for alert in open_health_alerts(session)}
+        yield _gauges("trouble", "1 for each open health alert.", ("key",), alerts)
         now = self._clock()
         states = {(w.route, w.endpoint, w.model, w.standing(now)[0]): 1 for w in active_watches(session)}
         yield _gauges("watch_state", "1 for each watch.", ("route", "endpoint", "model", "state"), states)

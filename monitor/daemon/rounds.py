@@ -1,22 +1,17 @@
 """Starts the pools' rounds, each endpoint's apart, so that a slow one holds up no other."""
 
-import logging
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from functools import partial
 
-from monitor.daemon.runtime import Runtime
+from monitor.clock import Clock
 from monitor.daemon.worker import Worker, guarded
-from monitor.jobs.watch.job import watch_pool
-from monitor.jobs.watch.saving import save_crash
-from monitor.store.database import DatabaseError
-from monitor.store.leases import Lease, LeaseLost, leases_held
+from monitor.store.leases import Lease, leases_held
 from monitor.store.panels import active_pools
 from monitor.store.tables import Pool
-
-log = logging.getLogger(__name__)
 
 # Two keep an endpoint's connections busy between rounds; more would only keep work from other replicas.
 _ROUNDS_PER_ENDPOINT = 2
@@ -24,9 +19,13 @@ _LONGEST_PAUSE = timedelta(minutes=5)
 
 
 class Rounds:
-    def __init__(self, runtime: Runtime, worker: Worker) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, watch: Callable[[int, Lease], None], worker: Worker, every: timedelta, clock: Clock
+    ) -> None:
+        self._watch = watch
         self._worker = worker
+        self._every = every
+        self._clock = clock
         self._threads: dict[str, ThreadPoolExecutor] = defaultdict(
             lambda: ThreadPoolExecutor(_ROUNDS_PER_ENDPOINT)
         )
@@ -36,7 +35,7 @@ class Rounds:
 
     def run_all(self) -> None:
         """One round for every pool, due or not."""
-        with self._runtime.store.read() as session:
+        with self._worker.store.read() as session:
             pools = active_pools(session)
         rounds = [
             self._threads[pool.endpoint].submit(
@@ -48,9 +47,9 @@ class Rounds:
             round_.result()
 
     def start_due(self) -> None:
-        self._runtime.pulse.beat("scheduler")
-        with self._changed, self._runtime.store.read() as session:
-            taken, now = leases_held(session), self._runtime.clock()
+        self._worker.pulse.beat("scheduler")
+        with self._changed, self._worker.store.read() as session:
+            taken, now = leases_held(session), self._clock()
             # The furthest from its time goes first, be it overdue or planned too far ahead, so none starves.
             for pool in sorted(active_pools(session), key=lambda pool: -abs(now - pool.due_at)):
                 running = self._running[pool.endpoint]
@@ -71,31 +70,22 @@ class Rounds:
     def _run(self, pool: Pool) -> None:
         if not guarded(self._worker.run, pool.lease, partial(self._watch_if_due, pool.id)):
             # Its replays may have been paid for and lost. Retrying at once could spend the whole budget so.
-            self._failed_at[pool.id] = self._runtime.clock()
+            self._failed_at[pool.id] = self._clock()
         with self._changed:
             self._running[pool.endpoint].remove(pool.id)
             guarded(self.start_due)
             self._changed.notify_all()
 
-    def _watch(self, pool_id: int, lease: Lease) -> None:
-        try:
-            watch_pool(self._runtime, pool_id, lease)
-        except (LeaseLost, DatabaseError):
-            raise
-        except Exception as error:
-            log.exception("round failed", extra={"pool": pool_id})
-            save_crash(self._runtime, pool_id, lease, error)
-
     def _watch_if_due(self, pool_id: int, lease: Lease) -> None:
-        with self._runtime.store.read() as session:
+        with self._worker.store.read() as session:
             due = self._is_due(session.get_one(Pool, pool_id))
         if due:  # Another replica may have just had its turn.
             self._watch(pool_id, lease)
 
     def _is_due(self, pool: Pool) -> bool:
-        now, failed_at = self._runtime.clock(), self._failed_at.get(pool.id)
-        pause = min(self._runtime.config.replay.every, _LONGEST_PAUSE)
-        if self._runtime.stopping.is_set() or (failed_at and abs(now - failed_at) < pause):
+        now, failed_at = self._clock(), self._failed_at.get(pool.id)
+        pause = min(self._every, _LONGEST_PAUSE)
+        if self._worker.stopping.is_set() or (failed_at and abs(now - failed_at) < pause):
             return False
         # A round that is due far ahead was planned before the clock was set back.
-        return not now < pool.due_at <= now + 2 * self._runtime.config.replay.every
+        return not now < pool.due_at <= now + 2 * self._every

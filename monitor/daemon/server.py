@@ -8,25 +8,27 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 
+from monitor.daemon.daemon import Daemon
 from monitor.daemon.metrics import StoreCollector
-from monitor.daemon.runtime import Runtime
 from monitor.errors import UserError
+from monitor.store.spending import DailyCap
 
 
 @contextmanager
-def serve_health(runtime: Runtime, ready: threading.Event) -> Iterator[None]:
-    if not (listen := runtime.config.daemon.listen):
+def serve_health(daemon: Daemon) -> Iterator[None]:
+    if not (listen := daemon.config.daemon.listen):
         yield
         return
     registry = CollectorRegistry()
-    registry.register(StoreCollector(runtime.store, runtime.cap, runtime.clock))
+    cap = DailyCap(daemon.store, daemon.config.replay.budget, daemon.clock)
+    registry.register(StoreCollector(daemon.store, cap, daemon.clock))
     ProcessCollector(registry=registry)
 
     def answer(path: str) -> tuple[HTTPStatus, str]:
         match path:
-            case "/healthz" if stuck := runtime.pulse.stuck():
+            case "/healthz" if stuck := daemon.pulse.stuck():
                 return HTTPStatus.SERVICE_UNAVAILABLE, f"no progress: {', '.join(stuck)}\n"
-            case "/readyz" if not ready.is_set() or runtime.stopping.is_set():
+            case "/readyz" if not daemon.ready.is_set() or daemon.stopping.is_set():
                 return HTTPStatus.SERVICE_UNAVAILABLE, "starting or stopping\n"
             case "/healthz" | "/readyz":
                 return HTTPStatus.OK, "ok\n"

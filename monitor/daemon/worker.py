@@ -1,10 +1,13 @@
 """Runs a job under its lease."""
 
 import logging
+import threading
 from collections.abc import Callable
+from functools import partial
 
-from monitor.daemon.runtime import Runtime
+from monitor.daemon.liveness import Pulse
 from monitor.errors import UserError
+from monitor.store.database import Store
 from monitor.store.leases import Lease, LeaseLost, Leases
 
 log = logging.getLogger(__name__)
@@ -13,20 +16,22 @@ Job = Callable[[Lease], None]
 
 
 class Worker:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self.leases = Leases(runtime.store)
+    def __init__(self, store: Store, pulse: Pulse, stopping: threading.Event) -> None:
+        self.store = store
+        self.pulse = pulse
+        self.stopping = stopping
+        self.leases = Leases(store)
 
     def run(self, name: str, job: Job) -> bool:
         """False if another replica is running it."""
-        with self.leases.take(name) as lease:
+        with self.leases.take(name, partial(self.pulse.beat, name)) as lease:
             if lease:
-                with self._runtime.pulse.during(name):
+                with self.pulse.during(name):
                     job(lease)
             return lease is not None
 
     def run_in_turn(self, name: str, job: Job) -> None:
-        while not self.run(name, job) and not self._runtime.stopping.wait(0.2):
+        while not self.run(name, job) and not self.stopping.wait(0.2):
             pass
 
 

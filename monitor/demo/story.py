@@ -15,7 +15,6 @@ from detectors.conversation import JsonObject
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.daemon.daemon import Daemon
-from monitor.daemon.runtime import Runtime
 from monitor.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
 from monitor.errors import UserError
 from monitor.report.report import write_report
@@ -50,7 +49,7 @@ def play(out: Path) -> Iterator[Hour]:
         os.environ[_WEBHOOK_VARIABLE] = f"{stand_in.url}/slack"
         config = _config(folder, stand_in)
         store = open_store(config)
-        with Daemon(Runtime(config, store, paced=False, clock=lambda: now)) as daemon:
+        with Daemon(config, store, paced=False, clock=lambda: now) as daemon:
             for hour in range(1, hours + 1):
                 now += timedelta(hours=1)
                 if hour == STEADY_HOURS + 1:

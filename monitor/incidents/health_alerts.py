@@ -22,17 +22,17 @@ def report_health(
     watches: Iterable[int] = (),
 ) -> None:
     """Raise the alert named `key`, or clear it when `problem` is None. It is safe to repeat either."""
-    trouble = session.get(HealthAlert, key)
-    if trouble and problem:
-        trouble.problem, trouble.watches = problem, sorted(watches)
+    alert = session.get(HealthAlert, key)
+    if alert and problem:
+        alert.problem, alert.watches = problem, sorted(watches)
     elif problem:
         session.add(HealthAlert(key=key, problem=problem, since=now, watches=sorted(watches)))
         log.warning("health alert", extra={"problem": problem})
         if config.alerts.slack:
             queue(session, "trouble", f"health {key}", now, facts={"problem": problem})
-    elif trouble:
-        session.delete(trouble)
-        log.info("health alert cleared", extra={"problem": trouble.problem})
+    elif alert:
+        session.delete(alert)
+        log.info("health alert cleared", extra={"problem": alert.problem})
         if config.alerts.slack:
-            facts = {"problem": trouble.problem, "since": trouble.since.isoformat()}
+            facts = {"problem": alert.problem, "since": alert.since.isoformat()}
             queue(session, "mended", f"health {key}", now, facts=facts)

@@ -32,9 +32,9 @@ def review_health(session: Session, config: Config, up_since: datetime, now: dat
     """An alert whose cause is no longer found is cleared, whatever removed the cause."""
     report_health(session, config, "logs", _of_the_logs(IntakeState.load(session), now), now)
     alerts: dict[str, list[HealthAlert]] = defaultdict(list)
-    for trouble in open_health_alerts(session):
-        if not trouble.key.startswith(("logs", "judge")):  # These are not about single watches.
-            alerts[trouble.key.partition(" #")[0]].append(trouble)
+    for alert in open_health_alerts(session):
+        if not alert.key.startswith(("logs", "judge")):  # These are not about single watches.
+            alerts[alert.key.partition(" #")[0]].append(alert)
     # Rounds that fell due while no daemon ran are not held against this one.
     settled = "cycles" in alerts or now - _GRACE > expect_round(up_since, config.replay.every)
     affected: dict[str, Notes] = defaultdict(dict)

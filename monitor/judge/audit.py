@@ -12,10 +12,11 @@ from sqlmodel import Session, col, select
 
 from detectors.checks import score
 from detectors.conversation import Reply
-from monitor.daemon.runtime import Runtime
 from monitor.judge.judge import Judge, Subject
 from monitor.judge.prompts import version
 from monitor.providers import bodies
+from monitor.routes.checks import Scorer
+from monitor.store.database import Store
 from monitor.store.leases import Lease
 from monitor.store.opinions import FrozenReply
 from monitor.store.tables import Probe, Replay, Watch
@@ -47,10 +48,10 @@ class Audit:
         return self.changed >= max(2, _TOLERATED_SHARE * self.answered)
 
 
-def audit(runtime: Runtime, judge: Judge) -> Audit:
+def audit(judge: Judge, scorer: Scorer, store: Store) -> Audit:
     """A verdict has changed only if it comes out differently twice, since no judge is quite steady."""
-    with runtime.store.read() as session:
-        examples = _examples(runtime, session, judge, col(FrozenReply.replay_id).is_not(None))
+    with store.read() as session:
+        examples = _examples(scorer, session, judge, col(FrozenReply.replay_id).is_not(None))
     verdicts = _verdicts(judge, examples)
     doubted = _changed(examples, verdicts)
     again = _verdicts(judge, doubted)
@@ -58,13 +59,13 @@ def audit(runtime: Runtime, judge: Judge) -> Audit:
     return Audit(len(examples), len(examples) - unanswered, len(_changed(doubted, again)))
 
 
-def freeze(runtime: Runtime, judge: Judge, lease: Lease, room: int) -> int:
+def freeze(judge: Judge, scorer: Scorer, lease: Lease, room: int) -> int:
     """Add failures and passes in turn, so that a judge that softens shows as well as one that hardens.
 
     They are judged anew: a reply that was kept for a freak verdict would soon seem to have changed.
     """
-    with runtime.store.read() as session:
-        candidates = _examples(runtime, session, judge, col(FrozenReply.replay_id).is_(None))
+    with lease.store.read() as session:
+        candidates = _examples(scorer, session, judge, col(FrozenReply.replay_id).is_(None))
     distinct = {(each.replay.probe_id, each.replay.text): each for each in candidates}.values()
     sides = ([each for each in distinct if each.replay.judged == passed] for passed in (0, 1))
     chosen = list(filter(None, chain.from_iterable(zip_longest(*sides))))[:room]
@@ -75,11 +76,11 @@ def freeze(runtime: Runtime, judge: Judge, lease: Lease, room: int) -> int:
     return len(judged)
 
 
-def subject_of(runtime: Runtime, probe: Probe, route: str) -> Subject:
-    return Subject(route, bodies.prompt_of(probe.api, probe.request), runtime.scorer.load(probe.checks))
+def subject_of(scorer: Scorer, probe: Probe, route: str) -> Subject:
+    return Subject(route, bodies.prompt_of(probe.api, probe.request), scorer.load(probe.checks))
 
 
-def _examples(runtime: Runtime, session: Session, judge: Judge, condition: Any) -> list[_Example]:
+def _examples(scorer: Scorer, session: Session, judge: Judge, condition: Any) -> list[_Example]:
     rows = session.exec(
         select(Replay, Probe, Watch.route, FrozenReply.verdicts)
         .join(Probe, col(Probe.id) == Replay.probe_id)
@@ -90,7 +91,7 @@ def _examples(runtime: Runtime, session: Session, judge: Judge, condition: Any) 
         .order_by(col(Replay.id).desc())
         .limit(_CANDIDATES)
     )
-    return [_Example(replay, subject_of(runtime, probe, route), was) for replay, probe, route, was in rows]
+    return [_Example(replay, subject_of(scorer, probe, route), was) for replay, probe, route, was in rows]
 
 
 def _verdicts(judge: Judge, examples: Sequence[_Example]) -> list[list[str] | None]:

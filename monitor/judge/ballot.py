@@ -5,7 +5,8 @@ from typing import Any
 
 from detectors.checks import Check, Checklist, Judgement
 from detectors.conversation import JsonObject, Prompt, Reply
-from monitor.judge.prompts import Ask, ask_for_verdicts, for_the_judge, is_question, task_keys
+from monitor.judge.prompts import Ask, ask_for_verdicts, task_keys
+from monitor.routes.checks import for_the_judge, is_question
 
 _ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 

@@ -19,6 +19,7 @@ from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.outcome import CallOutcome, Failure
 from monitor.replay.replayer import Replayer
 from monitor.replay.request import ReplayRequest
+from monitor.routes.checks import for_the_judge
 from monitor.routes.permissions import may_judge
 
 _OUTPUT_CAP = 4000  # Room for a model that reasons first, or that copies out a long part.
@@ -65,7 +66,7 @@ class Judge:
         self.last_failure: Failure | None = None
         self.lost = 0.0  # What its calls with no answer have cost.
         self._loss_limit = loss_limit
-        self._config = config
+        self.config = config
         self._redactor = redactor
         self._in_dollars = in_dollars
         self._send_all = partial(replayer.send_all, stop=stop, on_outcome=on_outcome)
@@ -77,14 +78,14 @@ class Judge:
         lacking = {
             place: subject
             for place, subject in enumerate(subjects)
-            if may_judge(self._config, subject.route) and not prompts.for_the_judge(subject.checklist)
+            if may_judge(self.config, subject.route) and not for_the_judge(subject.checklist)
         }
         schema = questions.schema()
         asks = [prompts.ask_for_questions(each.prompt, each.checklist, schema) for each in lacking.values()]
         for (place, subject), outcome in zip(lacking.items(), self._ask(asks), strict=True):
             written = questions.checks_of(_object_in(outcome))
             kept = (
-                check for check in written or () if not self._config.route(subject.route).mutes(check.name)
+                check for check in written or () if not self.config.route(subject.route).mutes(check.name)
             )
             checklists[place] = None if written is None else Checklist.of((*subject.checklist.checks, *kept))
         return checklists
@@ -105,8 +106,8 @@ class Judge:
         return [rulings.get(key, Ruling()) for key in keys]
 
     def _ballot(self, subject: Subject, reply: Reply) -> Ballot | None:
-        has_tasks = prompts.for_the_judge(subject.checklist) and not reply.tool_calls  # Rules check those.
-        if has_tasks and may_judge(self._config, subject.route):
+        has_tasks = for_the_judge(subject.checklist) and not reply.tool_calls  # Rules check those.
+        if has_tasks and may_judge(self.config, subject.route):
             with suppress(RedactionFailed):
                 text = self._redactor.reply(reply.text, subject.prompt.text)
                 return Ballot(subject.prompt, subject.checklist, text, self.settings.votes)

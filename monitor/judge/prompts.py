@@ -7,14 +7,12 @@ from hashlib import sha256
 import orjson
 
 from detectors.checks import Check, Checklist
-from detectors.checks.catalog.judged import Question
 from detectors.conversation import JsonObject, Prompt
 from monitor.config.judge import JudgeConfig
 from monitor.providers.answer import Usage
+from monitor.routes.checks import is_question
 
 MOST_QUESTIONS = 6
-QUESTIONED = "questioned"  # Set in a probe's stored checks once the judge has had its say on them.
-WRITTEN = "judged_"  # The name of each check that a judge wrote starts so.
 _USUAL_VOTE = Usage(input_tokens=300, output_tokens=50)  # Beyond the prompt and the reply.
 
 _WRITE = f"""\
@@ -67,9 +65,9 @@ def version(judge: JudgeConfig) -> str:
     return sha256(orjson.dumps(facts)).hexdigest()[:12]
 
 
-def expected_tokens(judge: JudgeConfig, prompt_tokens: int, reply_tokens: int) -> Usage:
+def expected_tokens(judge: JudgeConfig, replay: Usage) -> Usage:
     """For one reply, if the votes agree."""
-    calls, sent = judge.votes // 2 + 1, _USUAL_VOTE.input_tokens + prompt_tokens + reply_tokens
+    calls, sent = judge.votes // 2 + 1, _USUAL_VOTE.input_tokens + replay.tokens
     return Usage(calls * sent, calls * _USUAL_VOTE.output_tokens)
 
 
@@ -91,18 +89,6 @@ def ask_for_verdicts(prompt: Prompt, reply: str, tasks: dict[str, Check]) -> Ask
     shapes = {key: _YES_OR_NO if is_question(check) else _SEGMENTS for key, check in tasks.items()}
     schema = {"type": "object", "properties": shapes, "required": list(shapes), "additionalProperties": False}
     return Ask(_ANSWER, {**_conversation(prompt), "reply": reply, "tasks": worded}, schema)
-
-
-def is_question(check: Check) -> bool:
-    return isinstance(check.rule, Question)
-
-
-def needs_judge(check: Check) -> bool:
-    return is_question(check) or bool(check.part)
-
-
-def for_the_judge(checklist: Checklist) -> list[Check]:
-    return list(filter(needs_judge, checklist.checks))
 
 
 def _conversation(prompt: Prompt) -> JsonObject:

@@ -6,7 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from detectors.checks import BadRuleError, Check, compose
 from detectors.conversation import JsonObject
-from monitor.judge.prompts import MOST_QUESTIONS, WRITTEN
+from monitor.judge.prompts import MOST_QUESTIONS
+from monitor.routes.checks import WRITTEN
 
 
 class _Shape(BaseModel):

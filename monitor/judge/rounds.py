@@ -2,126 +2,131 @@
 
 import logging
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 from sqlmodel import col, update
 
 from detectors.checks import score
-from detectors.policy import inputs
 from detectors.policy.memory import Memory
-from monitor.daemon.runtime import Runtime
-from monitor.judge import gaps
+from monitor.clock import Clock
+from monitor.config import Config
+from monitor.judge import observations
 from monitor.judge.audit import subject_of
 from monitor.judge.family import family_warning
 from monitor.judge.judge import Judge, Ruling, Subject
-from monitor.judge.prompts import QUESTIONED
 from monitor.judge.trust import note_answers, vet
-from monitor.probes.replays import Replayed
+from monitor.privacy.redactor import Redactor
+from monitor.probes.replays import ScoredReplay
+from monitor.replay.replayer import Replayer
+from monitor.routes.checks import QUESTIONED, Scorer
 from monitor.routes.permissions import may_judge
 from monitor.store.database import DatabaseError
 from monitor.store.leases import Lease, LeaseLost
-from monitor.store.tables import Pool, Probe, Watch
+from monitor.store.tables import Probe, Watch
 
 log = logging.getLogger(__name__)
 _warn_once = cache(log.warning)
 
 
-class JudgedRound:
-    def __init__(
-        self, runtime: Runtime, lease: Lease, pool: Pool, watches: Sequence[Watch], loss_limit: float
-    ) -> None:
-        self._runtime = runtime
-        self._lease = lease
-        self._watches = {watch.id: watch for watch in watches if may_judge(runtime.config, watch.route)}
-        self._judge = Judge(
-            runtime.config,
-            runtime.replayer,
-            runtime.redactor,
-            in_dollars=runtime.cap.in_dollars,
-            stop=runtime.stopping,
-            loss_limit=loss_limit,
-            on_outcome=lambda _: runtime.pulse.beat(pool.lease),
-        )
-        if self._watches and (warning := family_warning(runtime.config, [pool.model])):
+@dataclass(frozen=True)
+class RoundJudge:
+    config: Config
+    replayer: Replayer
+    scorer: Scorer
+    redactor: Redactor
+    clock: Clock
+    stopping: threading.Event
+
+    def regrade(
+        self,
+        lease: Lease,
+        replays: Sequence[ScoredReplay],
+        watches: Sequence[Watch],
+        memories: Mapping[int, Memory],
+        loss_limit: float,
+    ) -> float:
+        """Score these replays again with the judge's answers, where there is one that can be trusted."""
+        judged = {watch.id: watch for watch in watches if may_judge(self.config, watch.route)}
+        if warning := family_warning(self.config, (watch.model for watch in judged.values())):
             _warn_once(warning)
-
-    @property
-    def lost(self) -> float:
-        return self._judge.lost
-
-    def add_verdicts(self, replayed: Sequence[Replayed], panels: Sequence[inputs.WatchView]) -> None:
-        """Score these replays again with the judge's answers, where it gives them and can be trusted."""
-        replies = [replay for replay in replayed if replay.card and replay.probe.watch_id in self._watches]
+        replies = [replay for replay in replays if replay.card and replay.probe.watch_id in judged]
         if not replies:
-            return
-        memories = {probe.id: probe.memory for panel in panels for probe in panel.probes}
+            return 0
+        judge = Judge(
+            self.config,
+            self.replayer,
+            self.redactor,
+            in_dollars=self.config.replay.budget.in_dollars,
+            stop=self.stopping,
+            loss_limit=loss_limit,
+            on_outcome=lambda _: lease.note_progress(),
+        )
+        rulings = [Ruling()] * len(replies)
         try:
-            rulings = self._trusted_rulings(replies, memories.values())
+            if self._is_trusted(judge, lease, list(judged.values()), memories.values()):
+                rulings = self._rule_on(judge, lease, replies, judged)
         except (LeaseLost, DatabaseError):
             raise
         except Exception:  # The replays are paid for, and the rules have scored them.
             log.exception("the judge failed")
-            self._note(failing=True)
-            rulings = None
+            self._note(judge, lease, failing=True)
         chance = random.Random(sum(memory.sent for memory in memories.values()))
-        for replay, ruling in zip(replies, rulings or [Ruling()] * len(replies), strict=True):
+        for replay, ruling in zip(replies, rulings, strict=True):
             self._apply(replay, ruling, memories[replay.probe.id], chance)
+        return judge.lost
 
-    def _trusted_rulings(
-        self, replies: Sequence[Replayed], memories: Iterable[Memory]
-    ) -> list[Ruling] | None:
-        record = vet(self._runtime, self._judge, self._lease, list(self._watches.values()))
+    def _is_trusted(
+        self, judge: Judge, lease: Lease, watches: Sequence[Watch], memories: Iterable[Memory]
+    ) -> bool:
+        record = vet(judge, self.scorer, lease, watches, self.clock())
         if record is None:
-            self._note(failing=True)
-        elif record.suspended:
-            for memory in memories:
-                gaps.forget_verdicts(memory, since=record.sound_at)
-        else:
-            return self._rule_on(replies)
-        return None
+            self._note(judge, lease, failing=True)
+            return False
+        for memory in memories if record.suspended else ():
+            observations.forget_verdicts(memory, since=record.sound_at)
+        return not record.suspended
 
-    def _rule_on(self, replies: Sequence[Replayed]) -> list[Ruling]:
+    def _rule_on(
+        self, judge: Judge, lease: Lease, replies: Sequence[ScoredReplay], watches: Mapping[int, Watch]
+    ) -> list[Ruling]:
         probes = {replay.probe.id: replay.probe for replay in replies}
-        subjects = self._questioned(probes)
-        rulings = self._judge.rule_on([(subjects[replay.probe.id], replay.reply) for replay in replies])
+        subjects = {id: subject_of(self.scorer, p, watches[p.watch_id].route) for id, p in probes.items()}
+        subjects |= self._write_questions(judge, lease, probes, subjects)
+        rulings = judge.rule_on([(subjects[replay.probe.id], replay.reply) for replay in replies])
         answered = sum(ruling.judgement is not None for ruling in rulings)
-        asked = sum(ruling.asked for ruling in rulings) + sum(
-            QUESTIONED not in p.checks for p in probes.values()
-        )
-        if asked:
-            self._note(failing=2 * answered < asked)
+        unquestioned = sum(QUESTIONED not in probe.checks for probe in probes.values())
+        if asked := sum(ruling.asked for ruling in rulings) + unquestioned:
+            self._note(judge, lease, failing=2 * answered < asked)
         return rulings
 
-    def _questioned(self, probes: dict[int, Probe]) -> dict[int, Subject]:
-        """Questions are written once, and stored with the probe."""
-        subjects = {
-            id: subject_of(self._runtime, probe, self._watches[probe.watch_id].route)
-            for id, probe in probes.items()
-        }
+    def _write_questions(
+        self, judge: Judge, lease: Lease, probes: Mapping[int, Probe], subjects: Mapping[int, Subject]
+    ) -> dict[int, Subject]:
+        """Once for each probe, with which they are stored."""
         new = [id for id, probe in probes.items() if QUESTIONED not in probe.checks]
-        written = self._judge.with_questions([subjects[id] for id in new])
+        written = judge.with_questions([subjects[id] for id in new])
         checklists = {id: checklist for id, checklist in zip(new, written, strict=True) if checklist}
         if checklists:
-            with self._lease.write() as session:
+            with lease.write() as session:
                 for id, checklist in checklists.items():
-                    subjects[id] = replace(subjects[id], checklist=checklist)
-                    probes[id].checks = self._runtime.scorer.dump(checklist) | {QUESTIONED: True}
+                    probes[id].checks = self.scorer.dump(checklist) | {QUESTIONED: True}
                     unexpired = update(Probe).where(col(Probe.id) == id, col(Probe.retired_at).is_(None))
                     session.exec(unexpired.values(checks=probes[id].checks))
-        return subjects
+        return {id: replace(subjects[id], checklist=checklist) for id, checklist in checklists.items()}
 
-    def _apply(self, replay: Replayed, ruling: Ruling, memory: Memory, chance: random.Random) -> None:
+    def _apply(self, replay: ScoredReplay, ruling: Ruling, memory: Memory, chance: random.Random) -> None:
         assert replay.card
         replay.spent += ruling.cost
-        ruled = gaps.by_rules_alone(replay.card)
+        ruled = observations.by_rules_alone(replay.card)
         if ruling.judgement is None:
-            replay.set_score(ruled, gaps.unjudged(ruled.observation, memory, chance))
+            replay.card, replay.observation = ruled, observations.unjudged(ruled.observation, memory, chance)
         else:
-            judged = score(self._runtime.scorer.load(replay.probe.checks), replay.reply, ruling.judgement)
-            replay.set_score(judged, gaps.observed(ruled, judged, memory))
+            replay.card = score(self.scorer.load(replay.probe.checks), replay.reply, ruling.judgement)
+            replay.observation = observations.observed(ruled, replay.card, memory)
 
-    def _note(self, *, failing: bool) -> None:
-        if not self._runtime.stopping.is_set():
-            note_answers(self._runtime, self._judge, self._lease, failing=failing)
+    def _note(self, judge: Judge, lease: Lease, *, failing: bool) -> None:
+        if not self.stopping.is_set():
+            note_answers(judge, lease, self.clock(), failing=failing)

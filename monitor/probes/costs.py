@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from statistics import fmean
 
+from detectors.policy.budget import Allocation, Demand, allocate
+from detectors.policy.settings import Settings
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
-from monitor.judge.prompts import expected_tokens
 from monitor.logs.exchange import Exchange
+from monitor.probes.grader import Grader
 from monitor.providers.answer import Usage
 from monitor.providers.costs import estimate_input_tokens, estimate_tokens, known_price
-from monitor.routes.permissions import may_judge
-from monitor.store.tables import Probe
+from monitor.routes.destination import NotReplayed, destination
+from monitor.routes.streams import served_of
+from monitor.store.tables import Probe, Watch
 
 _UNKNOWN_REPLY_TOKENS = 300
 _SMOOTHING = 0.2
@@ -26,31 +30,19 @@ def expected_usage(exchange: Exchange) -> Usage:
     return Usage(estimate_input_tokens(exchange.request), min(output, exchange.prompt.max_tokens or output))
 
 
-def refuse_unpriced_judge(config: Config) -> None:
-    if config.judge and config.replay.budget.in_dollars:
-        known_price(config.endpoint(config.judge.endpoint), config.judge.model)
-
-
 @dataclass(frozen=True)
 class Tariff:
-    """One watch's costs, with the judge's votes."""
+    """What replays of one route to one deployment cost, with their grading."""
 
-    config: Config
     route: str
     endpoint: Endpoint
     model: str
     in_dollars: bool
-
-    @classmethod
-    def under(cls, config: Config, route: str, endpoint: Endpoint, model: str) -> "Tariff":
-        return cls(config, route, endpoint, model, config.replay.budget.in_dollars)
+    grader: Grader
 
     def of(self, input_tokens: float, output_tokens: float) -> float:
-        config, usage = self.config, Usage(round(input_tokens), round(output_tokens))
-        calls = [(self.endpoint, self.model, usage)]
-        if config.judge and may_judge(config, self.route):
-            votes = expected_tokens(config.judge, usage.input_tokens, usage.output_tokens)
-            calls.append((config.endpoint(config.judge.endpoint), config.judge.model, votes))
+        usage = Usage(round(input_tokens), round(output_tokens))
+        calls = [(self.endpoint, self.model, usage), *self.grader.calls(self.route, usage)]
         if not self.in_dollars:
             return sum(usage.tokens for _, _, usage in calls)
         return sum(known_price(endpoint, model).cost(usage) for endpoint, model, usage in calls)
@@ -69,3 +61,32 @@ class Tariff:
         probe.output_tokens += _SMOOTHING * (usage.output_tokens - probe.output_tokens)
         if expected := self.of(usage.input_tokens, usage.output_tokens):
             probe.surcharge += _SMOOTHING * (spent / expected - probe.surcharge)
+
+
+class Tariffs:
+    """Every watch's tariff, and the share of the budget that follows from it."""
+
+    def __init__(self, config: Config, settings: Settings, grader: Grader) -> None:
+        self._config = config
+        self._settings = settings
+        self._grader = grader
+        # Each round asks about every watch of the installation.
+        self._destination = lru_cache(maxsize=4096)(partial(destination, config))
+        self._route = lru_cache(maxsize=4096)(config.route)
+
+    def of(self, watch: Watch) -> Tariff | NotReplayed:
+        endpoint = self._destination(watch.route, served_of(watch), watch.redacted_under)
+        if isinstance(endpoint, NotReplayed):
+            return endpoint
+        if endpoint.name != watch.endpoint:
+            return NotReplayed(f"its requests now count for the same route on {endpoint.name}")
+        return Tariff(watch.route, endpoint, watch.model, self._config.replay.budget.in_dollars, self._grader)
+
+    def allocation(self, watches: Iterable[Watch]) -> Allocation:
+        """The budget, shared among those of the installation's watches that can be replayed."""
+        demands = [
+            Demand(watch.id, watch.requests_per_day, self._route(watch.route).priority, watch.replay_cost)
+            for watch in watches
+            if watch.replay_cost is not None and isinstance(self.of(watch), Tariff)
+        ]
+        return allocate(self._settings, demands)

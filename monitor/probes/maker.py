@@ -1,24 +1,25 @@
 """Makes probes of logged requests. This is the only door through which a prompt's text is stored."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import orjson
 
 from detectors.checks import Checklist
+from detectors.conversation import JsonObject
+from detectors.policy.inputs import ProbeView
 from monitor.config import Config
-from monitor.judge import prompts
 from monitor.logs.exchange import Skip
 from monitor.privacy.key import keyed_hash
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.probes.costs import expected_usage
+from monitor.probes.grader import Grader
 from monitor.providers import bodies
 from monitor.replay.request import ReplayRequest
-from monitor.routes.checks import Scorer
-from monitor.routes.isolation import isolated
-from monitor.routes.permissions import may_judge, may_store
+from monitor.routes.checks import QUESTIONED, WRITTEN, Scorer, for_the_judge
+from monitor.routes.permissions import may_store
+from monitor.routes.skipping import attempt
 from monitor.routes.streams import Entry
 from monitor.store.tables import Probe, Watch
 
@@ -31,7 +32,7 @@ class Epoch(NamedTuple):
 
     scorer: str
     redactor: str = ""
-    judge: str = ""
+    grader: str = ""
 
     @classmethod
     def of(cls, probe: Probe) -> "Epoch":
@@ -42,36 +43,31 @@ class Epoch(NamedTuple):
 
 
 class ProbeMaker:
-    def __init__(self, config: Config, scorer: Scorer, redactor: Redactor, key: bytes) -> None:
+    def __init__(
+        self, config: Config, scorer: Scorer, redactor: Redactor, key: bytes, grader: Grader
+    ) -> None:
         self._config = config
         self._scorer = scorer
         self._redactor = redactor
         self._key = key
+        self._grader = grader
 
     def epoch(self, route: str) -> Epoch:
-        judge = self._config.judge
-        judged = prompts.version(judge) if judge and may_judge(self._config, route) else ""
-        return Epoch(self._scorer.version(route), self._redactor.version, judged)
+        return Epoch(self._scorer.version(route), self._redactor.version, self._grader.version(route))
 
-    def request_hash(self, entry: Entry) -> str:
-        own = (
-            (entry.request, entry.checklist.to_json()) if entry.revision == SUITE_REVISION else entry.request
-        )
-        return keyed_hash(self._key, orjson.dumps(own, option=orjson.OPT_SORT_KEYS).decode())
+    def make(self, watch: Watch, entry: Entry, now: datetime) -> Probe | Skip:
+        if not may_store(self._config, watch.route):
+            return Skip("out_of_scope")
+        if isinstance(entry.request, Skip):
+            return entry.request
+        return attempt(self._redacted_probe, watch, entry, entry.request, now)
 
-    def make(
-        self, watch: Watch, entries: Iterable[Entry], now: datetime, skipped: Counter[str]
-    ) -> Iterator[Probe]:
-        """A probe for each entry in turn, redacted only when it is asked for."""
-        for entry in entries if may_store(self._config, watch.route) else ():
-            probe = None
-            with isolated(skipped):
-                probe = self._make(watch, entry, now)
-            if probe:
-                yield probe
+    def by_request(self, entries: Iterable[Entry]) -> dict[str, Entry]:
+        """One entry for each different request, by the hash that its probe would have."""
+        return {self._request_hash(entry): entry for entry in entries}
 
     def up_to_date(self, probe: Probe, watch: Watch, **changed: Any) -> Probe | None:
-        """A copy with no history, under today's redactor, checks and judge. It keeps its age."""
+        """A copy with no history, under today's redactor, checks and grader. It keeps its age."""
         old, new = Epoch.of(probe), self.epoch(watch.route)
         copy = Probe(
             **probe.model_dump(exclude={"id", "retired_at", "memory", "examples_kept", "sent_as"}) | changed
@@ -86,18 +82,22 @@ class ProbeMaker:
                 )
             except RedactionFailed:
                 return None
-        same_judging = old.judge == new.judge and copy.request == probe.request
-        self._renew_checks(copy, watch.route, keep_questions=same_judging)
+        same_grading = old.grader == new.grader and copy.request == probe.request
+        self._renew_checks(copy, watch.route, keep_questions=same_grading)
         return copy
 
-    def _make(self, watch: Watch, entry: Entry, now: datetime) -> Probe | None:
-        if isinstance(entry.request, Skip):
-            return None
+    def _request_hash(self, entry: Entry) -> str:
+        own = (
+            (entry.request, entry.checklist.to_json()) if entry.revision == SUITE_REVISION else entry.request
+        )
+        return keyed_hash(self._key, orjson.dumps(own, option=orjson.OPT_SORT_KEYS).decode())
+
+    def _redacted_probe(self, watch: Watch, entry: Entry, raw: JsonObject, now: datetime) -> Probe:
         exchange, usage = entry.exchange, expected_usage(entry.exchange)
         if entry.revision == SUITE_REVISION:
-            request, surrogates, checklist = entry.request, list[str](), entry.checklist
+            request, surrogates, checklist = raw, list[str](), entry.checklist
         else:
-            request, surrogates = self._redactor.with_surrogates(entry.request)
+            request, surrogates = self._redactor.with_surrogates(raw)
             # Inferred from the redacted text, so that a check which names a replaced value follows it.
             checklist = self._scorer.checklist(watch.route, bodies.prompt_of(exchange.api, request))
         return Probe(
@@ -112,24 +112,24 @@ class ProbeMaker:
             complexity=checklist.complexity,
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
-            request_hash=self.request_hash(entry),
+            request_hash=self._request_hash(entry),
             record_hash=keyed_hash(self._key, exchange.id),
             user_hash=keyed_hash(self._key, exchange.end_user) if exchange.end_user else None,
             created_at=now,
         )
 
     def _renew_checks(self, probe: Probe, route: str, *, keep_questions: bool) -> None:
-        is_suite, questioned = probe.revision == SUITE_REVISION, prompts.QUESTIONED in probe.checks
+        is_suite, questioned = probe.revision == SUITE_REVISION, QUESTIONED in probe.checks
         stored = self._scorer.load(probe.checks).checks if is_suite or questioned else ()
-        written = [check for check in stored if questioned and check.name.startswith(prompts.WRITTEN)]
+        written = [check for check in stored if questioned and check.name.startswith(WRITTEN)]
         if is_suite:
             checklist = Checklist(tuple(check for check in stored if check not in written))
         else:
             checklist = self._scorer.checklist(route, bodies.prompt_of(probe.api, probe.request))
         mutes = self._config.route(route).mutes
-        if questioned and keep_questions and not prompts.for_the_judge(checklist):
+        if questioned and keep_questions and not for_the_judge(checklist):
             checklist = Checklist.of((*checklist.checks, *(c for c in written if not mutes(c.name))))
-            probe.checks = self._scorer.dump(checklist) | {prompts.QUESTIONED: True}
+            probe.checks = self._scorer.dump(checklist) | {QUESTIONED: True}
         else:
             probe.checks = self._scorer.dump(checklist)
         probe.complexity = checklist.complexity
@@ -139,3 +139,8 @@ def replay_request(probe: Probe, endpoint: str, model: str) -> ReplayRequest:
     # The cap that is added follows this, so it moves in steps, and a runaway model cannot raise it for ever.
     usual_output = min(1 << round(probe.output_tokens).bit_length(), _MOST_USUAL_OUTPUT)
     return ReplayRequest(endpoint, model, probe.api, probe.request, probe.streamed, usual_output)
+
+
+def as_view(probe: Probe, cost: float = 0) -> ProbeView:
+    """The probe as the policy sees it, with an empty memory."""
+    return ProbeView(probe.id, probe.revision, cost, probe.created_at.timestamp(), probe.pinned)

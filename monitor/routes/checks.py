@@ -11,6 +11,7 @@ import orjson
 
 from detectors.checks import SCORER_VERSION, BadRuleError, Check, Checklist, Rule, compose, infer
 from detectors.checks.catalog import CATALOG
+from detectors.checks.catalog.judged import Question
 from detectors.checks.checklist import Catalog
 from detectors.checks.composition import nearest
 from detectors.conversation import JsonObject, Prompt
@@ -19,6 +20,8 @@ from monitor.config import Config
 from monitor.errors import UserError
 
 ENTRY_POINT_GROUP = "driftpanel.checks"
+QUESTIONED = "questioned"  # Set in a probe's stored checks once questions have been written for it.
+WRITTEN = "judged_"  # The name of each such question starts so.
 _ACTIONS = ["add", "override", "mute"]
 
 
@@ -111,6 +114,18 @@ class Scorer:
         releases = [self._plugin_versions.get(check.rule.kind) for check in added]
         digest = sha256(orjson.dumps([Checklist(added).to_json(), dropped, releases])).hexdigest()
         return _Amendments(added, dropped, f"{SCORER_VERSION}-{digest[:12]}")
+
+
+def is_question(check: Check) -> bool:
+    return isinstance(check.rule, Question)
+
+
+def needs_judge(check: Check) -> bool:
+    return is_question(check) or bool(check.part)
+
+
+def for_the_judge(checklist: Checklist) -> list[Check]:
+    return list(filter(needs_judge, checklist.checks))
 
 
 def _installed_rules() -> tuple[dict[str, type[Rule]], dict[str, str]]:

@@ -1,13 +1,16 @@
-"""Turns a log's route label into a name that is safe to store, and that gets the label's own settings."""
+"""Names from logs and replies, made safe to store. A route's name keeps its label's own settings."""
 
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from detectors.conversation import JsonObject
 from monitor.config import Config
 from monitor.privacy.key import keyed_hash
 from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.providers.answer import Answer
 from monitor.routes.permissions import route_patterns
+from monitor.routes.router import Router
 
 _LONGEST_NAME = 100
 
@@ -17,7 +20,17 @@ class Labels:
         self._patterns = route_patterns(config)
         self._named = {pattern.casefold() for pattern in self._patterns}
         self.redacted = lru_cache(maxsize=4096)(lambda label: redactor.text(label)[:_LONGEST_NAME])
+        self.safe = lru_cache(maxsize=1024)(self._safe)
+        self._redactor = redactor
         self._key = key
+
+    def router(self, state: JsonObject | None = None) -> Router:
+        """One whose route names may be stored and shown."""
+        return Router(self._key, self._redactor.text, state, self.name)
+
+    def served_as(self, answer: Answer) -> tuple[str | None, str | None, str | None]:
+        """The served model, its fingerprint and its host."""
+        return self.safe(answer.served_model), self.safe(answer.fingerprint), self.safe(answer.host)
 
     def name(self, label: str) -> str:
         """The label, redacted but for what the config spells out. It may raise RedactionFailed."""
@@ -33,6 +46,13 @@ class Labels:
 
     def digest(self, label: str) -> str:
         return keyed_hash(self._key, label)
+
+    def _safe(self, name: str | None) -> str | None:
+        """A provider or a gateway's client may write anything as a name."""
+        try:
+            return self._redactor.identifier(name[:200]) if name else None
+        except RedactionFailed:
+            return None
 
     def _matching(self, name: str) -> list[tuple[str, bool]]:
         """Some settings mind letter case and some do not, so each pattern comes with how it matches."""

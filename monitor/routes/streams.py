@@ -12,14 +12,12 @@ from detectors.conversation import JsonObject
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.logs.exchange import Exchange, Skip
-from monitor.privacy.redactor import Redactor
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed, destination, endpoint_name
-from monitor.routes.isolation import isolated
-from monitor.routes.labels import Labels
 from monitor.routes.permissions import Served, may_read
 from monitor.routes.replayable import replayable
 from monitor.routes.router import Router
+from monitor.routes.skipping import attempt, count_skips
 from monitor.store.tables import Watch
 
 _LONGEST_MODEL_NAME = 300
@@ -89,57 +87,41 @@ class Stream:
         return fmean(entry.checklist.weak for entry in self.entries) > 0.5
 
 
-def safe_router(config: Config, redactor: Redactor, key: bytes) -> Router:
-    """A new one, whose route names may be shown."""
-    return Router(key, redactor.text, name_label=Labels(config, redactor, key).name)
-
-
 def sort_traffic(
-    exchanges: Sequence[Exchange], config: Config, router: Router, scorer: Scorer, skipped: Counter[str]
-) -> list[Stream]:
-    """The streams, busiest first. What is left out is added to `skipped`."""
-    routed = _routed(_once_each(exchanges, skipped), config, router, skipped)
-    streams: dict[WatchKey, Stream] = {}
-    for exchange, route in routed:
-        checklist = Checklist()
-        with isolated(skipped):  # It keeps its route, which can then say that it has no probes.
-            checklist = scorer.checklist(route, exchange.prompt)
-        with isolated(skipped):
-            key = WatchKey.of(config, route, exchange)
-            entry = Entry(exchange, router.revision_of(exchange, route), checklist)
-            streams.setdefault(key, Stream(key)).entries.append(entry)
-    return sorted(streams.values(), key=lambda stream: -len(stream.entries))
-
-
-def _once_each(exchanges: Sequence[Exchange], skipped: Counter[str]) -> list[Exchange]:
-    """A producer that retries writes a record twice. The id alone will not do: some logs reuse it."""
-    distinct = {(e.id, e.prompt.turns, e.answer and e.answer.reply): e for e in exchanges}
-    skipped += Counter(duplicate=len(exchanges) - len(distinct))
-    return list(distinct.values())
-
-
-def _routed(
-    exchanges: Sequence[Exchange], config: Config, router: Router, skipped: Counter[str]
-) -> list[tuple[Exchange, str]]:
-    learnt = []
+    exchanges: Sequence[Exchange], config: Config, router: Router, scorer: Scorer
+) -> tuple[list[Stream], Counter[str]]:
+    """The streams, busiest first, and what was left out of them."""
+    # A producer that retries writes a record twice. The id alone will not do: some logs reuse it.
+    distinct = {(e.id, e.prompt.turns, e.answer and e.answer.reply): e for e in exchanges}.values()
     # The router learns from the whole batch first, so that it places the first exchange as well as the last.
-    for exchange in exchanges:
-        needs_route = not exchange.route and "route" in config.privacy.include
-        if not needs_route and not may_read(config, exchange):
-            skipped["out_of_scope"] += 1
-        elif not all(map(_is_name, (exchange.model, exchange.alias or ""))):
-            skipped["malformed"] += 1
-        else:
-            with isolated(skipped):
-                router.learn([exchange])
-                learnt.append(exchange)
-    routed = []
-    for exchange in learnt:
-        with isolated(skipped):
-            routed.append((exchange, router.route_of(exchange)))
-    kept = [(exchange, route) for exchange, route in routed if may_read(config, exchange, route)]
-    skipped += Counter(out_of_scope=len(routed) - len(kept))
-    return kept
+    learnt, unlearnt = count_skips(attempt(_learn, exchange, config, router) for exchange in distinct)
+    placed, unplaced = count_skips(attempt(_place, exchange, config, router) for exchange in learnt)
+    checklists = [attempt(scorer.checklist, key.route, exchange.prompt) for exchange, key, _ in placed]
+    streams: dict[WatchKey, Stream] = {}
+    for (exchange, key, revision), checklist in zip(placed, checklists, strict=True):
+        # One whose checks fail keeps its route, which can then say that it has no probes.
+        entry = Entry(exchange, revision, Checklist() if isinstance(checklist, Skip) else checklist)
+        streams.setdefault(key, Stream(key)).entries.append(entry)
+    skipped = Counter(duplicate=len(exchanges) - len(distinct)) + unlearnt + unplaced
+    busiest_first = sorted(streams.values(), key=lambda stream: -len(stream.entries))
+    return busiest_first, skipped + count_skips(checklists)[1]
+
+
+def _learn(exchange: Exchange, config: Config, router: Router) -> Exchange | Skip:
+    needs_route = not exchange.route and "route" in config.privacy.include
+    if not needs_route and not may_read(config, exchange):
+        return Skip("out_of_scope")
+    if not all(map(_is_name, (exchange.model, exchange.alias or ""))):
+        return Skip("malformed")
+    router.learn([exchange])
+    return exchange
+
+
+def _place(exchange: Exchange, config: Config, router: Router) -> tuple[Exchange, WatchKey, str] | Skip:
+    route = router.route_of(exchange)
+    if not may_read(config, exchange, route):
+        return Skip("out_of_scope")
+    return exchange, WatchKey.of(config, route, exchange), router.revision_of(exchange, route)
 
 
 def _is_name(model: str) -> bool:

@@ -152,7 +152,7 @@ def _postgresql(url: URL, impatient: bool) -> Engine:
     engine = _engine(url, pool_pre_ping=True, connect_args=options)
     if impatient:
         # It loads psycopg, which SQLite users are spared.
-        from monitor.store.deadline import ImpatientConnection
+        from monitor.store.postgres_timeout import ImpatientConnection
 
         event.listen(
             engine, "do_connect", lambda _, __, args, named: ImpatientConnection.connect(*args, **named)

@@ -1,7 +1,7 @@
 """Lease rows: one replica at a time does each job, and one that lost its lease cannot write."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -33,6 +33,7 @@ class Lease:
     store: Store
     name: str
     token: str
+    note_progress: Callable[[], None]  # A long job calls it at each step, to show that it is not stuck.
 
     @contextmanager
     def write(self) -> Iterator[Session]:
@@ -51,7 +52,7 @@ class Leases:
         self._held: set[str] = set()
 
     @contextmanager
-    def take(self, name: str) -> Iterator[Lease | None]:
+    def take(self, name: str, on_progress: Callable[[], None] = lambda: None) -> Iterator[Lease | None]:
         """The lease, or None while someone else holds it."""
         token = uuid.uuid4().hex
         with self._store.write(alone=False) as session:
@@ -66,7 +67,7 @@ class Leases:
             return
         self._held.add(token)
         try:
-            yield Lease(self._store, name, token)
+            yield Lease(self._store, name, token, on_progress)
         finally:
             self._held.remove(token)
             with self._store.write(alone=False) as session:

@@ -8,7 +8,7 @@ from sqlalchemy import String, cast
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select, update
 
-from monitor.store.tables import Pool, Probe, Replay, Watch
+from monitor.store.tables import Event, Pool, Probe, Replay, Watch
 
 HOLDS_TEXT = cast(Probe.request, String) != "{}"
 
@@ -42,6 +42,11 @@ def whole_probes(session: Session, ids: Collection[int]) -> dict[int, Probe]:
     """Those of `ids` that are still in a panel."""
     probes = select(Probe).where(col(Probe.id).in_(ids), col(Probe.retired_at).is_(None))
     return {probe.id: probe for probe in session.exec(probes)}
+
+
+def retire_watch(session: Session, watch: Watch, reason: str, now: datetime) -> None:
+    watch.retired_at = now
+    session.add(Event(watch_id=watch.id, at=now, kind="retired", text=reason))
 
 
 def retire_probes(session: Session, ids: Collection[int], now: datetime) -> None:

@@ -1,39 +1,61 @@
-"""A look at the newest logs as the daemon would see them, storing nothing."""
+"""A look at logs as the daemon would see them. It stores nothing, and redacts under a throw-away key."""
 
 import secrets
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.errors import UserError
-from monitor.logs.exchange import Exchange
-from monitor.logs.files.whole import nothing_readable
+from monitor.judge.grader import JudgeGrader
+from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.sources import open_source
 from monitor.privacy.redactor import Redactor
 from monitor.probes.maker import ProbeMaker
+from monitor.probes.selection import best_first
 from monitor.routes.checks import Scorer
-from monitor.routes.streams import Stream, safe_router, sort_traffic
+from monitor.routes.labels import Labels
+from monitor.routes.streams import Stream, sort_traffic
+from monitor.store.tables import Probe, Watch
 
 
 @dataclass(frozen=True, repr=False)
 class Preview:
     streams: list[Stream]
     skipped: Counter[str]
-    probes: ProbeMaker  # Under a throw-away key.
 
     @property
     def exchanges(self) -> list[Exchange]:
         return [entry.exchange for stream in self.streams for entry in stream.entries]
 
+    @property
+    def reasons(self) -> str:
+        return ", ".join(f"{number:,} {reason}" for reason, number in self.skipped.items())
 
-def preview(config: Config, *, may_be_empty: bool = False) -> Preview:
-    key, scorer = secrets.token_bytes(32), Scorer(config)
-    redactor = Redactor(config.privacy, key)
-    exchanges, skipped = open_source(config.source).sample({}).read()
-    if may_be_empty and skipped and not exchanges:
-        raise nothing_readable("the source", skipped)
-    streams = sort_traffic(exchanges, config, safe_router(config, redactor, key), scorer, skipped)
-    if not (streams or may_be_empty):
-        reasons = ", ".join(f"{n} {reason}" for reason, n in skipped.items()) or "it is empty"
-        raise UserError(f"the source holds no request to watch ({reasons}); check `source`")
-    return Preview(streams, skipped, ProbeMaker(config, scorer, redactor, key))
+
+class Previewer:
+    def __init__(self, config: Config) -> None:
+        key = secrets.token_bytes(32)
+        self.config = config
+        self.scorer = Scorer(config)
+        self.redactor = Redactor(config.privacy, key)
+        self.maker = ProbeMaker(config, self.scorer, self.redactor, key, JudgeGrader(config))
+        self._labels = Labels(config, self.redactor, key)
+
+    def of(self, exchanges: Sequence[Exchange], unread: Counter[str]) -> Preview:
+        streams, unsorted = sort_traffic(exchanges, self.config, self._labels.router(), self.scorer)
+        return Preview(streams, unread + unsorted)
+
+    def of_source(self) -> Preview:
+        """Of the newest logs, which must hold something to watch."""
+        seen = self.of(*open_source(self.config.source).sample({}).read())
+        if not seen.streams:
+            why = seen.reasons or "it is empty"
+            raise UserError(f"the source holds no request to watch ({why}); check `source`")
+        return seen
+
+    def probes(self, stream: Stream) -> Iterator[Probe | Skip]:
+        """The best for a panel first. Each is redacted only when it is asked for."""
+        watch, distinct = Watch(**stream.key._asdict()), self.maker.by_request(stream.replayable)
+        return (self.maker.make(watch, entry, utc_now()) for entry in best_first(list(distinct.values())))

@@ -1,4 +1,4 @@
-"""How each watch stands, for `status`."""
+"""Each watch's state, panel and spending, for `status`."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,7 +11,7 @@ from monitor.store.tables import Probe, Replay, Watch
 
 
 @dataclass(frozen=True)
-class Standing:
+class WatchSummary:
     route: str
     model: str
     endpoint: str | None
@@ -30,7 +30,7 @@ class Standing:
     usd_last_day: float | None
 
 
-def standings(session: Session, now: datetime) -> list[Standing]:
+def watch_summaries(session: Session, now: datetime) -> list[WatchSummary]:
     pools = {pool.id: pool for pool in active_pools(session)}
     incidents = {watch.id: incident.id for incident, watch in open_regressions(session)}
     checked = func.count().filter(col(Probe.complexity) > 0)
@@ -44,11 +44,11 @@ def standings(session: Session, now: datetime) -> list[Standing]:
     )
     spending = {row[0]: row[1:] for row in session.exec(recent)}
 
-    def standing(watch: Watch) -> Standing:
+    def summary(watch: Watch) -> WatchSummary:
         pool = pools[watch.pool_id]
         probes, oldest, with_checks = panels.get(watch.id, (0, None, 0))
         state, note = watch.standing(now)
-        return Standing(
+        return WatchSummary(
             watch.route,
             watch.model,
             watch.endpoint or None,
@@ -65,6 +65,4 @@ def standings(session: Session, now: datetime) -> list[Standing]:
             *spending.get(watch.id, (0, 0, None)),
         )
 
-    return sorted(
-        map(standing, active_watches(session)), key=lambda s: (s.incident is None, s.route, s.model)
-    )
+    return sorted(map(summary, active_watches(session)), key=lambda s: (s.incident is None, s.route, s.model))

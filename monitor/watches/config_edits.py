@@ -12,8 +12,8 @@ from monitor.routes.destination import endpoint_name
 from monitor.routes.labels import Labels
 from monitor.routes.permissions import may_store, may_watch
 from monitor.routes.streams import key_of, served_of
-from monitor.store.panels import blank_panel
-from monitor.store.tables import Event, Pool, Watch
+from monitor.store.panels import blank_panel, retire_watch
+from monitor.store.tables import Pool, Watch
 
 
 def follow_endpoints(session: Session, config: Config) -> None:
@@ -67,5 +67,4 @@ def _restrict(session: Session, config: Config, watch: Watch, route: str, now: d
         blank_panel(session, watch.id, now)
     if not (may_watch(config, route) or watch.retired_at):
         drop_incident(session, config, watch.id, "The config's `privacy` now leaves this route out.", now)
-        watch.retired_at = now
-        session.add(Event(watch_id=watch.id, at=now, kind="retired", text="out of scope"))
+        retire_watch(session, watch, "out of scope", now)

@@ -13,8 +13,9 @@ from monitor.routes.permissions import Served
 from monitor.routes.streams import Stream, WatchKey, key_of, served_of
 from monitor.store.incidents import open_regressions
 from monitor.store.intake import Waiting
-from monitor.store.panels import expect_round, wake_pools
-from monitor.store.tables import Event, Pool, Watch
+from monitor.store.panels import expect_round, retire_watch, wake_pools
+from monitor.store.tables import Pool, Watch
+from monitor.watches.state import at_start
 
 QUIET_FOR = timedelta(days=14)
 # To take a watch's place, a newcomer must be this much busier, on this many sampled requests.
@@ -67,7 +68,9 @@ class Roster:
                     continue
                 if not (quietest := self._displaced_by(seen, {stream.key for stream in streams})):
                     continue
-                self._retire(active.pop(key_of(quietest)), "displaced by a busier route")
+                retire_watch(
+                    self._session, active.pop(key_of(quietest)), "displaced by a busier route", self._now
+                )
             active[stream.key] = self.enrol(stream)
             active[stream.key].requests_per_day = seen.requests_per_day
         return dict(sorted(waiting.items(), key=lambda item: -item[1].sampled)[:_MOST_WAITING])
@@ -86,22 +89,18 @@ class Roster:
         watch = self._all[key]
         if watch.retired_at or not watch.stale_at:
             watch.stale_at = expect_round(self._now, self._config.replay.every)
-            watch.state, watch.note, watch.alerts = "warming up", None, {}
+            watch.sqlmodel_update(at_start()._asdict())
             wake_pools(self._session, [watch.pool_id], self._now)
         watch.alias, watch.vendor = deciding_alias(self._config, served) or watch.alias, served.vendor
         watch.retired_at, watch.last_seen_at = None, self._now
         return watch
 
-    def _retire(self, watch: Watch, reason: str) -> None:
-        watch.retired_at = self._now
-        self._session.add(Event(watch_id=watch.id, at=self._now, kind="retired", text=reason))
-
     def retire_quiet(self, streams: Sequence[Stream]) -> None:
-        """Only while other routes have traffic: when all the logs stop, no route is at fault."""
+        """Call it only while other routes have traffic: when all the logs stop, no route is at fault."""
         seen = {stream.key for stream in streams}
-        for watch in self._dispensable() if seen else ():
+        for watch in self._dispensable():
             if key_of(watch) not in seen and self._now - watch.last_seen_at > QUIET_FOR:
-                self._retire(watch, f"no traffic for {QUIET_FOR.days} days")
+                retire_watch(self._session, watch, f"no traffic for {QUIET_FOR.days} days", self._now)
 
     def update_traffic(self, streams: Sequence[Stream], per_entry: float, weight: float) -> None:
         counts = {stream.key: len(stream.entries) for stream in streams}

@@ -1,4 +1,4 @@
-"""A watch is tested as planned, or says why not. This decides which after each round, and words it."""
+"""A watch is tested as planned, or says why not. This decides which, and words it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,15 +7,16 @@ from detectors.policy.delay import SETTLED_DAYS
 from detectors.policy.settings import DAY
 from detectors.policy.status import Obstacle, WatchStatus
 from monitor.config import Config
+from monitor.errors import UserError
 from monitor.probes.costs import Tariff
 from monitor.routes.destination import NotReplayed
 from monitor.store.tables import Probe, Watch
 
 _PLAN = "`driftpanel plan` shows what a budget buys"
-CRASHED = "its rounds of replays end in a fault of driftpanel's own; see the daemon's log"
+_CRASHED = "its rounds of replays end in a fault of driftpanel's own; see the daemon's log"
 
 
-class Assessment(NamedTuple):
+class Condition(NamedTuple):
     state: str
     note: str | None
     alerts: dict[str, str]  # By each health alert's key, the note that the watch adds to it.
@@ -28,18 +29,28 @@ class Circumstances(NamedTuple):
     budget_left: float
 
 
-def assess(config: Config, watch: Watch, status: WatchStatus, around: Circumstances) -> Assessment:
+def at_start() -> Condition:
+    return Condition("warming up", None, {})
+
+
+def after_crash(watch: Watch, error: Exception) -> Condition:
+    note = str(error) if isinstance(error, UserError) else _CRASHED
+    state = "incident" if watch.state == "incident" else "blind"
+    return Condition(state, note, watch.alerts | {"cycles": note})
+
+
+def after_round(config: Config, watch: Watch, status: WatchStatus, around: Circumstances) -> Condition:
     if reason := _why_logs_only(watch, around):
         state = "incident" if status.stage == "incident" else "logs only"
-        return Assessment(state, reason.note, {reason.alert: reason.note} if reason.alert else {})
+        return Condition(state, reason.note, {reason.alert: reason.note} if reason.alert else {})
     if not around.panel:
-        return Assessment(status.stage, "it has no probes, and waits for new requests", {})
+        return Condition(status.stage, "it has no probes, and waits for new requests", {})
     troubles = [_worded(obstacle, config, watch, around) for obstacle in status.obstacles]
     notes = [note for _, note in troubles]
     if status.set_aside:
         notes.append(f"{status.set_aside} of its {len(around.panel)} probes always fail, and are set aside")
     alerts = {key: note for key, note in reversed(troubles) if key}
-    return Assessment(status.stage, next(iter(notes), None), alerts)
+    return Condition(status.stage, next(iter(notes), None), alerts)
 
 
 def _why_logs_only(watch: Watch, around: Circumstances) -> NotReplayed | None:

@@ -4,7 +4,6 @@ import secrets
 
 from monitor.config import Config, load_config
 from monitor.daemon.daemon import Daemon
-from monitor.daemon.runtime import Runtime
 from monitor.privacy.redactor import Redactor
 from monitor.store.database import open_store
 
@@ -13,7 +12,7 @@ Redactor(Config().privacy, secrets.token_bytes()).text("Load the name model once
 
 def cycle_for_ever(config_path, started):
     config = load_config(config_path)
-    with Daemon(Runtime(config, open_store(config), paced=False)) as daemon:
+    with Daemon(config, open_store(config), paced=False) as daemon:
         started.send(True)
         daemon.prepare()
         daemon.run_cycles(1_000_000)

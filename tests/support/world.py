@@ -16,12 +16,11 @@ from sqlmodel import select, update
 
 from monitor.config import load_config
 from monitor.daemon.daemon import Daemon
-from monitor.daemon.runtime import Runtime
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.leases import LeaseRow
 from monitor.store.panels import active_pools
-from monitor.tools.status import standings
+from monitor.tools.status import watch_summaries
 from tests.support.provider import Provider
 from tests.support.slack import SlackStub
 
@@ -69,7 +68,7 @@ class Schedule:
             step_end = min(world.now + step, end)
             while world.now < step_end:
                 self._ask_jobs()
-                with self._daemon.runtime.store.read() as session:
+                with self._daemon.store.read() as session:
                     due = min((pool.due_at for pool in active_pools(session)), default=step_end)
                 world.now = min(max(due, world.now + timedelta(minutes=1)), step_end)
 
@@ -139,7 +138,7 @@ class World:
     def daemon(self, paced=False):
         config = load_config(self.config_path)
         store = open_store(config)
-        with Daemon(Runtime(config, store, paced=paced, clock=lambda: self.now)) as daemon:
+        with Daemon(config, store, paced=paced, clock=lambda: self.now) as daemon:
             daemon.prepare()
             yield daemon
         store.close()
@@ -182,7 +181,7 @@ class World:
     def status(self):
         """By route, what `status` would show at the world's time."""
         with closing(open_store(load_config(self.config_path))) as store, store.read() as session:
-            return {each.route: each for each in standings(session, self.now)}
+            return {each.route: each for each in watch_summaries(session, self.now)}
 
     def states(self):
         return {route: each.state for route, each in self.status().items()}

@@ -1,24 +1,30 @@
 """Intake: sample the logs, score the logged replies, and keep the panels full."""
 
 import logging
+import threading
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from monitor.daemon.runtime import Runtime
+from monitor.clock import Clock
+from monitor.config import Config
 from monitor.errors import UserError
-from monitor.jobs.intake.live import follow_stream
-from monitor.jobs.intake.panels import PanelKeeper
+from monitor.jobs.intake.live import LiveScorer
+from monitor.jobs.intake.panels import PanelFiller
 from monitor.logs.exchange import UNREADABLE, Exchange
 from monitor.logs.files.whole import nothing_readable
-from monitor.logs.sources import open_source
-from monitor.routes.router import Router
-from monitor.routes.streams import Stream, sort_traffic
+from monitor.logs.sources import LogSource
+from monitor.replay.response_ids import ResponseIds
+from monitor.routes.checks import Scorer
+from monitor.routes.labels import Labels
+from monitor.routes.streams import Stream, WatchKey, sort_traffic
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.database import DatabaseError
 from monitor.store.intake import IntakeState
 from monitor.store.leases import Lease, LeaseLost
 from monitor.store.panels import wake_pools
+from monitor.store.tables import Watch
 from monitor.store.tallies import tally_logged
 from monitor.watches.config_edits import follow_labels
 from monitor.watches.roster import Roster
@@ -26,53 +32,55 @@ from monitor.watches.roster import Roster
 log = logging.getLogger(__name__)
 
 
-class Intake:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._config = runtime.config
-        self._source = open_source(runtime.config.source)
+@dataclass(frozen=True)
+class IntakeJob:
+    config: Config
+    source: LogSource
+    own_replies: ResponseIds
+    labels: Labels
+    scorer: Scorer
+    live: LiveScorer
+    panels: PanelFiller
+    clock: Clock
+    stopping: threading.Event
 
     def run(self, lease: Lease) -> None:
-        now = self._runtime.clock()
+        now = self.clock()
         try:
             self._take_sample(lease, now)
         except (LeaseLost, DatabaseError):
             raise
         except Exception as error:
-            self._note_failure(lease, error, now)
+            _note_failure(lease, error, now)
+
+    def run_if_due(self, lease: Lease) -> None:
+        """Every replica asks, and the first to find the sample due takes it."""
+        with lease.store.read() as session:
+            last = IntakeState.load(session).tried_at
+        if last is None or abs(self.clock() - last) >= self.config.source.every * 0.9:
+            self.run(lease)
 
     def _take_sample(self, lease: Lease, now: datetime) -> None:
-        runtime, config = self._runtime, self._config
-        with runtime.store.read() as session:
+        with lease.store.read() as session:
             state = IntakeState.load(session)
-            router = Router(
-                runtime.key, runtime.redactor.text, load_checkpoint(session, "router"), runtime.labels.name
-            )
-        sample = self._source.sample(state.position)
-        exchanges, skipped = sample.read()
-        if state.sampled_at is None and not exchanges and UNREADABLE & skipped.keys():
-            raise nothing_readable("the source", skipped)
-        exchanges = self._without_echoes(exchanges, skipped)
-        streams = sort_traffic(exchanges, config, router, runtime.scorer, skipped)
+            router = self.labels.router(load_checkpoint(session, "router"))
+        sample = self.source.sample(state.position)
+        read, unread = sample.read()
+        if state.sampled_at is None and not read and UNREADABLE & unread.keys():
+            raise nothing_readable("the source", unread)
+        exchanges = self._without_own_replays(read)
+        streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer)
+
         span = state.span(exchanges, now)
         per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
-
-        with lease.write() as session:
-            follow_labels(session, config, runtime.labels, _names_by_label(streams), now)
-            roster = Roster(session, config, now)
-            streams = roster.place(streams)
-            if streams:
-                state.waiting = roster.admit(streams, per_entry, span, state.waiting)
-            roster.retire_quiet(streams)
-        watches = roster.active
-        if streams:
-            roster.update_traffic(streams, per_entry, state.weigh(span, now))
-            state.unwatched = sorted({stream.key.route for stream in streams if stream.key not in watches})
-        watched = (stream for stream in streams if stream.key in watches and not runtime.stopping.is_set())
-        live = [follow_stream(runtime, watches[stream.key], stream, now, skipped) for stream in watched]
-        probes = PanelKeeper(runtime, router, watches, skipped).new_probes(streams, now)
-        if runtime.stopping.is_set():
+        streams, watches = self._find_watches(lease, state, streams, per_entry, span, now)
+        watched = (stream for stream in streams if stream.key in watches and not self.stopping.is_set())
+        live = [self.live.follow(watches[stream.key], stream, now) for stream in watched]
+        probes, unredacted = self.panels.new_probes(lease.store, router, watches, streams, now)
+        if self.stopping.is_set():
             return  # The position stays, so the next start reads these records again.
+        skipped = unread + Counter(own_replay=len(read) - len(exchanges)) + unsorted + unredacted
+        skipped = sum((result.skipped for result in live), skipped)
         urgent = {result.watch.id for result in live if result.urgent} | {probe.watch_id for probe in probes}
 
         # The position moves with the results, so that a crash neither loses a sample nor counts it twice.
@@ -89,29 +97,42 @@ class Intake:
         facts = {"records": len(sample.records), "skipped": dict(skipped), "new_probes": len(probes)}
         log.log(logging.INFO if sample.records else logging.DEBUG, "intake", extra=facts)
 
-    def _without_echoes(self, exchanges: list[Exchange], skipped: Counter[str]) -> list[Exchange]:
-        ids = self._runtime.replayer.response_ids
-        ids.sync()
-        kept = [e for e in exchanges if not (e.answer and ids.is_echo(e.answer, e.prompt))]
-        skipped += Counter(own_replay=len(exchanges) - len(kept))
-        return kept
+    def _without_own_replays(self, exchanges: list[Exchange]) -> list[Exchange]:
+        self.own_replies.sync()
+        return [e for e in exchanges if not (e.answer and self.own_replies.is_echo(e.answer, e.prompt))]
 
-    def _note_failure(self, lease: Lease, error: Exception, now: datetime) -> None:
-        """A source that has never answered is a mistake in the config; after that it is an outage."""
-        known = isinstance(error, UserError)
+    def _find_watches(
+        self,
+        lease: Lease,
+        state: IntakeState,
+        streams: Sequence[Stream],
+        per_entry: float,
+        span: timedelta,
+        now: datetime,
+    ) -> tuple[list[Stream], dict[WatchKey, Watch]]:
+        """The streams under their watches' keys, and all active watches."""
+        names = {e.exchange.route: s.key.route for s in streams for e in s.entries if e.exchange.route}
         with lease.write() as session:
-            state = IntakeState.load(session)
-            if known and state.sampled_at is None:
-                raise error
-            state.problem = str(error) if known else "a fault of driftpanel's own; see the daemon's log."
-            state.tried_at, state.failures = now, state.failures + 1
-            state.save(session)
-        log.warning(
-            "cannot read the logs", extra={"problem": state.problem}, exc_info=None if known else error
-        )
+            follow_labels(session, self.config, self.labels, names, now)
+            roster = Roster(session, self.config, now)
+            if placed := roster.place(streams):
+                state.waiting = roster.admit(placed, per_entry, span, state.waiting)
+                roster.retire_quiet(placed)
+        watches = roster.active
+        if placed:
+            roster.update_traffic(placed, per_entry, state.weigh(span, now))
+            state.unwatched = sorted({stream.key.route for stream in placed if stream.key not in watches})
+        return placed, watches
 
 
-def _names_by_label(streams: Sequence[Stream]) -> dict[str, str]:
-    return {
-        e.exchange.route: stream.key.route for stream in streams for e in stream.entries if e.exchange.route
-    }
+def _note_failure(lease: Lease, error: Exception, now: datetime) -> None:
+    """A source that has never answered is a mistake in the config; after that it is an outage."""
+    known = isinstance(error, UserError)
+    with lease.write() as session:
+        state = IntakeState.load(session)
+        if known and state.sampled_at is None:
+            raise error
+        state.problem = str(error) if known else "a fault of driftpanel's own; see the daemon's log."
+        state.tried_at, state.failures = now, state.failures + 1
+        state.save(session)
+    log.warning("cannot read the logs", extra={"problem": state.problem}, exc_info=None if known else error)

@@ -7,12 +7,14 @@ from datetime import datetime
 
 from detectors.checks import Scorecard, score
 from detectors.policy.live import LiveLane, Logged
-from monitor.daemon.runtime import Runtime
-from monitor.logs.exchange import Exchange
-from monitor.privacy.key import keyed_hash
+from detectors.policy.settings import Settings
+from monitor.config import Config
+from monitor.logs.exchange import Exchange, Skip
+from monitor.routes.checks import Scorer
 from monitor.routes.destination import deciding_alias
-from monitor.routes.isolation import isolated
+from monitor.routes.labels import Labels
 from monitor.routes.permissions import Served, is_unconfirmed, restrictions
+from monitor.routes.skipping import attempt, count_skips
 from monitor.routes.streams import Entry, Stream
 from monitor.store.tables import Event, Watch
 
@@ -22,62 +24,57 @@ class LiveResult:
     watch: Watch
     scorecards: list[Scorecard]
     events: list[Event]
+    skipped: Counter[str]
     urgent: bool  # The watch's pool should look now.
 
 
-def follow_stream(
-    runtime: Runtime, watch: Watch, stream: Stream, now: datetime, skipped: Counter[str]
-) -> LiveResult:
-    """Updates `watch` in memory; the caller saves it."""
-    cards = [_scored(entry, skipped) for entry in stream.entries]
-    logged = [_logged(runtime, entry, card) for entry, card in zip(stream.entries, cards, strict=True)]
-    lane = LiveLane.from_json(watch.live)
-    revisions, is_first = lane.signal.revisions, not watch.live
-    applied = runtime.scorer.signatures(watch.route, (entry.checklist for entry in stream.entries))
-    lane.follow_checks(runtime.scorer.version(watch.route), applied, in_incident=watch.state == "incident")
-    alarmed = lane.update(logged, now.timestamp(), runtime.settings)
-    watch.live, watch.signal = lane.to_json(), lane.signal.to_json()
+@dataclass(frozen=True)
+class LiveScorer:
+    config: Config
+    settings: Settings
+    scorer: Scorer
+    labels: Labels
 
-    urgent = alarmed or is_first or is_unconfirmed(runtime.config, watch.redacted_under)
-    _note_origin(runtime, watch, stream.entries[-1].exchange)
-    watch.last_seen_at = now
-    watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
-    watch.weakly_covered = stream.weakly_covered
-    news = {
-        "prompt": _note_revision(watch, revisions, lane.signal.revisions),
-        "model": _note_served_model(watch, logged),
-    }
-    events = [Event(watch_id=watch.id, at=now, kind=kind, text=text) for kind, text in news.items() if text]
-    return LiveResult(watch, [card for card in cards if card], events, urgent)
+    def follow(self, watch: Watch, stream: Stream, now: datetime) -> LiveResult:
+        """Updates `watch` in memory; the caller saves it."""
+        entries = stream.entries
+        scored = [attempt(score, e.checklist, a.reply) if (a := e.exchange.answer) else None for e in entries]
+        logged = [self._logged(entry, card) for entry, card in zip(entries, scored, strict=True)]
+        lane = LiveLane.from_json(watch.live)
+        revisions, is_first = lane.signal.revisions, not watch.live
+        applied = self.scorer.signatures(watch.route, (entry.checklist for entry in entries))
+        lane.follow_checks(self.scorer.version(watch.route), applied, in_incident=watch.state == "incident")
+        alarmed = lane.update(logged, now.timestamp(), self.settings)
+        watch.live, watch.signal = lane.to_json(), lane.signal.to_json()
 
+        urgent = alarmed or is_first or is_unconfirmed(self.config, watch.redacted_under)
+        self._note_origin(watch, entries[-1].exchange)
+        watch.last_seen_at = now
+        watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
+        watch.weakly_covered = stream.weakly_covered
+        news = {
+            "prompt": _note_revision(watch, revisions, lane.signal.revisions),
+            "model": _note_served_model(watch, logged),
+        }
+        events = [Event(watch_id=watch.id, at=now, kind=kind, text=new) for kind, new in news.items() if new]
+        cards, skipped = count_skips(filter(None, scored))
+        return LiveResult(watch, cards, events, skipped, urgent)
 
-def _scored(entry: Entry, skipped: Counter[str]) -> Scorecard | None:
-    if answer := entry.exchange.answer:
-        with isolated(skipped):
-            return score(entry.checklist, answer.reply)
-    return None
+    def _logged(self, entry: Entry, card: Scorecard | Skip | None) -> Logged:
+        if not (entry.exchange.answer and isinstance(card, Scorecard)):
+            return Logged(None, entry.revision)
+        observation = card.observation
+        if observation.choice:  # A label from a prompt that has not been redacted.
+            observation = replace(observation, choice=self.labels.digest(observation.choice)[:8])
+        return Logged(observation, entry.revision, *self.labels.served_as(entry.exchange.answer))
 
-
-def _note_origin(runtime: Runtime, watch: Watch, exchange: Exchange) -> None:
-    # A gateway's client may write anything as the alias, so it is kept as it is only where that is needed.
-    watch.alias = deciding_alias(runtime.config, Served.of(exchange)) or runtime.safe_name(exchange.alias)
-    watch.vendor = exchange.vendor
-    watch.label_hash = runtime.labels.digest(exchange.route) if exchange.route else ""
-    watch.redacted_under = (
-        restrictions(runtime.config) if exchange.route not in (None, "", watch.route) else None
-    )
-
-
-def _logged(runtime: Runtime, entry: Entry, card: Scorecard | None) -> Logged:
-    answer, safe = entry.exchange.answer, runtime.safe_name
-    if answer is None or card is None:
-        return Logged(None, entry.revision)
-    observation = card.observation
-    if observation.choice:  # A label from a prompt that has not been redacted.
-        observation = replace(observation, choice=keyed_hash(runtime.key, observation.choice)[:8])
-    return Logged(
-        observation, entry.revision, safe(answer.served_model), safe(answer.fingerprint), safe(answer.host)
-    )
+    def _note_origin(self, watch: Watch, exchange: Exchange) -> None:
+        # A gateway's client may write anything as the alias, so it is kept as it is only where needed.
+        watch.alias = deciding_alias(self.config, Served.of(exchange)) or self.labels.safe(exchange.alias)
+        watch.vendor = exchange.vendor
+        watch.label_hash = self.labels.digest(exchange.route) if exchange.route else ""
+        renamed = exchange.route not in (None, "", watch.route)
+        watch.redacted_under = restrictions(self.config) if renamed else None
 
 
 def _note_revision(watch: Watch, before: Sequence[str], after: Sequence[str]) -> str | None:

@@ -6,35 +6,34 @@ from datetime import UTC, datetime
 
 from sqlmodel import Session, col, select, update
 
-from detectors.policy import pool as policy
+from detectors.policy.pool import PoolPolicy
 from detectors.policy.round import RoundResult
 from monitor.config import Config
-from monitor.daemon.runtime import Runtime
-from monitor.errors import UserError
-from monitor.probes.replays import Replayed
-from monitor.store.leases import Lease
+from monitor.probes.replays import ScoredReplay
 from monitor.store.panels import expect_round, retire_probes
 from monitor.store.tables import Pool, Probe, Watch
 from monitor.store.tallies import tally_replays
-from monitor.watches.state import CRASHED, Circumstances, assess
+from monitor.watches.state import Circumstances, after_crash, after_round
 
 _LEARNT = {"input_tokens", "output_tokens", "surcharge", "examples_kept"}
 
 
-def save_replays(session: Session, replayed: Sequence[Replayed], result: RoundResult, now: datetime) -> None:
+def save_replays(
+    session: Session, pool: Pool, replays: Sequence[ScoredReplay], result: RoundResult, now: datetime
+) -> None:
     # A probe may have been erased, or have passed retention, while the round was in flight.
-    touched = {probe.id for probe in result.changed} | {replay.probe.id for replay in replayed}
+    touched = {probe.id for probe in result.changed} | {replay.probe.id for replay in replays}
     still_there = select(Probe.id).where(col(Probe.id).in_(touched), col(Probe.retired_at).is_(None))
     updates: dict[int, dict[str, object]] = {id: {"id": id} for id in session.exec(still_there)}
-    kept = [replay for replay in replayed if replay.was_sent and replay.probe.id in updates]
+    kept = [replay for replay in replays if replay.was_sent and replay.probe.id in updates]
     for probe in result.changed:
         if probe.id in updates:
             updates[probe.id]["memory"] = probe.memory.to_bytes()
     for replay in kept:
         updates[replay.probe.id] |= replay.probe.model_dump(include=_LEARNT)
     session.bulk_update_mappings(Probe, list(updates.values()))
-    session.add_all([replay.row for replay in kept])
-    tally_replays(session, [replay.row for replay in kept], [replay.card for replay in kept])
+    session.add_all(rows := [replay.row(pool.model) for replay in kept])
+    tally_replays(session, rows, [replay.card for replay in kept])
     retire_probes(session, result.retire, now)
 
 
@@ -42,13 +41,13 @@ def save_watch(
     session: Session,
     config: Config,
     watch: Watch,
-    replayed: Sequence[Replayed],
+    replays: Sequence[ScoredReplay],
     result: RoundResult,
     around: Circumstances,
 ) -> None:
-    status, own = result.statuses[watch.id], [each for each in replayed if each.probe.watch_id == watch.id]
+    status, own = result.statuses[watch.id], [each for each in replays if each.probe.watch_id == watch.id]
     watch.failure = _commonest_problem(own) or watch.failure
-    facts = assess(config, watch, status, around)._asdict() | {
+    facts = after_round(config, watch, status, around)._asdict() | {
         "failure": watch.failure,
         "replay_cost": watch.replay_cost,
         "stale_at": expect_round(datetime.fromtimestamp(result.next_round, UTC), config.replay.every),
@@ -64,30 +63,27 @@ def save_watch(
 def save_pool(
     session: Session,
     loaded: Pool,
-    pool: policy.PoolPolicy,
+    policy: PoolPolicy,
     result: RoundResult,
-    replayed: Sequence[Replayed],
+    replays: Sequence[ScoredReplay],
     now: datetime,
 ) -> Pool:
     row = session.get_one(Pool, loaded.id)
     woken_meanwhile = row.due_at != loaded.due_at
     row.due_at = now if woken_meanwhile else datetime.fromtimestamp(result.next_round, UTC)
-    row.state, row.last_round_at = pool.to_json(), now
-    row.failure = _commonest_problem(replayed) or row.failure
+    row.state, row.last_round_at = policy.to_json(), now
+    row.failure = _commonest_problem(replays) or row.failure
     return row
 
 
-def save_crash(runtime: Runtime, pool_id: int, lease: Lease, error: Exception) -> None:
+def save_crash(session: Session, config: Config, pool_id: int, error: Exception, now: datetime) -> None:
     """The round's replays may have been paid for and lost, so the next one waits a whole cycle."""
-    note = str(error) if isinstance(error, UserError) else CRASHED
-    with lease.write() as session:
-        due = session.get_one(Pool, pool_id).due_at = runtime.clock() + runtime.config.replay.every
-        for watch in session.exec(select(Watch).filter_by(pool_id=pool_id)):
-            watch.state = "incident" if watch.state == "incident" else "blind"
-            watch.note, watch.alerts = note, watch.alerts | {"cycles": note}
-            watch.stale_at = expect_round(due, runtime.config.replay.every)
+    due = session.get_one(Pool, pool_id).due_at = now + config.replay.every
+    for watch in session.exec(select(Watch).filter_by(pool_id=pool_id)):
+        watch.sqlmodel_update(after_crash(watch, error)._asdict())
+        watch.stale_at = expect_round(due, config.replay.every)
 
 
-def _commonest_problem(replayed: Sequence[Replayed]) -> str | None:
-    problems = Counter(filter(None, (replay.problem for replay in replayed)))
+def _commonest_problem(replays: Sequence[ScoredReplay]) -> str | None:
+    problems = Counter(filter(None, (replay.problem for replay in replays)))
     return max(problems, key=problems.__getitem__, default=None)

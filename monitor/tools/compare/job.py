@@ -20,19 +20,21 @@ from monitor.judge.judge import Judge
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
+from monitor.routes.checks import Scorer
 from monitor.routes.destination import deployment_named
 from monitor.routes.permissions import may_judge
 from monitor.tools.compare.files import read_text
 from monitor.tools.compare.gate import Run, run_gate
-from monitor.tools.compare.panel import Gatherer
+from monitor.tools.compare.panel import ProbeFinder
 from monitor.tools.compare.plan import Plan, Study, planned, quote
 from monitor.tools.compare.summary import summarise
 from monitor.tools.compare.tasks import Side, Task, under_new_prompt, under_old_prompt
 from monitor.tools.compare.trials import trials_of, with_questions
+from monitor.tools.preview import Previewer
 
 
 @dataclass(frozen=True)
-class Question:
+class CompareRequest:
     deployments: Sequence[str]  # Each as ENDPOINT/MODEL, the old one first.
     routes: Sequence[str] = ()
     file: Path | None = None
@@ -47,38 +49,39 @@ class Question:
             raise UserError("a suite brings its own prompts; leave out --from, --route and system prompts")
 
 
-def compare(config: Config, question: Question, notes: Console) -> Summary:
+def compare(config: Config, asked: CompareRequest, notes: Console) -> Summary:
     settings = config.compare
-    gatherer = Gatherer(config, question.routes, notes.print)
-    sides = _sides(config, question, gatherer.redactor)
+    previewer = Previewer(config)
+    finder = ProbeFinder(previewer, asked.routes, notes.print)
+    sides = _sides(config, asked, previewer.redactor)
     budget = MemoryBudget(settings.cap, settings.in_dollars)
     # Only the endpoints in use need their keys.
     used = {side.endpoint.name for side in sides} | ({config.judge.endpoint} if config.judge else set())
     with Replayer(list(map(config.endpoint, used)), budget) as replayer:
-        probes = gatherer.suite(question.suite) if question.suite else gatherer.gather(sides, question.file)
-        plan = planned(_tasks(probes, sides, gatherer, question), question.studies, config)
+        probes = finder.suite(asked.suite) if asked.suite else finder.find(sides, asked.file)
+        plan = planned(_tasks(probes, sides, previewer.scorer, asked), asked.studies, config)
         notes.print(quote(plan, len(probes)))
-        judge = Judge(config, replayer, gatherer.redactor) if config.judge else None
+        judge = Judge(config, replayer, previewer.redactor) if config.judge else None
         run = _replayed(plan, replayer, judge, notes)
     spent = f"${budget.spent:,.2f}" if settings.in_dollars else f"{amount(budget.spent)} tokens"
     notes.print(f"Spent {spent}.")
     warnings = list(_about_the_judge(config, judge, run)) if judge else []
-    summary = summarise(plan, run, warnings, gatherer.redactor if question.wants_examples else None)
-    if len(summary.old.studies) < len(question.studies):
+    summary = summarise(plan, run, warnings, previewer.redactor if asked.wants_examples else None)
+    if len(summary.old.studies) < len(asked.studies):
         notes.print(
             "Some variants are not shown: too few answered probes state a constraint that can be moved."
         )
     return summary
 
 
-def _sides(config: Config, question: Question, redactor: Redactor) -> list[Side]:
-    old, *new = question.deployments
-    if not new and question.old_system == question.new_system:
+def _sides(config: Config, asked: CompareRequest, redactor: Redactor) -> list[Side]:
+    old, *new = asked.deployments
+    if not new and asked.old_system == asked.new_system:
         raise UserError(
             "name a second model as ENDPOINT/MODEL, or a new system prompt with --new-system FILE"
         )
     sides = []
-    for name, file in [(old, question.old_system), *((name, question.new_system) for name in new or [old])]:
+    for name, file in [(old, asked.old_system), *((name, asked.new_system) for name in new or [old])]:
         side = Side(name, *deployment_named(config.endpoints, name))
         sides.append(replace(side, name=f"{name} + {file}", system=_system(file, redactor)) if file else side)
     return sides
@@ -94,16 +97,16 @@ def _system(file: Path, redactor: Redactor) -> str:
 
 
 def _tasks(
-    probes: Sequence[Task], sides: Sequence[Side], gatherer: Gatherer, question: Question
+    probes: Sequence[Task], sides: Sequence[Side], scorer: Scorer, asked: CompareRequest
 ) -> dict[Side, list[Task]]:
     routes = sorted({probe.route for probe in probes})
-    if (question.old_system or question.new_system) and len(routes) > 1 and not question.routes:
+    if (asked.old_system or asked.new_system) and len(routes) > 1 and not asked.routes:
         raise UserError(f"say with --route which route the system prompt is for: {listing(routes, 10)}")
     old, *new = sides
-    baseline = [under_old_prompt(probe, old.system, gatherer.scorer) for probe in probes]
+    baseline = [under_old_prompt(probe, old.system, scorer) for probe in probes]
     pairs = list(zip(baseline, probes, strict=True))
     return {old: baseline} | {
-        side: [under_new_prompt(*pair, side.system, gatherer.scorer) for pair in pairs] for side in new
+        side: [under_new_prompt(*pair, side.system, scorer) for pair in pairs] for side in new
     }
 
 

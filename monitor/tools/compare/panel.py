@@ -1,71 +1,62 @@
 """Finds the probes to compare on: the daemon's panels, else fresh ones from the logs or a file."""
 
-import secrets
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from fnmatch import fnmatchcase
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 
 from alerts.phrases import listing
 from detectors.change.intervals import FEWEST_PROBES
-from monitor.clock import utc_now
-from monitor.config import Config
 from monitor.errors import UserError
-from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.exchange import Skip
 from monitor.logs.sources import open_source
-from monitor.privacy.redactor import Redactor
-from monitor.probes.maker import ProbeMaker
-from monitor.probes.selection import best_first
 from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
-from monitor.routes.checks import Scorer
 from monitor.routes.permissions import is_unconfirmed, may_store
-from monitor.routes.streams import safe_router, sort_traffic
+from monitor.routes.skipping import count_skips
 from monitor.store.database import open_store
 from monitor.store.panels import active_watches, panels, whole_probes
 from monitor.store.tables import Probe, Watch
 from monitor.tools.compare.files import read_requests
 from monitor.tools.compare.tasks import Side, Task
+from monitor.tools.preview import Preview, Previewer
 
 _LIST_ROUTE = "prompts"
 _SHIPPED = ("behaviour", "behavior")  # The first is also the route of any suite.
 _USUAL_REPLY_TOKENS = 300
 
 
-class Gatherer:
-    """Stores nothing, and redacts under a throw-away key. `say` is told where the probes came from."""
+class ProbeFinder:
+    """`say` is told where the probes came from."""
 
-    def __init__(self, config: Config, routes: Sequence[str], say: Callable[[str], object]) -> None:
-        self._config = config
+    def __init__(self, previewer: Previewer, routes: Sequence[str], say: Callable[[str], object]) -> None:
+        self._previewer = previewer
+        self._config = previewer.config
         self._routes = routes
         self._say = say
-        self._key = secrets.token_bytes(32)
         self._numbers = count()
-        self.scorer = Scorer(config)
-        self.redactor = Redactor(config.privacy, self._key)
-        self._maker = ProbeMaker(config, self.scorer, self.redactor, self._key)
 
-    def gather(self, sides: Sequence[Side], file: Path | None) -> list[Task]:
+    def find(self, sides: Sequence[Side], file: Path | None) -> list[Task]:
         config = self._config
         if file:
             route = self._routes[0] if self._routes else _LIST_ROUTE
             exchanges = deque(
                 read_requests(file, config.source, sides[0].model, route), config.source.sample_size
             )
-            return self._fresh(list(exchanges), Counter(), sides, str(file))
+            return self._fresh(self._previewer.of(list(exchanges), Counter()), sides, str(file))
         if len(stored := self._stored(sides)) >= FEWEST_PROBES:
             self._say(f"Probes: {len(stored):,} from the daemon's panels.")
             return stored
         if not (config.source.file or config.source.kafka):
             raise UserError("no panel is stored for this; give prompts with --from FILE, or set `source`")
         sample = open_source(config.source).sample({})
-        return self._fresh(*sample.read(), sides, "the newest logs")
+        return self._fresh(self._previewer.of(*sample.read()), sides, "the newest logs")
 
     def suite(self, name: str) -> list[Task]:
         """The suite that ships with driftpanel, or the user's own in the file `name`."""
-        probes = load_suite(None if name.lower() in _SHIPPED else Path(name), self.redactor)
+        probes = load_suite(None if name.lower() in _SHIPPED else Path(name), self._previewer.redactor)
         if len(probes) < FEWEST_PROBES:
             raise UserError(f"a comparison needs {FEWEST_PROBES} probes; add some to {name}")
         return [
@@ -83,28 +74,27 @@ class Gatherer:
             # A panel lists its oldest first, and the newest are most like today's traffic.
             owners = {p.id: watch for watch in chosen for p in held[watch.id][-self._config.compare.probes :]}
             probes = whole_probes(session, owners)
-        current = ((self._maker.up_to_date(probe, owners[id]), owners[id]) for id, probe in probes.items())
+        maker = self._previewer.maker
+        current = ((maker.up_to_date(probe, owners[id]), owners[id]) for id, probe in probes.items())
         return [self._task(probe, watch.route) for probe, watch in current if probe]
 
-    def _fresh(
-        self, exchanges: list[Exchange], skipped: Counter[str], sides: Sequence[Side], origin: str
-    ) -> list[Task]:
-        config, now = self._config, utc_now()
-        streams = sort_traffic(
-            exchanges, config, safe_router(config, self.redactor, self._key), self.scorer, skipped
-        )
-        usable = [stream for stream in streams if stream.replayable]
-        requests = (entry.request for stream in streams for entry in stream.entries)
-        skipped.update(request.reason for request in requests if isinstance(request, Skip))
+    def _fresh(self, seen: Preview, sides: Sequence[Side], origin: str) -> list[Task]:
+        usable = [stream for stream in seen.streams if stream.replayable]
+        skipped = seen.skipped + count_skips(e.request for stream in seen.streams for e in stream.entries)[1]
         watches = [Watch(id=place, **stream.key._asdict()) for place, stream in enumerate(usable)]
         tasks: list[Task] = []
         distinct = 0
-        for watch in self._chosen(watches, sides):
-            entries = {self._maker.request_hash(entry): entry for entry in usable[watch.id].replayable}
-            distinct += len(entries)
-            probes = self._maker.make(watch, best_first(list(entries.values())), now, skipped)
-            tasks += [self._task(probe, watch.route) for probe in islice(probes, config.compare.probes)]
-        reasons = ", ".join(f"{reason} {number:,}" for reason, number in (+skipped).most_common())
+        for stream in (usable[watch.id] for watch in self._chosen(watches, sides)):
+            distinct += len(self._previewer.maker.by_request(stream.replayable))
+            full = len(tasks) + self._config.compare.probes
+            for probe in self._previewer.probes(stream):
+                if isinstance(probe, Skip):
+                    skipped[probe.reason] += 1
+                else:
+                    tasks.append(self._task(probe, stream.key.route))
+                if len(tasks) == full:
+                    break
+        reasons = ", ".join(f"{reason} {number:,}" for reason, number in skipped.most_common())
         left_out = f" Skipped: {reasons}." if reasons else ""
         if len(tasks) < FEWEST_PROBES:
             routes = listing(sorted({stream.key.route for stream in usable}), 10) or "none"
@@ -136,7 +126,7 @@ class Gatherer:
     def _task(self, probe: Probe, route: str) -> Task:
         most = bodies.prompt_of(probe.api, probe.request).max_tokens or probe.output_tokens
         expected = max(round(min(probe.output_tokens, most)), 1)
-        checklist = self.scorer.load(probe.checks)
+        checklist = self._previewer.scorer.load(probe.checks)
         return Task(next(self._numbers), route, probe.api, probe.request, probe.streamed, checklist, expected)
 
 

@@ -10,12 +10,11 @@ from alerts.report.wording import amount
 from detectors.change.intervals import FEWEST_PROBES
 from monitor.config import Config
 from monitor.config.compare import CompareConfig
-from monitor.config.endpoints import Endpoint
 from monitor.errors import UserError
-from monitor.judge.prompts import expected_tokens
-from monitor.providers.answer import Usage
-from monitor.providers.costs import estimate_input_tokens, known_price
-from monitor.routes.permissions import may_judge
+from monitor.judge.grader import JudgeGrader
+from monitor.probes.costs import Tariff
+from monitor.probes.grader import Grader
+from monitor.providers.costs import estimate_input_tokens
 from monitor.tools.compare.tasks import Side, Task
 
 Study = Callable[[Task], Iterable[Task]]
@@ -47,9 +46,11 @@ class Plan:
     def costs(self, in_dollars: bool) -> dict[int, float]:
         """For each probe, on all sides, with its repeats and its variants."""
         costs = dict.fromkeys((task.probe for task in self.probes), 0.0)
-        for task, endpoint, model, usage, times in self._calls():
-            cost = known_price(endpoint, model).cost(usage) if in_dollars else usage.tokens
-            costs[task.probe] += times * cost
+        judge = JudgeGrader(self.config)
+        for side, task, times in self._sendings():
+            grader = Grader() if task.study else judge  # Variants are measured by the rules alone.
+            tariff = Tariff(task.route, side.endpoint, side.model, in_dollars, grader)
+            costs[task.probe] += times * tariff.of(estimate_input_tokens(task.body), task.reply_tokens)
         return costs
 
     def only(self, probes: set[int]) -> "Plan":
@@ -57,15 +58,6 @@ class Plan:
             return {side: [task for task in tasks if task.probe in probes] for side, tasks in sent.items()}
 
         return replace(self, tasks=kept(self.tasks), variants=kept(self.variants))
-
-    def _calls(self) -> Iterator[tuple[Task, Endpoint, str, Usage, int]]:
-        config, judge = self.config, self.config.judge
-        for side, task, times in self._sendings():
-            usage = Usage(estimate_input_tokens(task.body), task.reply_tokens)
-            yield task, side.endpoint, side.model, usage, times
-            if judge and may_judge(config, task.route) and not task.study:
-                votes = expected_tokens(judge, usage.input_tokens, usage.output_tokens)
-                yield task, config.endpoint(judge.endpoint), judge.model, votes, times
 
     def _sendings(self) -> Iterator[tuple[Side, Task, int]]:
         for sent, times in ((self.tasks, self.repeats), (self.variants, self.variant_repeats)):

@@ -12,7 +12,7 @@ from alerts.slack.terminal import printable
 from monitor.errors import UserError
 from monitor.logs.formats.tables import Row, find_header, plain_name, rows_in
 from monitor.store.opinions import ReviewMark
-from monitor.tools.review.desk import TAGS, Card
+from monitor.tools.review.sample import TAGS, ReviewCard
 
 _LONGEST_CELL = 30_000  # Excel spills a cell of more than 32,767 characters into the rows below.
 _WRONG = {
@@ -21,12 +21,12 @@ _WRONG = {
 }
 
 
-def write_sheet(path: Path, cards: Sequence[Card]) -> None:
+def write_sheet(path: Path, cards: Sequence[ReviewCard]) -> None:
     try:
         path.touch(mode=0o600, exist_ok=False)
         with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM.
             writer = csv.writer(file)
-            writer.writerow(["id", "mark", "tag", *(field.name for field in fields(Card)[1:])])
+            writer.writerow(["id", "mark", "tag", *(field.name for field in fields(ReviewCard)[1:])])
             # An id with a letter in it is never reformatted as a number or a date.
             writer.writerows([f"v{card.id}", "", "", *map(_inert, astuple(card)[1:])] for card in cards)
     except OSError as error:

@@ -11,13 +11,13 @@ from rich.table import Table
 from alerts.phrases import count, listing, percent
 from monitor.config import Config
 from monitor.store.opinions import ReviewMark
-from monitor.tools.review.desk import TAGS, Card
 from monitor.tools.review.figures import Agreement, Rate
+from monitor.tools.review.sample import TAGS, ReviewCard
 
 _LONGEST_PROMPT = 3000
 
 
-def ask_about(cards: Sequence[Card], reviewer: str, console: Console) -> Iterator[ReviewMark]:
+def ask_about(cards: Sequence[ReviewCard], reviewer: str, console: Console) -> Iterator[ReviewMark]:
     """Each mark as it is given, until the cards, the reviewer's patience or the input ends."""
     menu = ", ".join(f"{number} {tag}" for number, tag in enumerate(TAGS, 1))
     numbers = {str(number): tag for number, tag in enumerate(TAGS, 1)}
@@ -66,7 +66,7 @@ def _mute_lines(config: Config, rates: Sequence[Rate]) -> str:
     return yaml.safe_dump({"routes": routes}, default_flow_style=None, allow_unicode=True) if routes else ""
 
 
-def _show(card: Card, place: str, console: Console) -> None:
+def _show(card: ReviewCard, place: str, console: Console) -> None:
     prompt, half = card.prompt, _LONGEST_PROMPT // 2
     if len(prompt) > _LONGEST_PROMPT:
         prompt = f"{prompt[:half]}\n[... --export has more ...]\n{prompt[-half:]}"

@@ -12,6 +12,7 @@ from detectors.checks.catalog.json import Json
 from monitor.config.formats import FormatConfig
 from monitor.judge.judge import Judge
 from monitor.logs.files.whole import read_log
+from monitor.privacy.redactor import Redactor
 from monitor.routes.router import Router
 from monitor.store.spending import Spending
 from monitor.store.tables import Probe, Replay, Watch
@@ -374,14 +375,14 @@ def test_a_stop_does_not_wait_for_the_rest_of_an_intake(live, monkeypatch):
     live.hourly(*(f"route-{n}" for n in range(20)))()
     redacted = []
     with live.daemon() as daemon:
-        redact = daemon.runtime.redactor.with_surrogates
+        redact = Redactor.with_surrogates
 
-        def redact_then_stop(body):
+        def redact_then_stop(redactor, body):
             redacted.append(body)
-            daemon.runtime.stopping.set()
-            return redact(body)
+            daemon.stopping.set()
+            return redact(redactor, body)
 
-        monkeypatch.setattr(daemon.runtime.redactor, "with_surrogates", redact_then_stop)
+        monkeypatch.setattr(Redactor, "with_surrogates", redact_then_stop)
         daemon.cycle()
     assert (len(redacted), live.rows(Probe)) == (1, [])
 

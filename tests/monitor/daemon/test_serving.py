@@ -18,7 +18,7 @@ from monitor.daemon.liveness import STUCK_AFTER_SECONDS, Pulse
 from monitor.daemon.metrics import StoreCollector
 from monitor.report.report import gather
 from monitor.report.sums import Week
-from monitor.store import deadline
+from monitor.store import postgres_timeout
 from monitor.store.database import DatabaseError, open_store
 from monitor.store.spending import DailyCap
 from tests.support.provider import Fault, Provider, Say
@@ -165,7 +165,7 @@ def test_with_postgresql_frozen_metrics_answer_the_log_says_so_and_sigterm_is_ob
 
 
 def test_a_statement_that_gets_no_answer_fails_and_the_next_one_works(postgres, monkeypatch):
-    monkeypatch.setattr(deadline, "LONGEST_SECONDS", 1)
+    monkeypatch.setattr(postgres_timeout, "LONGEST_SECONDS", 1)
     with closing(open_store(Config(database=postgres.new_database()), impatient=True)) as store:
         with pytest.raises(DatabaseError), store.write() as session, postgres.frozen():
             session.exec(text("SELECT 1"))

@@ -18,7 +18,7 @@ def test_one_replica_knows_another_s_replay_in_the_logs(world, postgres_url):
             record["response"]["id"] = f"id-{call.number}"
             world.write(record)
         other.cycle()
-        with other.runtime.store.read() as session:
+        with other.store.read() as session:
             assert IntakeState.load(session).skipped.get("own_replay") == len(replays) > 0
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from detectors.observation import Metric, Observation
 from detectors.policy.memory import Memory
-from monitor.judge.gaps import unjudged
+from monitor.judge.observations import unjudged
 from monitor.store.incidents import HealthAlert, Incident
 from monitor.store.opinions import FrozenReply
 from monitor.store.spending import Spending

@@ -6,9 +6,9 @@ import pytest
 
 from detectors.checks import compose
 from monitor.store.opinions import ReviewMark
+from monitor.tools.review.drawing import draw
 from monitor.tools.review.figures import agreements, rates
-from monitor.tools.review.history import Pattern
-from monitor.tools.review.sampling import draw
+from monitor.tools.review.verdicts import VerdictGroup
 
 RULE, QUESTION, GENERIC = compose([{"words": {"max": 5}}, {"question": "Is it kind?"}, "not_empty"])
 WATCH = SimpleNamespace(route="orders")
@@ -28,7 +28,7 @@ def marks_of(reviewer, wrongs):
 def test_failures_passes_and_disagreements_take_turns_and_generic_passes_are_left_out():
     outcomes = [("full", "full"), ("none", "none"), ("full", "none")]
     history = [
-        Pattern(WATCH, probe, ((RULE, rule), (QUESTION, judge), (GENERIC, "full")), 1, example=probe)
+        VerdictGroup(WATCH, probe, ((RULE, rule), (QUESTION, judge), (GENERIC, "full")), 1, example=probe)
         for probe, (rule, judge) in enumerate(outcomes * 30)
     ]
     items = drawn(history)
@@ -39,8 +39,8 @@ def test_failures_passes_and_disagreements_take_turns_and_generic_passes_are_lef
 
 def test_the_rate_is_that_of_all_verdicts_although_failures_are_half_of_the_sample():
     # A tenth of verdicts are failures, and half of those are wrong, as are one in ten passes: 14% in all.
-    history = [Pattern(WATCH, probe, ((RULE, "none"),), 10, example=probe) for probe in range(200)]
-    history += [Pattern(WATCH, probe, ((RULE, "full"),), 90, example=probe) for probe in range(200)]
+    history = [VerdictGroup(WATCH, probe, ((RULE, "none"),), 10, example=probe) for probe in range(200)]
+    history += [VerdictGroup(WATCH, probe, ((RULE, "full"),), 90, example=probe) for probe in range(200)]
     found = []
     for seed in range(200):
         items = drawn(history, seed=seed)

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from monitor.errors import UserError
-from monitor.tools.review.desk import Card
+from monitor.tools.review.sample import ReviewCard
 from monitor.tools.review.sheet import read_sheet, write_sheet
 
 CLEAN = 'id,mark,tag,reply\nv1,right,,"a, ""b""\nc"\nv2,wrong,format error,é\nv3,,,\n'
@@ -16,7 +16,7 @@ def read(folder, text, encoding="utf-8"):
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1+1", " =1"])
 def test_a_reply_that_starts_like_a_formula_stays_text(tmp_path, text):
-    write_sheet(tmp_path / "sheet.csv", [Card(1, text, "json", "", "full", "", "", text)])
+    write_sheet(tmp_path / "sheet.csv", [ReviewCard(1, text, "json", "", "full", "", "", text)])
     [row] = csv.DictReader((tmp_path / "sheet.csv").open(encoding="utf-8-sig", newline=""))
     assert row["reply"] == row["route"] == f"'{text}"
 

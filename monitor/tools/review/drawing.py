@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from detectors.checks import Check, Verdict
-from monitor.judge.prompts import needs_judge
+from monitor.routes.checks import needs_judge
 from monitor.store.opinions import ReviewItem
-from monitor.tools.review.history import Pattern
+from monitor.tools.review.verdicts import VerdictGroup
 
 
 @dataclass
@@ -22,7 +22,7 @@ class _Cell:
     examples: list[tuple[int, str]] = field(default_factory=list)
 
 
-def draw(history: Iterable[Pattern], size: int, chance: random.Random) -> list[ReviewItem]:
+def draw(history: Iterable[VerdictGroup], size: int, chance: random.Random) -> list[ReviewItem]:
     """The strata take turns, so that a review which stops early still has some of each."""
     drawn = []
     for stratum, cells in _strata(history).items():
@@ -42,15 +42,15 @@ def draw(history: Iterable[Pattern], size: int, chance: random.Random) -> list[R
     return list(filter(None, chain.from_iterable(zip_longest(*drawn))))[:size]
 
 
-def _strata(history: Iterable[Pattern]) -> dict[str, list[_Cell]]:
+def _strata(history: Iterable[VerdictGroup]) -> dict[str, list[_Cell]]:
     cells: dict[tuple[str, int, str, bool], _Cell] = {}
-    for pattern in history:
-        for stratum, check, verdict in _classified(pattern):
-            key = (stratum, pattern.probe, check.name, verdict.failed)
-            cell = cells.setdefault(key, _Cell(pattern.watch.route, check.name))
-            cell.replays += pattern.replays
-            if pattern.example is not None:
-                cell.examples.append((pattern.example, verdict))
+    for group in history:
+        for stratum, check, verdict in _classified(group):
+            key = (stratum, group.probe, check.name, verdict.failed)
+            cell = cells.setdefault(key, _Cell(group.watch.route, check.name))
+            cell.replays += group.replays
+            if group.example is not None:
+                cell.examples.append((group.example, verdict))
     strata = defaultdict(list)
     for (stratum, *_), cell in sorted(cells.items()):
         if cell.examples:
@@ -58,9 +58,9 @@ def _strata(history: Iterable[Pattern]) -> dict[str, list[_Cell]]:
     return strata
 
 
-def _classified(pattern: Pattern) -> Iterator[tuple[str, Check, Verdict]]:
+def _classified(group: VerdictGroup) -> Iterator[tuple[str, Check, Verdict]]:
     """Passes of generic checks, such as not being empty, are left out: they would only flatter the rate."""
-    scored = [(check, Verdict(verdict)) for check, verdict in pattern.verdicts if verdict != Verdict.UNSCORED]
+    scored = [(check, Verdict(verdict)) for check, verdict in group.verdicts if verdict != Verdict.UNSCORED]
     telling = [(check, verdict) for check, verdict in scored if verdict.failed or not check.rule.generic]
     scorers = {needs_judge(check) for check, _ in telling}
     objectors = {needs_judge(check) for check, verdict in telling if verdict.failed}

@@ -16,7 +16,7 @@ from monitor.store.tables import Probe, Replay, Watch
 
 
 @dataclass(frozen=True, repr=False)
-class Pattern:
+class VerdictGroup:
     """One probe's replays that had the very same verdicts."""
 
     watch: Watch
@@ -26,7 +26,7 @@ class Pattern:
     example: int | None  # The newest of them whose text was kept.
 
 
-def patterns(session: Session, scorer: Scorer, since: datetime) -> Iterator[Pattern]:
+def verdict_groups(session: Session, scorer: Scorer, since: datetime) -> Iterator[VerdictGroup]:
     @cache
     def scored_checks(probe: int) -> list[Check]:
         stored = session.get_one(Probe, probe).checks
@@ -43,4 +43,4 @@ def patterns(session: Session, scorer: Scorer, since: datetime) -> Iterator[Patt
     for watch, probe, listed, replays, kept in session.exec(groups).all():
         # A reply from before the judge wrote its questions has fewer verdicts than the probe has checks.
         if paired := tuple(zip(scored_checks(probe), orjson.loads(listed), strict=False)):
-            yield Pattern(watches[watch], probe, paired, replays, kept)
+            yield VerdictGroup(watches[watch], probe, paired, replays, kept)

@@ -17,15 +17,15 @@ from monitor.routes.permissions import may_read, may_store
 _HIDDEN = "[redacted]"
 
 
-class Wording(NamedTuple):
+class CheckText(NamedTuple):
     asks: str | None  # None where it would quote the prompt, and may not.
     source: str | None
 
 
-def wording(check: Check, quoting: bool) -> Wording:
+def check_text(check: Check, quoting: bool) -> CheckText:
     if quoting:
-        return Wording(check.describe(), check.source.words if check.source else None)
-    return Wording(None if _holds_text(check.rule) else check.describe(), None)
+        return CheckText(check.describe(), check.source.words if check.source else None)
+    return CheckText(None if _holds_text(check.rule) else check.describe(), None)
 
 
 def _holds_text(rule: Rule) -> bool:

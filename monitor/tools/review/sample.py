@@ -18,9 +18,9 @@ from monitor.store.checkpoints import save_checkpoint
 from monitor.store.database import Store
 from monitor.store.opinions import ReviewItem, ReviewMark
 from monitor.store.tables import Probe, Replay
+from monitor.tools.review.drawing import draw
 from monitor.tools.review.figures import Agreement, Rate, agreements, rates
-from monitor.tools.review.history import patterns
-from monitor.tools.review.sampling import draw
+from monitor.tools.review.verdicts import verdict_groups
 
 TAGS = ("format error", "extraction failure", "wrong answer", "ambiguous check")
 _VERDICTS = {"full": "met", "partial": "partly met", "none": "not met"}
@@ -28,7 +28,7 @@ _RECENT = timedelta(days=30)
 
 
 @dataclass(frozen=True, repr=False)
-class Card:
+class ReviewCard:
     """An item as a reviewer sees it. Its text is redacted."""
 
     id: int
@@ -41,7 +41,7 @@ class Card:
     reply: str
 
 
-class Desk:
+class ReviewSample:
     def __init__(self, config: Config, store: Store, now: datetime) -> None:
         self._scorer = Scorer(config)
         self._store = store
@@ -51,14 +51,14 @@ class Desk:
         """Replace the sample, and its marks with it."""
         with self._store.read() as session:
             chance = random.Random(session.scalar(select(func.max(ReviewItem.id))) or 0)  # New at each draw.
-            items = draw(patterns(session, self._scorer, self._now - _RECENT), size, chance)
+            items = draw(verdict_groups(session, self._scorer, self._now - _RECENT), size, chance)
         if not items:
             raise UserError("there are no scored replays to review yet; let `driftpanel run` do a few cycles")
         with self._store.write() as session:
             session.exec(delete(ReviewItem))
             session.add_all(items)
 
-    def cards(self) -> list[Card]:
+    def cards(self) -> list[ReviewCard]:
         """Those of the sample whose text is still stored."""
         with self._store.read() as session:
             rows = select(ReviewItem, Replay, Probe).select_from(ReviewItem).join(Replay).join(Probe)
@@ -84,7 +84,7 @@ class Desk:
         with self._store.read() as session:
             return _figures(session)
 
-    def _card(self, item: ReviewItem, replay: Replay, probe: Probe) -> Card:
+    def _card(self, item: ReviewItem, replay: Replay, probe: Probe) -> ReviewCard:
         text = replay.text or ""
         results = score(self._scorer.load(probe.checks), Reply(text)).results
         result = next(result for result in results if result.name == item.name)
@@ -94,7 +94,7 @@ class Desk:
         prompt = "\n".join(f"{turn.role}: {turn.text}" for turn in turns)
         if len(text) >= LONGEST_EXAMPLE:
             text += f"\n[Only the start of {replay.length:,} characters was kept.]"
-        return Card(
+        return ReviewCard(
             item.id,
             item.route,
             item.name,

@@ -1,0 +1,1 @@
+"""What `score` sums up, and what it may quote."""
