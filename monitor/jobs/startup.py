@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from sqlmodel import select
+
 from detectors.checks import Checklist
 from monitor.clock import Clock
 from monitor.config import Config
@@ -38,8 +40,10 @@ class StartupJob:
     def run(self, lease: Lease) -> None:
         config, pinned, now = self.config, self._pinned_streams(), self.clock()
         named = {name: name for name in route_patterns(config) if not is_pattern(name)}
-        for label in named:
-            self.labels.redacted(label)  # Loading the name model is too slow for a transaction.
+        with lease.store.read() as session:
+            unhashed = session.exec(select(Watch.id).filter_by(label_hash=None)).first()
+        for label in named if unhashed else ():
+            self.labels.redacted(label)  # Loading the name model is too slow for the transaction below.
         with lease.write() as session:
             follow_labels(session, config, self.labels, named, now)
             follow_endpoints(session, config)
