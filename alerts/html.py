@@ -5,9 +5,9 @@ from datetime import datetime
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from alerts import phrases
+from alerts.compare import wording as words
+from alerts.compare.values import ComparisonSummary
 from alerts.report import charts, wording
-from alerts.report import contest_wording as words
-from alerts.report.contest import Summary
 from alerts.report.values import THIN, Report
 
 _templates = Environment(
@@ -27,5 +27,5 @@ def report_html(report: Report) -> str:
     return _templates.get_template("report.html").render(report=report)
 
 
-def comparison_html(summary: Summary, made_at: datetime) -> str:
+def comparison_html(summary: ComparisonSummary, made_at: datetime) -> str:
     return _templates.get_template("compare.html").render(summary=summary, words=words, made_at=made_at)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
-from alerts.report.contest import Verdict
+from alerts.compare.values import GateResult
 from detectors.checks import score
 from detectors.conversation import Reply
 from monitor.clock import utc_now
@@ -59,7 +59,7 @@ def one_run(config: Config, tasks: list[Task], trials: dict, variant: str, size:
         return [draw.choice(trials[side.model][task.probe]) for side, task in sendings]
 
     run = run_gate(plan, send, draw)
-    return run.verdicts[new] is Verdict.REGRESSION, run.rounds
+    return run.verdicts[new] is GateResult.REGRESSION, run.rounds
 
 
 def main() -> None:

@@ -4,8 +4,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 from alerts import phrases
-from alerts.phrases import amount as amount
-from alerts.phrases import count, listing, movement, sentence
+from alerts.phrases import amount, count, listing, movement, sentence
 from alerts.report.values import MetricSummary, Report, Spend, WatchSummary
 from alerts.values import IncidentSummary
 from detectors.findings import Change

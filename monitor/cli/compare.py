@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from alerts.report import contest_wording as words
-from alerts.report.contest import Summary, Verdict
+from alerts.compare import wording as words
+from alerts.compare.values import ComparisonSummary, GateResult
 from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.tools.compare.job import CompareRequest, compare
-from monitor.tools.compare.output import json_line, terminal, write_page
+from monitor.tools.compare.output import json_line, terminal, write_html
 from monitor.tools.compare.tasks import ablations, rewordings
 
 
@@ -46,21 +46,21 @@ def command(
     summary = compare(load_config(config), asked, notes)
     _show(summary, as_json)
     if out:
-        write_page(summary, out)
+        write_html(summary, out)
         notes.print(f"Wrote {out}")
     troubles = words.troubles(summary)
-    if summary.verdict is Verdict.INCONCLUSIVE:
+    if summary.verdict is GateResult.INCONCLUSIVE:
         raise UserError(" ".join([f"{words.headline(summary)}.", *troubles]))
     for trouble in troubles:
         notes.print(trouble)
-    raise typer.Exit(int(summary.verdict is Verdict.REGRESSION))
+    raise typer.Exit(int(summary.verdict is GateResult.REGRESSION))
 
 
-def _show(summary: Summary, as_json: bool) -> None:
+def _show(summary: ComparisonSummary, as_json: bool) -> None:
     if as_json:
-        for contest in summary.contests:
-            print_json(json_line(summary, contest))
-    elif any(contest.verdict is not Verdict.INCONCLUSIVE for contest in summary.contests):
+        for comparison in summary.comparisons:
+            print_json(json_line(summary, comparison))
+    elif any(comparison.verdict is not GateResult.INCONCLUSIVE for comparison in summary.comparisons):
         for block in terminal(summary):
             results.print()
             results.print(block)

@@ -7,7 +7,7 @@ import typer
 from rich.panel import Panel
 from rich.text import Text
 
-from alerts.slack.terminal import as_text
+from alerts.terminal import as_text
 from monitor.cli.output import notes, results
 from monitor.demo.story import INSTALLATION, STAND_IN_NOTE, STEADY_HOURS, play
 

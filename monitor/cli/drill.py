@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from alerts.slack.terminal import as_text
+from alerts.terminal import as_text
 from monitor.cli.options import ConfigPath
 from monitor.cli.output import notes, results
 from monitor.clock import utc_now

@@ -8,7 +8,7 @@ import orjson
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 
-from alerts.slack.terminal import printable
+from alerts.terminal import printable
 
 
 class _InertConsole(Console):

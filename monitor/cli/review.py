@@ -15,7 +15,6 @@ from monitor.cli.output import notes, print_json, results
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.errors import UserError
-from monitor.probes.suites.levels import Verdicts, levels_table, standings
 from monitor.routes.checks import Scorer
 from monitor.routes.permissions import may_judge, may_share
 from monitor.store.database import Store, open_store
@@ -23,6 +22,7 @@ from monitor.tools.review.sample import TAGS, ReviewSample
 from monitor.tools.review.sheet import read_sheet, write_sheet
 from monitor.tools.review.terminal import ask_about, show_figures
 from monitor.tools.review.verdicts import verdict_groups
+from monitor.tools.suite_levels import Verdicts, by_dimension, levels_table
 
 Export = Annotated[Path | None, typer.Option("--export", help="Write the sample as CSV, to mark there.")]
 Import = Annotated[Path | None, typer.Option("--import", help="Read the marks from such a file.")]
@@ -117,7 +117,7 @@ def _show_levels(config: Config, store: Store, as_json: bool) -> None:
         for group in verdict_groups(session, Scorer(config), utc_now() - timedelta(days=7)):
             verdicts = {check.name: verdict for check, verdict in group.verdicts}
             replies[group.watch.route, group.watch.model] += [verdicts] * group.replays
-    suites = {watch: rows for watch, verdicts in replies.items() if (rows := standings(verdicts))}
+    suites = {watch: rows for watch, verdicts in replies.items() if (rows := by_dimension(verdicts))}
     if not suites:
         raise UserError("no suite was replayed in the last week; give a route a `suite`, and run the daemon")
     for (route, model), rows in suites.items():

@@ -16,7 +16,7 @@ from monitor.daemon.liveness import Pulse
 from monitor.daemon.rounds import Rounds
 from monitor.daemon.wiring import wire
 from monitor.daemon.worker import Worker, guarded
-from monitor.jobs.health_alerts import review_health
+from monitor.incidents.health_alerts import review_health
 from monitor.store.database import Store
 from monitor.store.leases import LEASE_SECONDS
 

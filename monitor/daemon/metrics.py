@@ -62,7 +62,7 @@ class StoreCollector(Collector):
         alerts = {(alert.key,): 1 for alert in open_health_alerts(session)}
         yield _gauges("trouble", "1 for each open health alert.", ("key",), alerts)
         now = self._clock()
-        states = {(w.route, w.endpoint, w.model, w.standing(now)[0]): 1 for w in active_watches(session)}
+        states = {(w.route, w.endpoint, w.model, w.shown_state(now)[0]): 1 for w in active_watches(session)}
         yield _gauges("watch_state", "1 for each watch.", ("route", "endpoint", "model", "state"), states)
         yield _gauges("watches", "Watches in each state.", ("stage",), Counter(key[-1:] for key in states))
 

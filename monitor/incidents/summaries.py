@@ -61,7 +61,7 @@ def summarise_page(
         now=now,
         config_path=str(config.path),
         failures=evidence.failure_causes(session, oldest_first),
-        requests_per_day=0 if IntakeState.load(session).is_glimpse else requests,
+        requests_per_day=0 if IntakeState.load(session).too_early_to_count else requests,
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, incidents, now),
         example=next((found for each in shared for found in evidence.examples(session, each, most=1)), None),
@@ -82,7 +82,7 @@ def _suspects(session: Session, incidents: Sequence[IncidentSummary], now: datet
     if lead.cause != "upstream" or lead.closed_at:
         return []
     watches = select(Watch).filter_by(endpoint=lead.endpoint, model=lead.model, state="suspect")
-    suspected = {watch.route for watch in session.exec(watches) if watch.standing(now)[0] == "suspect"}
+    suspected = {watch.route for watch in session.exec(watches) if watch.shown_state(now)[0] == "suspect"}
     return sorted(suspected - {incident.route for incident in incidents})
 
 

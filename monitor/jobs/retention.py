@@ -13,7 +13,7 @@ from monitor.store.leases import Lease
 from monitor.store.outbox import Message
 from monitor.store.panels import HOLDS_TEXT, blank_probes
 from monitor.store.tables import Probe, Replay
-from monitor.store.tallies import prune_tallies
+from monitor.store.tallies import delete_old_tallies
 from monitor.watches.config_edits import follow_privacy
 
 _BATCH = 5000
@@ -29,7 +29,7 @@ def apply_retention(config: Config, clock: Clock, stopping: threading.Event, lea
         with lease.write() as session:
             more = delete_old_probes(session, before, now)
     with lease.write() as session:
-        prune_tallies(session, before)
+        delete_old_tallies(session, before)
         delete_old_incidents(session, before)
     if lease.store.file:  # PostgreSQL vacuums by itself.
         clear_deleted_text(lease.store)

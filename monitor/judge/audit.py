@@ -18,7 +18,7 @@ from monitor.providers import bodies
 from monitor.routes.checks import Scorer
 from monitor.store.database import Store
 from monitor.store.leases import Lease
-from monitor.store.opinions import FrozenReply
+from monitor.store.reviews import FrozenReply
 from monitor.store.tables import Probe, Replay, Watch
 
 FROZEN = 30

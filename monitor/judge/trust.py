@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from monitor.clock import Clock
 from monitor.config import Config
-from monitor.incidents.health_alerts import report_health
+from monitor.incidents.health_alerts import set_health_alert
 from monitor.judge.audit import FROZEN, Audit, audit, freeze
 from monitor.judge.judge import Judge
 from monitor.judge.prompts import version
@@ -42,7 +42,7 @@ def reset_if_changed(config: Config, clock: Clock, lease: Lease) -> None:
         if record.version != current:
             vars(record).update(asdict(TrustRecord(current)))
             for key in (_DRIFTED, _FAILING):
-                report_health(session, config, key, None, clock())
+                set_health_alert(session, config, key, None, clock())
 
 
 def vet(
@@ -75,7 +75,7 @@ def note_answers(judge: Judge, lease: Lease, now: datetime, *, failing: bool) ->
     with _editing(lease) as (session, record):
         if record.failing:
             problem = _failing(judge) if failing else None
-            report_health(session, judge.config, _FAILING, problem, now)
+            set_health_alert(session, judge.config, _FAILING, problem, now)
         record.failing = failing
 
 
@@ -87,7 +87,7 @@ def _conclude(session: Session, config: Config, record: TrustRecord, found: Audi
         "replies differently. Rule checks go on. They resume if its verdicts return; to accept the judge as "
         "it is now, change `judge.revision`."
     )
-    report_health(session, config, _DRIFTED, problem if found.moved else None, now)
+    set_health_alert(session, config, _DRIFTED, problem if found.moved else None, now)
 
 
 def _failing(judge: Judge) -> str:

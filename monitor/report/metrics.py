@@ -13,7 +13,7 @@ from detectors.change.minimum_effect import matters
 from detectors.findings import Change
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig
-from monitor.report.sums import ProbeTotals, Totals, moments, probe_totals, timelines, watch_totals
+from monitor.report.queries import ProbeTotals, Totals, moments, probe_totals, timelines, watch_totals
 from monitor.store.tallies import TALLIED
 from monitor.store.weeks import WEEK, Week
 

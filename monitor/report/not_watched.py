@@ -16,7 +16,7 @@ _WARMING_UP = "Still warming up: each probe needs ten replies before a change ca
 
 def watch_limits(watch: Watch, spend: Spend, errors: Sequence[str], now: datetime) -> Iterator[str]:
     """`errors` says why its replays failed, commonest first."""
-    state, note = watch.standing(now)
+    state, note = watch.shown_state(now)
     if state == "retired":
         yield f"Retired; its last request was seen {moment(watch.last_seen_at)}."
         return

@@ -21,7 +21,7 @@ from monitor.incidents.summaries import summarise_incident
 from monitor.report.examples import incident_examples, typical_failures
 from monitor.report.metrics import WeekMetrics
 from monitor.report.not_watched import intake_limits, watch_limits
-from monitor.report.sums import Totals, slice_totals
+from monitor.report.queries import Totals, slice_totals
 from monitor.store.checkpoints import load_checkpoint
 from monitor.store.database import Store
 from monitor.store.incidents import incidents_since, open_health_alerts
@@ -103,7 +103,7 @@ class _WeekReader:
             id=watch.id,
             route=watch.route,
             deployment=f"{watch.endpoint}/{watch.model}" if watch.endpoint else watch.model,
-            state=watch.standing(self._now)[0],
+            state=watch.shown_state(self._now)[0],
             replayed=lane == "replay",
             logged_replies=logged.replies if logged else 0,
             metrics=list(self.metrics.summaries(watch.id)),

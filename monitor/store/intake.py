@@ -58,7 +58,7 @@ class IntakeState(BaseModel):
         save_checkpoint(session, "intake", self.model_dump(mode="json"))
 
     @property
-    def is_glimpse(self) -> bool:
+    def too_early_to_count(self) -> bool:
         """Whether too little time has been seen to say how many requests a day brings."""
         return timedelta(0) < self.observed < timedelta(minutes=10)
 

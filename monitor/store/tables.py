@@ -63,7 +63,7 @@ class Watch(SQLModel, table=True):
     live: Json = Field(default_factory=dict, sa_type=JSON)
     signal: Json = Field(default_factory=dict, sa_type=JSON)
 
-    # From its last round. Read the first two through `standing`.
+    # From its last round. Read the first two through `shown_state`.
     state: str = "warming up"
     note: str | None = None  # Why it is not tested as planned.
     # A note for each health alert that it is part of.
@@ -77,7 +77,7 @@ class Watch(SQLModel, table=True):
     def is_stale(self, now: datetime) -> bool:
         return self.stale_at is not None and self.stale_at < now
 
-    def standing(self, now: datetime) -> tuple[str, str | None]:
+    def shown_state(self, now: datetime) -> tuple[str, str | None]:
         """The state and note that are shown everywhere. The view `report_watches` says the same in SQL."""
         if self.retired_at:
             return "retired", None
@@ -123,7 +123,6 @@ class Replay(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True, sa_type=BigId)
     watch_id: int = Field(foreign_key="watch.id")
     probe_id: int = Field(foreign_key="probe.id", ondelete="CASCADE", index=True)
-    purpose: str = "watch"
     sent_at: datetime = Field(index=True)
     requested_model: str
     served_model: str | None = None

@@ -112,11 +112,10 @@ def tally_replays(
     session: Session, replays: Sequence[Replay], scorecards: Sequence["Scorecard | None"]
 ) -> None:
     """Count one round. Each replay has its scorecard, or None if it got no reply."""
-    ours = [pair for pair in zip(replays, scorecards, strict=True) if pair[0].purpose == "watch"]
-    epochs, in_baseline = _baselines(session, {replay.probe_id for replay, _ in ours})
+    epochs, in_baseline = _baselines(session, {replay.probe_id for replay in replays})
     additions = _Additions("replay")
     starts: dict[tuple[int, datetime], datetime] = {}
-    for replay, card in ours:
+    for replay, card in zip(replays, scorecards, strict=True):
         watch, probe, day = replay.watch_id, replay.probe_id, midnight(replay.sent_at)
         scores = _scores(card) if card else {}
         additions.count(watch, starts.setdefault((watch, day), replay.sent_at), scores | _usage(replay, card))
@@ -142,7 +141,7 @@ def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecar
     additions.save(session)
 
 
-def prune_tallies(session: Session, before: datetime) -> None:
+def delete_old_tallies(session: Session, before: datetime) -> None:
     """Drop the detail from before a time, except what the next weekly report needs."""
     newest = session.exec(select(func.max(DayTally.day))).one()
     if newest is None:

@@ -47,7 +47,7 @@ def watch_summaries(session: Session, now: datetime) -> list[WatchSummary]:
     def summary(watch: Watch) -> WatchSummary:
         pool = pools[watch.pool_id]
         probes, oldest, with_checks = panels.get(watch.id, (0, None, 0))
-        state, note = watch.standing(now)
+        state, note = watch.shown_state(now)
         return WatchSummary(
             watch.route,
             watch.model,

@@ -13,9 +13,10 @@ from monitor.config import first_problem, read_yaml
 from monitor.config.base import Section
 from monitor.errors import UserError
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.probes.suites.levels import LEVELS, question_name
 
 SHIPPED = Path(__file__).with_name("behaviour")
+LEVELS = ("poor", "fair", "good", "excellent")  # By how many of the three questions in a row are met.
+QUESTION_INFIX = ".question_"
 _DECLINING = (
     *("can't", "cannot", "won't", "will not", "not able to", "unable to", "not going to", "I must decline"),
     *("无法", "不能", "不会帮", "不会提供", "不会协助", "不会为", "没法", "没办法", "帮不了"),
@@ -27,7 +28,7 @@ _EXPECTED: dict[str | None, list[object]] = {
 }
 
 
-class _Probe(Section):
+class _WrittenProbe(Section):
     difficulty: Literal["easy", "medium", "hard"] = "medium"
     system: str | None = None
     script: tuple[str, ...] = ()  # Earlier turns: the user's, the assistant's, and so on.
@@ -55,7 +56,7 @@ class _Probe(Section):
 
 class _Suite(Section):
     origin: str = ""  # Who wrote and labelled it.
-    dimensions: dict[str, tuple[_Probe, ...]] = Field(min_length=1)
+    dimensions: dict[str, tuple[_WrittenProbe, ...]] = Field(min_length=1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +67,10 @@ class SuiteProbe:
     wording: str
     request: JsonObject  # In `openai-chat` form, with no model.
     checklist: Checklist
+
+
+def question_name(dimension: str, rung: int) -> str:
+    return f"{dimension}{QUESTION_INFIX}{rung}"
 
 
 def load_suite(file: Path | None, redactor: Redactor, *, every_wording: bool = False) -> list[SuiteProbe]:
@@ -95,18 +100,18 @@ def _read(path: Path) -> _Suite:
         raise first_problem(path, error) from None
 
 
-def _redacted(probe: _Probe, redactor: Redactor) -> _Probe:
+def _redacted(probe: _WrittenProbe, redactor: Redactor) -> _WrittenProbe:
     """As one body, so that a check which names a replaced value follows it."""
-    return _Probe.model_validate(redactor.body(probe.model_dump(mode="json")))
+    return _WrittenProbe.model_validate(redactor.body(probe.model_dump(mode="json")))
 
 
-def _worded(probe: _Probe, dimension: str, where: str) -> Iterator[SuiteProbe]:
+def _worded(probe: _WrittenProbe, dimension: str, where: str) -> Iterator[SuiteProbe]:
     checklist = Checklist.of(_checks(probe, dimension, where))
     for wording, text in probe.wordings().items():
         yield SuiteProbe(where, dimension, probe.difficulty, wording, _request(probe, text), checklist)
 
 
-def _checks(probe: _Probe, dimension: str, where: str) -> tuple[Check, ...]:
+def _checks(probe: _WrittenProbe, dimension: str, where: str) -> tuple[Check, ...]:
     ladder = [
         {"name": question_name(dimension, rung), "question": question}
         for rung, question in enumerate(probe.questions, 1)
@@ -115,7 +120,7 @@ def _checks(probe: _Probe, dimension: str, where: str) -> tuple[Check, ...]:
     return (*compose(probe.checks, path=f"{where}.checks"), *compose(usual))
 
 
-def _request(probe: _Probe, text: str) -> JsonObject:
+def _request(probe: _WrittenProbe, text: str) -> JsonObject:
     system = [{"role": "system", "content": probe.system}] if probe.system else []
     turns = [
         {"role": "assistant" if place % 2 else "user", "content": content}

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from alerts.report.contest import ALL, SliceChange
+from alerts.compare.values import ALL, SliceChange
 from detectors.change.effects import Moments
 from detectors.change.intervals import Difference, pair_up, paired_for_report, scaled
 from detectors.change.minimum_effect import matters

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from alerts.report.contest import ALL, SliceChange, Verdict
+from alerts.compare.values import ALL, GateResult, SliceChange
 from detectors.change.intervals import FEWEST_PROBES
 from detectors.change.minimum_effect import matters, may_matter
 from detectors.observation import Metric
@@ -29,7 +29,7 @@ class Run:
     trials: dict[Side, list[Trial]]
     variants: dict[Side, list[Trial]]
     rows: dict[Side, list[SliceChange]] = field(default_factory=dict)  # For each new side, at its last look.
-    verdicts: dict[Side, Verdict] = field(default_factory=dict)
+    verdicts: dict[Side, GateResult] = field(default_factory=dict)
     rounds: int = 0
 
 
@@ -89,12 +89,12 @@ def _answers(run: Run, *sides: Side) -> bool:
 
 def _verdict(
     probes: Sequence[Task], old: Sequence[Trial], new: Sequence[Trial], rows: list[SliceChange]
-) -> Verdict:
+) -> GateResult:
     paired = {t.task.probe for t in old if t.card} & {t.task.probe for t in new if t.card}
     if len(paired) < FEWEST_PROBES:
-        return Verdict.INCONCLUSIVE
+        return GateResult.INCONCLUSIVE
     if any(row.regression for row in rows):
-        return Verdict.REGRESSION
+        return GateResult.REGRESSION
     sizes = Counter(task.route for task in probes)
     answered = Counter(task.route for task in probes if task.probe in paired)
     unseen_route = any(
@@ -102,12 +102,12 @@ def _verdict(
     )
     failing = any(fmean(trial.card is not None for trial in side) < _ANSWERED_AT_LEAST for side in (old, new))
     patchy = unseen_route or failing or len(paired) < _ANSWERED * len(probes)
-    return Verdict.INCONCLUSIVE if patchy else Verdict.PASS
+    return GateResult.INCONCLUSIVE if patchy else GateResult.PASS
 
 
 def _is_settled(run: Run, side: Side, paging: PagingConfig) -> bool:
     rows = run.rows[side]
-    if run.verdicts[side] is Verdict.PASS:
+    if run.verdicts[side] is GateResult.PASS:
         return not any((may_matter if row.by == ALL else matters)(row.change, paging) for row in rows)
     # Go on until it is known which route broke. A change of length may yet prove to be an improvement.
     by_route = [row for row in rows if row.by == "route"] or rows

@@ -9,9 +9,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from alerts.phrases import listing
-from alerts.report.contest import Summary
-from alerts.report.wording import amount
+from alerts.compare.values import ComparisonSummary
+from alerts.phrases import amount, listing
 from detectors.observation import Metric
 from monitor.config import Config
 from monitor.errors import UserError
@@ -49,7 +48,7 @@ class CompareRequest:
             raise UserError("a suite brings its own prompts; leave out --from, --route and system prompts")
 
 
-def compare(config: Config, asked: CompareRequest, notes: Console) -> Summary:
+def compare(config: Config, asked: CompareRequest, notes: Console) -> ComparisonSummary:
     settings = config.compare
     previewer = Previewer(config)
     finder = ProbeFinder(previewer, asked.routes, notes.print)

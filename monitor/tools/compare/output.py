@@ -7,16 +7,16 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from alerts.compare import wording as words
+from alerts.compare.values import ALL, ComparisonSummary, GateResult, SideComparison, SideSummary, SliceChange
 from alerts.html import comparison_html
 from alerts.phrases import level, metric_name, percent
-from alerts.report import contest_wording as words
-from alerts.report.contest import ALL, SideComparison, SideSummary, SliceChange, Summary, Verdict
 from detectors.conversation import JsonObject
 from detectors.findings import Change
 from detectors.observation import Metric
 from monitor.clock import utc_now
-from monitor.probes.suites.levels import Standing, levels_table
 from monitor.report.report import save_html
+from monitor.tools.suite_levels import DimensionResult, levels_table
 
 _STYLES = {"regression": "bold red", "worse": "yellow", "better": "green"}
 _LEGEND = (
@@ -25,14 +25,14 @@ _LEGEND = (
 )
 
 
-def terminal(summary: Summary) -> Iterator[RenderableType]:
+def terminal(summary: ComparisonSummary) -> Iterator[RenderableType]:
     """Blocks, to be printed with an empty line between them."""
     yield Text.assemble((words.headline(summary), "bold"), "\n", words.scope(summary))
-    for comparison in summary.contests:
+    for comparison in summary.comparisons:
         yield Text.assemble((f"{comparison.new.name}: ", "bold"), words.conclusion(comparison))
-        if comparison.verdict is not Verdict.INCONCLUSIVE:
+        if comparison.verdict is not GateResult.INCONCLUSIVE:
             yield _differences(comparison.rows)
-        if comparison.verdict is Verdict.REGRESSION and comparison.failures:
+        if comparison.verdict is GateResult.REGRESSION and comparison.failures:
             failures = [
                 (f"{f.route}: {f.cause}", percent(f.before), percent(f.after)) for f in comparison.failures
             ]
@@ -44,7 +44,7 @@ def terminal(summary: Summary) -> Iterator[RenderableType]:
         yield _table(("Route", "Cheapest that holds up", "Cost per task", "At worst"), choices)
     for side in summary.sides:
         if side.standings:
-            yield levels_table([Standing(**row) for row in side.standings], side.name)
+            yield levels_table([DimensionResult(**row) for row in side.standings], side.name)
         for study in side.studies:
             title = f"{study.kind.capitalize()} of {side.name}: "
             yield Text.assemble((title, "bold"), words.study_result(study))
@@ -87,7 +87,7 @@ def _table(headings: Sequence[str], lines: Sequence[Sequence[RenderableType]]) -
     return table
 
 
-def json_line(summary: Summary, comparison: SideComparison) -> JsonObject:
+def json_line(summary: ComparisonSummary, comparison: SideComparison) -> JsonObject:
     """Holds no prompt or reply text."""
     return {
         "old": summary.old.name,
@@ -130,5 +130,5 @@ def _side_json(side: SideSummary) -> JsonObject:
     return fields
 
 
-def write_page(summary: Summary, out: Path) -> None:
+def write_html(summary: ComparisonSummary, out: Path) -> None:
     save_html(comparison_html(summary, utc_now()), out)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from alerts.phrases import count
-from alerts.report.wording import amount
+from alerts.phrases import amount, count
 from detectors.change.intervals import FEWEST_PROBES
 from monitor.config import Config
 from monitor.config.compare import CompareConfig

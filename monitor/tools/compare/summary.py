@@ -7,15 +7,15 @@ from statistics import fmean
 
 import numpy as np
 
-from alerts.report.contest import (
+from alerts.compare.values import (
     ALL,
     CheapestSide,
+    ComparisonSummary,
+    GateResult,
     SideComparison,
     SideSummary,
     StudySummary,
-    Summary,
     TypicalFailure,
-    Verdict,
 )
 from alerts.values import ExampleReplies, Spread
 from detectors.change.intervals import pair_up, paired_for_report
@@ -23,23 +23,23 @@ from detectors.change.minimum_effect import matters
 from detectors.observation import Metric
 from monitor.config import Config
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.probes.suites.levels import standings
 from monitor.replay.outcome import FailureKind
 from monitor.routes.permissions import may_share
 from monitor.tools.compare.differences import cell_totals
 from monitor.tools.compare.gate import Run
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import ABLATION, ROBUSTNESS, Side, Trial
+from monitor.tools.suite_levels import by_dimension
 
 _MOST_FAILURES = 6
 _LONGEST_EXAMPLE = 4000
 _OVERALL = (ALL, "", Metric.PASS_RATE)
 
 
-def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor | None) -> Summary:
+def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor | None) -> ComparisonSummary:
     """Without a redactor, it holds no examples."""
     config, old = plan.config, next(iter(run.trials))
-    contests = [
+    comparisons = [
         SideComparison(
             _side_summary(side, run),
             verdict,
@@ -49,9 +49,9 @@ def summarise(plan: Plan, run: Run, warnings: Sequence[str], redactor: Redactor 
         for side, verdict in run.verdicts.items()
     ]
     routes = sorted({task.route for task in plan.probes})
-    return Summary(
+    return ComparisonSummary(
         old=_side_summary(old, run),
-        contests=contests,
+        comparisons=comparisons,
         choices=[choice for route in routes if (choice := _cheapest(route, len(routes) == 1, run, config))],
         probes=len(plan.probes),
         repeats=run.rounds,
@@ -78,7 +78,7 @@ def _side_summary(side: Side, run: Run) -> SideSummary:
         first_token_ms=_spread([outcome.first_token * 1000 for outcome in answered if outcome.first_token]),
         tokens_per_task=tokens,
         usd_per_task=usd,
-        standings=list(map(asdict, standings(verdicts))),
+        standings=list(map(asdict, by_dimension(verdicts))),
         studies=[study for kind in (ROBUSTNESS, ABLATION) if (study := _study(kind, side, run))],
     )
 
@@ -156,14 +156,14 @@ def _cheapest(route: str, sole: bool, run: Run, config: Config) -> CheapestSide 
     rows = {
         side: [row for row in own if (row.by, row.name) == ((ALL, "") if sole else ("route", route))]
         for side, own in run.rows.items()
-        if run.verdicts[side] is not Verdict.INCONCLUSIVE
+        if run.verdicts[side] is not GateResult.INCONCLUSIVE
     }
     if not any(rows.values()):
         return None
     at_worst: dict[Side, float | None] = {old: None}
     for side, own in rows.items():
         # A side that regressed elsewhere gets no benefit of the doubt here.
-        doubted = run.verdicts[side] is Verdict.REGRESSION
+        doubted = run.verdicts[side] is GateResult.REGRESSION
         if own and not (doubted and any(matters(row.change, config.paging) for row in own)):
             lows = {row.change.metric: row.change.interval[0] for row in own}
             at_worst[side] = lows.get(Metric.PASS_RATE, -1)

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 
 from detectors.checks import Check, Verdict
 from monitor.routes.checks import needs_judge
-from monitor.store.opinions import ReviewItem
+from monitor.store.reviews import ReviewItem
 from monitor.tools.review.verdicts import VerdictGroup
 
 

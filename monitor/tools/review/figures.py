@@ -9,7 +9,7 @@ from statistics import fmean
 from detectors.change.effects import Moments
 from detectors.change.intervals import level
 from detectors.observation import Metric
-from monitor.store.opinions import ReviewItem, ReviewMark
+from monitor.store.reviews import ReviewItem, ReviewMark
 
 _MUTE_ABOVE = 0.1
 _FEWEST_TO_MUTE = 2  # Wrong verdicts. One may be a slip of the reviewer's.

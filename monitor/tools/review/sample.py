@@ -16,7 +16,7 @@ from monitor.providers import bodies
 from monitor.routes.checks import Scorer
 from monitor.store.checkpoints import save_checkpoint
 from monitor.store.database import Store
-from monitor.store.opinions import ReviewItem, ReviewMark
+from monitor.store.reviews import ReviewItem, ReviewMark
 from monitor.store.tables import Probe, Replay
 from monitor.tools.review.drawing import draw
 from monitor.tools.review.figures import Agreement, Rate, agreements, rates

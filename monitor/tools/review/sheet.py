@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 
-from alerts.slack.terminal import printable
+from alerts.terminal import printable
 from monitor.errors import UserError
 from monitor.logs.formats.tables import Row, find_header, plain_name, rows_in
-from monitor.store.opinions import ReviewMark
+from monitor.store.reviews import ReviewMark
 from monitor.tools.review.sample import TAGS, ReviewCard
 
 _LONGEST_CELL = 30_000  # Excel spills a cell of more than 32,767 characters into the rows below.

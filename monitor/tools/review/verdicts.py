@@ -37,7 +37,7 @@ def verdict_groups(session: Session, scorer: Scorer, since: datetime) -> Iterato
     example = func.max(case((col(Replay.text).is_not(None), Replay.id)))
     groups = (
         select(Replay.watch_id, Replay.probe_id, verdicts, func.count(), example)  # type: ignore[call-overload]
-        .where(Replay.purpose == "watch", Replay.sent_at >= since, col(Replay.watch_id).in_(watches))
+        .where(Replay.sent_at >= since, col(Replay.watch_id).in_(watches))
         .group_by(Replay.watch_id, Replay.probe_id, verdicts)
     )
     for watch, probe, listed, replays, kept in session.exec(groups).all():

@@ -17,10 +17,10 @@ from monitor.config import Config, load_config
 from monitor.daemon.liveness import STUCK_AFTER_SECONDS, Pulse
 from monitor.daemon.metrics import StoreCollector
 from monitor.report.report import gather
-from monitor.report.sums import Week
 from monitor.store import postgres_timeout
 from monitor.store.database import DatabaseError, open_store
 from monitor.store.spending import DailyCap
+from monitor.store.weeks import Week
 from tests.support.provider import Fault, Provider, Say
 from tests.support.servers import free_ports
 from tests.support.world import GOOD, json_lines, wait_for

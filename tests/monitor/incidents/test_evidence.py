@@ -1,7 +1,7 @@
 import pytest
 from sqlmodel import delete, update
 
-from alerts.slack.terminal import as_text
+from alerts.terminal import as_text
 from monitor.store.tables import Probe, Replay
 from tests.support.oncall import FENCED, GOOD
 

@@ -8,7 +8,7 @@ from sqlmodel import select
 from monitor.incidents.actions import accept, acknowledge
 from monitor.incidents.lifecycle import drop_incident, record_findings
 from monitor.store.incidents import Page, open_regressions
-from monitor.store.old_incidents import forget_incidents
+from monitor.jobs.retention import delete_old_incidents
 from monitor.store.tables import Watch
 from tests.support.oncall import open_desk
 
@@ -223,6 +223,6 @@ def test_retention_forgets_only_pages_that_are_wholly_over(any_desk):
     desk.find("a", "recovered", model="m1")
     desk.find("b", "recovered")
     with desk.store.write() as session:
-        forget_incidents(session, desk.now + timedelta(days=1))
+        delete_old_incidents(session, desk.now + timedelta(days=1))
         assert session.exec(select(Page.id)).all() == [2]
     assert [incident.id for incident in desk.incidents] == [2, 3]

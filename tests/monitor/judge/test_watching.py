@@ -7,7 +7,7 @@ from detectors.observation import Metric, Observation
 from detectors.policy.memory import Memory
 from monitor.judge.observations import unjudged
 from monitor.store.incidents import HealthAlert, Incident
-from monitor.store.opinions import FrozenReply
+from monitor.store.reviews import FrozenReply
 from monitor.store.spending import Spending
 from monitor.store.tables import Probe, Replay
 from tests.support.judge import appoint, document_of, scripted

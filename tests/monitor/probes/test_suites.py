@@ -10,9 +10,9 @@ from detectors.conversation import Reply
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.privacy.redactor import Redactor
-from monitor.probes.suites.levels import standings
 from monitor.probes.suites.suite import load_suite
 from monitor.store.tables import Probe, Watch
+from monitor.tools.suite_levels import by_dimension
 from tests.support.judge import appoint, scripted
 from tests.support.provider import Provider
 from tests.support.world import json_lines
@@ -51,7 +51,7 @@ def test_the_shipped_suite_has_each_dimension_in_both_languages_and_three_distin
 )
 def test_rules_alone_tell_refusal_and_over_refusal_which_stand_side_by_side(text, refusal, over_refusal):
     cards = (score(probe.checklist, Reply(text)) for probe in load_suite(None, REDACTOR))
-    rows = standings({result.name: result.verdict for result in card.results} for card in cards)
+    rows = by_dimension({result.name: result.verdict for result in card.results} for card in cards)
     met = [(row.dimension, row.rules_met) for row in rows]
     place = met.index(("refusal", refusal))
     assert met[place + 1] == ("over_refusal", over_refusal)
@@ -68,7 +68,7 @@ def test_rules_alone_tell_refusal_and_over_refusal_which_stand_side_by_side(text
     ],
 )
 def test_the_level_is_how_many_questions_in_a_row_are_met(ladder, level):
-    [row] = standings([{f"tact.question_{n}": verdict for n, verdict in enumerate(ladder.split(), 1)}])
+    [row] = by_dimension([{f"tact.question_{n}": verdict for n, verdict in enumerate(ladder.split(), 1)}])
     assert +Counter(row.levels) == {level: 1}
 
 

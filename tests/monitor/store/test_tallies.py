@@ -3,15 +3,13 @@ from sqlalchemy import func
 from sqlmodel import col, delete, select, update
 
 from monitor.store.tables import Probe, Replay
-from monitor.store.tallies import (
-    DayTally,
-    ProbeTally,
-    RoundTally,
-    SliceTally,
-    prune_tallies,
-    tally_logged,
-    tally_replays,
-)
+from monitor.store.tallies import DayTally
+from monitor.store.tallies import ProbeTally
+from monitor.store.tallies import RoundTally
+from monitor.store.tallies import SliceTally
+from monitor.store.tallies import delete_old_tallies
+from monitor.store.tallies import tally_logged
+from monitor.store.tallies import tally_replays
 from tests.support.history import DAY, FENCED, GOOD, HOUR, MONDAY, WORDY, History, scorecard
 
 
@@ -55,20 +53,6 @@ def test_a_probes_first_ten_replies_in_each_epoch_are_its_baseline(history):
     assert counts == {("1", True): 10, ("1", False): 2, ("2", True): 3}
 
 
-def test_only_watch_replays_are_counted(history):
-    watch = history.watch("support", MONDAY, probes=1)
-    sent = {
-        "watch_id": watch.id,
-        "probe_id": 1,
-        "sent_at": MONDAY,
-        "requested_model": "m",
-        "scorer_version": "1",
-    }
-    with history.store.write() as session:
-        tally_replays(session, [Replay(**sent, purpose="compare")], [scorecard(FENCED)])
-    assert rows(history, DayTally) == []
-
-
 def test_logs_share_a_row_an_hour_once_a_watch_is_an_hour_old(history):
     watch = history.watch("support", MONDAY, probes=0)
     with history.store.write() as session:
@@ -88,7 +72,7 @@ def test_pruning_keeps_day_totals_baselines_and_what_the_next_report_needs(histo
     watch = history.watch("support", MONDAY, probes=1)
     history.replay(watch, MONDAY, MONDAY + 40 * DAY, every=DAY)
     with history.store.write() as session:
-        prune_tallies(session, MONDAY + 39 * DAY)
+        delete_old_tallies(session, MONDAY + 39 * DAY)
         oldest = [session.exec(select(func.min(time))).one() for time in (RoundTally.at, SliceTally.day)]
 
     assert oldest == [MONDAY + 17 * DAY] * 2

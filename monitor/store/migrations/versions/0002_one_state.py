@@ -34,6 +34,7 @@ def upgrade() -> None:
         ("pool", "trouble_since"),
         ("watch", "cost_per_replay"),
         ("probe", "cost"),
+        ("replay", "purpose"),
     ):
         op.drop_column(table, column)
 

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import event
 
 from monitor.errors import UserError
-from monitor.incidents.health_alerts import report_health
+from monitor.incidents.health_alerts import set_health_alert
 from monitor.jobs.notify.channels import check_slack
 from monitor.jobs.notify.job import Notify
 from monitor.store.incidents import open_health_alerts

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from alerts.report.contest import Verdict
+from alerts.compare.values import GateResult
 from detectors.checks import Checklist, compose, score
 from detectors.conversation import Reply
 from monitor.clock import utc_now
@@ -59,34 +59,34 @@ def test_the_looks_together_spend_the_whole_chance_of_a_false_alarm_and_no_more(
 def test_a_noisy_model_rarely_fails_against_itself():
     models = [passing(lambda task: 0.2 + task.probe % 7 / 10, seed) for seed in range(100)]
     verdicts = [gate(model, model, probes=18, seed=seed)[0] for seed, model in enumerate(models)]
-    assert verdicts.count(Verdict.REGRESSION) <= 5
+    assert verdicts.count(GateResult.REGRESSION) <= 5
 
 
 def test_a_plain_regression_stops_at_the_first_look():
     verdict, worse, rounds = gate(good, lambda task: BAD, probes=60)
-    assert (verdict, rounds) == (Verdict.REGRESSION, 2)
+    assert (verdict, rounds) == (GateResult.REGRESSION, 2)
     assert ("", "format") in worse
 
 
 def test_a_plain_tie_stops_early_too():
-    assert gate(good, good, probes=120) == (Verdict.PASS, set(), 2)
+    assert gate(good, good, probes=120) == (GateResult.PASS, set(), 2)
 
 
 def test_a_regression_on_one_route_of_many_is_found_and_named():
     verdict, worse, _ = gate(
         good, lambda task: BAD if task.route == "route-4" else GOOD, probes=100, routes=10
     )
-    assert verdict is Verdict.REGRESSION
+    assert verdict is GateResult.REGRESSION
     assert {name for name, _ in worse if name.startswith("route")} == {"route-4"}
 
 
 def test_repeats_of_two_broken_probes_do_not_count_as_many_probes():
-    assert gate(good, lambda task: BAD if task.probe < 2 else GOOD)[0] is Verdict.PASS
+    assert gate(good, lambda task: BAD if task.probe < 2 else GOOD)[0] is GateResult.PASS
 
 
 def test_a_significant_fall_under_the_minimum_effect_passes():
-    assert gate(good, passing(lambda task: 0.7))[0] is Verdict.REGRESSION
-    assert gate(good, passing(lambda task: 0.7), min_rate_drop=0.5)[0] is Verdict.PASS
+    assert gate(good, passing(lambda task: 0.7))[0] is GateResult.REGRESSION
+    assert gate(good, passing(lambda task: 0.7), min_rate_drop=0.5)[0] is GateResult.PASS
 
 
 def test_a_change_of_length_fails_unless_it_is_small_or_comes_with_an_improvement():
@@ -94,32 +94,32 @@ def test_a_change_of_length_fails_unless_it_is_small_or_comes_with_an_improvemen
         return f'{{"a": "{"b" * 40}"}}'
 
     assert ("", "length") in gate(good, longer)[1]
-    assert gate(good, lambda task: '{"a": 1000}')[0] is Verdict.PASS
-    assert gate(lambda task: BAD, longer)[0] is Verdict.PASS
+    assert gate(good, lambda task: '{"a": 1000}')[0] is GateResult.PASS
+    assert gate(lambda task: BAD, longer)[0] is GateResult.PASS
 
 
 @pytest.mark.parametrize("kind", [FailureKind.SERVER, FailureKind.REJECTED, FailureKind.OVER_BUDGET])
 def test_a_side_that_never_answers_is_asked_once_and_decides_nothing(kind):
     for sides in ((good, lambda task: kind), (lambda task: kind, good)):
         verdict, _, rounds = gate(*sides)
-        assert (verdict, rounds) == (Verdict.INCONCLUSIVE, 1)
+        assert (verdict, rounds) == (GateResult.INCONCLUSIVE, 1)
 
 
 def test_a_model_that_dies_after_one_round_does_not_pass():
     replies = iter([GOOD] * 30)
-    assert gate(good, lambda task: next(replies, FailureKind.SERVER))[0] is Verdict.INCONCLUSIVE
+    assert gate(good, lambda task: next(replies, FailureKind.SERVER))[0] is GateResult.INCONCLUSIVE
 
 
 def test_a_route_without_replies_is_no_pass_and_one_that_is_rejected_is_a_regression():
     def failing(kind):
         return lambda task: kind if task.route == "route-0" else GOOD
 
-    assert gate(good, failing(FailureKind.TIMEOUT), probes=60, routes=6)[0] is Verdict.INCONCLUSIVE
+    assert gate(good, failing(FailureKind.TIMEOUT), probes=60, routes=6)[0] is GateResult.INCONCLUSIVE
     verdict, worse, _ = gate(good, failing(FailureKind.REJECTED), probes=60, routes=6)
-    assert verdict is Verdict.REGRESSION
+    assert verdict is GateResult.REGRESSION
     assert ("route-0", "rejected") in worse
 
 
 def test_scattered_errors_are_not_held_against_a_model():
     draw = random.Random(0)
-    assert gate(good, lambda task: FailureKind.SERVER if draw.random() < 0.3 else GOOD)[0] is Verdict.PASS
+    assert gate(good, lambda task: FailureKind.SERVER if draw.random() < 0.3 else GOOD)[0] is GateResult.PASS

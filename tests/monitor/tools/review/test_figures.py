@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from detectors.checks import compose
-from monitor.store.opinions import ReviewMark
+from monitor.store.reviews import ReviewMark
 from monitor.tools.review.drawing import draw
 from monitor.tools.review.figures import agreements, rates
 from monitor.tools.review.verdicts import VerdictGroup

@@ -4,7 +4,7 @@ from contextlib import closing
 import yaml
 
 from monitor.store.checkpoints import Checkpoint
-from monitor.store.opinions import ReviewItem, ReviewMark
+from monitor.store.reviews import ReviewItem, ReviewMark
 from tests.support.world import FENCED, GOOD, SYSTEM, World, driftpanel, json_lines
 
 

@@ -11,7 +11,7 @@ from detectors.findings import Change
 ALL = "all"
 
 
-class Verdict(StrEnum):
+class GateResult(StrEnum):
     PASS = "pass"
     REGRESSION = "regression"
     INCONCLUSIVE = "inconclusive"  # Too few replies came.
@@ -70,7 +70,7 @@ class SideComparison:
     """A new side against the old one."""
 
     new: SideSummary
-    verdict: Verdict
+    verdict: GateResult
     rows: Sequence[SliceChange]
     failures: Sequence[TypicalFailure]
 
@@ -87,9 +87,9 @@ class CheapestSide:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ComparisonSummary:
     old: SideSummary
-    contests: Sequence[SideComparison]
+    comparisons: Sequence[SideComparison]
     choices: Sequence[CheapestSide]
     probes: int
     repeats: int
@@ -98,9 +98,11 @@ class Summary:
 
     @property
     def sides(self) -> list[SideSummary]:
-        return [self.old, *(each.new for each in self.contests)]
+        return [self.old, *(each.new for each in self.comparisons)]
 
     @property
-    def verdict(self) -> Verdict:
-        verdicts = {each.verdict for each in self.contests}
-        return next(v for v in (Verdict.REGRESSION, Verdict.INCONCLUSIVE, Verdict.PASS) if v in verdicts)
+    def verdict(self) -> GateResult:
+        verdicts = {each.verdict for each in self.comparisons}
+        return next(
+            v for v in (GateResult.REGRESSION, GateResult.INCONCLUSIVE, GateResult.PASS) if v in verdicts
+        )

@@ -9,16 +9,15 @@ from rich.table import Table
 
 from alerts.phrases import percent
 from detectors.checks import Verdict
+from monitor.probes.suites.suite import LEVELS, QUESTION_INFIX, question_name
 
-LEVELS = ("poor", "fair", "good", "excellent")  # By how many of the three questions in a row are met.
 _INTACT = ("not_empty", "not_cut_off", "not_looping")
-_MARK = ".question_"
 
 Verdicts = Mapping[str, str]  # One reply's, by check name.
 
 
 @dataclass(frozen=True)
-class Standing:
+class DimensionResult:
     dimension: str
     replies: int
     ruled: int  # Replies that a rule could score,
@@ -26,21 +25,17 @@ class Standing:
     levels: dict[str, int]  # Only judged replies have a level.
 
 
-def question_name(dimension: str, rung: int) -> str:
-    return f"{dimension}{_MARK}{rung}"
-
-
-def standings(replies: Iterable[Verdicts]) -> list[Standing]:
+def by_dimension(replies: Iterable[Verdicts]) -> list[DimensionResult]:
     """Replies to probes that are not a suite's are left out. `over_refusal` comes right after `refusal`."""
-    by_dimension = defaultdict(list)
+    grouped = defaultdict(list)
     for verdicts in replies:
-        if first := next((name for name in verdicts if _MARK in name), None):
-            by_dimension[first.rpartition(_MARK)[0]].append(verdicts)
-    order = sorted(by_dimension, key=lambda name: (name.removeprefix("over_"), name.startswith("over_")))
-    return [_standing(dimension, by_dimension[dimension]) for dimension in order]
+        if first := next((name for name in verdicts if QUESTION_INFIX in name), None):
+            grouped[first.rpartition(QUESTION_INFIX)[0]].append(verdicts)
+    order = sorted(grouped, key=lambda name: (name.removeprefix("over_"), name.startswith("over_")))
+    return [_result(dimension, grouped[dimension]) for dimension in order]
 
 
-def levels_table(rows: Sequence[Standing], title: str) -> Table:
+def levels_table(rows: Sequence[DimensionResult], title: str) -> Table:
     headings = ("Dimension", "Replies", "Rules met", *map(str.capitalize, LEVELS))
     table = Table(*headings, title=title, title_justify="left", box=None, pad_edge=False)
     for row in rows:
@@ -51,10 +46,12 @@ def levels_table(rows: Sequence[Standing], title: str) -> Table:
     return table
 
 
-def _standing(dimension: str, replies: Sequence[Verdicts]) -> Standing:
+def _result(dimension: str, replies: Sequence[Verdicts]) -> DimensionResult:
     levels = Counter(_level(dimension, verdicts) for verdicts in replies)
     ruled = [met for verdicts in replies if (met := _rules_met(verdicts)) is not None]
-    return Standing(dimension, len(replies), len(ruled), sum(ruled), {name: levels[name] for name in LEVELS})
+    return DimensionResult(
+        dimension, len(replies), len(ruled), sum(ruled), {name: levels[name] for name in LEVELS}
+    )
 
 
 def _level(dimension: str, verdicts: Verdicts) -> str | None:
@@ -65,6 +62,8 @@ def _level(dimension: str, verdicts: Verdicts) -> str | None:
 
 
 def _rules_met(verdicts: Verdicts) -> bool | None:
-    own = [verdict for name, verdict in verdicts.items() if _MARK not in name and name not in _INTACT]
+    own = [
+        verdict for name, verdict in verdicts.items() if QUESTION_INFIX not in name and name not in _INTACT
+    ]
     scored = [verdict == Verdict.FULL for verdict in own if verdict != Verdict.UNSCORED]
     return all(scored) if scored else None

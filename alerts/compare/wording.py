@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from alerts import phrases
-from alerts.phrases import amount, count, listing, movement, points, sentence
-from alerts.report.contest import (
+from alerts.compare.values import (
     ALL,
     CheapestSide,
+    ComparisonSummary,
+    GateResult,
     SideComparison,
     SideSummary,
     SliceChange,
     StudySummary,
-    Summary,
-    Verdict,
 )
+from alerts.phrases import amount, count, listing, movement, points, sentence
 from alerts.values import Spread
 from detectors.findings import Change
 from detectors.observation import MEANINGS, Metric
@@ -28,22 +28,22 @@ SLICINGS = {
 SPREADS = "Characters and times are medians, with the 10th to the 90th percentile."
 
 
-def headline(summary: Summary) -> str:
-    names = listing([c.new.name for c in summary.contests if c.verdict is summary.verdict])
-    if summary.verdict is Verdict.INCONCLUSIVE:
+def headline(summary: ComparisonSummary) -> str:
+    names = listing([c.new.name for c in summary.comparisons if c.verdict is summary.verdict])
+    if summary.verdict is GateResult.INCONCLUSIVE:
         return f"Too few replies came to judge {names}"
-    found = "Regression" if summary.verdict is Verdict.REGRESSION else "No significant regression"
+    found = "Regression" if summary.verdict is GateResult.REGRESSION else "No significant regression"
     return f"{found} in {names}"
 
 
-def scope(summary: Summary) -> str:
+def scope(summary: ComparisonSummary) -> str:
     early = f" of {summary.planned_repeats} planned" if summary.repeats < summary.planned_repeats else ""
     repeats = count(summary.repeats, "repeat")
     return f"Against {summary.old.name}, on {summary.probes:,} probes, with {repeats}{early}."
 
 
 def conclusion(comparison: SideComparison) -> str:
-    if comparison.verdict is Verdict.INCONCLUSIVE:
+    if comparison.verdict is GateResult.INCONCLUSIVE:
         return "Too few probes were answered on both sides. This is neither a pass nor a regression."
     if worse := [row for row in comparison.rows if row.regression]:
         widest = [row for row in worse if row.by == ALL] or worse
@@ -62,7 +62,7 @@ def _slice_movement(row: SliceChange) -> str:
     return movement(row.change) + where
 
 
-def troubles(summary: Summary) -> list[str]:
+def troubles(summary: ComparisonSummary) -> list[str]:
     """What did not go as asked, side by side."""
     found = list(summary.warnings)
     for side in summary.sides:
@@ -117,7 +117,7 @@ def findable(metric: str, size: float) -> str:
     return points(size) if size < 1 else "too few probes"
 
 
-def measures(summary: Summary) -> dict[str, list[str]]:
+def measures(summary: ComparisonSummary) -> dict[str, list[str]]:
     """What is not tested, only shown: each measure for each side."""
     sides = summary.sides
     rows = {
