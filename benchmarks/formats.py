@@ -11,7 +11,7 @@ import httpx
 
 from monitor.config.endpoints import Endpoint
 from monitor.config.formats import FormatConfig
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
 from monitor.replay.request import ReplayRequest

@@ -25,7 +25,7 @@ import yaml
 from monitor.config.endpoints import Endpoint
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
 from monitor.replay.request import ReplayRequest

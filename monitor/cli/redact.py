@@ -9,8 +9,8 @@ from monitor.cli.output import notes, print_json
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
-from monitor.logs.files.whole import read_log
-from monitor.logs.native import native_record
+from monitor.logs.files.reader import read_log
+from monitor.logs.formats.native import native_record
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.providers.answer import Unusable
 from monitor.routes.permissions import may_read

@@ -13,7 +13,7 @@ from monitor.cli.output import notes, print_json
 from monitor.cli.score_tables import print_record, print_routes
 from monitor.config import load_config
 from monitor.logs.exchange import Exchange
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from monitor.routes.checks import Scorer
 from monitor.routes.router import Router
 from monitor.tools.score.quoting import CheckText, Quoter, check_text

@@ -4,16 +4,8 @@ Those about the logs are worded here, and those about a watch in monitor/watches
 """
 
 import logging
-from collections.abc import Iterable
-from datetime import datetime
-
-from sqlmodel import Session
-
-from monitor.config import Config
-from monitor.store.incidents import HealthAlert
-from monitor.store.outbox import queue
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from sqlmodel import Session
@@ -22,6 +14,7 @@ from alerts.phrases import listing, span
 from monitor.config import Config
 from monitor.store.incidents import HealthAlert, open_health_alerts
 from monitor.store.intake import IntakeState
+from monitor.store.outbox import queue
 from monitor.store.panels import active_watches, expect_round
 from monitor.store.tables import Watch
 

@@ -11,7 +11,7 @@ from monitor.config import Config
 from monitor.config.base import is_pattern
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from monitor.privacy.redactor import Redactor
 from monitor.probes.maker import SUITE_REVISION, ProbeMaker
 from monitor.probes.suites.suite import load_suite

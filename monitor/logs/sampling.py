@@ -18,7 +18,7 @@ from typing import NamedTuple
 from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 
 _MAX_SAMPLE_BYTES = 100_000_000
 _LEAST_BYTES = 1000  # However short a call is, keeping it takes room.

@@ -7,7 +7,7 @@ from monitor.config.endpoints import ApiName
 from monitor.providers import apis, chat, sse
 from monitor.providers.answer import MISSHAPEN, Answer, Unusable
 from monitor.providers.apis import REPLAYED, Api
-from monitor.providers.jsontext import parse_if_json
+from monitor.providers.safe_json import parse_if_json
 
 
 def prompt_of(api: ApiName, request: JsonObject) -> Prompt:

@@ -5,7 +5,7 @@ from typing import Any
 
 from detectors.conversation import Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
 from monitor.providers.answer import Answer, Unusable
-from monitor.providers.jsontext import as_text
+from monitor.providers.safe_json import as_text
 from monitor.providers.usage import usage_of
 
 _ROLES: dict[str, Role] = {

@@ -4,7 +4,7 @@ import re
 
 from detectors.conversation import JsonObject
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import parse
+from monitor.providers.safe_json import parse
 
 _START = re.compile(r"\s*(?::.*\s+)*+(?:event: ?[\w.]+\s+)?data: ?[{\[]")
 _DATA = re.compile(r"^data: ?(\{.*)", re.MULTILINE)

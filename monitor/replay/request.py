@@ -1,7 +1,6 @@
 """What is to be replayed, and the body that an endpoint is sent for it."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -68,17 +67,17 @@ def calls_for(endpoint: Endpoint, request: ReplayRequest) -> list[HttpCall]:
     """
     translated = bodies.translate(request.body, request.api, endpoint.api)
     model = _name_at(endpoint, request.model)
-    body = _without(translated, ("stream", "stream_options")) | {"model": model}
+    body = chat.without(translated, ("stream", "stream_options")) | {"model": model}
     body |= _own_fields(endpoint, request.stream)
     if model == UNNAMED_MODEL:
         del body["model"]
     cap = max(_whole(body.get(name)) for name in _CAPS) or None
     if endpoint.api == "openai-chat" and (name := _cap_field(endpoint, request)):
-        body = _without(body, _CHAT_CAPS) | chat.present(**{name: cap})
+        body = chat.without(body, _CHAT_CAPS) | chat.present(**{name: cap})
     carried = {name for names in _SYNONYMS if names & translated.keys() for name in names}
     lost = request.body.keys() - translated.keys() - carried
     dropped = tuple(sorted(lost | (body.keys() & endpoint.drop_parameters)))
-    url, body = url_for(endpoint, model), _without(body, endpoint.drop_parameters)
+    url, body = url_for(endpoint, model), chat.without(body, endpoint.drop_parameters)
     if cap:
         return [HttpCall(url, body, dropped, cap)]
     ceiling = _ceiling(endpoint, request)
@@ -86,10 +85,6 @@ def calls_for(endpoint: Endpoint, request: ReplayRequest) -> list[HttpCall]:
         HttpCall(url, body | added, dropped, max(added.values(), default=ceiling))
         for added in _ways_to_cap(endpoint, request.model, ceiling)
     ]
-
-
-def _without(body: JsonObject, names: Sequence[str]) -> JsonObject:
-    return {key: value for key, value in body.items() if key not in names}
 
 
 def _name_at(endpoint: Endpoint, model: str) -> str:

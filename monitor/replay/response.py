@@ -13,7 +13,7 @@ from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName
 from monitor.providers import bodies, sse
 from monitor.providers.answer import Answer, Unusable
-from monitor.providers.jsontext import parse
+from monitor.providers.safe_json import parse
 from monitor.replay.outcome import Failure, FailureKind
 
 _KINDS = {

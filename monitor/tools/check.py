@@ -13,7 +13,7 @@ from monitor.errors import UserError
 from monitor.jobs.notify.channels import check_slack
 from monitor.jobs.publish.job import check_grafana
 from monitor.judge.grader import refuse_unpriced_judge
-from monitor.logs.files.whole import nothing_readable
+from monitor.logs.files.reader import nothing_readable
 from monitor.logs.sources import open_source
 from monitor.probes.maker import replay_request
 from monitor.replay.budget import MemoryBudget

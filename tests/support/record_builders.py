@@ -3,7 +3,7 @@
 import json
 
 from monitor.config.formats import FormatConfig
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 
 HI = [{"role": "user", "content": "Hi"}]
 REQUEST = {"model": "m", "messages": HI}

@@ -13,9 +13,10 @@ from monitor.errors import UserError
 from monitor.jobs.intake.live import LiveScorer
 from monitor.jobs.intake.panels import PanelFiller
 from monitor.logs.exchange import UNREADABLE, Exchange
-from monitor.logs.files.whole import nothing_readable
-from monitor.logs.sources import LogSource
-from monitor.replay.response_ids import ResponseIds
+from monitor.logs.files.reader import nothing_readable
+from monitor.logs.files.source import FileSource
+from monitor.logs.kafka.source import KafkaSource
+from monitor.replay.replicas import ResponseIds
 from monitor.routes.checks import Scorer
 from monitor.routes.labels import Labels
 from monitor.routes.streams import Stream, WatchKey, sort_traffic
@@ -35,7 +36,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class IntakeJob:
     config: Config
-    source: LogSource
+    source: KafkaSource | FileSource
     own_replies: ResponseIds
     labels: Labels
     scorer: Scorer

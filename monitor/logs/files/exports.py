@@ -3,6 +3,7 @@
 It is read from the start whenever it has changed.
 """
 
+import json
 import random
 import zlib
 from pathlib import Path
@@ -10,20 +11,20 @@ from pathlib import Path
 from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.files import json_arrays
-from monitor.logs.files.whole import ENCODING, GZIP_START, calls_in_file
-from monitor.logs.formats import tables
+from monitor.logs.files import csv_tables, json_arrays
+from monitor.logs.files.reader import GZIP_START, calls_in_file
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.sampling import Reservoir, Sample
 
 
 def is_export(head: bytes, settings: SourceConfig) -> bool:
-    text = head.decode(ENCODING, "replace").replace("\r\n", "\n")
+    text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     return (
         head.startswith(GZIP_START)
+        or not json.detect_encoding(head).startswith("utf-8")
         or ("\r" in text[:-1] and "\n" not in text)  # Lines that end with a carriage return alone.
         or json_arrays.is_array(text)
-        or tables.find_header(text, FieldFinder(settings.mapping).can_read) is not None
+        or csv_tables.find_header(text, FieldFinder(settings.mapping).can_read) is not None
     )
 
 

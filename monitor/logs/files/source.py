@@ -13,7 +13,7 @@ from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
 from monitor.errors import UserError
 from monitor.logs.files.exports import is_export, sample_export
-from monitor.logs.files.whole import skip_hole
+from monitor.logs.files.reader import skip_hole
 from monitor.logs.sampling import RawRecord, Sample, Stretch, draw, newest
 
 _CHECKSUM_BYTES = 2048

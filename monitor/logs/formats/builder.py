@@ -13,7 +13,7 @@ from monitor.logs.formats.served_by import served_by
 from monitor.logs.formats.times import time_of
 from monitor.providers import chat
 from monitor.providers.answer import UNNAMED_MODEL, Answer, Unusable
-from monitor.providers.jsontext import parse_if_json
+from monitor.providers.safe_json import parse_if_json
 
 _BLANKED = re.compile(
     r"\s*(redacted-by-litellm|__REDACTED__|REDACTED|"

@@ -11,7 +11,7 @@ import yaml
 from detectors.conversation import JsonObject
 from monitor.config.formats import MappingConfig
 from monitor.providers.answer import MISSHAPEN, Unusable
-from monitor.providers.jsontext import parse_if_json
+from monitor.providers.safe_json import parse_if_json
 
 KeyPath = tuple[str, ...]
 _REQUEST_FIELDS = ("request", "messages", "prompt")

@@ -7,7 +7,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.apis import anthropic, bedrock_converse, gemini
-from monitor.providers.jsontext import as_text, parse_if_json
+from monitor.providers.safe_json import as_text, parse_if_json
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "bot": "assistant"}
 _CHAT_ROLES = ("system", "developer", "user", "assistant", "tool", "function")

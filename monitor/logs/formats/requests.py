@@ -20,7 +20,7 @@ from monitor.logs.formats.stringified import opened, with_numbers
 from monitor.providers import apis, chat
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import Api, openai_chat, openai_responses
-from monitor.providers.jsontext import as_text, parse_if_json
+from monitor.providers.safe_json import as_text, parse_if_json
 
 _MESSAGES = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role|messages?|model|parts|contents?|type|tools|system\w*)["']"""

@@ -9,7 +9,7 @@ from monitor.logs.formats.stringified import ANY_STRUCTURE, opened
 from monitor.providers import bodies, chat
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import Api, openai_responses
-from monitor.providers.jsontext import as_text
+from monitor.providers.safe_json import as_text
 
 _BODY_START = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|"""

@@ -8,7 +8,7 @@ from monitor.config.vendors import OTHER, host_called, vendor_at, vendor_called,
 from monitor.logs.formats.fields import follow
 from monitor.providers import chat
 from monitor.providers.answer import Answer
-from monitor.providers.jsontext import parse_if_json
+from monitor.providers.safe_json import parse_if_json
 
 _ID_STARTS = {"msg_bdrk_": "bedrock", "msg_vrtx_": "vertex", "gen-": "openrouter"}
 _BODY_KEYS = {

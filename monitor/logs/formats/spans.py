@@ -5,7 +5,7 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import MAX_DEPTH
+from monitor.providers.safe_json import MAX_DEPTH
 
 # A resource's list, a scope's list and the items' list: for traces, then for log events.
 _BATCHES = {

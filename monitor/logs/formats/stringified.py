@@ -8,7 +8,7 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import parse, parse_if_json
+from monitor.providers.safe_json import parse, parse_if_json
 
 ANY_STRUCTURE = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
 _FRACTIONS = ("temperature", "top_p", "frequency_penalty", "presence_penalty")

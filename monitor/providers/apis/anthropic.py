@@ -6,7 +6,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import parse_if_json
+from monitor.providers.safe_json import parse_if_json
 from monitor.providers.safe_requests import known_fields, text_only, without_server_tools
 
 HEADERS = {"anthropic-version": "2023-06-01"}  # The last that takes logged sampling parameters.

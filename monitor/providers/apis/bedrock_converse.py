@@ -6,7 +6,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import as_text
+from monitor.providers.safe_json import as_text
 
 _REQUEST_KEYS = {"inferenceConfig", "toolConfig", "modelId"}
 _RESPONSE_KEYS = {"stopReason", "messageStart", "contentBlockStart", "contentBlockDelta"}

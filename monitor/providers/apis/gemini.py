@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import as_text
+from monitor.providers.safe_json import as_text
 
 _TO_CHAT = {
     "temperature": "temperature",

@@ -6,7 +6,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
-from monitor.providers.jsontext import as_text
+from monitor.providers.safe_json import as_text
 from monitor.providers.safe_requests import ROUTING_FIELDS, known_fields, text_only, without_server_tools
 
 HEADERS: dict[str, str] = {}

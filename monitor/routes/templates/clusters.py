@@ -7,8 +7,8 @@ from itertools import chain
 
 from monitor.routes.templates.hashing import Hasher
 from monitor.routes.templates.message_parts import MessagePart, parts_of_message
+from monitor.routes.templates.prompt_text import instruction_readings, instructs, words
 from monitor.routes.templates.route_names import UNNAMED, name_for
-from monitor.routes.templates.text import instruction_readings, instructs, words
 
 GENERAL = "general"
 MAX_CLUSTERS = 1000

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from monitor.providers import bodies
 
 _LIST_SUFFIXES = (".txt", ".text", ".md", ".list", ".json", "")

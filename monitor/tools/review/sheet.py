@@ -10,7 +10,7 @@ from pathlib import Path
 
 from alerts.terminal import printable
 from monitor.errors import UserError
-from monitor.logs.formats.tables import Row, find_header, plain_name, rows_in
+from monitor.logs.files.csv_tables import Row, find_header, plain_name, rows_in
 from monitor.store.reviews import ReviewMark
 from monitor.tools.review.sample import TAGS, ReviewCard
 

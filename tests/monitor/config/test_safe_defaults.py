@@ -6,7 +6,7 @@ import pytest
 from monitor.config import load_config, parse_config
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 from monitor.routes.permissions import may_read
 
 EXAMPLES = Path(__file__).parents[3] / "config"

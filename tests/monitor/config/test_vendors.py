@@ -9,9 +9,9 @@ from monitor.config import parse_config
 from monitor.config.endpoints import Endpoint
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
-from monitor.logs.files.whole import read_log
-from monitor.logs.native import native_record
-from monitor.logs.reading import RecordReader
+from monitor.logs.files.reader import read_log
+from monitor.logs.formats.native import native_record
+from monitor.logs.formats.reader import RecordReader
 
 SAMPLES = Path(__file__).parents[2] / "data" / "logs"
 OPENAI, ANTHROPIC = "https://api.openai.com/v1", "https://api.anthropic.com"

@@ -11,7 +11,7 @@ import pytest
 from detectors.checks.catalog.json import Json
 from monitor.config.formats import FormatConfig
 from monitor.judge.judge import Judge
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from monitor.privacy.redactor import Redactor
 from monitor.routes.router import Router
 from monitor.store.spending import Spending

@@ -7,8 +7,8 @@ from sqlmodel import select
 
 from monitor.incidents.actions import accept, acknowledge
 from monitor.incidents.lifecycle import drop_incident, record_findings
-from monitor.store.incidents import Page, open_regressions
 from monitor.jobs.retention import delete_old_incidents
+from monitor.store.incidents import Page, open_regressions
 from monitor.store.tables import Watch
 from tests.support.oncall import open_desk
 

@@ -8,7 +8,7 @@ import pytest
 
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from tests.support.intake import Intake, numbered, otlp_batch, run_one_cycle, send_megabytes, with_peak
 from tests.support.record_builders import read_all
 

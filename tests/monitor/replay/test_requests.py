@@ -7,7 +7,7 @@ from monitor.config.endpoints import Endpoint
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 from monitor.providers.answer import Usage
 from monitor.providers.costs import price_of
 from monitor.replay.request import ReplayRequest, calls_for

@@ -2,14 +2,15 @@ import pytest
 from sqlalchemy import func
 from sqlmodel import col, delete, select, update
 
-from monitor.store.tables import Probe, Replay
-from monitor.store.tallies import DayTally
-from monitor.store.tallies import ProbeTally
-from monitor.store.tallies import RoundTally
-from monitor.store.tallies import SliceTally
-from monitor.store.tallies import delete_old_tallies
-from monitor.store.tallies import tally_logged
-from monitor.store.tallies import tally_replays
+from monitor.store.tables import Probe
+from monitor.store.tallies import (
+    DayTally,
+    ProbeTally,
+    RoundTally,
+    SliceTally,
+    delete_old_tallies,
+    tally_logged,
+)
 from tests.support.history import DAY, FENCED, GOOD, HOUR, MONDAY, WORDY, History, scorecard
 
 

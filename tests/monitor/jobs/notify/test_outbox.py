@@ -140,14 +140,14 @@ def test_a_digest_is_sent_once_for_its_key(any_desk):
 def test_a_health_alert_is_raised_once_and_cleared_once_and_is_no_incident(any_desk):
     desk = any_desk
     for problem in (None, "Cannot read the logs.", "Cannot read the logs: timed out."):
-        desk.act(report_health, "logs", problem)
+        desk.act(set_health_alert, "logs", problem)
         desk.wait("1d")
     with desk.store.read() as session:
         assert [trouble.problem for trouble in open_health_alerts(session)] == [
             "Cannot read the logs: timed out."
         ]
     for _ in range(2):
-        desk.act(report_health, "logs", None)
+        desk.act(set_health_alert, "logs", None)
     assert desk.titles == [
         "⚠️ driftpanel needs attention: Cannot read the logs.",
         "🟢 driftpanel's trouble is over, after 2 days",

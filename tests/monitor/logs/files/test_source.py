@@ -40,6 +40,7 @@ LAYOUTS = {
     "lines from Windows, double-spaced": lambda records: b"\xef\xbb\xbf" + lines(records, "\r\n\r\n"),
     "lines with no last line end": lambda records: lines(records).rstrip(),
     "lines that end in CR": lambda records: lines(records, "\r"),
+    "UTF-16": lambda records: lines(records).decode().encode("utf-16"),
     "gzip": lambda records: gzip.compress(lines(records), mtime=0),
     "array": lambda records: json.dumps(records, indent=2).encode(),
     "CSV": table,
@@ -64,11 +65,6 @@ def test_the_newest_come_first_then_all_of_a_few_then_some_of_many(log, layout):
 
     log.path.write_bytes(layout(numbered(5000, 5050)))
     assert log.take() == list(range(5000, 5050))
-
-
-def test_utf_16_is_counted_as_such_and_never_misread(log):
-    log.append(lines(numbered(0, 5)).decode().encode("utf-16"))
-    assert (log.take(), log.skipped) == ([], {"not_utf8": 5})
 
 
 def test_a_half_written_line_waits_for_its_end(log):

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.logs.native import native_record
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.native import native_record
+from monitor.logs.formats.reader import RecordReader
 from monitor.providers import bodies
 from monitor.routes.replayable import replayable
 

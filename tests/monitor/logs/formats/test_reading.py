@@ -6,7 +6,7 @@ import pytest
 
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 from monitor.routes.replayable import replayable
 from tests.support.record_builders import HI, NATIVE, REQUEST, asking, langfuse, read, read_all, said, span
 

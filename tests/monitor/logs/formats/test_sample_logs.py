@@ -5,9 +5,9 @@ import pytest
 
 from monitor.config.formats import FormatConfig
 from monitor.logs.exchange import Skip
-from monitor.logs.files.whole import read_log
-from monitor.logs.native import native_record
-from monitor.logs.reading import RecordReader
+from monitor.logs.files.reader import read_log
+from monitor.logs.formats.native import native_record
+from monitor.logs.formats.reader import RecordReader
 
 SAMPLES = Path(__file__).parents[3] / "data" / "logs"
 EXPECTED = [json.loads(line) for line in (SAMPLES / "expected.jsonl").read_text().splitlines()]

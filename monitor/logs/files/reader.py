@@ -19,13 +19,11 @@ from rich.progress import Progress
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.files import json_arrays
-from monitor.logs.formats import tables
+from monitor.logs.files import csv_tables, json_arrays
 from monitor.logs.formats.fields import FieldFinder
-from monitor.logs.reading import RecordReader
+from monitor.logs.formats.reader import RecordReader
 from monitor.logs.sampling import Call, RawRecord, calls_in
 
-ENCODING = "utf-8-sig"
 GZIP_START = b"\x1f\x8b"
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
@@ -60,9 +58,7 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
 
 
 def nothing_readable(name: str, skips: Counter[str]) -> UserError:
-    why = _summary(skips) if skips else "it holds no records"
-    if skips.keys() - {"not_utf8"}:
-        why += f"; {_LAYOUT_MEND}"
+    why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
     return UserError(f"no record could be read from {name}: {why}")
 
 
@@ -81,7 +77,7 @@ def calls_in_file(path: Path, settings: FormatConfig, quiet: bool = False) -> It
     with ExitStack() as stack:
         try:
             yield from _records(_open(path, stack, quiet), name, settings)
-        except (EOFError, zlib.error, gzip.BadGzipFile, csv.Error):
+        except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError, csv.Error):
             yield Call(Skip("damaged_file"), 0)  # What came before, as in a gzip being written, is good.
         except OSError as error:
             raise UserError(
@@ -101,7 +97,7 @@ def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
         stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
     skip_hole(stream)
     # Bad bytes survive decoding, so that they cost their own record and not the file.
-    return io.TextIOWrapper(stream, ENCODING, "surrogateescape")
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
 
 
 def skip_hole(stream: io.BufferedReader) -> None:
@@ -120,8 +116,8 @@ def _records(stream: TextIO, name: str, settings: FormatConfig) -> Iterator[Call
         texts = json_arrays.objects_in(head, stream, limit)
     else:
         texts = _lines(head, stream, limit)
-        if header := tables.find_header(head, finder.can_read):
-            yield from _table(tables.rows_in(texts, header, limit), name, settings, finder)
+        if header := csv_tables.find_header(head, finder.can_read):
+            yield from _table(csv_tables.rows_in(texts, header, limit), name, settings, finder)
             return
     for number, text in enumerate(texts, 1):
         if not text.isspace():
@@ -141,9 +137,9 @@ def _lines(head: str, rest: TextIO, limit: int) -> Iterator[str]:
         yield line
 
 
-def _table(rows: tables.Rows, name: str, settings: FormatConfig, finder: FieldFinder) -> Iterator[Call]:
+def _table(rows: csv_tables.Rows, name: str, settings: FormatConfig, finder: FieldFinder) -> Iterator[Call]:
     if settings.date_order is None:
-        order, rows = tables.settle_date_order(rows, finder.time_in, name)
+        order, rows = csv_tables.settle_date_order(rows, finder.time_in, name)
         settings = settings.model_copy(update={"date_order": order})
     reader = RecordReader(settings)
     for number, (_, row) in enumerate(rows, 1):

@@ -7,7 +7,7 @@ import pytest
 
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 
 SAMPLES = Path(__file__).parents[3] / "data" / "logs"
 RECORDS = [
@@ -29,6 +29,8 @@ SAVED = {
     "lines": LINES,
     "gzip": gzip.compress(LINES.encode()),
     "a BOM and CRLF": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+    "UTF-16 with CRLF": LINES.replace("\n", "\r\n\r\n").encode("utf-16"),
+    "UTF-16 with no mark, high byte first": LINES.encode("utf-16-be"),
     "after copytruncate": bytes(100_001) + LINES.encode(),
     "gzip after copytruncate": gzip.compress(bytes(100_001) + LINES.encode()),
     "an array": json.dumps(RECORDS),
@@ -88,17 +90,6 @@ def test_a_file_cut_short_gives_what_it_holds(read, content, capsys):
 def test_a_file_with_nothing_to_read_is_a_user_error(read, content, says):
     with pytest.raises(UserError, match=says):
         read(content)
-
-
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize(
-    "text",
-    [LINES, SAVED["a pretty array"], "prompt\treply\r\nHi\tHello\r\n"],
-    ids=["lines", "array", "table"],
-)
-def test_utf_16_is_refused_with_the_mend(read, text, encoding):
-    with pytest.raises(UserError, match="save the file as UTF-8"):
-        read(text.encode(encoding))
 
 
 def test_a_missing_file_is_a_user_error(tmp_path):

@@ -17,8 +17,8 @@ from monitor.logs.formats.builder import exchange_from
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.formats.times import time_of
 from monitor.providers.answer import MISSHAPEN, Unusable
-from monitor.providers.jsontext import parse
 from monitor.providers.replay_mark import MARK
+from monitor.providers.safe_json import parse
 
 # Where log shippers and exports put the record, or the list of records, that they carry.
 _ENVELOPES = ("log", "message", "msg", "jsonPayload", "textPayload", "_source", "body", "payload", "value")
@@ -112,7 +112,7 @@ def _json_in(line: bytes) -> Any:
         return parse(line)
     if start := _JSON_START.search(line, 0, 500):
         return parse(line[start.start() :])
-    raise Unusable("not_utf8" if line.count(0) > len(line) / 4 else "not_llm")  # UTF-16 is full of NULs.
+    raise Unusable("not_llm")
 
 
 def _carried_by(envelope: JsonObject) -> Any:
