@@ -20,7 +20,7 @@ from detectors.inference import infer
 from monitor.providers import bodies
 
 OWN_DATA = Path(__file__).parent / "data"
-DEMO = Path(__file__).parents[1] / "monitor" / "demo" / "replies"
+DEMO = Path(__file__).parents[1] / "monitor" / "tools" / "demo" / "replies"
 HUNDRED_WORDS = Reply(
     "Your parcel left the depot today and will arrive tomorrow. " * 4 + " ".join(map(str, range(60)))
 )

@@ -14,12 +14,12 @@ from detectors.conversation import Reply
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
-from monitor.demo.provider import RecordedModel, recorded_prompts
 from monitor.replay.outcome import CallOutcome
 from monitor.tools.compare.gate import run_gate
 from monitor.tools.compare.panel import Gatherer
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import Side, Task, Trial
+from monitor.tools.demo.provider import RecordedModel, recorded_prompts
 
 RUNS = 200
 PANELS = (120, 60, 30)

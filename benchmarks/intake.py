@@ -19,6 +19,7 @@ from kafka.net import KafkaNetClient
 from kafka.protocol.producer import ProduceRequest
 from kafka.record import MemoryRecordsBuilder
 
+from benchmarks.tables import header, row
 from monitor.config.source import SourceConfig
 from monitor.logs.kafka import brokers
 from monitor.logs.kafka.batches import batches_in
@@ -182,15 +183,6 @@ def grouping():
             name,
             *(f"{span / len(batch) * 1e6:.0f}" for span in (routed - started, time.process_time() - routed)),
         )
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def header(*names):
-    row(*names)
-    row(*["---"] * len(names))
 
 
 def main():

@@ -10,15 +10,16 @@ from itertools import islice, product
 from pathlib import Path
 
 from benchmarks.llama import ALIAS, llama_server
-from detectors.checks import Checklist, Judgement, compose, infer, score
+from detectors.checks import Checklist, Judgement, compose, score
 from detectors.conversation import Reply
+from detectors.inference import infer
 from monitor.config import parse_config
-from monitor.demo.provider import recorded_prompts, recorded_replies
 from monitor.judge.judge import Judge, Subject
 from monitor.privacy.redactor import Redactor
 from monitor.providers import bodies
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer
+from monitor.tools.demo.provider import recorded_prompts, recorded_replies
 
 PROMPTS, WRITTEN_FOR = 10, 3
 LONGEST_REPLY = 300

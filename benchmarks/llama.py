@@ -12,8 +12,8 @@ import httpx
 import pytest
 
 from benchmarks.gguf_file import convert
-from monitor.demo.provider import recorded_prompts
 from monitor.store.tables import Replay
+from monitor.tools.demo.provider import recorded_prompts
 from tests.support.conda import conda_bin
 from tests.support.servers import TOOLS, free_ports
 from tests.support.world import World, wait_for

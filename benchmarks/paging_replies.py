@@ -10,7 +10,8 @@ from statistics import median
 from benchmarks.change.streams import PROMPTS, recorded_rows
 from benchmarks.tables import header, row
 from detectors import conversation
-from detectors.checks import infer, score
+from detectors.checks import score
+from detectors.inference import infer
 from detectors.policy.inputs import ObservedReply, ReplayResult
 from detectors.policy.settings import HOUR, Settings
 from detectors.policy.simulation.daemon import SimulatedDaemon

@@ -13,7 +13,7 @@ from typing import Any, get_args
 from detectors import Change, PairedDetector
 from detectors.change.paired import Kind
 
-RECORDED = Path(__file__).parents[2] / "monitor" / "demo" / "replies"
+RECORDED = Path(__file__).parents[2] / "monitor" / "tools" / "demo" / "replies"
 BASELINE_ROUNDS, CHANGED_ROUNDS, LOOK_EVERY = 10, 12, 20
 REPLAYS_PER_FALSE_ALARM = 100_000
 KINDS = get_args(Kind)

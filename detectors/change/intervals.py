@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from detectors.change.effects import Moments
+from detectors.change.moments import Moments
 from detectors.findings import Change, Lane, Level
 from detectors.observation import AMOUNTS, Metric
 

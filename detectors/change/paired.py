@@ -12,9 +12,9 @@ import numpy as np
 
 from detectors.change.bets import WEIGHTS
 from detectors.change.cusum import Cusum
-from detectors.change.effects import Moments
 from detectors.change.history import History
 from detectors.change.intervals import Difference, pair_up, paired_after_alarm
+from detectors.change.moments import Moments
 from detectors.findings import Change
 from detectors.observation import Metric
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from detectors.change import intervals
 from detectors.change.cusum import Cusum
-from detectors.change.effects import Moments
 from detectors.change.intervals import Difference
+from detectors.change.moments import Moments
 from detectors.change.ranks import EITHER_WAY, Floats, Tally, level_of, rank_bets
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric

@@ -1,17 +1,11 @@
 """Rules, the checks that apply them to a prompt, and whether a reply meets them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from detectors.checks.checklist import Check, Checklist, Source
 from detectors.checks.composition import BadRuleError, compose
 from detectors.checks.rule import Group, Rule
 from detectors.checks.scorecard import Result, Scorecard
 from detectors.checks.scoring import SCORER_VERSION, Judgement, score
 from detectors.checks.verdict import Cause, Outcome, Verdict, met, missed, unscored
-
-if TYPE_CHECKING:
-    from detectors.inference import infer
 
 __all__ = [
     "SCORER_VERSION",
@@ -28,15 +22,8 @@ __all__ = [
     "Source",
     "Verdict",
     "compose",
-    "infer",
     "met",
     "missed",
     "score",
     "unscored",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name != "infer":
-        raise AttributeError(name)
-    return import_module("detectors.inference").infer

@@ -9,8 +9,8 @@ from detectors.observation import RATES, Metric
 from detectors.policy.case import INCIDENTS, Changes, Phase
 from detectors.policy.confirmation import PanelResult, panel_beside
 from detectors.policy.differences import Differences, differences
+from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import merged
-from detectors.policy.signal import LoggedChange
 from detectors.policy.thresholds import HOST_APART, OTHER_HOSTS
 from detectors.policy.watch import PooledWatch
 

@@ -9,7 +9,7 @@ from detectors.observation import MEANINGS, RATES, Metric
 from detectors.policy import thresholds
 from detectors.policy.case import Changes, Phase
 from detectors.policy.differences import Differences, clarity, fresh_differences
-from detectors.policy.signal import LoggedChange
+from detectors.policy.live_summary import LoggedChange
 from detectors.policy.thresholds import FEWEST_REPLIES, NOISE, PAST_MINIMUM
 from detectors.policy.watch import PooledWatch
 

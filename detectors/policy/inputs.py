@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from detectors.observation import Observation
+from detectors.policy.live_summary import LiveSummary
 from detectors.policy.memory import Memory
-from detectors.policy.signal import LiveSignal
 
 
 @dataclass(slots=True, eq=False)
@@ -23,7 +23,7 @@ class ProbeView:
 class WatchView:
     id: int
     probes: Sequence[ProbeView]
-    live: LiveSignal = field(default_factory=LiveSignal)
+    live: LiveSummary = field(default_factory=LiveSummary)
     accepted: bool = False  # A person has just taken its present behaviour as the new normal.
     was_thin: bool = False  # After its last round.
 

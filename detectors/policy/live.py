@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Annotated, NamedTuple
 
-from detectors.change.effects import Moments
 from detectors.change.live import LiveTest
 from detectors.change.minimum_effect import minimum
+from detectors.change.moments import Moments
 from detectors.observation import AMOUNTS, RATES, Metric, Observation
+from detectors.policy.live_summary import LiveSummary, LoggedChange
 from detectors.policy.revisions import RevisionUsage
 from detectors.policy.settings import Settings
-from detectors.policy.signal import LiveSignal, LoggedChange
 from detectors.policy.stored import Stored, StoredLiveTest, stored_as
 from detectors.policy.thresholds import REPLIES_TO_SHOW_AN_EDIT, VALUES_PER_FALSE_ALARM
 
@@ -24,7 +24,6 @@ class Logged(NamedTuple):
     revision: str
     model: str | None = None  # As served.
     fingerprint: str | None = None
-    host: str | None = None
 
 
 @dataclass
@@ -34,7 +33,7 @@ class LiveLane(Stored):
     epoch: str = ""  # The version of the route's checks.
     edited_at: int | None = None  # How many replies had been seen when that last changed.
     checks: list[str] = field(default_factory=list)  # The signatures of those that were applied lately.
-    signal: LiveSignal = field(default_factory=LiveSignal)
+    signal: LiveSummary = field(default_factory=LiveSummary)
     tests: dict[Metric, StoredLiveTest] = field(default_factory=dict)
     revisions: RevisionUsage = field(default_factory=RevisionUsage)
     changes_seen: Annotated[int, stored_as("shifts_seen")] = 0

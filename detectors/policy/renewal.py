@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from detectors.policy.case import Phase
 from detectors.policy.inputs import ProbeView, WatchView
+from detectors.policy.live_summary import LiveSummary
 from detectors.policy.settings import Settings
-from detectors.policy.signal import LiveSignal
 from detectors.policy.thresholds import NEW_REVISION_FOR, RENEWAL_AGE, SMALLEST_PANEL
 from detectors.policy.watch import PooledWatch
 
 
 def probes_wanted(
-    panel: Sequence[ProbeView], size: int, signal: LiveSignal, now: float, settings: Settings
+    panel: Sequence[ProbeView], size: int, signal: LiveSummary, now: float, settings: Settings
 ) -> dict[str | None, int]:
     """How many new probes intake should add, by revision. The key None stands for any revision.
 
@@ -82,7 +82,7 @@ def _core(watch: WatchView, size: int, now: float, settings: Settings) -> list[P
     return core + others[: max(size - len(core), 0)]
 
 
-def _is_superseded(probe: ProbeView, core: Sequence[ProbeView], signal: LiveSignal, now: float) -> bool:
+def _is_superseded(probe: ProbeView, core: Sequence[ProbeView], signal: LiveSummary, now: float) -> bool:
     """A route with few distinct prompts never fills its panel, and its old revisions need not wait for it."""
     if len(core) < SMALLEST_PANEL or not _is_outdated(probe, signal):
         return False
@@ -90,7 +90,7 @@ def _is_superseded(probe: ProbeView, core: Sequence[ProbeView], signal: LiveSign
     return probe.created < last_joined < now - NEW_REVISION_FOR and all(other.memory.warm for other in core)
 
 
-def _is_outdated(probe: ProbeView, signal: LiveSignal) -> bool:
+def _is_outdated(probe: ProbeView, signal: LiveSummary) -> bool:
     return bool(signal.revisions) and probe.revision not in signal.revisions
 
 
@@ -99,7 +99,7 @@ def _room(panel: Sequence[ProbeView], size: int) -> int:
     return 2 * size - sum(not probe.pinned for probe in panel)
 
 
-def _quotas(size: int, signal: LiveSignal) -> dict[str | None, int]:
+def _quotas(size: int, signal: LiveSummary) -> dict[str | None, int]:
     if not signal.revisions:
         return {None: size}
     each, extra = divmod(size, len(signal.revisions))

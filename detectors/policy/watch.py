@@ -12,9 +12,9 @@ from detectors.policy.budget import Share
 from detectors.policy.case import OpenCase, Phase, phase_of
 from detectors.policy.differences import Differences, fresh_differences
 from detectors.policy.inputs import ProbeView, WatchView
+from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import size_of
 from detectors.policy.settings import Settings
-from detectors.policy.signal import LoggedChange
 from detectors.policy.state import WatchState
 
 

@@ -11,7 +11,7 @@ from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from monitor.tools.backtest import BacktestChange, Why, changes_in, score_log
 
 _THIN = 100  # Replies under which even a large change can go unseen.

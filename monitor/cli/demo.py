@@ -9,7 +9,7 @@ from rich.text import Text
 
 from alerts.terminal import as_text
 from monitor.cli.output import notes, results
-from monitor.demo.story import INSTALLATION, STAND_IN_NOTE, STEADY_HOURS, play
+from monitor.tools.demo.story import INSTALLATION, STAND_IN_NOTE, STEADY_HOURS, play
 
 _BAR_WIDTH = 30
 

@@ -20,7 +20,7 @@ from monitor.config.base import parse_duration
 from monitor.config.endpoints import Endpoint
 from monitor.config.replay import DAYS_A_MONTH, BudgetConfig
 from monitor.errors import UserError
-from monitor.logs.files.whole import read_log
+from monitor.logs.files.reader import read_log
 from monitor.logs.sources import open_source
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed
@@ -117,8 +117,8 @@ def _sample(file: Path | None, config: Config) -> list[Stream]:
         exchanges = list(deque(read_log(file, config.source), config.source.sample_size))
     else:
         exchanges, skipped = open_source(config.source).sample({}).read()
-    streams = sort_traffic(exchanges, config, Router(), Scorer(config), skipped)
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common() if count)
+    streams, unsorted = sort_traffic(exchanges, config, Router(), Scorer(config))
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in (skipped + unsorted).most_common())
     if not streams:
         raise UserError(f"the logs hold no request to watch ({reasons or 'they are empty'}); check `source`")
     if reasons:

@@ -16,14 +16,14 @@ from monitor.store.database import open_store
 from monitor.store.incidents import open_health_alerts
 from monitor.store.intake import IntakeState
 from monitor.store.spending import DailyCap
-from monitor.tools.status import WatchSummary, watch_summaries
+from monitor.tools.status import StatusRow, status_rows
 
 
 def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
     config, now = load_config(config_path), utc_now()
     store = open_store(config)
     with store.read() as session:
-        watches = watch_summaries(session, now)
+        watches = status_rows(session, now)
         summary = list(_summary(session, DailyCap(store, config.replay.budget, utc_now), now))
     if as_json:
         for watch in watches:
@@ -40,7 +40,7 @@ def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
         results.print(line)
 
 
-def _table(watches: Sequence[WatchSummary], now: datetime) -> Table:
+def _table(watches: Sequence[StatusRow], now: datetime) -> Table:
     headings = ("State, last cycle", "Panel", "Could find", "Last 24 h")
     columns = (Column("Watch", overflow="fold"), *(Column(heading, no_wrap=True) for heading in headings))
     table = Table(*columns, box=None, pad_edge=False)
@@ -50,7 +50,7 @@ def _table(watches: Sequence[WatchSummary], now: datetime) -> Table:
     return table
 
 
-def _cells(watch: WatchSummary, now: datetime) -> Iterator[list[str]]:
+def _cells(watch: StatusRow, now: datetime) -> Iterator[list[str]]:
     yield [watch.route, watch.model]
     last_cycle = f"{span(now - watch.last_cycle_at)} ago" if watch.last_cycle_at else "no cycle yet"
     yield [f"incident {watch.incident}" if watch.incident else watch.state, last_cycle]

@@ -3,10 +3,9 @@
 import random
 from dataclasses import dataclass, replace
 
-from detectors.change.history import History
 from detectors.checks import Result, Scorecard, Verdict
 from detectors.observation import Metric, Observation
-from detectors.policy.memory import Memory, merged
+from detectors.policy.memory import Memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +33,8 @@ def observed(ruled: Scorecard, judged: Scorecard, memory: Memory) -> Observation
     seen = ruled.observation
     if _scored(judged) == _scored(ruled):
         return seen
-    if _pass_rate(memory) is None and Metric.JUDGED not in merged(memory.fresh.values()):
-        memory.history = History()  # Its replies so far had fewer ways to fail.
+    if not memory.has_scored(Metric.JUDGED):
+        memory.forget_history()  # Its replies so far had fewer ways to fail.
     passed = {result.name for result in judged.failures} <= {result.name for result in ruled.failures}
     return replace(seen, rates={**seen.rates, Metric.JUDGED: int(passed)})
 
@@ -43,25 +42,11 @@ def observed(ruled: Scorecard, judged: Scorecard, memory: Memory) -> Observation
 def unjudged(seen: Observation, memory: Memory, chance: random.Random) -> Observation:
     """The sequential test bets on failures of any kind. Were the judged ones simply missing, the judge's
     return would look like a drop, so they are drawn at the probe's usual rate."""
-    usual = _pass_rate(memory)
+    usual = memory.usual_mean(Metric.JUDGED)
     if usual is None or chance.random() < usual:
         return seen
     return _FailedAsUsual(seen.rates, seen.length, seen.choice, seen.broken)
 
 
-def forget_verdicts(memory: Memory, since: float) -> None:
-    """Strike out what a judge said while it may have been drifting."""
-    for values in (values for at, values in memory.pending if at > since):
-        values.pop(Metric.JUDGED, None)
-    for tally in (*memory.fresh.values(), memory.lately):
-        tally.pop(Metric.JUDGED, None)
-
-
 def _scored(card: Scorecard) -> int:
     return sum(result.verdict is not Verdict.UNSCORED for result in card.results)
-
-
-def _pass_rate(memory: Memory) -> float | None:
-    recent = [values[Metric.JUDGED] for _, values in memory.pending if Metric.JUDGED in values]
-    size, total, _ = memory.baseline.get(Metric.JUDGED, (0, 0, 0))
-    return (total + sum(recent)) / (size + len(recent)) if size or recent else None

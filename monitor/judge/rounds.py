@@ -10,6 +10,7 @@ from functools import cache
 from sqlmodel import col, update
 
 from detectors.checks import score
+from detectors.observation import Metric
 from detectors.policy.memory import Memory
 from monitor.clock import Clock
 from monitor.config import Config
@@ -86,7 +87,7 @@ class RoundJudge:
             self._note(judge, lease, failing=True)
             return False
         for memory in memories if record.suspended else ():
-            observations.forget_verdicts(memory, since=record.sound_at)
+            memory.forget_since(Metric.JUDGED, record.sound_at)  # It may have been drifting since.
         return not record.suspended
 
     def _rule_on(

@@ -9,12 +9,13 @@ from typing import Any
 
 import orjson
 
-from detectors.checks import SCORER_VERSION, BadRuleError, Check, Checklist, Rule, compose, infer
+from detectors.checks import SCORER_VERSION, BadRuleError, Check, Checklist, Rule, compose
 from detectors.checks.catalog import CATALOG
 from detectors.checks.catalog.judged import Question
 from detectors.checks.checklist import Catalog
 from detectors.checks.composition import nearest
 from detectors.conversation import JsonObject, Prompt
+from detectors.inference import infer
 from detectors.observation import RATES, Metric
 from monitor.config import Config
 from monitor.errors import UserError

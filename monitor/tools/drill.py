@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 
 from alerts.slack import messages
 from alerts.slack.blocks import Payload
-from detectors.checks import infer, score
+from detectors.checks import score
 from detectors.conversation import Reply
+from detectors.inference import infer
 from detectors.policy import inputs, pool
 from detectors.policy.budget import Demand, allocate
 from detectors.policy.settings import Settings

@@ -19,6 +19,7 @@ from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.config.replay import DAYS_A_MONTH
 from monitor.errors import UserError
+from monitor.judge.grader import JudgeGrader
 from monitor.probes.costs import Tariff
 from monitor.routes.streams import Stream, WatchKey
 from monitor.store.intake import IntakeState
@@ -78,18 +79,15 @@ def survey(streams: Sequence[Stream], config: Config, daily_requests: float | No
     per_entry = daily_requests / sum(len(stream.entries) for stream in streams)
     watched = ((stream, stream.destination(config)) for stream in streams[: config.replay.max_watches])
     return [
-        _workload(
-            stream,
-            Tariff.under(config, stream.key.route, endpoint, stream.key.model),
-            per_entry * len(stream.entries),
-        )
+        _workload(config, stream, endpoint, per_entry * len(stream.entries))
         for stream, endpoint in watched
         if isinstance(endpoint, Endpoint) and stream.replayable
     ]
 
 
-def _workload(stream: Stream, tariff: Tariff, traffic: float) -> Workload:
-    config, key, exchanges = tariff.config, stream.key, [entry.exchange for entry in stream.replayable]
+def _workload(config: Config, stream: Stream, endpoint: Endpoint, traffic: float) -> Workload:
+    key, exchanges = stream.key, [entry.exchange for entry in stream.replayable]
+    tariff = Tariff(key.route, endpoint, key.model, config.replay.budget.in_dollars, JudgeGrader(config))
     answered = [(entry, answer) for entry in stream.entries if (answer := entry.exchange.answer)]
     passes = [not score(e.checklist, answer.reply).observation.failed for e, answer in answered[-_SCORED:]]
     distinct = len({exchange.prompt.turns for exchange in exchanges})

@@ -11,7 +11,7 @@ from monitor.store.tables import Probe, Replay, Watch
 
 
 @dataclass(frozen=True)
-class WatchSummary:
+class StatusRow:
     route: str
     model: str
     endpoint: str | None
@@ -30,7 +30,7 @@ class WatchSummary:
     usd_last_day: float | None
 
 
-def watch_summaries(session: Session, now: datetime) -> list[WatchSummary]:
+def status_rows(session: Session, now: datetime) -> list[StatusRow]:
     pools = {pool.id: pool for pool in active_pools(session)}
     incidents = {watch.id: incident.id for incident, watch in open_regressions(session)}
     checked = func.count().filter(col(Probe.complexity) > 0)
@@ -44,11 +44,11 @@ def watch_summaries(session: Session, now: datetime) -> list[WatchSummary]:
     )
     spending = {row[0]: row[1:] for row in session.exec(recent)}
 
-    def summary(watch: Watch) -> WatchSummary:
+    def row_of(watch: Watch) -> StatusRow:
         pool = pools[watch.pool_id]
         probes, oldest, with_checks = panels.get(watch.id, (0, None, 0))
         state, note = watch.shown_state(now)
-        return WatchSummary(
+        return StatusRow(
             watch.route,
             watch.model,
             watch.endpoint or None,
@@ -65,4 +65,4 @@ def watch_summaries(session: Session, now: datetime) -> list[WatchSummary]:
             *spending.get(watch.id, (0, 0, None)),
         )
 
-    return sorted(map(summary, active_watches(session)), key=lambda s: (s.incident is None, s.route, s.model))
+    return sorted(map(row_of, active_watches(session)), key=lambda s: (s.incident is None, s.route, s.model))

@@ -1,7 +1,8 @@
 """Short ways to write a prompt and score a reply to it."""
 
-from detectors.checks import infer, score
+from detectors.checks import score
 from detectors.conversation import Prompt, Reply, Turn
+from detectors.inference import infer
 
 
 def system(text, user="Hello", **parameters):

@@ -20,7 +20,7 @@ from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.leases import LeaseRow
 from monitor.store.panels import active_pools
-from monitor.tools.status import watch_summaries
+from monitor.tools.status import status_rows
 from tests.support.provider import Provider
 from tests.support.slack import SlackStub
 
@@ -181,7 +181,7 @@ class World:
     def status(self):
         """By route, what `status` would show at the world's time."""
         with closing(open_store(load_config(self.config_path))) as store, store.read() as session:
-            return {each.route: each for each in watch_summaries(session, self.now)}
+            return {each.route: each for each in status_rows(session, self.now)}
 
     def states(self):
         return {route: each.state for route, each in self.status().items()}

@@ -66,7 +66,8 @@ class LiveScorer:
         observation = card.observation
         if observation.choice:  # A label from a prompt that has not been redacted.
             observation = replace(observation, choice=self.labels.digest(observation.choice)[:8])
-        return Logged(observation, entry.revision, *self.labels.served_as(entry.exchange.answer))
+        model, fingerprint, _ = self.labels.served_as(entry.exchange.answer)
+        return Logged(observation, entry.revision, model, fingerprint)
 
     def _note_origin(self, watch: Watch, exchange: Exchange) -> None:
         # A gateway's client may write anything as the alias, so it is kept as it is only where needed.

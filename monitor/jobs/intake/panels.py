@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from statistics import fmean
 
+from detectors.policy.live_summary import LiveSummary
 from detectors.policy.renewal import probes_wanted, vacancies
 from detectors.policy.settings import Settings
-from detectors.policy.signal import LiveSignal
 from monitor.logs.exchange import Skip
 from monitor.probes.costs import Tariff, Tariffs
 from monitor.probes.maker import ProbeMaker, as_view
@@ -70,7 +70,7 @@ class PanelFiller:
         self, watch: Watch, panel: Sequence[Probe], stream: Stream, size: int, now: datetime
     ) -> Iterator[Probe | Skip]:
         """Each revision in use gets its quota. Any of them may fill what is left, and then any at all."""
-        signal, views = LiveSignal.from_json(watch.signal), [as_view(probe) for probe in panel]
+        signal, views = LiveSummary.from_json(watch.signal), [as_view(probe) for probe in panel]
         wanted = probes_wanted(views, size, signal, now.timestamp(), self.settings)
         if not wanted:
             return

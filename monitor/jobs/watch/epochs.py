@@ -8,7 +8,6 @@ from functools import cache, partial
 
 from sqlmodel import Session, col, select, update
 
-from detectors.change.history import History
 from detectors.conversation import JsonObject
 from detectors.observation import Metric
 from detectors.policy.memory import Memory
@@ -100,7 +99,7 @@ class PanelUpdater:
         elif not in_question:
             return copy
         else:  # A new request cannot wait, and the case has no other baseline than the old request's.
-            memory.history = History()
+            memory.forget_history()
             if waiting and (checks := self._checks_if_clean(probe)):
                 copy.checks, copy.epoch, changed = checks, waiting, set()
         if changed - in_question:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from detectors.policy.inputs import WatchView
+from detectors.policy.live_summary import LiveSummary
 from detectors.policy.memory import Memory
 from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import Settings
-from detectors.policy.signal import LiveSignal
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.incidents.lifecycle import as_finding, record_findings
@@ -114,7 +114,7 @@ class WatchJob:
             replace(as_view(probe, cost), memory=Memory.from_bytes(probe.memory))
             for probe, cost in zip(panel, costs, strict=True)
         ]
-        signal = LiveSignal.from_json(watch.signal)
+        signal = LiveSummary.from_json(watch.signal)
         return WatchView(watch.id, probes, signal, watch.accept_pending, "thin" in watch.alerts)
 
 

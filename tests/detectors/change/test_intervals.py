@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from detectors.change.effects import Moments
 from detectors.change.intervals import level, pair_up, paired_for_report
+from detectors.change.moments import Moments
 from detectors.observation import Metric
 
 

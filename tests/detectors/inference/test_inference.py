@@ -8,7 +8,7 @@ from detectors.conversation import Prompt, Turn
 from detectors.inference import infer
 from tests.support.prompts import asked_of, chat, scored, system
 
-ANSWER_KEY = Path(__file__).parents[3] / "monitor/demo/replies/prompts.jsonl"
+ANSWER_KEY = Path(__file__).parents[3] / "monitor/tools/demo/replies/prompts.jsonl"
 
 
 @pytest.mark.parametrize(

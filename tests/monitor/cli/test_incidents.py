@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from sqlmodel import func, select
 
-from detectors.checks import infer
 from detectors.conversation import Prompt, Turn
+from detectors.inference import infer
 from monitor.cli.main import main
 from monitor.store.spending import Spending
 from monitor.store.tables import Replay

@@ -2,7 +2,7 @@
 
 import json
 
-from monitor.demo.provider import RecordedModel, recorded_prompts
+from monitor.tools.demo.provider import RecordedModel, recorded_prompts
 from tests.support.provider import Say
 from tests.support.world import json_lines
 

@@ -100,7 +100,7 @@ def test_clean_text_is_unchanged(redactor, text):
 
 
 def test_the_demo_requests_are_unchanged(redactor):
-    lines = (ROOT / "monitor/demo/replies/prompts.jsonl").read_text().splitlines()
+    lines = (ROOT / "monitor/tools/demo/replies/prompts.jsonl").read_text().splitlines()
     requests = [{"messages": json.loads(line)["messages"]} for line in lines]
     assert list(map(redactor.body, requests)) == requests
 

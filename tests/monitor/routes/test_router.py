@@ -136,7 +136,7 @@ def test_an_edit_to_one_of_several_prompts_in_use_changes_only_its_revision():
 
 
 def test_the_demos_many_prompts_bring_no_new_revision_once_seen():
-    lines = (files("monitor.demo") / "replies" / "prompts.jsonl").read_text().splitlines()
+    lines = (files("monitor.tools.demo") / "replies" / "prompts.jsonl").read_text().splitlines()
     batch = [
         exchange(*(message["content"] for message in prompt["messages"]), route=prompt["route"])
         for prompt in map(json.loads, lines)

@@ -15,7 +15,7 @@ import orjson
 from detectors.conversation import JsonObject
 
 MODEL = "smollm2-360m"
-_RECORDINGS = files("monitor.demo") / "replies"
+_RECORDINGS = files("monitor.tools.demo") / "replies"
 
 
 def recorded_prompts() -> list[JsonObject]:

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from detectors.change.effects import Moments
 from detectors.change.intervals import UNSEEN, Difference, unpaired
+from detectors.change.moments import Moments
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
 from detectors.policy.stored import Stored, stored_as
@@ -69,7 +69,7 @@ class LoggedChange:
 
 
 @dataclass
-class LiveSignal(Stored):
+class LiveSummary(Stored):
     changes: Annotated[dict[Metric, LoggedChange], stored_as("shifts")] = field(default_factory=dict)
     has_replies: bool = False  # Some logs hold only the requests.
     revisions: tuple[str, ...] = ()  # Those in use now. Empty if the route's revision is noisy.

@@ -15,11 +15,11 @@ from detectors.conversation import JsonObject
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.daemon.daemon import Daemon
-from monitor.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
 from monitor.errors import UserError
 from monitor.report.report import write_report
 from monitor.store.database import Store, open_store
 from monitor.store.tables import Replay
+from monitor.tools.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
 
 STEADY_HOURS, CHANGED_HOURS = 13, 4
 STAND_IN_NOTE = (
