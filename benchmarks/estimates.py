@@ -5,11 +5,11 @@ from itertools import product
 from statistics import median
 
 from benchmarks.tables import header, row
-from detectors.policy.delay import HORIZON
 from detectors.policy.settings import Settings
 from detectors.policy.simulation.forecast import simulated_delays
 from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import RESERVE
+from detectors.policy.time_to_page import HORIZON
 from monitor.tools.plan import delays
 
 WATCHES = 6

@@ -83,7 +83,7 @@ def intake(settings, position):
     read_before, started = bytes_read(), time.process_time()
     with mock.patch.object(brokers, "batches_in", counting):
         sample = open_source(settings).sample(position)
-    exchanges, _ = sample.read()
+    exchanges, _ = sample.exchanges_and_skips()
     return sample, exchanges, time.process_time() - started, sum(fetches) or bytes_read() - read_before
 
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from sqlmodel import insert
 
-from monitor.jobs.notify.job import Notify
+from monitor.jobs.notify.job import NotifyJob
 from monitor.store.tables import Replay
 from tests.support.oncall import FENCED, GOOD, Desk, open_desk
 
@@ -61,7 +61,7 @@ def measure(days: int) -> dict[str, float]:
             pages.append(cpu_of(desk.deliver))
             desk.record(*(desk.finding(route, "recovered") for route in ROUTES))
             desk.deliver()
-        notify = Notify(desk.config, lambda: desk.now)
+        notify = NotifyJob(desk.config, lambda: desk.now)
         listing = ("-c", "from monitor.cli.main import main; main()", "incidents", "-c", str(desk.path))
         libraries = ("-c", "import sqlmodel, typer, yaml, rich.table")
         return {

@@ -15,7 +15,7 @@ from sqlalchemy import text
 from sqlmodel import SQLModel, select
 
 from monitor.clock import utc_now
-from monitor.jobs.publish.job import Publish
+from monitor.jobs.publish.job import PublishJob
 from monitor.store.leases import Leases
 from monitor.store.tables import Replay
 from monitor.store.tallies import tally_replays
@@ -87,7 +87,7 @@ def time_tallies(history: History) -> float:
 
 def print_panel_times(history: History, url: str, now: datetime) -> None:
     with Leases(history.store).take("publish") as lease:
-        Publish(history.config, lambda: now).run(lease)
+        PublishJob(history.config, lambda: now).run(lease)
     print("\n| Dashboard | Range | Slowest panel | Seconds |\n| --- | --- | --- | --- |")
     with grafana.reader(url) as connection:
         for board, days in (("fleet", 7), ("fleet", DAYS), ("watch", 7), ("watch", DAYS), ("weekly", 7)):

@@ -4,5 +4,5 @@
 class UserError(Exception):
     """Bad usage, config or input, or a service out of reach.
 
-    The message names the cause and the mend, and holds no log text and no secret.
+    The message names the cause and the fix, and holds no log text and no secret.
     """

@@ -62,7 +62,7 @@ def _slice_movement(row: SliceChange) -> str:
     return movement(row.change) + where
 
 
-def troubles(summary: ComparisonSummary) -> list[str]:
+def warnings(summary: ComparisonSummary) -> list[str]:
     """What did not go as asked, side by side."""
     found = list(summary.warnings)
     for side in summary.sides:

@@ -16,7 +16,7 @@ _MAX_DEPTH = 20
 
 
 class BadRuleError(ValueError):
-    """The message says where, what is wrong and how to mend it."""
+    """The message says where, what is wrong and how to fix it."""
 
 
 @dataclass(frozen=True, slots=True)

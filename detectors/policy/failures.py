@@ -51,7 +51,7 @@ def usable_replies(
 
 
 def _note_reply(watch: PooledWatch, memory: Memory) -> None:
-    if memory.set_aside:  # What was mended may help the others too.
+    if memory.set_aside:  # What was fixed may help the others too.
         for other in watch.memories:
             other.failures = min(other.failures, SET_ASIDE_AFTER - 1)
     memory.accepted += 1

@@ -32,7 +32,7 @@ class PoolPolicy(PoolState, Stored):
 
     def follow(self, watch: int, incident: Finding | None) -> None:
         """Agree with the record of incidents, which people act on and which outlives unreadable state."""
-        transitions.follow_record(self.watches.setdefault(watch, WatchState()), incident, self.cycle)
+        transitions.follow_incident(self.watches.setdefault(watch, WatchState()), incident, self.cycle)
 
     def in_question(self, watch: int) -> set[Metric]:
         """The metrics whose baselines an open case may need. Only an incident needs a judge's."""

@@ -14,7 +14,7 @@ from detectors.policy.budget import Allocation, Share
 from detectors.policy.case import PAST_HOLD, UPSTREAM, Phase
 from detectors.policy.inputs import Miss, ObservedReply, ProbeView, ReplayResult, WatchView
 from detectors.policy.memory import Memory, values_of
-from detectors.policy.renewal import to_retire
+from detectors.policy.panel_renewal import to_retire
 from detectors.policy.schedule import schedule_for
 from detectors.policy.served_names import follow_names
 from detectors.policy.settings import Settings

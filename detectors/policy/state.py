@@ -9,7 +9,7 @@ from detectors.findings import Change, Finding
 from detectors.observation import Metric
 from detectors.policy.case import OpenCase
 from detectors.policy.stored import StoredCusum, stored_as
-from detectors.policy.thresholds import LOSS_WINDOW, MENDED_AFTER, MOST_ERRORS
+from detectors.policy.thresholds import CLEARED_AFTER, LOSS_WINDOW, MOST_ERRORS
 
 
 @dataclass
@@ -35,7 +35,7 @@ class LostReplays:
             return
         self.latest = (self.latest + "".join(".x"[each] for each in lost))[-LOSS_WINDOW:]
         self.bad_rounds = self.bad_rounds + 1 if sum(lost) > MOST_ERRORS * len(lost) else 0
-        if self.latest.endswith("." * MENDED_AFTER) and not self.bad_rounds:
+        if self.latest.endswith("." * CLEARED_AFTER) and not self.bad_rounds:
             self.too_many = False
         elif self.bad_rounds >= 2 and self.latest.count("x") > MOST_ERRORS * LOSS_WINDOW:
             self.too_many = True

@@ -7,11 +7,11 @@ from typing import Literal
 
 from detectors.observation import PASS_RATES
 from detectors.policy.case import Phase
-from detectors.policy.delay import DROPS, Coverage, delay
 from detectors.policy.memory import count, merged
 from detectors.policy.settings import Settings
 from detectors.policy.state import Outage
 from detectors.policy.thresholds import FIRM, LATELY_UNFUNDED, THIN_MARGIN, WARM_REPLIES
+from detectors.policy.time_to_page import DROPS, Coverage, delay
 from detectors.policy.watch import PooledWatch
 
 Stage = Literal["warming up", "steady", "suspect", "incident", "thin", "blind"]

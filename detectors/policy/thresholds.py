@@ -91,7 +91,7 @@ FRESH_KEPT = 200  # Older fresh replies fade, or a long incident would drown any
 # Replays that fail
 MOST_ERRORS = 0.3  # In a round with more failures, the replies that did arrive are no fair sample.
 LOSS_WINDOW = 20  # Replays over which a watch is found to lose too many,
-MENDED_AFTER = 12  # and the replies in a row that undo it. Both are slow, so that its state does not flap.
+CLEARED_AFTER = 12  # and the replies in a row that undo it. Both are slow, so that its state does not flap.
 SET_ASIDE_AFTER = 3  # Failures in a row of one probe, while the deployment answered others.
 RETRY_HOLDS = 6  # Between two tries of a watch's probes that were set aside, since each may be billed.
 REPEATED_REJECTIONS = 5  # Of requests that had just been rejected. A stray HTTP 400 does not repeat.

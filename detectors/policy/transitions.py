@@ -12,7 +12,7 @@
 | upstream incident | recovering, and back | the latest replies look well, or no longer do | `_recover` |
 | any incident | calm | replays or logs are back at the baseline | `_recover` |
 | any incident | calm | nothing is left that could show a recovery | `drop` |
-| any | calm, or an incident | the record of incidents says so | `follow_record` |
+| any | calm, or an incident | the record of incidents says so | `follow_incident` |
 | any | calm | a person accepts the present behaviour | `accept` |
 """
 
@@ -210,7 +210,7 @@ def _close(watch: PooledWatch) -> None:
     watch.rewritten = True
 
 
-def follow_record(state: WatchState, incident: Finding | None, cycle: float) -> None:
+def follow_incident(state: WatchState, incident: Finding | None, cycle: float) -> None:
     paged = phase_of(state.case, cycle) in INCIDENTS or (state.rejections and state.rejections.change)
     if incident is None and state.announced:
         state.announced = state.case = state.rejections = None

@@ -6,7 +6,7 @@ from rich.text import Text
 from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import print_json, results
 from monitor.config import load_config
-from monitor.tools.check import diagnose
+from monitor.tools.check_connections import diagnose
 
 
 def command(config_path: ConfigPath, as_json: AsJson = False) -> None:

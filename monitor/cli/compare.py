@@ -48,11 +48,11 @@ def command(
     if out:
         write_html(summary, out)
         notes.print(f"Wrote {out}")
-    troubles = words.troubles(summary)
+    warnings = words.warnings(summary)
     if summary.verdict is GateResult.INCONCLUSIVE:
-        raise UserError(" ".join([f"{words.headline(summary)}.", *troubles]))
-    for trouble in troubles:
-        notes.print(trouble)
+        raise UserError(" ".join([f"{words.headline(summary)}.", *warnings]))
+    for warning in warnings:
+        notes.print(warning)
     raise typer.Exit(int(summary.verdict is GateResult.REGRESSION))
 
 

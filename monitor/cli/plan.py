@@ -11,8 +11,8 @@ import typer
 from rich.table import Column, Table
 
 from alerts.phrases import span
-from detectors.policy.delay import HORIZON
 from detectors.policy.settings import HOUR
+from detectors.policy.time_to_page import HORIZON
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import Config, load_config
@@ -116,7 +116,7 @@ def _sample(file: Path | None, config: Config) -> list[Stream]:
     if file:
         exchanges = list(deque(read_log(file, config.source), config.source.sample_size))
     else:
-        exchanges, skipped = open_source(config.source).sample({}).read()
+        exchanges, skipped = open_source(config.source).sample({}).exchanges_and_skips()
     streams, unsorted = sort_traffic(exchanges, config, Router(), Scorer(config))
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in (skipped + unsorted).most_common())
     if not streams:

@@ -122,7 +122,7 @@ def load_config(path: Path | None) -> Config:
     """The config in `path`; all defaults without one."""
     if path is None:
         return Config()
-    return parse_config(read_yaml(path, mend="`driftpanel init` writes a config"), path)
+    return parse_config(read_yaml(path, fix="`driftpanel init` writes a config"), path)
 
 
 def first_problem(path: Path, error: ValidationError) -> UserError:
@@ -131,12 +131,12 @@ def first_problem(path: Path, error: ValidationError) -> UserError:
     return UserError(f"{path}: {where}: {first['msg'].removeprefix('Value error, ')}")
 
 
-def read_yaml(path: Path, mend: str) -> Any:
-    """`mend` is the advice for a file that cannot be opened."""
+def read_yaml(path: Path, fix: str) -> Any:
+    """`fix` is the advice for a file that cannot be opened."""
     try:
         return yaml.load(path.read_bytes(), _StrictLoader) or {}
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}; {mend}") from None
+        raise UserError(f"cannot read {path}: {error.strerror}; {fix}") from None
     except yaml.MarkedYAMLError as error:
         # Its own message quotes the line, which may hold a password.
         line = error.problem_mark.line + 1 if error.problem_mark else 1

@@ -1,4 +1,8 @@
-"""Runs the jobs: on a schedule, or for a number of cycles back to back."""
+"""Runs the jobs: on a schedule, or for a number of cycles back to back.
+
+The jobs never call each other. Intake leaves probes, and a summary of the logs, in the database; the watch
+job leaves incidents and queued messages there; notify sends those.
+"""
 
 import logging
 import threading

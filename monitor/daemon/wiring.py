@@ -10,12 +10,12 @@ from monitor.daemon.worker import Job
 from monitor.jobs.intake.job import IntakeJob
 from monitor.jobs.intake.live import LiveScorer
 from monitor.jobs.intake.panels import PanelFiller
-from monitor.jobs.notify.job import Notify
-from monitor.jobs.publish.job import Publish
+from monitor.jobs.notify.job import NotifyJob
+from monitor.jobs.publish.job import PublishJob
 from monitor.jobs.retention import apply_retention
 from monitor.jobs.startup import StartupJob
-from monitor.jobs.watch.epochs import PanelUpdater
 from monitor.jobs.watch.job import WatchJob
+from monitor.jobs.watch.panel_updates import PanelUpdater
 from monitor.jobs.watch.sending import RoundSender
 from monitor.judge.grader import JudgeGrader, refuse_unpriced_judge
 from monitor.judge.rounds import RoundJudge
@@ -26,7 +26,7 @@ from monitor.probes.costs import Tariffs
 from monitor.probes.maker import ProbeMaker
 from monitor.replay.replayer import Replayer
 from monitor.routes.checks import Scorer
-from monitor.routes.labels import Labels
+from monitor.routes.safe_names import SafeNames
 from monitor.store.database import Store
 from monitor.store.keys import key_of_store
 from monitor.store.replicas import StoredReplicas
@@ -38,8 +38,8 @@ class Jobs:
     at_start: list[Job]
     intake: IntakeJob
     watch: WatchJob
-    notify: Notify
-    publish: Publish
+    notify: NotifyJob
+    publish: PublishJob
     retention: Job
     replayer: Replayer  # To be closed when they are done.
 
@@ -52,7 +52,7 @@ def wire(config: Config, store: Store, clock: Clock, stopping: threading.Event, 
     replayer = Replayer(config.endpoints, cap, StoredReplicas(store))
     key = key_of_store(config, store)
     redactor = Redactor(config.privacy, key)
-    labels = Labels(config, redactor, key)
+    labels = SafeNames(config, redactor, key)
     maker = ProbeMaker(config, scorer, redactor, key, grader)
     tariffs = Tariffs(config, settings, grader)
 
@@ -69,8 +69,8 @@ def wire(config: Config, store: Store, clock: Clock, stopping: threading.Event, 
         at_start=[partial(reset_if_changed, config, clock), startup.run],
         intake=IntakeJob(config, source, own_replies, labels, scorer, live, filler, clock, stopping),
         watch=WatchJob(config, settings, cap, tariffs, updater, sender, regrade, redactor, clock),
-        notify=Notify(config, clock),
-        publish=Publish(config, clock),
+        notify=NotifyJob(config, clock),
+        publish=PublishJob(config, clock),
         retention=partial(apply_retention, config, clock, stopping),
         replayer=replayer,
     )

@@ -1,6 +1,7 @@
 """Health alerts: trouble of the monitor itself, said once when it starts and once when it ends.
 
-Those about the logs are worded here, and those about a watch in monitor/watches/state.py.
+Those about the logs are worded here, those about a watch in monitor/watches/state.py, and those about the
+judge in monitor/judge/trust.py.
 """
 
 import logging

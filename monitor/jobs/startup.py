@@ -17,8 +17,8 @@ from monitor.probes.maker import SUITE_REVISION, ProbeMaker
 from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
 from monitor.routes.checks import Scorer
-from monitor.routes.labels import Labels
 from monitor.routes.permissions import may_store, route_patterns
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import count_skips
 from monitor.routes.streams import Entry, Stream, WatchKey
 from monitor.store.leases import Lease
@@ -31,7 +31,7 @@ from monitor.watches.roster import Roster
 @dataclass(frozen=True)
 class StartupJob:
     config: Config
-    labels: Labels
+    labels: SafeNames
     scorer: Scorer
     redactor: Redactor
     maker: ProbeMaker

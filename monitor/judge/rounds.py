@@ -16,8 +16,8 @@ from monitor.clock import Clock
 from monitor.config import Config
 from monitor.judge import observations
 from monitor.judge.audit import subject_of
-from monitor.judge.family import family_warning
 from monitor.judge.judge import Judge, Ruling, Subject
+from monitor.judge.same_maker import family_warning
 from monitor.judge.trust import note_answers, vet
 from monitor.privacy.redactor import Redactor
 from monitor.probes.replays import ScoredReplay

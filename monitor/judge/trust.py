@@ -71,7 +71,7 @@ def vet(
 
 
 def note_answers(judge: Judge, lease: Lease, now: datetime, *, failing: bool) -> None:
-    """As with an endpoint, one bad round is weather and a second needs a person."""
+    """As with an endpoint, one bad round may be chance, but a second needs a person."""
     with _editing(lease) as (session, record):
         if record.failing:
             problem = _failing(judge) if failing else None

@@ -73,7 +73,7 @@ class Sample:
     position: JsonObject
     new: int  # About how many calls these stand for.
 
-    def read(self) -> tuple[list[Exchange], Counter[str]]:
+    def exchanges_and_skips(self) -> tuple[list[Exchange], Counter[str]]:
         """The exchanges, and how many calls were skipped for each reason."""
         items = [call.item for call in self.records]
         skipped = Counter(item.reason for item in items if isinstance(item, Skip))

@@ -58,7 +58,7 @@ class ScoredReplay:
             return Miss("unfunded" if self.failure is FailureKind.OVER_BUDGET else "unsent")
         return (self.failure and _MISSES.get(self.failure)) or Miss("error")
 
-    def keep_if_telling(self, redactor: Redactor, *, eventful: bool) -> None:
+    def keep_as_example(self, redactor: Redactor, *, eventful: bool) -> None:
         """Text is a liability. Keep one example a week of each way that a probe passes or fails, and all
         replies only while something is wrong."""
         if not self.card:

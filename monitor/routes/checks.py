@@ -137,7 +137,7 @@ def _installed_rules() -> tuple[dict[str, type[Rule]], dict[str, str]]:
             rule = entry.load()
         except Exception as error:
             problem = f"cannot load the check `{entry.name}` from {entry.value} ({type(error).__name__})"
-            raise UserError(f"{problem}; mend or uninstall its package") from None
+            raise UserError(f"{problem}; fix or uninstall its package") from None
         if not (
             isinstance(rule, type) and issubclass(rule, Rule) and getattr(rule, "kind", "") == entry.name
         ):

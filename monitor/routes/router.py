@@ -8,10 +8,10 @@ from pydantic import TypeAdapter
 
 from detectors.conversation import JsonObject
 from monitor.logs.exchange import Exchange
-from monitor.routes.templates.clusters import GENERAL, MAX_CLUSTERS, Clusters, ClusterState
-from monitor.routes.templates.hashing import Hasher
-from monitor.routes.templates.prompt_text import is_stock
-from monitor.routes.templates.revisions import Revisions, RevisionState
+from monitor.routes.prompt_templates.clusters import GENERAL, MAX_CLUSTERS, Clusters, ClusterState
+from monitor.routes.prompt_templates.hashing import Hasher
+from monitor.routes.prompt_templates.prompt_text import is_stock
+from monitor.routes.prompt_templates.revisions import Revisions, RevisionState
 
 
 @dataclass

@@ -60,8 +60,8 @@ class Watch(SQLModel, table=True):
     unreplayable: str | None = None  # The commonest reason that a request could not become a probe.
     weakly_covered: bool = False
     replay_cost: float | None = None  # In the budget's unit; None while it has nothing to replay.
-    live: Json = Field(default_factory=dict, sa_type=JSON)
-    signal: Json = Field(default_factory=dict, sa_type=JSON)
+    live: Json = Field(default_factory=dict, sa_type=JSON)  # A `LiveLane`, which only intake needs.
+    signal: Json = Field(default_factory=dict, sa_type=JSON)  # A `LiveSummary`, for the policy.
 
     # From its last round. Read the first two through `shown_state`.
     state: str = "warming up"

@@ -20,7 +20,7 @@ from monitor.config import Config
 from monitor.errors import UserError
 from monitor.incidents.lifecycle import record_findings
 from monitor.incidents.summaries import summarise_page
-from monitor.jobs.notify.job import Notify
+from monitor.jobs.notify.job import NotifyJob
 from monitor.providers import bodies
 from monitor.store import outbox
 from monitor.store.database import Store, open_store
@@ -39,7 +39,7 @@ _REPLY = '{{"order": {}, "status": "shipped"}}'
 def run_drill(config: Config, route: str, clock: Clock) -> tuple[Payload, list[str]]:
     """The page, and what went wrong in sending it. The real database is never opened."""
     with _temporary_setup(config) as (config, store):
-        notify = Notify(config, clock, drill=True)
+        notify = NotifyJob(config, clock, drill=True)
         watch = _InventedWatch(config, store, route, clock() - timedelta(hours=_CALM_HOURS + _BROKEN_HOURS))
         for _ in range(_CALM_HOURS):
             watch.play_an_hour(fenced=0.01)

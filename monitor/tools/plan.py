@@ -8,12 +8,12 @@ from datetime import timedelta
 
 from detectors.checks import score
 from detectors.policy.budget import Allocation, Share, most_daily_replays
-from detectors.policy.delay import HORIZON, Coverage, delay
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.forecast import simulated_delays
 from detectors.policy.simulation.route import SimulatedRoute, allocation_of
 from detectors.policy.thresholds import FLOOR_CALM, RESERVE, SURGE_ROUNDS_PER_CYCLE, WARM_REPLIES
+from detectors.policy.time_to_page import HORIZON, Coverage, delay
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint

@@ -15,7 +15,7 @@ from monitor.privacy.redactor import Redactor
 from monitor.probes.maker import ProbeMaker
 from monitor.probes.selection import best_first
 from monitor.routes.checks import Scorer
-from monitor.routes.labels import Labels
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import Stream, sort_traffic
 from monitor.store.tables import Probe, Watch
 
@@ -41,7 +41,7 @@ class Previewer:
         self.scorer = Scorer(config)
         self.redactor = Redactor(config.privacy, key)
         self.maker = ProbeMaker(config, self.scorer, self.redactor, key, JudgeGrader(config))
-        self._labels = Labels(config, self.redactor, key)
+        self._labels = SafeNames(config, self.redactor, key)
 
     def of(self, exchanges: Sequence[Exchange], unread: Counter[str]) -> Preview:
         streams, unsorted = sort_traffic(exchanges, self.config, self._labels.router(), self.scorer)
@@ -49,7 +49,7 @@ class Previewer:
 
     def of_source(self) -> Preview:
         """Of the newest logs, which must hold something to watch."""
-        seen = self.of(*open_source(self.config.source).sample({}).read())
+        seen = self.of(*open_source(self.config.source).sample({}).exchanges_and_skips())
         if not seen.streams:
             why = seen.reasons or "it is empty"
             raise UserError(f"the source holds no request to watch ({why}); check `source`")

@@ -9,8 +9,8 @@ from sqlmodel import Session, col, select
 from monitor.config import Config
 from monitor.incidents.lifecycle import drop_incident
 from monitor.routes.destination import endpoint_name
-from monitor.routes.labels import Labels
 from monitor.routes.permissions import may_store, may_watch
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import key_of, served_of
 from monitor.store.panels import blank_panel, retire_watch
 from monitor.store.tables import Pool, Watch
@@ -37,7 +37,7 @@ def follow_endpoints(session: Session, config: Config) -> None:
 
 
 def follow_labels(
-    session: Session, config: Config, labels: Labels, names: Mapping[str, str], now: datetime
+    session: Session, config: Config, labels: SafeNames, names: Mapping[str, str], now: datetime
 ) -> None:
     """Rename the watches whose label now gives another name. `names` has today's name for each label."""
     by_digest = {labels.digest(label): name for label, name in names.items()}

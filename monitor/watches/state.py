@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from detectors.policy.delay import SETTLED_DAYS
 from detectors.policy.settings import DAY
 from detectors.policy.status import Obstacle, WatchStatus
+from detectors.policy.time_to_page import SETTLED_DAYS
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.probes.costs import Tariff
@@ -22,7 +22,7 @@ class Condition(NamedTuple):
     alerts: dict[str, str]  # By each health alert's key, the note that the watch adds to it.
 
 
-class Circumstances(NamedTuple):
+class RoundFacts(NamedTuple):
     tariff: Tariff | NotReplayed
     panel: Sequence[Probe]
     deployment_failure: str | None
@@ -39,21 +39,21 @@ def after_crash(watch: Watch, error: Exception) -> Condition:
     return Condition(state, note, watch.alerts | {"cycles": note})
 
 
-def after_round(config: Config, watch: Watch, status: WatchStatus, around: Circumstances) -> Condition:
+def after_round(config: Config, watch: Watch, status: WatchStatus, around: RoundFacts) -> Condition:
     if reason := _why_logs_only(watch, around):
         state = "incident" if status.stage == "incident" else "logs only"
         return Condition(state, reason.note, {reason.alert: reason.note} if reason.alert else {})
     if not around.panel:
         return Condition(status.stage, "it has no probes, and waits for new requests", {})
-    troubles = [_worded(obstacle, config, watch, around) for obstacle in status.obstacles]
-    notes = [note for _, note in troubles]
+    worded = [_worded(obstacle, config, watch, around) for obstacle in status.obstacles]
+    notes = [note for _, note in worded]
     if status.set_aside:
         notes.append(f"{status.set_aside} of its {len(around.panel)} probes always fail, and are set aside")
-    alerts = {key: note for key, note in reversed(troubles) if key}
+    alerts = {key: note for key, note in reversed(worded) if key}
     return Condition(status.stage, next(iter(notes), None), alerts)
 
 
-def _why_logs_only(watch: Watch, around: Circumstances) -> NotReplayed | None:
+def _why_logs_only(watch: Watch, around: RoundFacts) -> NotReplayed | None:
     if isinstance(around.tariff, NotReplayed):
         return around.tariff
     if around.panel or not watch.unreplayable:
@@ -62,9 +62,7 @@ def _why_logs_only(watch: Watch, around: Circumstances) -> NotReplayed | None:
     return NotReplayed(note, "unreplayable")
 
 
-def _worded(
-    obstacle: Obstacle, config: Config, watch: Watch, around: Circumstances
-) -> tuple[str | None, str]:
+def _worded(obstacle: Obstacle, config: Config, watch: Watch, around: RoundFacts) -> tuple[str | None, str]:
     """The key of the health alert, which names a cause, and the watch's note."""
     endpoint = f"endpoint {watch.endpoint}"
     match obstacle:

@@ -55,7 +55,7 @@ class Intake:
         """The numbers of the records sampled. Only the position lasts from one call to the next."""
         self.sample = open_source(self.settings).sample(self.position)
         self.position = json.loads(json.dumps(self.sample.position))
-        self.exchanges, self.skipped = self.sample.read()
+        self.exchanges, self.skipped = self.sample.exchanges_and_skips()
         return [int(exchange.id.removeprefix("r")) for exchange in self.exchanges]
 
 

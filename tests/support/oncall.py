@@ -11,7 +11,7 @@ from detectors.observation import Metric
 from monitor.config import load_config
 from monitor.config.base import parse_duration
 from monitor.incidents.lifecycle import record_findings
-from monitor.jobs.notify.job import Notify
+from monitor.jobs.notify.job import NotifyJob
 from monitor.store import outbox
 from monitor.store.database import open_store
 from monitor.store.incidents import all_incidents
@@ -97,7 +97,7 @@ class Desk:
 
     def deliver(self, flush=False):
         """Each time with a new job, so that nothing can depend on memory that a restart would lose."""
-        notify = Notify(self.config, lambda: self.now, sleep=lambda seconds: self.advance(f"{seconds}s"))
+        notify = NotifyJob(self.config, lambda: self.now, sleep=lambda seconds: self.advance(f"{seconds}s"))
         with Leases(self.store).take("notify") as lease:
             notify.run(lease, flush)
 

@@ -9,8 +9,8 @@ from random import Random
 from detectors.findings import Finding
 from detectors.policy.inputs import ProbeView, WatchView
 from detectors.policy.live import LiveLane, Logged
+from detectors.policy.panel_renewal import probes_wanted
 from detectors.policy.pool import POOL_SIZE, PoolPolicy
-from detectors.policy.renewal import probes_wanted
 from detectors.policy.round import RoundResult
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.route import SimulatedRequest, SimulatedRoute, allocation_of

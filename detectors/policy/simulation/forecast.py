@@ -6,11 +6,11 @@ from copy import deepcopy
 from dataclasses import replace
 from statistics import median
 
-from detectors.policy.delay import HORIZON, SETTLED_DAYS
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
 from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import WARM_REPLIES
+from detectors.policy.time_to_page import HORIZON, SETTLED_DAYS
 
 RUNS = 5
 _ENOUGH_BASELINE = 3000  # Replies. More would add little but simulation time.

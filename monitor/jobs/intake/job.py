@@ -18,7 +18,7 @@ from monitor.logs.files.source import FileSource
 from monitor.logs.kafka.source import KafkaSource
 from monitor.replay.replicas import ResponseIds
 from monitor.routes.checks import Scorer
-from monitor.routes.labels import Labels
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import Stream, WatchKey, sort_traffic
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.database import DatabaseError
@@ -38,10 +38,10 @@ class IntakeJob:
     config: Config
     source: KafkaSource | FileSource
     own_replies: ResponseIds
-    labels: Labels
+    labels: SafeNames
     scorer: Scorer
     live: LiveScorer
-    panels: PanelFiller
+    filler: PanelFiller
     clock: Clock
     stopping: threading.Event
 
@@ -66,7 +66,7 @@ class IntakeJob:
             state = IntakeState.load(session)
             router = self.labels.router(load_checkpoint(session, "router"))
         sample = self.source.sample(state.position)
-        read, unread = sample.read()
+        read, unread = sample.exchanges_and_skips()
         if state.sampled_at is None and not read and UNREADABLE & unread.keys():
             raise nothing_readable("the source", unread)
         exchanges = self._without_own_replays(read)
@@ -77,7 +77,7 @@ class IntakeJob:
         streams, watches = self._find_watches(lease, state, streams, per_entry, span, now)
         watched = (stream for stream in streams if stream.key in watches and not self.stopping.is_set())
         live = [self.live.follow(watches[stream.key], stream, now) for stream in watched]
-        probes, unredacted = self.panels.new_probes(lease.store, router, watches, streams, now)
+        probes, unredacted = self.filler.new_probes(lease.store, router, watches, streams, now)
         if self.stopping.is_set():
             return  # The position stays, so the next start reads these records again.
         skipped = unread + Counter(own_replay=len(read) - len(exchanges)) + unsorted + unredacted

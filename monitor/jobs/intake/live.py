@@ -12,8 +12,8 @@ from monitor.config import Config
 from monitor.logs.exchange import Exchange, Skip
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import deciding_alias
-from monitor.routes.labels import Labels
 from monitor.routes.permissions import Served, is_unconfirmed, restrictions
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import attempt, count_skips
 from monitor.routes.streams import Entry, Stream
 from monitor.store.tables import Event, Watch
@@ -33,7 +33,7 @@ class LiveScorer:
     config: Config
     settings: Settings
     scorer: Scorer
-    labels: Labels
+    labels: SafeNames
 
     def follow(self, watch: Watch, stream: Stream, now: datetime) -> LiveResult:
         """Updates `watch` in memory; the caller saves it."""

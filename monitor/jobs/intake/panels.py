@@ -8,7 +8,7 @@ from datetime import datetime
 from statistics import fmean
 
 from detectors.policy.live_summary import LiveSummary
-from detectors.policy.renewal import probes_wanted, vacancies
+from detectors.policy.panel_renewal import probes_wanted, vacancies
 from detectors.policy.settings import Settings
 from monitor.logs.exchange import Skip
 from monitor.probes.costs import Tariff, Tariffs

@@ -31,7 +31,7 @@ _PAUSE = "slack pause"
 _THREAD_ATTEMPTS = 12  # Then a message that is only for a thread is dropped, so that the page can end.
 
 
-class Notify:
+class NotifyJob:
     def __init__(
         self,
         config: Config,

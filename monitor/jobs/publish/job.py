@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from monitor.jobs.publish.grafana import GrafanaPublisher
 
 
-class Publish:
+class PublishJob:
     def __init__(self, config: Config, clock: Clock) -> None:
         self._config = config
         self._clock = clock

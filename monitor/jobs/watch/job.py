@@ -13,7 +13,7 @@ from detectors.policy.settings import Settings
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.incidents.lifecycle import as_finding, record_findings
-from monitor.jobs.watch.epochs import PanelUpdater
+from monitor.jobs.watch.panel_updates import PanelUpdater
 from monitor.jobs.watch.saving import save_crash, save_pool, save_replays, save_watch
 from monitor.jobs.watch.sending import RoundSender, results_of
 from monitor.privacy.redactor import Redactor
@@ -26,7 +26,7 @@ from monitor.store.leases import Lease, LeaseLost
 from monitor.store.panels import active_watches
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Pool, Probe, Watch
-from monitor.watches.state import Circumstances
+from monitor.watches.state import RoundFacts
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class WatchJob:
     settings: Settings
     cap: DailyCap
     tariffs: Tariffs
-    panels: PanelUpdater
+    updater: PanelUpdater
     sender: RoundSender
     regrade: Regrade
     redactor: Redactor
@@ -68,7 +68,7 @@ class WatchJob:
         policy = PoolPolicy.from_json(pool.state)
         for id in watches:
             policy.follow(id, stated.get(id))
-        panels = self.panels.current(lease, watches, policy.in_question)
+        panels = self.updater.current_panels(lease, watches, policy.in_question)
         views = [self._view(watch, panels[id]) for id, watch in watches.items()]
 
         round_ = policy.begin(
@@ -77,7 +77,7 @@ class WatchJob:
             self.settings,
             self.clock().timestamp(),
             left=left,
-            incident_elsewhere=any(_is_next_door(pool, incident, watch) for incident, watch in incidents),
+            incident_elsewhere=any(_is_in_other_pool(pool, incident, watch) for incident, watch in incidents),
         )
         replays = self.sender.send(lease, pool, round_)
         lost = sum(replay.call.lost for replay in replays)
@@ -87,7 +87,7 @@ class WatchJob:
         result = round_.finish(results_of(round_, replays), now.timestamp(), lost)
         eventful = {id for id in watches if policy.in_question(id) or id in stated}
         for replay in replays:
-            replay.keep_if_telling(self.redactor, eventful=replay.probe.watch_id in eventful)
+            replay.keep_as_example(self.redactor, eventful=replay.probe.watch_id in eventful)
             tariff = self.tariffs.of(watches[replay.probe.watch_id])
             if replay.call.usage and isinstance(tariff, Tariff):
                 tariff.learn(replay.probe, replay.call.usage, replay.spent)
@@ -97,7 +97,7 @@ class WatchJob:
             save_replays(session, pool, replays, result, now)
             saved = save_pool(session, pool, policy, result, replays, now)
             for id, watch in watches.items():
-                around = Circumstances(self.tariffs.of(watch), panels[id], saved.failure, left)
+                around = RoundFacts(self.tariffs.of(watch), panels[id], saved.failure, left)
                 save_watch(session, self.config, watch, replays, result, around)
             record_findings(session, self.config, result.findings, now)
         sent = [replay for replay in replays if replay.was_sent]
@@ -118,7 +118,7 @@ class WatchJob:
         return WatchView(watch.id, probes, signal, watch.accept_pending, "thin" in watch.alerts)
 
 
-def _is_next_door(pool: Pool, incident: Incident, watch: Watch) -> bool:
+def _is_in_other_pool(pool: Pool, incident: Incident, watch: Watch) -> bool:
     """An upstream incident in another pool of the same deployment."""
     same_deployment = (watch.endpoint, watch.model) == (pool.endpoint, pool.model)
     return incident.cause == "upstream" and same_deployment and watch.pool_id != pool.id

@@ -13,7 +13,7 @@ from monitor.probes.replays import ScoredReplay
 from monitor.store.panels import expect_round, retire_probes
 from monitor.store.tables import Pool, Probe, Watch
 from monitor.store.tallies import tally_replays
-from monitor.watches.state import Circumstances, after_crash, after_round
+from monitor.watches.state import RoundFacts, after_crash, after_round
 
 _LEARNT = {"input_tokens", "output_tokens", "surcharge", "examples_kept"}
 
@@ -43,7 +43,7 @@ def save_watch(
     watch: Watch,
     replays: Sequence[ScoredReplay],
     result: RoundResult,
-    around: Circumstances,
+    around: RoundFacts,
 ) -> None:
     status, own = result.statuses[watch.id], [each for each in replays if each.probe.watch_id == watch.id]
     watch.failure = _commonest_problem(own) or watch.failure

@@ -16,7 +16,7 @@ from monitor.probes.replays import ScoredReplay
 from monitor.replay.outcome import CallOutcome, FailureKind
 from monitor.replay.replayer import Replayer
 from monitor.routes.checks import Scorer
-from monitor.routes.labels import Labels
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import attempt
 from monitor.store.leases import Lease
 from monitor.store.panels import whole_probes
@@ -27,7 +27,7 @@ from monitor.store.tables import Pool, Probe
 class RoundSender:
     replayer: Replayer
     scorer: Scorer
-    labels: Labels
+    labels: SafeNames
     in_dollars: bool
     clock: Clock
     stopping: threading.Event

@@ -27,12 +27,12 @@ from monitor.logs.sampling import Call, RawRecord, calls_in
 GZIP_START = b"\x1f\x8b"
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
-_MENDS = {
+_FIXES = {
     "too_large": "`source.max_record_bytes` raises the size limit for a call, `max_batch_bytes` for a batch",
     "not_utf8": "save the file as UTF-8",
     "ambiguous_date": "set `source.date_order` to day-first or month-first",
 }
-_LAYOUT_MEND = (
+_LAYOUT_FIX = (
     "a record needs a `request`, or a `prompt` or `messages` column, and no blank reply; "
     "describe any other layout under `source.mapping` (see docs/log-formats.md)"
 )
@@ -58,13 +58,13 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
 
 
 def nothing_readable(name: str, skips: Counter[str]) -> UserError:
-    why = f"{_summary(skips)}; {_LAYOUT_MEND}" if skips else "it holds no records"
+    why = f"{_summary(skips)}; {_LAYOUT_FIX}" if skips else "it holds no records"
     return UserError(f"no record could be read from {name}: {why}")
 
 
 def _summary(skips: Counter[str]) -> str:
     counts = ", ".join(f"{reason} {count:,}" for reason, count in skips.most_common())
-    return "; ".join([f"skipped {skips.total():,} ({counts})", *filter(None, map(_MENDS.get, skips))])
+    return "; ".join([f"skipped {skips.total():,} ({counts})", *filter(None, map(_FIXES.get, skips))])
 
 
 def _name(path: Path) -> str:

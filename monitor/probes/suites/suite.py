@@ -95,7 +95,7 @@ def load_suite(file: Path | None, redactor: Redactor, *, every_wording: bool = F
 
 def _read(path: Path) -> _Suite:
     try:
-        return _Suite.model_validate(read_yaml(path, mend="check the suite's name"))
+        return _Suite.model_validate(read_yaml(path, fix="check the suite's name"))
     except ValidationError as error:
         raise first_problem(path, error) from None
 

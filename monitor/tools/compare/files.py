@@ -41,7 +41,7 @@ def _prompts(text: str, file: Path) -> list[str]:
         return TypeAdapter(list[str]).validate_json(text)
     except ValidationError:
         raise UserError(
-            f"{file} is not a JSON array of strings; mend it, or put one prompt on each line"
+            f"{file} is not a JSON array of strings; fix it, or put one prompt on each line"
         ) from None
 
 

@@ -14,8 +14,8 @@ from alerts.phrases import amount, listing
 from detectors.observation import Metric
 from monitor.config import Config
 from monitor.errors import UserError
-from monitor.judge.family import family_warning
 from monitor.judge.judge import Judge
+from monitor.judge.same_maker import family_warning
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer

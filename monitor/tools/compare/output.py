@@ -110,7 +110,7 @@ def json_line(summary: ComparisonSummary, comparison: SideComparison) -> JsonObj
             for f in comparison.failures
         ],
         "sides": {"old": _side_json(summary.old), "new": _side_json(comparison.new)},
-        "warnings": words.troubles(summary),
+        "warnings": words.warnings(summary),
         "cheapest": summary.choices,
     }
 

@@ -52,7 +52,7 @@ class ProbeFinder:
         if not (config.source.file or config.source.kafka):
             raise UserError("no panel is stored for this; give prompts with --from FILE, or set `source`")
         sample = open_source(config.source).sample({})
-        return self._fresh(self._previewer.of(*sample.read()), sides, "the newest logs")
+        return self._fresh(self._previewer.of(*sample.exchanges_and_skips()), sides, "the newest logs")
 
     def suite(self, name: str) -> list[Task]:
         """The suite that ships with driftpanel, or the user's own in the file `name`."""

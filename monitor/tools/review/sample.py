@@ -18,8 +18,8 @@ from monitor.store.checkpoints import save_checkpoint
 from monitor.store.database import Store
 from monitor.store.reviews import ReviewItem, ReviewMark
 from monitor.store.tables import Probe, Replay
-from monitor.tools.review.drawing import draw
-from monitor.tools.review.figures import Agreement, Rate, agreements, rates
+from monitor.tools.review.error_rates import Agreement, Rate, agreements, rates
+from monitor.tools.review.sampling import draw
 from monitor.tools.review.verdicts import verdict_groups
 
 TAGS = ("format error", "extraction failure", "wrong answer", "ambiguous check")

@@ -11,7 +11,7 @@ from rich.table import Table
 from alerts.phrases import count, listing, percent
 from monitor.config import Config
 from monitor.store.reviews import ReviewMark
-from monitor.tools.review.figures import Agreement, Rate
+from monitor.tools.review.error_rates import Agreement, Rate
 from monitor.tools.review.sample import TAGS, ReviewCard
 
 _LONGEST_PROMPT = 3000

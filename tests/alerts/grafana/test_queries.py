@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from scipy.stats import binomtest
 
-from monitor.jobs.publish.job import Publish
+from monitor.jobs.publish.job import PublishJob
 from monitor.store.leases import Leases
 from tests.support.grafana import expand, reader, shipped_queries
 from tests.support.history import DAY, FENCED, GOOD, HOUR, MONDAY, History
@@ -126,7 +126,7 @@ def connection(postgres, tmp_path_factory):
         history.replay(history.watch("calm", start), start, MONDAY, lambda *_: GOOD, 12 * HOUR)
         history.watch("rare", start, state="thin", note="too few replays")
         with Leases(history.store).take("publish") as lease:
-            Publish(history.config, lambda: MONDAY + 9 * HOUR).run(lease)
+            PublishJob(history.config, lambda: MONDAY + 9 * HOUR).run(lease)
     with reader(url) as connection:
         yield connection
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from monitor.config import Config
 from monitor.privacy.redactor import RedactionFailed, Redactor
-from monitor.routes.labels import Labels
+from monitor.routes.safe_names import SafeNames
 from monitor.store.tables import Probe, Watch
 from tests.support.world import FENCED
 
@@ -90,7 +90,7 @@ def test_a_route_keeps_its_incident_when_an_allowed_word_changes_its_name(live):
 
 def labels_for(routes):
     config = Config.model_validate({"routes": routes})
-    return config, Labels(config, Redactor(config.privacy, KEY), KEY)
+    return config, SafeNames(config, Redactor(config.privacy, KEY), KEY)
 
 
 def test_a_pattern_keeps_its_own_words_and_no_others():

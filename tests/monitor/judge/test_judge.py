@@ -9,8 +9,8 @@ from detectors.checks import Checklist, compose, score
 from detectors.conversation import Prompt, Reply, ToolCall, Turn
 from monitor.config import parse_config
 from monitor.errors import UserError
-from monitor.judge.family import family_warning
 from monitor.judge.judge import Judge, Subject
+from monitor.judge.same_maker import family_warning
 from monitor.privacy.redactor import Redactor
 from monitor.replay.budget import MemoryBudget
 from monitor.replay.replayer import Replayer

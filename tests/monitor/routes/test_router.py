@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.routes.prompt_templates import clusters
+from monitor.routes.prompt_templates.clusters import GENERAL
 from monitor.routes.router import Router
-from monitor.routes.templates import clusters
-from monitor.routes.templates.clusters import GENERAL
 from tests.support.traffic import Traffic, exchange
 
 # Each has the word "briefly" and the number 50 in an instruction, for the tests to edit.

@@ -6,7 +6,7 @@ from sqlalchemy import event
 from monitor.errors import UserError
 from monitor.incidents.health_alerts import set_health_alert
 from monitor.jobs.notify.channels import check_slack
-from monitor.jobs.notify.job import Notify
+from monitor.jobs.notify.job import NotifyJob
 from monitor.store.incidents import open_health_alerts
 from monitor.store.leases import Lease, LeaseLost
 from monitor.store.outbox import queue_digest
@@ -111,7 +111,7 @@ def test_a_refused_layout_is_sent_again_as_its_first_two_lines(desk):
 def test_a_replica_that_lost_its_lease_sends_nothing(desk):
     desk.record(desk.finding("support"))
     with pytest.raises(LeaseLost):
-        Notify(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "stale"))
+        NotifyJob(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "stale"))
     assert desk.slack.requests == 0
 
 
@@ -119,7 +119,7 @@ def test_an_idle_call_is_one_query(desk):
     desk.find("support")
     statements = []
     event.listen(desk.store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
-    Notify(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "unused"))
+    NotifyJob(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "unused"))
     assert [statement.split()[0] for statement in statements] == ["BEGIN", "SELECT"]
 
 
@@ -191,7 +191,7 @@ def test_the_check_names_what_is_wrong(desk, monkeypatch):
 def test_settings_that_could_not_deliver_are_refused_at_the_start(desk, settings, complaint):
     def start():
         desk.configure(**settings)
-        Notify(desk.config, lambda: desk.now)
+        NotifyJob(desk.config, lambda: desk.now)
 
     with pytest.raises(UserError, match=complaint):
         start()

@@ -9,7 +9,7 @@ import pytest
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.incidents.grafana_links import watch_link
-from monitor.jobs.publish.job import Publish, check_grafana
+from monitor.jobs.publish.job import PublishJob, check_grafana
 from monitor.store import outbox
 from monitor.store.leases import Leases
 from tests.support.grafana import GrafanaStub
@@ -41,7 +41,7 @@ def installation(folder, grafana, **settings):
 def publish(history, *times):
     for now in times:
         with Leases(history.store).take("publish") as lease:
-            Publish(history.config, lambda now=now: now).run(lease)
+            PublishJob(history.config, lambda now=now: now).run(lease)
 
 
 def marks_on(dashboard, grafana):

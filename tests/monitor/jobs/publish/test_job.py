@@ -6,8 +6,8 @@ from sqlmodel import update
 from monitor.config import parse_config
 from monitor.errors import UserError
 from monitor.incidents.grafana_links import watch_link
-from monitor.jobs.notify.job import Notify
-from monitor.jobs.publish.job import Publish, check_grafana
+from monitor.jobs.notify.job import NotifyJob
+from monitor.jobs.publish.job import PublishJob, check_grafana
 from monitor.store import outbox
 from monitor.store.incidents import Incident
 from monitor.store.leases import Leases
@@ -37,7 +37,7 @@ def history(tmp_path, grafana):
 def publish(history, now):
     """As a replica that has just started would."""
     with Leases(history.store).take("publish") as lease:
-        Publish(history.config, lambda: now).run(lease)
+        PublishJob(history.config, lambda: now).run(lease)
 
 
 def digests(history):
@@ -91,7 +91,7 @@ def test_a_lost_dashboard_is_back_the_next_day_and_a_provisioned_one_is_not_touc
 
 
 @pytest.mark.parametrize(
-    ("fault", "mend"),
+    ("fault", "fix"),
     [
         ((401, {}), "refused the token"),
         ((403, {}), "Editor role"),
@@ -101,16 +101,16 @@ def test_a_lost_dashboard_is_back_the_next_day_and_a_provisioned_one_is_not_touc
         ((200, {"ok": True}), "does not answer as Grafana"),
     ],
 )
-def test_grafana_trouble_is_told_plainly_and_delays_only_grafana(history, grafana, caplog, fault, mend):
+def test_grafana_trouble_is_told_plainly_and_delays_only_grafana(history, grafana, caplog, fault, fix):
     history.watch("support", INSTALLED)
     grafana.fault, now = fault, DUE
-    with pytest.raises(UserError, match=mend):
+    with pytest.raises(UserError, match=fix):
         check_grafana(history.config)
-    job = Publish(history.config, lambda: now)
+    job = PublishJob(history.config, lambda: now)
     with Leases(history.store).take("publish") as lease:
         job.run(lease)
         assert len(digests(history)) == 1
-        assert mend in caplog.records[-1].problem
+        assert fix in caplog.records[-1].problem
         grafana.fault, now = None, DUE + timedelta(minutes=1)
         job.run(lease)
         assert grafana.dashboards == {}
@@ -205,7 +205,7 @@ def test_the_digest_of_a_bad_week_reaches_slack_without_grafana(tmp_path, monkey
             history.incident(history.watch(f"<!channel> {number}", INSTALLED, probes=0), MONDAY - DAY)
         publish(history, DUE)
         with Leases(history.store).take("notify") as lease:
-            Notify(history.config, lambda: DUE).run(lease)
+            NotifyJob(history.config, lambda: DUE).run(lease)
     [post] = slack.posts
     assert "30 of 30 watches need attention" in post.everything
     assert "20 more need attention" in post.everything

@@ -163,7 +163,7 @@ def test_broken_and_huge_lines_are_counted_and_their_neighbours_read(log):
 def test_records_without_an_id_get_the_same_one_each_time(log):
     log.append(lines({"request": record["request"]} for record in numbered(0, 3)))
     source = open_source(log.settings)
-    first, again = ([each.id for each in source.sample({}).read()[0]] for _ in range(2))
+    first, again = ([each.id for each in source.sample({}).exchanges_and_skips()[0]] for _ in range(2))
     assert first == again
     assert len(set(first)) == 3
 

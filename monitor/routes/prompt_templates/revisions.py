@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from detectors.conversation import JsonObject
 from detectors.policy.revision_name import RevisionName
-from monitor.routes.templates.filled_in import Burst, Constants, Slots
-from monitor.routes.templates.hashing import Hasher
-from monitor.routes.templates.prompt_text import Sentence, sentences, without_dates, words
+from monitor.routes.prompt_templates.filled_in import Burst, Constants, Slots
+from monitor.routes.prompt_templates.hashing import Hasher
+from monitor.routes.prompt_templates.prompt_text import Sentence, sentences, without_dates, words
 
 # What shapes a reply, in any of the APIs. Seeds, streaming and end-user ids do not.
 _PARAMETERS = frozenset(

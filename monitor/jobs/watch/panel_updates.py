@@ -39,7 +39,7 @@ class PanelUpdater:
     clock: Clock
     stopping: threading.Event
 
-    def current(
+    def current_panels(
         self, lease: Lease, watches: Mapping[int, Watch], in_question: Callable[[int], set[Metric]]
     ) -> dict[int, list[Probe]]:
         """An open case needs the baselines of the metrics `in_question`, so their checks wait for its end."""

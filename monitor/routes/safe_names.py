@@ -15,7 +15,7 @@ from monitor.routes.router import Router
 _LONGEST_NAME = 100
 
 
-class Labels:
+class SafeNames:
     def __init__(self, config: Config, redactor: Redactor, key: bytes) -> None:
         self._patterns = route_patterns(config)
         self._named = {pattern.casefold() for pattern in self._patterns}

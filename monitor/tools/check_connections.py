@@ -70,7 +70,7 @@ def _tried(name: str, trial: Callable[..., str], *args: object) -> Diagnosis:
 
 def _sample(previewer: Previewer) -> Preview:
     """An empty source is fine: the product may have had no traffic yet."""
-    exchanges, unread = open_source(previewer.config.source).sample({}).read()
+    exchanges, unread = open_source(previewer.config.source).sample({}).exchanges_and_skips()
     if unread and not exchanges:
         raise nothing_readable("the source", unread)
     return previewer.of(exchanges, unread)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container
 from itertools import count
 
-from monitor.routes.templates.prompt_text import PATTERNS, instructs, without_values
+from monitor.routes.prompt_templates.prompt_text import PATTERNS, instructs, without_values
 
 UNNAMED = "prompt"
 _FILLER = re.compile(PATTERNS["filler"])

@@ -6,8 +6,8 @@ import pytest
 
 from detectors.checks import compose
 from monitor.store.reviews import ReviewMark
-from monitor.tools.review.drawing import draw
-from monitor.tools.review.figures import agreements, rates
+from monitor.tools.review.error_rates import agreements, rates
+from monitor.tools.review.sampling import draw
 from monitor.tools.review.verdicts import VerdictGroup
 
 RULE, QUESTION, GENERIC = compose([{"words": {"max": 5}}, {"question": "Is it kind?"}, "not_empty"])

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from monitor.routes.templates.prompt_text import gives_orders, without_values, words
+from monitor.routes.prompt_templates.prompt_text import gives_orders, without_values, words
 
 _EDGE_CHARS = 300
 _OPENING_WORDS, _CLOSING_WORDS = 5, 8

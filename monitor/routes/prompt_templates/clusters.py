@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
 
-from monitor.routes.templates.hashing import Hasher
-from monitor.routes.templates.message_parts import MessagePart, parts_of_message
-from monitor.routes.templates.prompt_text import instruction_readings, instructs, words
-from monitor.routes.templates.route_names import UNNAMED, name_for
+from monitor.routes.prompt_templates.hashing import Hasher
+from monitor.routes.prompt_templates.message_parts import MessagePart, parts_of_message
+from monitor.routes.prompt_templates.prompt_text import instruction_readings, instructs, words
+from monitor.routes.prompt_templates.route_names import UNNAMED, name_for
 
 GENERAL = "general"
 MAX_CLUSTERS = 1000
