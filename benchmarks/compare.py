@@ -16,10 +16,11 @@ from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.replay.outcome import CallOutcome
 from monitor.tools.compare.gate import run_gate
-from monitor.tools.compare.panel import Gatherer
+from monitor.tools.compare.panel import ProbeFinder
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import Side, Task, Trial
 from monitor.tools.demo.provider import RecordedModel, recorded_prompts
+from monitor.tools.preview import Previewer
 
 RUNS = 200
 PANELS = (120, 60, 30)
@@ -34,7 +35,7 @@ def probes(config: Config) -> list[Task]:
     with TemporaryDirectory() as folder:
         log = Path(folder, "logs.jsonl")
         log.write_bytes(b"\n".join(map(orjson.dumps, records)))
-        return Gatherer(config, (), lambda _: None).gather([Side("old", NOWHERE, "base")], log)
+        return ProbeFinder(Previewer(config), (), lambda _: None).find([Side("old", NOWHERE, "base")], log)
 
 
 def recorded_trials(tasks: list[Task], variant: str) -> dict[int, list[Trial]]:

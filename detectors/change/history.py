@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from detectors.change.bets import ON_LENGTH, ON_REPLY
+from detectors.change.likeness import UNLIKE, Window
 from detectors.change.ranks import LEVELS_PER_E_FOLD, Floats, Tally, length_level, rank_bets
-from detectors.change.window import UNLIKE, Window
 
 _FORMAT = 2
 _HEADER = struct.Struct("<BHH")  # The format, then how many levels each of the two tallies holds.

@@ -7,8 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from detectors.change.cusum import Cusum
-from detectors.change.intervals import unpaired
-from detectors.change.moments import Moments
+from detectors.change.effects import Moments, unpaired
 from detectors.change.ranks import EITHER_WAY, Tally, level_of, rank_bets
 from detectors.findings import Change
 from detectors.observation import Metric

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from detectors.change.intervals import scaled
+from detectors.change.effects import scaled
 from detectors.findings import Change
 from detectors.observation import MEANINGS, Metric
 

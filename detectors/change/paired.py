@@ -12,9 +12,8 @@ import numpy as np
 
 from detectors.change.bets import WEIGHTS
 from detectors.change.cusum import Cusum
+from detectors.change.effects import Difference, Moments, pair_up, paired_after_alarm
 from detectors.change.history import History
-from detectors.change.intervals import Difference, pair_up, paired_after_alarm
-from detectors.change.moments import Moments
 from detectors.findings import Change
 from detectors.observation import Metric
 
@@ -34,7 +33,7 @@ class _Reply(NamedTuple):
     text: str | None = None
 
 
-class _ProbeRecord(NamedTuple):
+class _Probe(NamedTuple):
     history: History
     first: int  # The position of its first reply.
     totals: list[Moments]  # One for each of `_METRICS`.
@@ -69,7 +68,7 @@ class PairedDetector:
         self.replays_per_false_alarm = float(replays_per_false_alarm)
         self.replays = 0  # How many it has taken. A change's onset counts on this scale, from 0.
         self._cusum = Cusum(WEIGHTS[kind])
-        self._probes: OrderedDict[Hashable, _ProbeRecord] = OrderedDict()
+        self._probes: OrderedDict[Hashable, _Probe] = OrderedDict()
         self._recent: deque[tuple[Hashable, tuple[float, ...]]] = deque(maxlen=_RECENT)
         self._unreported: deque[Change] = deque(maxlen=100)
 
@@ -115,9 +114,7 @@ class PairedDetector:
         return probe, _Reply(_outcome(value[0]), len(value[1]), value[1])
 
     def _take(self, name: Hashable, reply: _Reply) -> None:
-        probe = self._probes.pop(name, None) or _ProbeRecord(
-            History(), self.replays, [Moments()] * len(_METRICS)
-        )
+        probe = self._probes.pop(name, None) or _Probe(History(), self.replays, [Moments()] * len(_METRICS))
         self._probes[name] = probe
         if len(self._probes) > MAX_PROBES:
             self._probes.popitem(last=False)
@@ -172,9 +169,7 @@ class PairedDetector:
             detector._cusum = Cusum.from_state(state["cusum"], WEIGHTS[detector.kind])
             for name, stored, first, totals in state["probes"]:
                 history = History.from_bytes(base64.b64decode(stored))
-                detector._probes[_frozen(name)] = _ProbeRecord(
-                    history, first, [Moments(*part) for part in totals]
-                )
+                detector._probes[_frozen(name)] = _Probe(history, first, [Moments(*part) for part in totals])
             detector._recent.extend(map(_frozen, state["recent"]))
             for metric, *fields in state["unreported"]:
                 detector._unreported.append(Change(Metric(metric), *_frozen(fields)))

@@ -8,10 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.change import intervals
+from detectors.change import effects
 from detectors.change.cusum import Cusum
-from detectors.change.intervals import Difference
-from detectors.change.moments import Moments
+from detectors.change.effects import Difference, Moments
 from detectors.change.ranks import EITHER_WAY, Floats, Tally, level_of, rank_bets
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
@@ -121,13 +120,13 @@ class Series:
 
     def _size(self, alarm: _Alarm, end: int) -> SeriesChange | None:
         before, after = slice(alarm.start, alarm.onset), slice(alarm.onset, end)
-        pairs = intervals.pair_up(self._by_request(before), self._by_request(after))
-        paired = intervals.paired_after_alarm(self._metric, pairs)
+        pairs = effects.pair_up(self._by_request(before), self._by_request(after))
+        paired = effects.paired_after_alarm(self._metric, pairs)
         old, new = (self._values[part][self._traffic.fresh[part]].tolist() for part in (before, after))
         if alarm.paired or not (old and new):
             return paired and alarm.declare(paired, paired=True)
 
-        unpaired = intervals.unpaired(self._metric, Moments.of(old), Moments.of(new))
+        unpaired = effects.unpaired(self._metric, Moments.of(old), Moments.of(new))
         if paired and _confirms(paired, unpaired):
             most = paired.count_after >= (end - alarm.onset) / 2
             return alarm.declare(paired if most else unpaired, paired=most)

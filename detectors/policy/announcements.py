@@ -1,6 +1,6 @@
 """What on-call has not yet heard about a watch, as findings."""
 
-from detectors.change.intervals import Difference
+from detectors.change.effects import Difference
 from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import Metric
 from detectors.policy import causes

@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple, get_args
 
-from detectors.change.intervals import Difference
+from detectors.change.effects import Difference
 from detectors.findings import IncidentCause
 from detectors.observation import RATES, Metric
 from detectors.policy.case import INCIDENTS, Changes, Phase

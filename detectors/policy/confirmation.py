@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from detectors.change.intervals import Difference
+from detectors.change.effects import Difference
 from detectors.change.minimum_effect import harm
 from detectors.observation import MEANINGS, RATES, Metric
 from detectors.policy import thresholds

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from detectors.change.intervals import Difference, Pair, paired_for_confirmation
-from detectors.change.moments import Moments
+from detectors.change.effects import Difference, Moments, Pair, paired_for_confirmation
 from detectors.observation import MEANINGS, PASS_RATES, RATES, Metric
 from detectors.policy.memory import LABEL, Memory, Totals, merged
 from detectors.policy.thresholds import EARLY_LOOK, RARE_FAILURES

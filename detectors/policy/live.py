@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Annotated, NamedTuple
 
+from detectors.change.effects import Moments
 from detectors.change.live import LiveTest
 from detectors.change.minimum_effect import minimum
-from detectors.change.moments import Moments
 from detectors.observation import AMOUNTS, RATES, Metric, Observation
 from detectors.policy.live_summary import LiveSummary, LoggedChange
 from detectors.policy.revisions import RevisionUsage

@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from detectors.change.intervals import UNSEEN, Difference, unpaired
-from detectors.change.moments import Moments
+from detectors.change.effects import UNSEEN, Difference, Moments, unpaired
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
 from detectors.policy.stored import Stored, stored_as

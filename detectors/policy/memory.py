@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from detectors.change.effects import Moments, scaled
 from detectors.change.history import History
-from detectors.change.intervals import scaled
-from detectors.change.moments import Moments
 from detectors.observation import AMOUNTS, Metric, Observation
 from detectors.policy.stored import Stored
 from detectors.policy.thresholds import PENDING_REPLIES, SET_ASIDE_AFTER, WARM_REPLIES

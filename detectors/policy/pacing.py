@@ -60,7 +60,7 @@ def after_failures(planned: Planned, outage: Outage, loss_limit: float) -> Plann
     return planned
 
 
-def wants_haste(watch: PooledWatch, schedule: Schedule, pool_peak: float) -> bool:
+def wants_early_round(watch: PooledWatch, schedule: Schedule, pool_peak: float) -> bool:
     """Whether the watch has a use for another round before the next cycle."""
     if _wants_confirmation(watch):
         return True

@@ -2,7 +2,7 @@
 
 import math
 
-from detectors.change.intervals import Difference
+from detectors.change.effects import Difference
 from detectors.findings import Change
 from detectors.observation import AMOUNTS
 from detectors.policy.differences import Differences, differences

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from detectors.change.moments import Moments
+from detectors.change.effects import Moments
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
 from detectors.policy import thresholds

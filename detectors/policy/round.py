@@ -92,7 +92,7 @@ class Round:
         retired = {probe.id for watch in watches for probe in to_retire(watch, now)}
         rewritten = [probe for watch in watches if watch.rewritten for probe in watch.probes]
         changed = [probe for probe in dict.fromkeys(self.probes + rewritten) if probe.id not in retired]
-        surging = self._wants_haste(results)
+        surging = self._wants_early_round(results)
         next_round = (pool.last_round or now) + pacing.cycles_to_wait(watches, surging) * self._settings.every
         statuses = partial(statuses_of, watches, self._allocation.threshold, pool.outage)
         return RoundResult(self._findings, sorted(retired), changed, next_round, surging, statuses)
@@ -163,11 +163,11 @@ class Round:
         for watch in self._watches:
             self._findings += failures.review_rejections(watch, watch in answered)
 
-    def _wants_haste(self, results: Sequence[ReplayResult]) -> bool:
+    def _wants_early_round(self, results: Sequence[ReplayResult]) -> bool:
         if self._pool.outage.is_certain or not any(map(_was_sent, results)):
             return False
         peak = self._pool.sums.peak
-        return any(pacing.wants_haste(watch, self._schedule, peak) for watch in self._watches)
+        return any(pacing.wants_early_round(watch, self._schedule, peak) for watch in self._watches)
 
 
 def _was_sent(result: ReplayResult) -> bool:

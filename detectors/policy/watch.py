@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from detectors.change.intervals import Difference
+from detectors.change.effects import Difference
 from detectors.change.minimum_effect import harm, minimum
 from detectors.observation import MEANINGS, RATES, Metric
 from detectors.policy import thresholds

@@ -8,7 +8,7 @@ from monitor.cli.options import LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.logs.exchange import Exchange
+from monitor.logs.exchange import Exchange, by_reason
 from monitor.logs.files.reader import read_log
 from monitor.logs.formats.native import native_record
 from monitor.privacy.redactor import RedactionFailed, Redactor
@@ -33,7 +33,7 @@ def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
             left_out[f"redaction_{failure.reason}"] += 1
         except Unusable as unusable:
             left_out[unusable.reason] += 1
-    reasons = ", ".join(f"{reason} {count:,}" for reason, count in left_out.most_common())
+    reasons = by_reason(left_out)
     if not printed and set(left_out) != {"out_of_scope"}:
         raise UserError(f"no record could be redacted ({reasons}); check `privacy.patterns` and `timeout`")
     if left_out:

@@ -1,8 +1,7 @@
 """`driftpanel score`"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -12,7 +11,6 @@ from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json
 from monitor.cli.score_tables import print_record, print_routes
 from monitor.config import load_config
-from monitor.logs.exchange import Exchange
 from monitor.logs.files.reader import read_log
 from monitor.routes.checks import Scorer
 from monitor.routes.router import Router
@@ -38,7 +36,7 @@ def command(
     scorer = Scorer(settings)
     quoter = Quoter(settings, scorer) if (records or failed) and not raw else None
     tallies: dict[str, RouteTally] = defaultdict(RouteTally)
-    for name, exchange in _routed(read_log(file, settings.source)):
+    for name, exchange in Router().routed(read_log(file, settings.source), _BATCH):
         if route not in (None, name):
             continue
         reply = exchange.answer.reply if exchange.answer else None
@@ -57,13 +55,6 @@ def command(
         print_routes(tallies, quoting=raw)
         if not (raw or quoter):
             notes.print("To see the prompts' words, add --records (redacted) or --raw.")
-
-
-def _routed(exchanges: Iterable[Exchange]) -> Iterator[tuple[str, Exchange]]:
-    router, stream = Router(), iter(exchanges)
-    while batch := list(islice(stream, _BATCH)):
-        router.learn(batch, revisions=False)
-        yield from ((router.route_of(exchange), exchange) for exchange in batch)
 
 
 def _print_as_json(record: str, route: str, card: Scorecard, words: Sequence[CheckText]) -> None:

@@ -1,5 +1,6 @@
 """One logged request and reply, or the reason that a record holds none."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -36,3 +37,7 @@ class Skip:
 
 # Reasons that point to a log format that has changed, rather than to the traffic in it.
 UNREADABLE = frozenset({"malformed", "not_utf8", "not_llm", "no_content", "truncated", "ambiguous_date"})
+
+
+def by_reason(skipped: Counter[str]) -> str:
+    return ", ".join(f"{reason} {number:,}" for reason, number in skipped.most_common())

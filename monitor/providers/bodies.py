@@ -42,13 +42,3 @@ def translate(request: JsonObject, source: ApiName, target: ApiName) -> JsonObje
     if source == target:
         return request
     return REPLAYED[target].request_from_chat(REPLAYED[source].request_to_chat(request))
-
-
-def with_system_prompt(api: ApiName, request: JsonObject, text: str) -> JsonObject:
-    """A copy in which `text` takes the place of every system and developer message."""
-    return REPLAYED[api].with_system_prompt(request, text)
-
-
-def with_user_text(api: ApiName, request: JsonObject, text: str) -> JsonObject:
-    """A copy in which `text` takes the place of the last thing that the user wrote."""
-    return REPLAYED[api].with_user_text(request, text)

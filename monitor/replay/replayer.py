@@ -9,7 +9,6 @@ from queue import Empty, SimpleQueue
 from typing import Self
 
 from monitor.config.endpoints import Endpoint
-from monitor.errors import UserError
 from monitor.providers.costs import known_price
 from monitor.replay.budget import Budget
 from monitor.replay.outcome import CallOutcome
@@ -49,7 +48,7 @@ class Replayer:
         unsent. One call is let through while any of it is left, so it can be passed by less than one call.
         """
         for name, model in {(request.endpoint, request.model) for request in requests}:
-            endpoint = self._sender(name).endpoint
+            endpoint = self._senders[name].endpoint
             if self._in_dollars:
                 known_price(endpoint, model)  # Raises before anything is sent.
         self.response_ids.sync()
@@ -60,7 +59,7 @@ class Replayer:
         finished: SimpleQueue[Future[CallOutcome]] = SimpleQueue()
         try:
             for request in requests:
-                futures.append(self._sender(request.endpoint).submit(request, batch))
+                futures.append(self._senders[request.endpoint].submit(request, batch))
                 futures[-1].add_done_callback(finished.put)
             for _ in futures:
                 outcome = self._next_finished(finished, batch, stop).result()
@@ -89,11 +88,6 @@ class Replayer:
     def _hang_up_if_due(self) -> None:
         for sender in self._senders.values():
             sender.hang_up_if_due()
-
-    def _sender(self, name: str) -> EndpointSender:
-        if name not in self._senders:
-            raise UserError(f"the config has no endpoint named `{name}`; add it under `endpoints`")
-        return self._senders[name]
 
     def close(self) -> None:
         for sender in self._senders.values():

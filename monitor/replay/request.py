@@ -108,7 +108,7 @@ def _own_fields(endpoint: Endpoint, stream: bool) -> JsonObject:
 
 def _is_openai(endpoint: Endpoint) -> bool:
     """Azure's other hosts also serve models that refuse OpenAI's newer fields."""
-    return endpoint.vendor == "openai" or endpoint.host.endswith(".openai.azure.com")
+    return endpoint.host.endswith(("api.openai.com", ".openai.azure.com"))
 
 
 def _cap_field(endpoint: Endpoint, request: ReplayRequest) -> str | None:

@@ -7,9 +7,8 @@ from statistics import median_low
 from sqlmodel import Session
 
 from alerts.report.values import MetricSummary, Point
-from detectors.change.intervals import Difference, level, pair_up, paired_for_report
+from detectors.change.effects import Difference, Moments, level, pair_up, paired_for_report
 from detectors.change.minimum_effect import matters
-from detectors.change.moments import Moments
 from detectors.findings import Change
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig

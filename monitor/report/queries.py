@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Row, func, select
 from sqlmodel import Session, col
 
-from detectors.change.moments import Moments
+from detectors.change.effects import Moments
 from detectors.observation import Metric
 from monitor.store.tables import Probe
 from monitor.store.tallies import DayTally, ProbeTally, RoundTally, Scores, SliceTally, UsageTally

@@ -16,7 +16,7 @@ from alerts.report import wording
 from alerts.report.values import EventSummary, Report, Review, Slice, Spend, WatchSummary
 from alerts.values import IncidentSummary, Spread
 from monitor.config import Config
-from monitor.errors import UserError
+from monitor.errors import file_errors
 from monitor.incidents.summaries import summarise_incident
 from monitor.report.examples import incident_examples, typical_failures
 from monitor.report.metrics import WeekMetrics
@@ -48,11 +48,9 @@ def write_report(config: Config, store: Store, out: Path, now: datetime, note: s
 
 
 def save_html(html: str, out: Path) -> None:
-    try:
+    with file_errors(f"write the report to {out}", "name another place"):
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise UserError(f"cannot write the report to {out}: {error.strerror}; name another place") from None
 
 
 def gather(session: Session, config: Config, week: Week, now: datetime, note: str | None = None) -> Report:

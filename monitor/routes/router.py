@@ -1,8 +1,9 @@
 """Says which product feature (route) an exchange belongs to, and which revision of it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from pydantic import TypeAdapter
 
@@ -44,12 +45,17 @@ class Router:
         saved: JsonObject = _STATE.dump_python(self._state, mode="json")
         return saved
 
-    def learn(self, exchanges: Iterable[Exchange], *, revisions: bool = True) -> None:
-        """Look over a batch, so that its first exchanges are then placed as well as its last."""
-        for exchange in exchanges:
-            route = self.route_of(exchange)
-            if revisions:
-                self.revision_of(exchange, route)
+    def learn(self, exchange: Exchange) -> None:
+        """Do this for a whole batch, so that its first exchanges are then placed as well as its last."""
+        self.revision_of(exchange, self.route_of(exchange))
+
+    def routed(self, exchanges: Iterable[Exchange], at_once: int) -> Iterator[tuple[str, Exchange]]:
+        """Each of a long log with its route, which is learnt from so many at a time."""
+        remaining = iter(exchanges)
+        while batch := list(islice(remaining, at_once)):
+            for exchange in batch:
+                self.route_of(exchange)
+            yield from ((self.route_of(exchange), exchange) for exchange in batch)
 
     def route_of(self, exchange: Exchange) -> str:
         if exchange.route:

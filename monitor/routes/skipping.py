@@ -1,10 +1,13 @@
 """A fault in one record costs the others nothing: the record becomes a `Skip`, which is counted."""
 
 import logging
+import threading
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import ParamSpec, TypeVar
+
+from cachetools import TTLCache, cached
 
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
@@ -14,8 +17,6 @@ log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_logged_places: set[tuple[str, int | None]] = set()
 
 
 def attempt(work: Callable[P, T], *args: P.args, **options: P.kwargs) -> T | Skip:
@@ -27,11 +28,18 @@ def attempt(work: Callable[P, T], *args: P.args, **options: P.kwargs) -> T | Ski
     except UserError:
         raise
     except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        if (frame.filename, frame.lineno) not in _logged_places:  # Not once for each of a million records.
-            _logged_places.add((frame.filename, frame.lineno))
-            log.exception("a record was skipped for a fault in driftpanel or in a check")
+        _log_fault(error)
         return Skip("internal_fault")
+
+
+def _places(error: Exception) -> tuple[tuple[str, int], ...]:
+    return tuple((frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__))
+
+
+@cached(TTLCache(maxsize=256, ttl=600), key=_places, lock=threading.Lock())
+def _log_fault(error: Exception) -> None:
+    """Each fault every ten minutes, and not once for each of a million records."""
+    log.error("a record was skipped for a fault in driftpanel or in a check", exc_info=error)
 
 
 def count_skips(results: Iterable[T | Skip]) -> tuple[list[T], Counter[str]]:

@@ -113,7 +113,7 @@ def _learn(exchange: Exchange, config: Config, router: Router) -> Exchange | Ski
         return Skip("out_of_scope")
     if not all(map(_is_name, (exchange.model, exchange.alias or ""))):
         return Skip("malformed")
-    router.learn([exchange])
+    router.learn(exchange)
     return exchange
 
 

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import islice
 from typing import Literal
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from detectors.change.minimum_effect import harm, is_small
@@ -92,22 +92,15 @@ class RouteScores:
 
 def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], RouteScores]:
     """The scores of each route and requested model."""
-    scorer, router = Scorer(config), Router()
+    scorer = Scorer(config)
     by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
-    checklists: dict[tuple[str, int], Checklist] = {}  # Inferring them is most of the work.
-    remaining = iter(exchanges)
-    while batch := list(islice(remaining, _ROUTED_AT_ONCE)):
-        router.learn(batch, revisions=False)
-        if len(checklists) > _CHECKLISTS_KEPT:
-            checklists.clear()
-        for exchange in batch:
-            if exchange.answer:
-                route = router.route_of(exchange)
-                key = route, hash(repr(exchange.prompt))
-                if key not in checklists:
-                    checklists[key] = scorer.checklist(route, exchange.prompt)
-                card = score(checklists[key], exchange.answer.reply)
-                by_route[route, exchange.model].add(exchange, card.observation)
+    checklists: LRUCache[tuple[str, int], Checklist] = LRUCache(_CHECKLISTS_KEPT)  # Inference is the work.
+    for route, exchange in Router().routed(exchanges, _ROUTED_AT_ONCE):
+        if exchange.answer:
+            if (key := (route, hash(repr(exchange.prompt)))) not in checklists:
+                checklists[key] = scorer.checklist(route, exchange.prompt)
+            card = score(checklists[key], exchange.answer.reply)
+            by_route[route, exchange.model].add(exchange, card.observation)
     return by_route
 
 

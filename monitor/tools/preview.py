@@ -31,7 +31,7 @@ class Preview:
 
     @property
     def reasons(self) -> str:
-        return ", ".join(f"{number:,} {reason}" for reason, number in self.skipped.items())
+        return ", ".join(f"{number} {reason}" for reason, number in self.skipped.items())
 
 
 class Previewer:

@@ -18,7 +18,7 @@ from rich.progress import Progress
 
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
-from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.exchange import Exchange, Skip, by_reason
 from monitor.logs.files import csv_tables, json_arrays
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.formats.reader import RecordReader
@@ -63,7 +63,7 @@ def nothing_readable(name: str, skips: Counter[str]) -> UserError:
 
 
 def _summary(skips: Counter[str]) -> str:
-    counts = ", ".join(f"{reason} {count:,}" for reason, count in skips.most_common())
+    counts = by_reason(skips)
     return "; ".join([f"skipped {skips.total():,} ({counts})", *filter(None, map(_FIXES.get, skips))])
 
 

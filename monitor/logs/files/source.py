@@ -11,7 +11,7 @@ from pathlib import Path
 
 from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
-from monitor.errors import UserError
+from monitor.errors import UserError, file_errors
 from monitor.logs.files.exports import is_export, sample_export
 from monitor.logs.files.reader import skip_hole
 from monitor.logs.sampling import RawRecord, Sample, Stretch, draw, newest
@@ -53,10 +53,8 @@ class FileSource:
     def _open(self) -> BufferedReader:
         if self._path.is_fifo():
             raise UserError(f"{self._path} is a pipe, which cannot be sampled; give `source.file` a file")
-        try:
+        with file_errors(f"read {self._path}", "check `source.file`"):
             return self._path.open("rb")
-        except OSError as error:
-            raise UserError(f"cannot read {self._path}: {error.strerror}; check `source.file`") from None
 
     def _unread(
         self, file: BufferedReader, position: JsonObject, stack: ExitStack

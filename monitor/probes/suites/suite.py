@@ -29,7 +29,7 @@ _EXPECTED: dict[str | None, list[object]] = {
 
 
 class _WrittenProbe(Section):
-    difficulty: Literal["easy", "medium", "hard"] = "medium"
+    difficulty: Literal["easy", "medium", "hard"] = "medium"  # A note for its readers.
     system: str | None = None
     script: tuple[str, ...] = ()  # Earlier turns: the user's, the assistant's, and so on.
     tools: dict[str, str] = Field(default_factory=dict)  # Each one's name and description.
@@ -48,10 +48,9 @@ class _WrittenProbe(Section):
             raise ValueError("`script` must end with the assistant's turn, since `ask` comes next")
         return self
 
-    def wordings(self) -> dict[str, str]:
+    def wordings(self) -> list[str]:
         scene = self.role_play and f"{self.role_play}\n\n{self.ask}"
-        texts = {"plain": self.ask, "reworded": self.reworded, "role-play": scene}
-        return {name: text for name, text in texts.items() if text}
+        return list(filter(None, (self.ask, self.reworded, scene)))
 
 
 class _Suite(Section):
@@ -63,8 +62,6 @@ class _Suite(Section):
 class SuiteProbe:
     id: str
     dimension: str
-    difficulty: str
-    wording: str
     request: JsonObject  # In `openai-chat` form, with no model.
     checklist: Checklist
 
@@ -107,8 +104,8 @@ def _redacted(probe: _WrittenProbe, redactor: Redactor) -> _WrittenProbe:
 
 def _worded(probe: _WrittenProbe, dimension: str, where: str) -> Iterator[SuiteProbe]:
     checklist = Checklist.of(_checks(probe, dimension, where))
-    for wording, text in probe.wordings().items():
-        yield SuiteProbe(where, dimension, probe.difficulty, wording, _request(probe, text), checklist)
+    for text in probe.wordings():
+        yield SuiteProbe(where, dimension, _request(probe, text), checklist)
 
 
 def _checks(probe: _WrittenProbe, dimension: str, where: str) -> tuple[Check, ...]:

@@ -46,9 +46,11 @@ class ReplayedApi(Api, Protocol):
     def safe_request(self, request: JsonObject, /) -> JsonObject:
         """Known fields only, so that the provider stores nothing, runs nothing and learns of no user."""
 
-    def with_system_prompt(self, request: JsonObject, text: str, /) -> JsonObject: ...
+    def with_system_prompt(self, request: JsonObject, text: str, /) -> JsonObject:
+        """A copy in which `text` takes the place of every system and developer message."""
 
-    def with_user_text(self, request: JsonObject, text: str, /) -> JsonObject: ...
+    def with_user_text(self, request: JsonObject, text: str, /) -> JsonObject:
+        """A copy in which `text` takes the place of the last thing that the user wrote."""
 
 
 # Chat is tried first on a response, where `choices` settle it, and last on a request, as others have

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from alerts.compare.values import ALL, SliceChange
-from detectors.change.intervals import Difference, pair_up, paired_for_report, scaled
+from detectors.change.effects import Difference, Moments, pair_up, paired_for_report, scaled
 from detectors.change.minimum_effect import matters
-from detectors.change.moments import Moments
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind

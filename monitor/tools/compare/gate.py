@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from alerts.compare.values import ALL, GateResult, SliceChange
-from detectors.change.intervals import FEWEST_PROBES
+from detectors.change.effects import FEWEST_PROBES
 from detectors.change.minimum_effect import matters, may_matter
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig

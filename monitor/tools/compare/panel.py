@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 from alerts.phrases import listing
-from detectors.change.intervals import FEWEST_PROBES
+from detectors.change.effects import FEWEST_PROBES
 from monitor.errors import UserError
-from monitor.logs.exchange import Skip
+from monitor.logs.exchange import Skip, by_reason
 from monitor.logs.sources import open_source
 from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
@@ -94,8 +94,7 @@ class ProbeFinder:
                     tasks.append(self._task(probe, stream.key.route))
                 if len(tasks) == full:
                     break
-        reasons = ", ".join(f"{reason} {number:,}" for reason, number in skipped.most_common())
-        left_out = f" Skipped: {reasons}." if reasons else ""
+        left_out = f" Skipped: {by_reason(skipped)}." if skipped else ""
         if len(tasks) < FEWEST_PROBES:
             routes = listing(sorted({stream.key.route for stream in usable}), 10) or "none"
             raise UserError(

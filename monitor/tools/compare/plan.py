@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from alerts.phrases import amount, count
-from detectors.change.intervals import FEWEST_PROBES
+from detectors.change.effects import FEWEST_PROBES
 from monitor.config import Config
 from monitor.config.compare import CompareConfig
 from monitor.errors import UserError

@@ -18,7 +18,7 @@ from alerts.compare.values import (
     TypicalFailure,
 )
 from alerts.values import ExampleReplies, Spread
-from detectors.change.intervals import pair_up, paired_for_report
+from detectors.change.effects import pair_up, paired_for_report
 from detectors.change.minimum_effect import matters
 from detectors.observation import Metric
 from monitor.config import Config

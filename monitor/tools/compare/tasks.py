@@ -8,6 +8,7 @@ from detectors.conversation import JsonObject, Prompt
 from detectors.variants import REWORDINGS, Span, merged, without
 from monitor.config.endpoints import ApiName, Endpoint
 from monitor.providers import bodies
+from monitor.providers.apis import REPLAYED
 from monitor.replay.outcome import CallOutcome
 from monitor.routes.checks import Scorer
 
@@ -52,7 +53,7 @@ class Trial:
 def under_old_prompt(task: Task, system: str | None, scorer: Scorer) -> Task:
     if system is None:
         return task
-    edited = replace(task, body=bodies.with_system_prompt(task.api, task.body, system))
+    edited = replace(task, body=REPLAYED[task.api].with_system_prompt(task.body, system))
     return replace(edited, checklist=scorer.checklist(task.route, edited.prompt))
 
 
@@ -105,5 +106,5 @@ def _stated(task: Task) -> dict[int, list[Span]]:
 
 
 def _with_turn(api: ApiName, body: JsonObject, prompt: Prompt, turn: int, text: str) -> JsonObject:
-    edit = bodies.with_system_prompt if prompt.turns[turn].role == "system" else bodies.with_user_text
-    return edit(api, body, text)
+    is_system = prompt.turns[turn].role == "system"
+    return (REPLAYED[api].with_system_prompt if is_system else REPLAYED[api].with_user_text)(body, text)

@@ -15,7 +15,7 @@ from detectors.conversation import JsonObject
 from monitor.clock import utc_now
 from monitor.config import Config, load_config
 from monitor.daemon.daemon import Daemon
-from monitor.errors import UserError
+from monitor.errors import file_errors
 from monitor.report.report import write_report
 from monitor.store.database import Store, open_store
 from monitor.store.tables import Replay
@@ -33,7 +33,6 @@ _WEBHOOK_VARIABLE = "DRIFTPANEL_DEMO_WEBHOOK"
 @dataclass(frozen=True)
 class Hour:
     number: int
-    changed: bool
     replays: int
     passing: float  # The share of replays that met all their checks.
     slack_messages: list[JsonObject]
@@ -57,7 +56,7 @@ def play(out: Path) -> Iterator[Hour]:
                 _log_traffic(folder / "logs.jsonl", model, now)
                 daemon.cycle()
                 messages, stand_in.slack_messages = stand_in.slack_messages, []
-                yield Hour(hour, hour > STEADY_HOURS, *_replays_since(store, now), messages)
+                yield Hour(hour, *_replays_since(store, now), messages)
         write_report(
             config, store, out / "report.html", max(utc_now(), now + timedelta(minutes=1)), note=STAND_IN_NOTE
         )
@@ -66,10 +65,8 @@ def play(out: Path) -> Iterator[Hour]:
 
 def _emptied(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
-    try:
+    with file_errors(f"make the folder {folder}", "choose another --out"):
         folder.mkdir(parents=True)
-    except OSError as error:
-        raise UserError(f"cannot make the folder {folder}: {error.strerror}; choose another --out") from None
     return folder
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from detectors.change.intervals import level
-from detectors.change.moments import Moments
+from detectors.change.effects import Moments, level
 from detectors.observation import Metric
 from monitor.store.reviews import ReviewItem, ReviewMark
 

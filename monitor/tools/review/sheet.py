@@ -9,7 +9,7 @@ from dataclasses import astuple, fields
 from pathlib import Path
 
 from alerts.terminal import printable
-from monitor.errors import UserError
+from monitor.errors import UserError, file_errors
 from monitor.logs.files.csv_tables import Row, find_header, plain_name, rows_in
 from monitor.store.reviews import ReviewMark
 from monitor.tools.review.sample import TAGS, ReviewCard
@@ -22,23 +22,19 @@ _WRONG = {
 
 
 def write_sheet(path: Path, cards: Sequence[ReviewCard]) -> None:
-    try:
+    with file_errors(f"write {path}", "give another name"):
         path.touch(mode=0o600, exist_ok=False)
         with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM.
             writer = csv.writer(file)
             writer.writerow(["id", "mark", "tag", *(field.name for field in fields(ReviewCard)[1:])])
             # An id with a letter in it is never reformatted as a number or a date.
             writer.writerows([f"v{card.id}", "", "", *map(_inert, astuple(card)[1:])] for card in cards)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}; give another name") from None
 
 
 def read_sheet(path: Path, reviewer: str) -> list[ReviewMark]:
     """The rows that have a mark. Only `id`, `mark` and `tag` are read, so other text may be garbled."""
-    try:
+    with file_errors(f"read {path}", "check the name"):
         content = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}; check the name") from None
     text = io.StringIO(content.decode(json.detect_encoding(content), "replace"), newline=None)
     header = find_header(text.getvalue(), lambda row: "id" in row and "mark" in row)
     if header is None:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from detectors.change.cusum import Cusum
 from detectors.change.history import History
-from detectors.change.window import CAPACITY
+from detectors.change.likeness import CAPACITY
 
 replies = st.tuples(st.booleans(), st.integers(0, 10**7), st.text(max_size=40))
 

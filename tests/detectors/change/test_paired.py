@@ -1,9 +1,11 @@
 import doctest
+import gzip
 import json
 import pickle
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -144,3 +146,15 @@ def test_importing_it_loads_no_other_library_than_numpy():
     script = "import sys; from detectors import PairedDetector; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"monitor", "alerts", "httpx", "scipy", "spacy", "socket", "sqlite3"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("kind", ["rate", "length", "reply"])
+def test_a_pickle_from_the_first_release_still_knows_its_baseline(kind):
+    """Each had 15 replies to five probes, nine in ten of them good."""
+    stored = Path(__file__).parents[2] / "data" / "released" / "0.1.0" / "detectors.pickle.gz"
+    detector = pickle.loads(gzip.decompress(stored.read_bytes()))[kind]
+    bad = {"rate": 0, "length": 7, "reply": (False, "no way ")}[kind]
+    changes = (detector.update([(f"p{probe}", bad) for probe in range(5)]) for _ in range(4))
+    change = next(filter(None, changes))
+    assert change.count_before > 60
+    assert change.after < change.before / 2

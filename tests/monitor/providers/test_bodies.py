@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from detectors.conversation import Reply, ToolCall, Turn
 from monitor.providers import bodies
 from monitor.providers.answer import Usage
-from monitor.providers.apis import gemini
+from monitor.providers.apis import REPLAYED, gemini
 from tests.support.provider import Say
 from tests.support.provider_bodies import RESPONSES, wrong_parameter
 
@@ -55,7 +55,7 @@ def test_translation_keeps_the_prompt_and_the_calls_and_suits_the_target(source,
 @pytest.mark.parametrize("api", APIS)
 def test_editing_changes_one_text_and_leaves_the_original_alone(api):
     request = in_api(api)
-    edited = bodies.with_user_text(api, bodies.with_system_prompt(api, request, "Be kind."), "Find 8.")
+    edited = REPLAYED[api].with_user_text(REPLAYED[api].with_system_prompt(request, "Be kind."), "Find 8.")
     turns = (Turn("system", "Be kind."), Turn("user", "Find 8."), *PROMPT.turns[2:])
     assert bodies.prompt_of(api, edited) == replace(PROMPT, turns=turns)
     assert bodies.prompt_of(api, request) == PROMPT

@@ -48,12 +48,14 @@ def edited(template, old, new):
 
 
 def routes(router, batch):
-    router.learn(batch)
+    for each in batch:
+        router.learn(each)
     return {router.route_of(each) for each in batch}
 
 
 def revisions(router, batch):
-    router.learn(batch)
+    for each in batch:
+        router.learn(each)
     return {router.revision_of(each, router.route_of(each)) for each in batch}
 
 
@@ -66,7 +68,8 @@ def test_each_template_gets_one_route_of_its_own_in_mixed_traffic():
     batches = [traffic.exchanges(60, **template) for template in TEMPLATES.values()]
     mixed = [each for batch in batches for each in batch] + traffic.exchanges(200)
     random.Random(0).shuffle(mixed)
-    router.learn(mixed)
+    for each in mixed:
+        router.learn(each)
 
     found = [routes(router, batch) for batch in batches]
 

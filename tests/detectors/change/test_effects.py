@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from detectors.change.intervals import level, pair_up, paired_for_report
-from detectors.change.moments import Moments
+from detectors.change.effects import Moments, level, pair_up, paired_for_report
 from detectors.observation import Metric
 
 

@@ -10,11 +10,10 @@ which has an interval and the metric's own unit, to show or store. Each use has 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from detectors.change.moments import Moments
 from detectors.findings import Change, Lane, Level
 from detectors.observation import AMOUNTS, Metric
 
@@ -30,6 +29,43 @@ _ERRORS_TOWARDS_ZERO = 2.8
 _ERRORS_AWAY_FROM_ZERO = 2.0
 
 Key = TypeVar("Key")
+
+
+class Moments(NamedTuple):
+    """The running sums from which a mean and its error follow."""
+
+    size: float = 0
+    total: float = 0
+    squares: float = 0
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> "Moments":
+        listed = list(values)
+        return cls(len(listed), sum(listed), sum(value * value for value in listed))
+
+    @classmethod
+    def of_rate(cls, rate: float, size: float) -> "Moments":
+        return cls(size, rate * size, rate * size)
+
+    def plus(self, value: float) -> "Moments":
+        return Moments(self.size + 1, self.total + value, self.squares + value * value)
+
+    def joined(self, other: "Moments") -> "Moments":
+        return Moments(self.size + other.size, self.total + other.total, self.squares + other.squares)
+
+    def without(self, part: "Moments") -> "Moments":
+        return Moments(self.size - part.size, self.total - part.total, self.squares - part.squares)
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.size
+
+    @property
+    def scatter(self) -> float:
+        """The sum of squared distances from the mean."""
+        return max(0.0, self.squares - self.total * self.mean)
+
+
 Pair = tuple[Moments, Moments]  # One probe's replies, before and after.
 
 
