@@ -111,7 +111,7 @@ def test_a_refused_layout_is_sent_again_as_its_first_two_lines(desk):
 def test_a_replica_that_lost_its_lease_sends_nothing(desk):
     desk.record(desk.finding("support"))
     with pytest.raises(LeaseLost):
-        NotifyJob(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "stale"))
+        NotifyJob(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "stale", lambda: None))
     assert desk.slack.requests == 0
 
 
@@ -119,7 +119,7 @@ def test_an_idle_call_is_one_query(desk):
     desk.find("support")
     statements = []
     event.listen(desk.store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
-    NotifyJob(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "unused"))
+    NotifyJob(desk.config, lambda: desk.now).run(Lease(desk.store, "notify", "unused", lambda: None))
     assert [statement.split()[0] for statement in statements] == ["BEGIN", "SELECT"]
 
 
