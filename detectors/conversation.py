@@ -53,6 +53,7 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     finish: Finish = "stop"
     reasoned: bool = False  # Some of the output went on hidden reasoning.
+    shows_reasoning: bool = False  # It came with a `<think>` block, which `text` leaves out.
 
     @property
     def content(self) -> str:

@@ -1,7 +1,7 @@
 """The metrics and what each means, and a scored reply reduced to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,11 @@ class Metric(StrEnum):
     INTACT = "intact"  # 1 unless the reply is empty, cut off or looping.
     JUDGED = "judged"  # 1 when the judge answers yes to every question.
     REFUSAL = "refusal"  # 1 when the model refuses or abstains, so higher is worse.
-    LENGTH = "length"  # Characters of visible text and tool calls.
+    SHAPE = "shape"  # 1 when the reply keeps the habits of earlier ones.
+    ANSWERS = "answers"  # 1 when it gives its probe's usual values, or the expected ones.
+    LENGTH = "length"  # Characters of visible text and tool calls, with JSON in its compact form.
+    LATENCY = "latency"  # Milliseconds for the whole reply.
+    COST = "cost"  # Billed output tokens, hidden reasoning included.
     CHOICE = "choice"  # Which label or tool is chosen.
     WORDING = "wording"  # The replies read differently, and no other metric moved.
     REJECTED = "rejected"  # 1 when the provider refuses a request that it used to accept.
@@ -23,8 +27,11 @@ class Meaning(NamedTuple):
     # A `rate` is scored 0 or 1 in each observation, and a `share` is worked out in some other way.
     scale: Literal["rate", "share", "amount"]
     worse: Literal["lower", "higher", "either"]
-    minimum: Literal["min_rate_drop", "min_length_change"] | float  # The minimum effect, or its setting.
+    minimum: Literal["min_rate_drop", "min_answers_drop", "min_length_change"] | float  # Or its setting.
     pages: bool
+    limit: Literal["max_latency_rise", "max_cost_rise"] | None = None  # If set, it pages from there on.
+    unit: str = "points"
+    least_move: float = 0  # In that unit, since a ratio says little of small amounts.
 
 
 MEANINGS = {
@@ -33,7 +40,11 @@ MEANINGS = {
     Metric.INTACT: Meaning("rate", "lower", "min_rate_drop", pages=True),
     Metric.JUDGED: Meaning("rate", "lower", "min_rate_drop", pages=True),
     Metric.REFUSAL: Meaning("rate", "higher", "min_rate_drop", pages=True),
-    Metric.LENGTH: Meaning("amount", "either", "min_length_change", pages=True),
+    Metric.SHAPE: Meaning("rate", "lower", "min_rate_drop", pages=True),
+    Metric.ANSWERS: Meaning("rate", "lower", "min_answers_drop", pages=True),
+    Metric.LENGTH: Meaning("amount", "either", "min_length_change", pages=True, unit="characters"),
+    Metric.LATENCY: Meaning("amount", "higher", 1.0, False, "max_latency_rise", "ms", least_move=300),
+    Metric.COST: Meaning("amount", "higher", 0.5, False, "max_cost_rise", "tokens", least_move=10),
     Metric.CHOICE: Meaning("share", "higher", 0.15, pages=True),
     Metric.WORDING: Meaning("share", "higher", 0.15, pages=False),
     Metric.REJECTED: Meaning("share", "higher", "min_rate_drop", pages=True),
@@ -41,6 +52,8 @@ MEANINGS = {
 }
 RATES = tuple(metric for metric, meaning in MEANINGS.items() if meaning.scale == "rate")
 AMOUNTS = tuple(metric for metric, meaning in MEANINGS.items() if meaning.scale == "amount")
+EXPENSES = (Metric.LATENCY, Metric.COST)
+LEARNT = (Metric.SHAPE, Metric.ANSWERS)  # Measured against earlier replies, not against the prompt.
 PASS_RATES = tuple(metric for metric in RATES if MEANINGS[metric].worse == "lower")
 
 
@@ -50,11 +63,12 @@ class Observation:
     length: int
     choice: str | None = None
     broken: Metric | None = None  # Where a hard failure shows: invalid JSON, empty, cut off, bad tool call.
+    expenses: Mapping[Metric, float] = field(default_factory=dict)  # Those of `EXPENSES` that are known.
 
     @property
     def values(self) -> dict[str, float]:
         """Its numbers, by metric."""
-        return dict([*self.rates.items(), (Metric.LENGTH, self.length)])
+        return dict([*self.rates.items(), (Metric.LENGTH, self.length), *self.expenses.items()])
 
     @property
     def failed(self) -> bool:

@@ -13,7 +13,13 @@ class MinimumEffects(Protocol):
     @property
     def min_rate_drop(self) -> float: ...
     @property
+    def min_answers_drop(self) -> float: ...
+    @property
     def min_length_change(self) -> float: ...
+    @property
+    def max_latency_rise(self) -> float | None: ...
+    @property
+    def max_cost_rise(self) -> float | None: ...
 
 
 def harm(metric: Metric, move: float) -> float:
@@ -26,13 +32,24 @@ def harm(metric: Metric, move: float) -> float:
 
 def minimum(metric: Metric, settings: MinimumEffects) -> float:
     """On the scale of `scaled`, so the longer of two lengths must exceed the shorter by the share set."""
-    least = MEANINGS[metric].minimum
+    least = _limit(metric, settings) or MEANINGS[metric].minimum
     return scaled(metric, getattr(settings, least) if isinstance(least, str) else least)
+
+
+def pages(metric: Metric, settings: MinimumEffects) -> bool:
+    """Whether a move for the worse can be a regression, and not only a notice."""
+    return MEANINGS[metric].pages or _limit(metric, settings) is not None
+
+
+def _limit(metric: Metric, settings: MinimumEffects) -> float | None:
+    setting = MEANINGS[metric].limit
+    return getattr(settings, setting) if setting else None
 
 
 def is_small(metric: Metric, before: float, after: float, settings: MinimumEffects) -> bool:
     """Whether two levels are less than the minimum effect apart, either way."""
-    return abs(scaled(metric, after) - scaled(metric, before)) < minimum(metric, settings)
+    ratio_is_small = abs(scaled(metric, after) - scaled(metric, before)) < minimum(metric, settings)
+    return ratio_is_small or abs(after - before) < MEANINGS[metric].least_move
 
 
 def matters(change: Change, settings: MinimumEffects) -> bool:

@@ -1,10 +1,11 @@
 """One reply's results, and what they add up to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from detectors.checks.checklist import Check
+from detectors.checks.parsing import ParsedReply
 from detectors.checks.rule import CheckType
 from detectors.checks.verdict import Cause, Verdict
 from detectors.conversation import JsonObject
@@ -63,7 +64,12 @@ class Result:
 @dataclass(frozen=True, slots=True)
 class Scorecard:
     results: tuple[Result, ...]
-    length: int
+    parsed: ParsedReply
+    learnt: Mapping[Metric, int] = field(default_factory=dict)  # Set by whoever knows the earlier replies.
+
+    @property
+    def length(self) -> int:
+        return self.parsed.length
 
     @property
     def verdict(self) -> Verdict:
@@ -117,7 +123,7 @@ class Scorecard:
         choice = next((result.choice for result in self.results if result.choice), None)
         broken = {result.metric for result in self.failures if result.broken}
         worst = next((metric for metric in (Metric.INTACT, Metric.FORMAT) if metric in broken), None)
-        return Observation(rates, self.length, choice, worst)
+        return Observation({**self.learnt, **rates}, self.length, choice, worst)
 
     def _scored(self) -> list[Result]:
         return [result for result in self.results if result.verdict is not Verdict.UNSCORED]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from detectors.checks.catalog.behaviour import Refusal
 from detectors.checks.catalog.judged import Question
 from detectors.checks.checklist import Check, Checklist
+from detectors.checks.parsing import ParsedReply, parse_reply
 from detectors.checks.rule import Group
 from detectors.checks.scorecard import Result, Scorecard
 from detectors.checks.verdict import Cause, Verdict
@@ -29,11 +30,11 @@ def score(checklist: Checklist, reply: Reply | None, judgement: Judgement = _NO_
     """Each check's strict and lenient verdict. With no reply, every check is unscored."""
     checks = checklist.checks
     if reply is None:
-        return Scorecard(tuple(_skip(check, "no reply was logged") for check in checks), length=0)
+        return Scorecard(tuple(_skip(check, "no reply was logged") for check in checks), ParsedReply(0))
     excuse = _excuse(checklist, reply)
     alone = {check.name: _run(check, reply, judgement, excuse) for check in checks}
     results = (_compose(alone[check.name], alone) for check in checks if not check.condition)
-    return Scorecard(tuple(results), len(reply.content))
+    return Scorecard(tuple(results), parse_reply(reply))
 
 
 def _excuse(checklist: Checklist, reply: Reply) -> str | None:
@@ -50,6 +51,8 @@ def _skip(check: Check, reason: str) -> Result:
 
 
 def _run(check: Check, reply: Reply, judgement: Judgement, excuse: str | None) -> Result:
+    if check.never_met:
+        return _skip(check, "set aside, since this prompt's replies never meet it")
     if check.conflict:
         return _skip(check, f"contradicts {check.conflict}")
     if excuse and not (check.rule.reads_calls or check.rule.group is Group.BEHAVIOUR):

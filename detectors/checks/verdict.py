@@ -52,6 +52,7 @@ class Cause(StrEnum):
     WRONG_CASE = "wrong case"
     WRONG_START = "wrong start"
     WRONG_END = "wrong ending"
+    WRONG_ANSWER = "wrong answer"
     WRONG_CONTENT = "wrong content"
     PREREQUISITE = "prerequisite failed"
 

@@ -22,8 +22,8 @@ _NOTHING = Moments()
 
 def values_of(observation: Observation, unusual: float) -> Values:
     values = observation.values
-    for metric in AMOUNTS:
-        values[metric] = scaled(metric, values[metric])
+    for metric in values.keys() & AMOUNTS:
+        values[metric] = scaled(Metric(metric), values[metric])
     values[Metric.WORDING] = unusual
     if observation.choice is not None:
         values[f"{LABEL}{zlib.crc32(observation.choice.encode(errors='replace')) % 251}"] = 1

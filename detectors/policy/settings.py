@@ -16,7 +16,10 @@ class Settings:
     probe_life: float = 90 * DAY
     false_pages_per_year: float = 1
     min_rate_drop: float = 0.03
+    min_answers_drop: float = 0.10
     min_length_change: float = 0.15
+    max_latency_rise: float | None = None
+    max_cost_rise: float | None = None
     sampled_per_day: float = 2000 * 720  # Log records that intake can read.
     paced: bool = True  # If not, each round is one cycle, and the budget is only a cap.
 

@@ -40,4 +40,7 @@ class ReplayConfig(Section):
 class PagingConfig(Section):
     false_pages_per_year: PositiveFloat = 1
     min_rate_drop: float = Field(0.03, gt=0, lt=1)
+    min_answers_drop: float = Field(0.10, gt=0, lt=1)
     min_length_change: float = Field(0.15, gt=0)
+    max_latency_rise: PositiveFloat | None = None  # 0.5 pages when replies take half as long again.
+    max_cost_rise: PositiveFloat | None = None

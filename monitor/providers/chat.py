@@ -217,6 +217,6 @@ def _reply_of(choice: JsonObject, reasoned: bool) -> Reply:
     if message.get("content") is None and not explained:
         raise Unusable("no_content")
     text = text_of(message.get("content") or message.get("refusal"), "")
-    if text.startswith("<think>"):  # Open models, when their server leaves the reasoning in.
-        text, reasoned = text.partition("</think>")[2].lstrip(), True
-    return Reply(text, calls, finish, reasoned or any(map(message.get, REASONING_KEYS)))
+    if shown := text.lstrip().startswith("<think>"):  # Open models, when their server leaves it in.
+        text = text.partition("</think>")[2].lstrip()
+    return Reply(text, calls, finish, reasoned or shown or any(map(message.get, REASONING_KEYS)), shown)

@@ -60,8 +60,10 @@ def blank_probes(session: Session, ids: Collection[int], now: datetime) -> None:
     """Retire these probes and remove all their text. The numbers stay."""
     retire_probes(session, ids, now)
     session.exec(update(Probe).where(col(Probe.id).in_(ids)).values(request={}, checks={}, surrogates=[]))
-    with_text = update(Replay).where(col(Replay.probe_id).in_(ids), col(Replay.text).is_not(None))
-    session.exec(with_text.values(text=None))
+    with_text = col(Replay.text).is_not(None) | (cast(Replay.departures, String) != "{}")
+    session.exec(
+        update(Replay).where(col(Replay.probe_id).in_(ids), with_text).values(text=None, departures={})
+    )
 
 
 def blank_panel(session: Session, watch_id: int, now: datetime) -> None:

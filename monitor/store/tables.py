@@ -142,9 +142,13 @@ class Replay(SQLModel, table=True):
     intact: int | None = None
     judged: int | None = None
     refusal: int | None = None
+    shape: int | None = None
+    answers: int | None = None
     length: int | None = None
     cause: str | None = None  # Why the reply failed its checks, such as `fenced`.
     verdicts: list[str] = Field(default_factory=list, sa_type=JSON)  # In the order of the probe's checks.
+    # For `shape` and `answers`, how it departs from the usual: a `Departure`, whose text is redacted.
+    departures: Json = Field(default_factory=dict, sa_type=JSON)
     text: str | None = None  # Redacted, and kept only for the few replies that serve as examples.
 
 

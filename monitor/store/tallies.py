@@ -43,6 +43,10 @@ class Scores(SQLModel):
     judged_scored: int = 0
     refusal: int = 0
     refusal_scored: int = 0
+    shape: int = 0
+    shape_scored: int = 0
+    answers: int = 0
+    answers_scored: int = 0
     log_length: float = 0  # Of one more than the length, since a reply can be empty.
     log_length_squares: float = 0
 

@@ -1,7 +1,8 @@
-"""One state for each watch, costs as tokens, and what replicas share."""
+"""One state for each watch, shape and answers, costs as tokens, and what replicas share."""
 
 import re
 from datetime import timedelta
+from itertools import product
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -54,8 +55,13 @@ def _add_columns() -> None:
         op.add_column(table, sa.Column(name, sa.String()))
     op.add_column("watch", sa.Column("replay_cost", sa.Float()))
     op.add_column("watch", sa.Column("stale_at", _TIME))
+    for metric in ("shape", "answers"):
+        op.add_column("replay", sa.Column(metric, sa.Integer()))
+        for table, name in product(("round_tally", "day_tally", "probe_tally"), (metric, f"{metric}_scored")):
+            op.add_column(table, sa.Column(name, sa.Integer(), nullable=False, server_default="0"))
     for table, name, kind, default in (
         ("watch", "alerts", sa.JSON, "{}"),
+        ("replay", "departures", sa.JSON, "{}"),
         ("trouble", "watches", sa.JSON, "[]"),
         ("probe", "surrogates", sa.JSON, "[]"),
         ("probe", "input_tokens", sa.Float, "0"),

@@ -15,3 +15,9 @@ SELECT watch.id, route, watch.endpoint, watch.model, served_model,
            ELSE note
        END AS note
 FROM watch JOIN pool ON pool.id = pool_id;
+
+-- These gain the new metrics' columns.
+
+CREATE OR REPLACE VIEW report_rounds AS SELECT * FROM round_tally;
+
+CREATE OR REPLACE VIEW report_days AS SELECT * FROM day_tally;

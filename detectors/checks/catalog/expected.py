@@ -1,0 +1,55 @@
+"""The right answer to one request, as its user gives it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from detectors.checks.parsing import ParsedReply, parse_reply
+from detectors.checks.parsing.documents import read_document
+from detectors.checks.parsing.parts import plain_number
+from detectors.checks.rule import Rule
+from detectors.checks.verdict import Cause, Outcome, met, missed
+from detectors.conversation import Reply
+
+
+@dataclass(frozen=True)
+class Expected(Rule):
+    """`values` is the answer itself, or an object with the fields or tool arguments that matter."""
+
+    values: Any
+
+    kind = "expected"
+    type = "semantic"
+    reads_calls = True
+    has_lenient_reading = False
+
+    def check(self, reply: Reply) -> Outcome:
+        wrong = self.wrong_fields(reply)
+        return missed(f"{len(wrong)} values are wrong", Cause.WRONG_ANSWER) if wrong else met("as expected")
+
+    def wrong_fields(self, reply: Reply) -> list[str]:
+        given = {_bare(name): _plain(entries) for name, entries in parse_reply(reply).values.items()}
+        if not isinstance(self.values, dict | list):
+            return [] if self._is_the_answer(given, reply) else ["the answer"]
+        wanted = ParsedReply(0)
+        read_document(wanted, self.values)
+        # Arguments may be named with their tool, or without it.
+        given |= {name.partition(".")[2]: entries for name, entries in given.items() if reply.tool_calls}
+        return [name for name, entries in wanted.values.items() if given.get(_bare(name)) != _plain(entries)]
+
+    def _is_the_answer(self, given: dict[str, list[str]], reply: Reply) -> bool:
+        [answer] = _plain([plain_number(str(self.values))])
+        if "the answer" in given or len(given) == 1:
+            return answer in given.get("the answer", next(iter(given.values())))
+        return answer in given.get("the figures", ()) or [answer] == _plain([reply.text])
+
+    def describe(self) -> str:
+        return "the expected answer"
+
+
+def _bare(name: str) -> str:
+    return name.strip("<>:").casefold()
+
+
+def _plain(entries: list[str]) -> list[str]:
+    """Letter case and wrapping are for the format checks to mind."""
+    return sorted(entry.strip(" \n.*()").casefold() for entry in entries)

@@ -1,0 +1,58 @@
+"""Queries and commands, whose tokens are their value, and other code, which only has a shape."""
+
+import re
+
+from detectors.checks.parsing.parts import ParsedReply, any_of
+
+_LONGEST = 4000
+_SQL = re.compile(rf"(?is){any_of('sql_starts')}\s(?=.*\b(?:from|values|set|where|select|on)\b|.*\()")
+_SQL_TOKEN = re.compile(r"'(?:[^']|'')*+'|\w+(?:\.\d+)?|<>|[<>!]=|::|\S")
+_COMMAND = re.compile(rf"{any_of('commands')} (?=.*(?:[-/|.=]\w|\|))[^\n]*[^.?!\n]")
+_OPTIONAL = ("as", "inner", "outer", "asc", ";", '"', "`")
+_CLAUSES = frozenset(
+    "where join inner left right full cross on using group order limit having union natural offset".split()  # noqa: SIM905
+)
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'|(?:#|//)[^\n]*')
+QUERY_PREFIX = "query "  # Marks a value that is exact, however long it is.
+
+
+def read_code(parsed: ParsedReply, code: str) -> None:
+    if tokens := query_tokens(code):
+        parsed.add_value("the query", tokens)
+    bare = _STRING.sub("", code[:_LONGEST])
+    if len(code) <= _LONGEST and any(
+        bare.count(pair[0]) != bare.count(pair[1]) for pair in ("()", "[]", "{}")
+    ):
+        parsed.mark("feature", "unclosed brackets")
+
+
+def query_tokens(text: str) -> str | None:
+    """A SQL query or a shell command that opens the text, without its layout and its aliases."""
+    text = text[:_LONGEST].lstrip()
+    if _SQL.match(text) and not (text[1].islower() and text[0].isupper()):  # "Select a size from the list."
+        return QUERY_PREFIX + " ".join(_without_aliases(_sql_tokens(text)))
+    return QUERY_PREFIX + " ".join(text.replace("'", '"').split()) if _COMMAND.fullmatch(text) else None
+
+
+def _sql_tokens(text: str) -> list[str]:
+    tokens = [token if token[0] == "'" else token.lower() for token in _SQL_TOKEN.findall(text)]
+    end = tokens.index(";") if ";" in tokens else len(tokens)
+    return ["!=" if token == "<>" else token for token in tokens[:end] if token not in '"`']
+
+
+def _without_aliases(tokens: list[str]) -> list[str]:
+    """Names that the query makes up go, and so do the tables before columns."""
+    triples = list(zip(["", "", *tokens], ["", *tokens], tokens, strict=False))
+    aliases = {
+        token
+        for two_back, previous, token in triples
+        if (previous == "as" or two_back in ("from", "join"))
+        and token.isidentifier()
+        and token not in _CLAUSES
+    } - {"as", "select"}
+    following = [*tokens[1:], ""]
+    return [
+        token
+        for token, after in zip(tokens, following, strict=True)
+        if token not in aliases and token not in _OPTIONAL and "." not in (token, after)
+    ]

@@ -1,0 +1,77 @@
+"""JSON, whether it is the reply, a tool's arguments, or stands in text."""
+
+import re
+from typing import Any, NamedTuple
+
+import orjson
+
+from detectors.checks.parsing.code import query_tokens
+from detectors.checks.parsing.parts import ParsedReply, holds_free_text
+
+_DEEPEST = 8
+_MOST_ENTRIES = 50  # Of one list or object.
+_SENTENCE = 40  # Characters from which a string helps to tell the language.
+_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "list", dict: "object"}
+_OPENER = re.compile(r'\{\s*"|\[\s*[{"]')
+
+
+class Embedded(NamedTuple):
+    document: Any
+    rest: str
+
+
+def as_document(text: str) -> Any:
+    """An object or a list, else None."""
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        document = orjson.loads(text)
+        orjson.dumps(document)  # It refuses nesting so deep that it could overflow the stack.
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return None
+    return document
+
+
+def embedded_document(text: str) -> Embedded | None:
+    if opener := _OPENER.search(text):
+        end = text.rfind("}" if opener[0][0] == "{" else "]") + 1
+        if (document := as_document(text[opener.start() : end])) is not None:
+            return Embedded(document, f"{text[: opener.start()]}{{}}{text[end:]}")
+    return None
+
+
+def read_document(parsed: ParsedReply, document: Any, path: str = "") -> list[str]:
+    """Adds each path with its type and value. Returns the strings that are long enough to be prose."""
+    sentences: list[str] = []
+
+    def walk(value: Any, path: str, depth: int) -> None:
+        name = path or "the reply"
+        kind = "null" if value is None else "empty" if value in ("", [], {}) else _TYPES[type(value)]
+        parsed.mark("type", f"{name}: {kind}")
+        if depth > _DEEPEST:
+            return
+        if isinstance(value, dict):
+            for key, inner in list(value.items())[:_MOST_ENTRIES]:
+                parsed.mark("key", inner_path := f"{path}.{key}".removeprefix("."))
+                walk(inner, inner_path, depth + 1)
+        elif isinstance(value, list):
+            _count_entries(parsed, value, name)
+            for inner in value[:_MOST_ENTRIES]:
+                walk(inner, f"{path}[]", depth + 1)
+        elif isinstance(value, str) and (tokens := query_tokens(value)):
+            parsed.add_value(name, tokens)
+        elif not holds_free_text(name):
+            parsed.add_value(name, value if isinstance(value, str) else orjson.dumps(value).decode())
+        if isinstance(value, str) and len(value) >= _SENTENCE:
+            sentences.append(value)
+
+    walk(document, path, 0)
+    return sentences
+
+
+def _count_entries(parsed: ParsedReply, entries: list[Any], name: str) -> None:
+    """How many items an order has is an answer. How many ideas are offered is at most a habit."""
+    if all(isinstance(entry, str) for entry in entries):
+        parsed.mark("entries", f"{name}: {len(entries)}")
+    else:
+        parsed.add_value(f"{name}[#]", str(len(entries)))

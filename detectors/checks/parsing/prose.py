@@ -1,0 +1,156 @@
+"""Text: its labels, headings, tags and markers, its language, and what it concludes."""
+
+import re
+
+from detectors.checks.catalog.language import languages_of
+from detectors.checks.parsing.code import query_tokens, read_code
+from detectors.checks.parsing.parts import ParsedReply, any_of, holds_free_text
+from detectors.checks.unwrap import fenced_blocks, outside_fences
+
+_HEAD, _TAIL = 6000, 2000  # Characters that are read of a long reply.
+_SHORT = 600  # In a longer reply, only the last paragraph's figures are its conclusion.
+_ENDING = 160
+_FEW_LANGUAGES = 4  # With more candidates than this, the language is unknown.
+_PARAGRAPH = 100
+
+_LABELLED = re.compile(
+    r"(?m)^[ \t]*+(?:[-*] )?[*_]{0,2}([^\W\d](?:[\w-]{0,23}+ ?){1,3})"
+    r"[*_]{0,2}(?::[*_]{0,2}(?!\S)|：)[ \t]*(.*)"
+)
+_OPENS_A_SENTENCE = re.compile(rf"(?i){any_of('sentence_openers')}(?![a-z])")
+_HEADING = re.compile(r"(?m)^#{1,6} +(.{1,60})$")
+_TAG = re.compile(r"<(/?[A-Za-z][\w:-]{0,30}+)(?: [^<>\n]{0,200}+)?/?>")
+_ELEMENT = re.compile(r"<([\w:-]{1,30}+)>\s*+([^<>]{1,200}?)\s*</\1>")
+_CITATION = re.compile(
+    r"[\[【]\^?(?:[A-Za-z]{1,12}[ :_#-]{0,2})?\d[^\[\]【】\n]{0,24}[\]】](?!\()|\((?i:source|doc\w*) ?\d+\)"
+)
+_MARKER = re.compile(
+    r"\[\[[^\[\]\n]{1,30}\]\]|\[/?[A-Z_ ]{3,24}\]|\\boxed|(?m:^(?:[-=*]{3,}$|####(?= -?\d)))"
+)
+_LAYOUTS = {
+    "a list": re.compile(r"(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)]) \S"),
+    "a table": re.compile(r"(?m)^\|?[ :]*-{3,}[ :]*\|"),
+    "links": re.compile(r"https?://"),
+}
+_DIGITS = re.compile(r"\d+(?:(?:, ?|-)\d+)*")
+_FIGURE = re.compile(r"(?<![A-Za-z\d.])-?\d+(?:[.,]\d+)*")
+_ITEM_NUMBER = re.compile(r"(?mi)^[ \t#*]*\(?(?:step )?\d{1,2}[.):]\**\s")
+_MID_SENTENCE = re.compile(r"(?:[^\W\d]+,? ){3}[^\W\d]+,?$|[\u4e00-\u9fff，]{8}$")
+_SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?] |[。！？]")
+_POLAR = rf"(?P<yes>{any_of('yes')})|(?P<no>{any_of('no')})"
+_CHOICE = rf"(?:(?i:{_POLAR})|(?P<other>[A-J]|-?\d+(?:[.,]\d+)*))"
+_CONCLUSIONS = (
+    re.compile(r"(?:\[\[|\\boxed\{|#### )(?P<other>[^\[\]{}\n]{1,30})"),
+    re.compile(
+        rf"(?i:{any_of('answer_cues')})[\s:：*\"'($-]*(?i:option )?\(?{_CHOICE}(?=[^\w\s]|\s*$|\s*\n)"
+    ),
+    re.compile(r"\((?P<other>[A-J])\)[^()\n]{0,80}$"),
+    re.compile(rf"(?:^|[\n:]|\*\*)[\s*-]*{_CHOICE}[\s.*]*$"),
+)
+_OPENING_VERDICT = re.compile(rf"\**(?i:{_POLAR})\**[,.!:，。\n]")
+_ACCENTED = re.compile(any_of("accented_languages"))
+
+
+def read_prose(parsed: ParsedReply, text: str, *, concludes: bool = True) -> None:
+    if len(text) > _HEAD + _TAIL:
+        text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
+    if blocks := fenced_blocks(text):
+        parsed.mark("feature", "a code fence")
+        read_code(parsed, max(blocks, key=len).strip())
+        text, concludes = outside_fences(text), False
+    elif tokens := query_tokens(text):
+        parsed.add_value("the query", tokens)
+        parsed.mark("feature", "a bare query")
+        text, concludes = text.partition(";")[2], False
+    _read_markup(parsed, text)
+    _read_labels(parsed, text)
+    _read_lines(parsed, [line for line in map(str.strip, text.splitlines()) if line])
+    read_language(parsed, text)
+    if concludes:
+        _read_conclusion(parsed, text)
+
+
+def read_language(parsed: ParsedReply, text: str) -> None:
+    if 0 < len(languages := languages_of(text)) <= _FEW_LANGUAGES:
+        for language in languages:
+            parsed.mark("language", language)
+        if len(text) >= _PARAGRAPH and text.isascii() and all(map(_ACCENTED.fullmatch, languages)):
+            parsed.mark("feature", "no accents")
+
+
+def _read_markup(parsed: ParsedReply, text: str) -> None:
+    for heading in _HEADING.findall(text) if "# " in text else ():
+        parsed.mark("layout", "headings")
+        parsed.mark("heading", _DIGITS.sub("#", heading.strip(" *:")))
+    for tag in _TAG.findall(text):
+        parsed.mark("feature", "tags")
+        parsed.mark("tag", f"<{tag}>")
+    for tag, value in _ELEMENT.findall(text) if "</" in text else ():
+        _add_field(parsed, f"<{tag}>", tag, value)
+    for citation in _CITATION.findall(text):
+        parsed.mark("feature", "citations")
+        parsed.mark("marker", _DIGITS.sub("#", citation.partition("†")[0]))
+        for number in re.findall(r"\d+", citation):
+            parsed.add_value("the citations", number)
+    for marker in _MARKER.findall(text):
+        parsed.mark("marker", "[[…]]" if marker.startswith("[[") else marker[:24])
+    for layout, pattern in _LAYOUTS.items():
+        if pattern.search(text):
+            parsed.mark("layout", layout)
+
+
+def _read_labels(parsed: ParsedReply, text: str) -> None:
+    """Lines such as `Action: search`, which is also how YAML reads."""
+    for label, value in _LABELLED.findall(text) if ":" in text or "：" in text else ():
+        label = _DIGITS.sub("#", label.strip())
+        if not _OPENS_A_SENTENCE.match(label) and (label.isascii() or len(label) <= 12 or " " in label):
+            parsed.mark("label", f"{label}:")
+            _add_field(parsed, f"{label}:", label, value.strip(" *\"'").removesuffix("."))
+
+
+def _add_field(parsed: ParsedReply, name: str, word: str, value: str) -> None:
+    if value and not holds_free_text(word):
+        parsed.add_value(name, query_tokens(value) or value)
+
+
+def _read_lines(parsed: ParsedReply, lines: list[str]) -> None:
+    """For replies that a program splits at the line breaks."""
+    if not lines:
+        return
+    if _FIGURE.fullmatch(lines[0]):
+        parsed.mark("lines", "a number first, and then text")
+    if len(lines) > 1:
+        alike = {
+            "all are questions": all(line.endswith(("?", "？")) for line in lines),
+            "all are in brackets": all(line[0] + line[-1] in ("()", "[]", "{}") for line in lines),
+            "all are items": all(map(_LAYOUTS["a list"].match, lines)),
+            "all have the same columns": any(_are_columns(lines, separator) for separator in ",\t|;"),
+        }
+        for common in (common for common, holds in alike.items() if holds):
+            parsed.mark("lines", common)
+            parsed.mark("lines", f"there are {len(lines)}")
+    last = lines[-1][-_ENDING:]
+    if _MID_SENTENCE.search(last[-80:]) and _SENTENCE_END.search(last) and not _LAYOUTS["a list"].match(last):
+        parsed.mark("feature", "a stop in mid-sentence")
+
+
+def _are_columns(lines: list[str], separator: str) -> bool:
+    count = lines[0].count(separator)
+    return bool(count) and all(line.count(separator) == count and line[-1] not in ".!?:" for line in lines)
+
+
+def _read_conclusion(parsed: ParsedReply, text: str) -> None:
+    """The final choice if there is one, since the steps towards it may differ. Else the figures."""
+    ending = text[-_ENDING:]
+    matches = (list(pattern.finditer(ending)) for pattern in _CONCLUSIONS)
+    final = next((found[-1] for found in matches if found), None)
+    if choice := final or _OPENING_VERDICT.match(text):
+        parsed.add_value(
+            "the answer", choice["other"] if choice.lastgroup == "other" else str(choice.lastgroup)
+        )
+    elif len(text) <= _ENDING // 4 and "\n" not in text:
+        parsed.add_value("the answer", text)
+    if not final:
+        conclusion = text if len(text) <= _SHORT else text.rpartition("\n\n")[2][-_SHORT:]
+        for figure in _FIGURE.findall(_ITEM_NUMBER.sub("", _CITATION.sub("", conclusion))):
+            parsed.add_value("the figures", figure)

@@ -1,0 +1,111 @@
+"""A parsed reply in the form that may be remembered: fixed words and keyed hashes."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from detectors.checks.parsing import Mark, ParsedReply
+from detectors.checks.parsing.code import QUERY_PREFIX
+from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS
+from detectors.conversation import Prompt
+
+_WORD = re.compile(r"[^\s\u3040-\u9fff]{1,60}|\S{1,4}")
+_MOSTLY_DIGITS = re.compile(r"(?:[^\W\d]{0,9}[\W_]{0,2}\d+){1,7}\W{0,2}[^\W\d]{0,9}")  # A date or an amount.
+_PHRASE_WORDS, _PHRASE_CHARACTERS = 5, 60
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    marks: frozenset[str]  # Each as `KIND TEXT`.
+    values: dict[str, str]  # By field. The entries of a list have a space between them.
+    exact: frozenset[str]  # The fields whose value is no matter of wording.
+    failed: bool  # Whether the reply failed a stated check.
+
+
+@dataclass(frozen=True)
+class TraitMaker:
+    """`conceal` hashes text from a reply. `muted` has patterns for `shape.KIND TEXT` and `answers.FIELD`."""
+
+    conceal: Callable[[str], str] = str
+    muted: tuple[str, ...] = field(default=())
+
+    def of(self, parsed: ParsedReply, prompt: Prompt | None, *, failed: bool) -> Traits:
+        """Without the `prompt`, only the marks."""
+        marks = frozenset(self.mark_id(mark) for mark in parsed.marks if not self.mutes(f"shape.{mark}"))
+        if prompt is None:
+            return Traits(marks, {}, frozenset(), failed)
+        request = _Request(prompt)
+        fields = {name: each for name, each in parsed.values.items() if not self.mutes(f"answers.{name}")}
+        values = {self.field_id(name): self._hashed(name, entries) for name, entries in fields.items()}
+        exact = (self.field_id(name) for name, entries in fields.items() if request.fixes(entries))
+        return Traits(marks, values, frozenset(exact), failed)
+
+    def names(self, parsed: ParsedReply) -> dict[str, str]:
+        """The text behind each of the reply's concealed marks and fields. It is not redacted."""
+        marks = {self.mark_id(mark): str(mark) for mark in parsed.marks if mark.kind not in FIXED_KINDS}
+        return marks | {self.field_id(name): name for name in parsed.values if name not in FIXED_FIELDS}
+
+    def mark_id(self, mark: Mark) -> str:
+        return str(mark) if mark.kind in FIXED_KINDS else f"{mark.kind} {self.conceal(mark.text)}"
+
+    def field_id(self, name: str) -> str:
+        return name if name in FIXED_FIELDS else self.conceal(name)
+
+    def mutes(self, name: str) -> bool:
+        return bool(self.muted) and any(name == each or fnmatchcase(name, each) for each in self.muted)
+
+    def _hashed(self, name: str, entries: list[str]) -> str:
+        if name in LOOSE_FIELDS:
+            return " ".join(sorted({self.conceal(entry) for entry in entries}))
+        # A list of numbers may be a ranking. Of other entries, and of parallel calls, any order will do.
+        is_ranking = name.endswith("[]") and all(map(str.isdigit, entries))
+        return self.conceal("\n".join(entries if is_ranking else sorted(entries)))
+
+
+def choices_of(parsed: ParsedReply, prompt: Prompt) -> dict[str, str]:
+    """By field, the values that come from a closed set: booleans, and words that the application offers."""
+    request = _Request(prompt)
+    single = ((name, entries[0]) for name, entries in parsed.values.items() if len(entries) == 1)
+    words = ((name, value) for name, value in single if name not in FIXED_FIELDS and value[:1].isalpha())
+    return {name: value for name, value in words if value in ("true", "false") or request.offers(value)}
+
+
+class _Request:
+    def __init__(self, prompt: Prompt) -> None:
+        self._prompt = prompt
+
+    def fixes(self, entries: list[str]) -> bool:
+        """Whether these are values and not wording. A phrase is, if the request holds those very words."""
+        if len(entries) == 1 and _WORD.fullmatch(entries[0]):
+            return True
+        return all(map(self._is_value, entries))
+
+    def offers(self, value: str) -> bool:
+        return len(value) <= _PHRASE_CHARACTERS and _has_words(self._instructions, value)
+
+    def _is_value(self, entry: str) -> bool:
+        if entry.startswith(QUERY_PREFIX) or entry in ("true", "false", "null"):
+            return True
+        if len(entry) > _PHRASE_CHARACTERS or entry.count(" ") >= _PHRASE_WORDS:
+            return False
+        return bool(_MOSTLY_DIGITS.fullmatch(entry)) or entry.casefold() in self._text or self.offers(entry)
+
+    @cached_property
+    def _text(self) -> str:
+        return self._prompt.text.casefold()
+
+    @cached_property
+    def _instructions(self) -> str:
+        prompt = self._prompt
+        system: Iterable[str] = (turn.text for turn in prompt.turns if turn.role == "system")
+        return "\n".join(
+            [*system, repr(prompt.json_schema or ""), *(repr(t.parameters) for t in prompt.tools)]
+        )
+
+
+def _has_words(text: str, words: str) -> bool:
+    start = text.find(words)
+    around = text[max(start - 1, 0) : start] + text[start + len(words) :][:1]
+    return start >= 0 and not (around.isascii() and any(map(str.isalpha, around)))
