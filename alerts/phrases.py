@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from detectors.findings import Change
+from detectors.observation import MEANINGS, Metric
 
 REPLIES = {"replay": "replays", "live": "logged replies"}  # By lane.
 _METRICS = {
@@ -12,10 +13,10 @@ _METRICS = {
     "intact": "intact replies",
     "judged": "judged quality",
     "refusal": "refusal rate",
-    "shape": "replies in their usual shape",
-    "answers": "usual answers",
+    "shape": "replies in the usual shape",
+    "answers": "answer agreement",
     "length": "reply length",
-    "latency": "latency",
+    "latency": "response time",
     "cost": "billed output",
     "choice": "unusual choices",
     "wording": "unusual wording",
@@ -43,18 +44,25 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if nearly else f"{share:.0%}"
 
 
+def is_amount(metric: str) -> bool:
+    return MEANINGS[Metric(metric)].scale == "amount"
+
+
 def level(metric: str, number: float) -> str:
-    """`96%`, or `1,250`."""
-    return f"{number:,.0f}" if metric == "length" else percent(number)
+    """`96%` or `1,250`. A time always has its unit, which depends on its size: `850 ms`, `2.4 s`."""
+    if MEANINGS[Metric(metric)].unit == "ms":
+        return f"{number:.0f} ms" if round(number) < 1000 else f"{number / 1000:,.1f} s"
+    return f"{number:,.0f}" if is_amount(metric) else percent(number)
 
 
 def level_with_unit(metric: str, number: float) -> str:
-    return level(metric, number) + (" characters" if metric == "length" else "")
+    unit = MEANINGS[Metric(metric)].unit
+    return level(metric, number) + ("" if unit in ("points", "ms") else f" {unit}")
 
 
 def move_unit(metric: str) -> tuple[int, str]:
     """What to multiply a move by, and the unit that it is then in."""
-    return (1, "characters") if metric == "length" else (100, "points")
+    return 1 if is_amount(metric) else 100, MEANINGS[Metric(metric)].unit
 
 
 def interval(change: Change, decimals: int = 0) -> str:

@@ -23,6 +23,8 @@ def test_every_metric_has_a_name_in_words():
         (phrases.percent(1), "100%"),
         (phrases.movement(change("length", 1250, 90)), "reply length fell from 1,250 to 90 characters"),
         (phrases.movement(change("refusal", 0.02, 0.3)), "refusal rate rose from 2% to 30%"),
+        (phrases.movement(change("latency", 850, 2440)), "response time rose from 850 ms to 2.4 s"),
+        (phrases.movement(change("cost", 40, 1300)), "billed output rose from 40 to 1,300 tokens"),
         (phrases.interval(change("format", 0.9, 0.76)), "-18 to -9 points"),
         (phrases.moment(datetime(2027, 1, 2, 1, tzinfo=timezone(timedelta(hours=2)))), "Fri 1 Jan 23:00 UTC"),
         (phrases.span(timedelta(seconds=-5)), "under a minute"),
