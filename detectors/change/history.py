@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -53,10 +54,12 @@ class History:
             self._oddness = traits[UNLIKE], newest
         return np.concatenate([on_ranks.ravel(), self._on_length(level), on_reply])
 
-    def forget_failures(self) -> None:
-        """After the checks have changed. Lengths and wording are as comparable as before."""
+    def restate_failures(self, failures: Sequence[bool]) -> None:
+        """The checks have changed, and this is how the latest replies would have done, if that is known."""
         self._failures = Tally()
-        self._window.forget_failures()
+        for failed in failures:
+            self._failures.add(int(failed))
+        self._window.restate_failures(failures if len(failures) == self.count else ())
 
     def _on_length(self, level: int) -> Floats:
         """Unlike a rank, this tells a reply that is far too long from one that is barely the longest."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import string
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,8 +80,9 @@ class Window:
         openings[slot] = openings[:, slot] = (rows["opening"] == opening).sum(axis=1)
         return self._traits(), slot
 
-    def forget_failures(self) -> None:
-        self._rows["numbers"][:, 0] = _UNKNOWN
+    def restate_failures(self, failures: Sequence[bool]) -> None:
+        """Of all its replies, in order. Once it is full, it no longer knows which it holds."""
+        self._rows["numbers"][:, 0] = failures if len(failures) == len(self._rows) else _UNKNOWN
 
     def _make_room(self, turn: int) -> int:
         """Once full, overwrite a reply drawn by lot. Dropping the oldest would void the guarantee."""

@@ -81,6 +81,21 @@ class Habits:
             _in_order(mark for mark, share in shares.items() if share >= USUAL_MARK), absent, {}, fails
         )
 
+    def after(self, earlier: Sequence["Habits"], shares: Shares) -> "Habits":
+        """With what all the `earlier` revisions kept to, unless this one has plainly been told otherwise.
+
+        A habit that an edit was meant to end is gone from nearly all replies. One that it broke wavers.
+        """
+        kept = (mark for mark in earlier[0].marks if all(mark in each.marks for each in earlier))
+        marks = {*self.marks, *(mark for mark in kept if shares.get(mark, 0) > 1 - USUAL_MARK)}
+        absent = [
+            mark
+            for mark in _UNWANTED
+            if mark in self.absent
+            or (all(mark in each.absent for each in earlier) and (mark in _FAULTS or mark not in self.marks))
+        ]
+        return Habits(_in_order(marks), absent, {}, self.fails and all(each.fails for each in earlier))
+
     def departures(self, reply: Traits) -> dict[Metric, Departure | None]:
         """For `shape` and, if there are usual values, `answers`. None where the reply is as usual."""
         improved = self.fails and not reply.failed

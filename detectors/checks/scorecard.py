@@ -1,7 +1,7 @@
 """One reply's results, and what they add up to."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from detectors.checks.checklist import Check
@@ -11,6 +11,7 @@ from detectors.checks.verdict import Cause, Verdict
 from detectors.conversation import JsonObject
 from detectors.observation import Metric, Observation
 
+NEVER_MET = "set aside, since the route's replies never meet it"
 _WRAPPING = (Cause.FENCED, Cause.TEXT_BEFORE_JSON, Cause.EXTRA_TEXT)
 _BAD_CALLS = (Cause.CALL_AS_TEXT, Cause.UNKNOWN_TOOL, Cause.BAD_ARGUMENTS, Cause.WRONG_TOOL)
 _RANK = {cause: rank for rank, cause in enumerate(Cause)}
@@ -88,6 +89,10 @@ class Scorecard:
         return min((r.cause for r in self.failures if r.cause), key=_RANK.__getitem__, default=None)
 
     @property
+    def choice(self) -> str | None:
+        return next((result.choice for result in self.results if result.choice), None)
+
+    @property
     def wrapping_only(self) -> bool:
         """A right answer in the wrong wrapping."""
         return self.verdict.failed and self.lenient is Verdict.FULL
@@ -120,10 +125,21 @@ class Scorecard:
                 rates[metric] = int(result.cause in (Cause.REFUSED, Cause.ABSTAINED))
             elif result.verdict is not Verdict.UNSCORED:
                 rates[metric] = rates.get(metric, 1) & (result.verdict is Verdict.FULL)
-        choice = next((result.choice for result in self.results if result.choice), None)
         broken = {result.metric for result in self.failures if result.broken}
         worst = next((metric for metric in (Metric.INTACT, Metric.FORMAT) if metric in broken), None)
-        return Observation({**self.learnt, **rates}, self.length, choice, worst)
+        return Observation({**self.learnt, **rates}, self.length, self.choice, worst)
+
+    def setting_aside(self, names: Collection[str]) -> "Scorecard":
+        """With these inferred checks unscored, since the route's replies never meet them."""
+        if not names:
+            return self
+        results = (
+            Result(result.check, Verdict.UNSCORED, Verdict.UNSCORED, NEVER_MET)
+            if result.name in names and result.check.source
+            else result
+            for result in self.results
+        )
+        return replace(self, results=tuple(results))
 
     def _scored(self) -> list[Result]:
         return [result for result in self.results if result.verdict is not Verdict.UNSCORED]

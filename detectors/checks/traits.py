@@ -9,6 +9,7 @@ from functools import cached_property
 from detectors.checks.parsing import Mark, ParsedReply
 from detectors.checks.parsing.code import QUERY_PREFIX
 from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS
+from detectors.checks.scorecard import Scorecard
 from detectors.conversation import Prompt
 
 _WORD = re.compile(r"[^\s\u3040-\u9fff]{1,60}|\S{1,4}")
@@ -64,12 +65,22 @@ class TraitMaker:
         return self.conceal("\n".join(entries if is_ranking else sorted(entries)))
 
 
-def choices_of(parsed: ParsedReply, prompt: Prompt) -> dict[str, str]:
-    """By field, the values that come from a closed set: booleans, and words that the application offers."""
+def fixed_words_of(id: str) -> str:
+    """A mark's or a field's id, less its concealed text."""
+    kind = id.partition(" ")[0]
+    return id if kind in FIXED_KINDS or id in FIXED_FIELDS else kind if " " in id else ""
+
+
+def choices_of(card: Scorecard, prompt: Prompt) -> dict[str, str]:
+    """By field, the values that come from a closed set: booleans, and words that the application offers.
+
+    A bare label, or the tool that is called, has the field "".
+    """
     request = _Request(prompt)
-    single = ((name, entries[0]) for name, entries in parsed.values.items() if len(entries) == 1)
+    single = ((name, entries[0]) for name, entries in card.parsed.values.items() if len(entries) == 1)
     words = ((name, value) for name, value in single if name not in FIXED_FIELDS and value[:1].isalpha())
-    return {name: value for name, value in words if value in ("true", "false") or request.offers(value)}
+    choices = {name: value for name, value in words if value in ("true", "false") or request.offers(value)}
+    return {"": card.choice, **choices} if card.choice and card.choice not in choices.values() else choices
 
 
 class _Request:

@@ -2,7 +2,7 @@
 
 from detectors.change.effects import Difference
 from detectors.findings import Change, Finding, IncidentCause
-from detectors.observation import Metric
+from detectors.observation import EXPENSES, Metric
 from detectors.policy import causes
 from detectors.policy.case import INCIDENTS, Changes
 from detectors.policy.thresholds import GROWTH, WORSE_HOLDS
@@ -39,7 +39,8 @@ def announce(watch: PooledWatch) -> list[Finding]:
 
 
 def notice(watch: PooledWatch, cause: IncidentCause, changes: Changes) -> list[Finding]:
-    if not changes or not watch.once_in(watch.settings.week, cause):
+    kind = " ".join([cause, *(metric for metric in EXPENSES if metric in changes)])
+    if not changes or not watch.once_in(watch.settings.week, kind):
         return []
     evidence = causes.evidence(watch, cause, changes)
     reproduced = False if cause in ("traffic", "prompt") and watch.differences else None

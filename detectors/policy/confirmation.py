@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from detectors.change.effects import Difference
-from detectors.change.minimum_effect import harm
-from detectors.observation import MEANINGS, RATES, Metric
+from detectors.change.minimum_effect import harm, pages
+from detectors.observation import EXPENSES, LEARNT, MEANINGS, RATES, Metric
 from detectors.policy import thresholds
 from detectors.policy.case import Changes, Phase
 from detectors.policy.differences import Differences, clarity, fresh_differences
@@ -19,7 +19,7 @@ PanelResult = Literal["worse", "steady", "untested", "unclear", "pending"]
 
 def by_itself(watch: PooledWatch) -> Changes:
     """The watch's own replays are past the minimum effect."""
-    own = _pageable(watch.differences).values()
+    own = _pageable(watch, watch.differences).values()
     needed = 0 if watch.case.alarmed and watch.phase is Phase.CONFIRMING else thresholds.WITHOUT_ALARM
     if not any(_is_proven(watch, one) and one.strength >= needed for one in own):
         return {}
@@ -31,7 +31,7 @@ def with_the_logs(watch: PooledWatch, watches: Sequence[PooledWatch]) -> Changes
     """The logs have measured the drop, so the replays need only show that the panel moved too."""
     changes = {}
     for metric, logged in watch.logged_changes.items():
-        own, drop = _pageable(watch.differences).get(metric), logged.difference
+        own, drop = _pageable(watch, watch.differences).get(metric), logged.difference
         if own is None:
             continue
         both_alarmed = watch.case.alarmed and not logged.edited
@@ -46,10 +46,10 @@ def with_the_logs(watch: PooledWatch, watches: Sequence[PooledWatch]) -> Changes
 
 def with_the_pool(watch: PooledWatch, pooled: Differences) -> Changes:
     """The routes together are past the minimum effect, and this one has its part in that."""
-    own = _pageable(watch.differences)
+    own = _pageable(watch, watch.differences)
     return {
         metric: own[metric].confirmed(watch.case.onset)
-        for metric, drop in _pageable(pooled).items()
+        for metric, drop in _pageable(watch, pooled).items()
         if metric in own
         and _is_proven(watch, drop)
         and _follows(watch, own[metric], drop, thresholds.POOLED_PART)
@@ -77,7 +77,8 @@ def _moved_together(watch: PooledWatch, drop: Difference, watches: Sequence[Pool
 
 
 def _is_proven(watch: PooledWatch, drop: Difference) -> bool:
-    return harm(drop.metric, drop.move) - PAST_MINIMUM * drop.error > watch.minimum(drop.metric)
+    beyond_doubt = harm(drop.metric, drop.move) - PAST_MINIMUM * drop.error > watch.minimum(drop.metric)
+    return beyond_doubt and watch.matters(drop)
 
 
 def _follows(watch: PooledWatch, replayed: Difference, drop: Difference, part: float) -> bool:
@@ -128,25 +129,31 @@ def is_harmless(watch: PooledWatch, found: Differences, surge_is_over: bool) -> 
         harm(metric, one.move) + one.error < watch.minimum(metric)
         or (one.count_after >= thresholds.ENOUGH_TO_DISMISS and not watch.matters(one))
         or (surge_is_over and (one.strength < NOISE or not watch.matters(one)))
-        for metric, one in _pageable(found).items()
+        for metric, one in _pageable(watch, found).items()
     )
 
 
 def noticeable(watch: PooledWatch) -> Changes:
     """What clearly moved, either way. Wording is named only if nothing else is."""
     moved = [one for one in watch.differences.values() if one.strength >= thresholds.NOTICEABLE]
+    moved = [one for one in moved if one.metric not in EXPENSES or watch.matters(one)]
     named = [one for one in moved if one.metric is not Metric.WORDING] or moved
     return {one.metric: one.confirmed(watch.case.onset) for one in named}
 
 
 def has_improved(found: Differences) -> bool:
     """Some rate is much better, and none is worse."""
-    gains = [(-harm(metric, one.move), one.error) for metric, one in found.items() if metric in RATES]
-    better = any(gain >= max(thresholds.IMPROVEMENT, NOISE * error) for gain, error in gains)
-    return better and not any(gain < -PAST_MINIMUM * error for gain, error in gains)
+    gains = {metric: (-harm(metric, one.move), one.error) for metric, one in found.items() if metric in RATES}
+    stated = (
+        gains[metric] for metric in gains if metric not in LEARNT
+    )  # To be steadier is not to be better.
+    better = any(gain >= max(thresholds.IMPROVEMENT, NOISE * error) for gain, error in stated)
+    return better and not any(gain < -PAST_MINIMUM * error for gain, error in gains.values())
 
 
-def _pageable(found: Differences) -> Differences:
+def _pageable(watch: PooledWatch, found: Differences) -> Differences:
     """Replies that pass far more often are an improvement, though their length and labels move with it."""
     metrics = RATES if has_improved(found) else MEANINGS
-    return {metric: one for metric, one in found.items() if metric in metrics and MEANINGS[metric].pages}
+    return {
+        metric: one for metric, one in found.items() if metric in metrics and pages(metric, watch.settings)
+    }

@@ -10,6 +10,8 @@ from detectors.change.live import LiveTest
 from detectors.change.minimum_effect import minimum
 from detectors.observation import AMOUNTS, RATES, Metric, Observation
 from detectors.policy.live_summary import LiveSummary, LoggedChange
+from detectors.policy.logged_choices import LoggedChoices
+from detectors.policy.logged_habits import LoggedHabits
 from detectors.policy.revisions import RevisionUsage
 from detectors.policy.settings import Settings
 from detectors.policy.stored import Stored, StoredLiveTest, stored_as
@@ -24,6 +26,7 @@ class Logged(NamedTuple):
     revision: str
     model: str | None = None  # As served.
     fingerprint: str | None = None
+    choices: Mapping[str, str] = {}  # Hashes: by field, the value from a closed set.
 
 
 @dataclass
@@ -39,6 +42,8 @@ class LiveLane(Stored):
     changes_seen: Annotated[int, stored_as("shifts_seen")] = 0
     replies_seen: int = 0
     broken_seen: dict[Metric, int] = field(default_factory=dict)
+    habits: LoggedHabits = field(default_factory=LoggedHabits)
+    choices: LoggedChoices = field(default_factory=LoggedChoices)
 
     def follow_checks(self, version: str, applied: Mapping[str, Metric], *, in_incident: bool) -> None:
         """No logged text is kept to score again. So a metric starts anew if an edit brings it a new check."""
@@ -46,10 +51,12 @@ class LiveLane(Stored):
             self.epoch, self.edited_at = version, self.replies_seen or None
         if self.edited_at is not None and self.replies_seen - self.edited_at <= REPLIES_TO_SHOW_AN_EDIT:
             for metric in {metric for check, metric in applied.items() if check not in self.checks}:
-                self._start_anew(metric, in_incident)
+                self.start_anew(metric, in_incident)
+                if metric is Metric.SHAPE:
+                    self.habits, self.choices = LoggedHabits(), LoggedChoices()
         self.checks = list(dict.fromkeys([*applied, *self.checks]))[:_CHECKS_REMEMBERED]
 
-    def _start_anew(self, metric: Metric, in_incident: bool) -> None:
+    def start_anew(self, metric: Metric, in_incident: bool) -> None:
         self.tests.pop(metric, None)
         self.revisions.forget_scores(metric)
         if (logged := self.signal.changes.pop(metric, None)) and in_incident:
@@ -70,6 +77,10 @@ class LiveLane(Stored):
             broken = sum(reply.broken is metric for reply in replies)
             self._test(metric, [row[metric] for row in values if metric in row], broken, now)
             self.broken_seen[metric] = self.broken_seen.get(metric, 0) + broken
+        if change := self.choices.update([record.choices for record in sample], self.replies_seen, now):
+            self.changes_seen += 1
+            edited = any(self._is_new(name, change.onset) for name in self.revisions.current)
+            self.signal.changes[Metric.CHOICE] = LoggedChange(self.changes_seen, change, edited, 0)
         self.replies_seen += len(replies)
         self.signal.has_replies = self.replies_seen > 0
         self.signal.revisions = self.revisions.current
@@ -95,6 +106,9 @@ class LiveLane(Stored):
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)
             earlier.broken += broken
+
+    def _is_new(self, revision: str, since: float) -> bool:
+        return (self.revisions.known[revision].edited_at or 0) >= since
 
     def _large_changes(self, settings: Settings) -> set[tuple[int, bool]]:
         return {

@@ -2,14 +2,15 @@
 
 import json
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from detectors.change.effects import Moments, scaled
 from detectors.change.history import History
-from detectors.observation import AMOUNTS, Metric, Observation
+from detectors.observation import AMOUNTS, LEARNT, Metric, Observation
+from detectors.policy.probe_habits import ProbeHabits
 from detectors.policy.stored import Stored
 from detectors.policy.thresholds import PENDING_REPLIES, SET_ASIDE_AFTER, WARM_REPLIES
 
@@ -44,7 +45,7 @@ def merged(parts: Iterable[Totals]) -> Totals:
 
 
 def size_of(totals: Totals) -> int:
-    return int(totals.get(Metric.LENGTH, _NOTHING).size)
+    return int(totals.get(Metric.WORDING, _NOTHING).size)
 
 
 @dataclass
@@ -64,6 +65,8 @@ class Memory(Stored):
     rejections: int = 0  # In a row.
     failures: int = 0  # In a row, while the deployment answered others.
     failed_after: int = -1  # The pool's count of replies at the last of them.
+    usual: ProbeHabits = field(default_factory=ProbeHabits)
+    raw_lengths: bool = False  # Release 0.1.0 counted the spaces in JSON.
 
     def __post_init__(self) -> None:
         self.history = History()
@@ -117,15 +120,38 @@ class Memory(Stored):
     def rebase(self) -> None:
         """Take the fresh replies as the new normal."""
         self.baseline, self.history = merged(self.fresh.values()), History()
+        self.forget(LEARNT)
+
+    def rebase_metric(self, metric: Metric) -> None:
+        if fresh := merged(self.fresh.values()).get(metric):
+            self.baseline[metric] = fresh
+
+    def conclude_habits(self, others: Sequence[ProbeHabits]) -> None:
+        """The replies that it learnt from get their scores late, so that the baseline is as deep as ever."""
+        scores = self.usual.conclude(others)
+        if self.usual.never_met:
+            self.forget([Metric.CONSTRAINTS, Metric.FORMAT])
+        for (_, values), (_, rates) in zip(reversed(self.pending), reversed(scores), strict=False):
+            values.update({metric: rate for metric, rate in rates.items() if metric not in values})
+        self.history.restate_failures([failed or not all(rates.values()) for failed, rates in scores])
+
+    def comparable_length(self, length: int, raw: int, *, calm: bool) -> int:
+        """A baseline of raw lengths starts anew when the two first differ, unless a case still needs it."""
+        if self.raw_lengths and length != raw and calm:
+            self.forget([Metric.LENGTH])
+            self.history, self.raw_lengths = History(), False
+        return raw if self.raw_lengths else length
 
     def forget(self, metrics: Collection[Metric]) -> None:
         """These metrics have new checks, so their baselines start anew."""
+        if not set(LEARNT).isdisjoint(metrics):
+            metrics, self.usual = {*metrics, *LEARNT}, ProbeHabits()
         names = tuple(LABEL if metric is Metric.CHOICE else metric.value for metric in metrics)
         kept: list[dict[str, Any]] = [self.baseline, self.lately, *self.fresh.values()]
         for numbers in kept + [values for _, values in self.pending]:
             for key in [key for key in numbers if key.startswith(names)]:
                 del numbers[key]
-        self.history.forget_failures()
+        self.history.restate_failures(())
 
     def forget_since(self, metric: Metric, since: float) -> None:
         """Strike out the metric's later values, as far as they have not joined the baseline."""
@@ -152,7 +178,9 @@ class Memory(Stored):
     def from_bytes(cls, stored: bytes | None) -> Self:
         numbers, _, history = (stored or b"").partition(b"\n")
         memory = cls()
-        with suppress(ValueError):  # The baseline is worth keeping even if the history cannot be read.
-            memory = cls.from_json(json.loads(numbers))
+        with suppress(
+            ValueError, TypeError
+        ):  # The baseline is worth keeping even if the history cannot be read.
+            memory = cls.from_json({"raw_lengths": True} | json.loads(numbers))
             memory.history = History.from_bytes(history)
         return memory

@@ -9,7 +9,7 @@ from operator import add
 
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
-from detectors.policy import announcements, failures, pacing, transitions
+from detectors.policy import announcements, expenses, failures, pacing, transitions
 from detectors.policy.budget import Allocation, Share
 from detectors.policy.case import PAST_HOLD, UPSTREAM, Phase
 from detectors.policy.inputs import Miss, ObservedReply, ProbeView, ReplayResult, WatchView
@@ -153,7 +153,7 @@ class Round:
             state.last_reply = watch.cycle
             models, fingerprints = [r.model for _, r in replies], [r.fingerprint for _, r in replies]
             self._findings += follow_names(watch, "replays", models, fingerprints)
-            evidence = reduce(add, (_remember(memory, reply, phase, now) for memory, reply in replies))
+            evidence = reduce(add, (_remember(watch, memory, reply, now) for memory, reply in replies))
             state.sums.add(evidence, now)
             state.peak = state.sums.peak
             if phase is Phase.CALM:
@@ -174,11 +174,12 @@ def _was_sent(result: ReplayResult) -> bool:
     return not isinstance(result, Miss) or result.reason not in ("unfunded", "unsent")
 
 
-def _remember(memory: Memory, reply: ObservedReply, phase: Phase, now: float) -> Floats:
-    seen = reply.observation
+def _remember(watch: PooledWatch, memory: Memory, reply: ObservedReply, now: float) -> Floats:
+    seen, phase = reply.observation, watch.phase
     evidence = memory.history.add(seen.failed, seen.length, reply.text)
     values = values_of(seen, memory.history.unusual)
     if phase is Phase.CALM:
+        expenses.add_reply(watch, memory, values, now)
         memory.add_calm(values, now)
     elif phase in PAST_HOLD:
         memory.add_fresh(values, reply.host, towards_recovery=phase in UPSTREAM)

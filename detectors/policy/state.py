@@ -72,6 +72,7 @@ class WatchState:
     lost: Annotated[LostReplays, stored_as("misses")] = field(default_factory=LostReplays)
     unfunded: tuple[float, float] | None = None  # The last cycle that the budget left empty, and the cap.
     last_reply: float = 0  # A cycle.
+    expenses: dict[Metric, tuple[float, float]] = field(default_factory=dict)  # Each rise's sum and onset.
     # Its logs:
     changes_seen: Annotated[int, stored_as("shifts_seen")] = 0  # The serial of the last that was looked at.
     hard_seen: int = 0  # Likewise, of the last that proved to be a hard failure.

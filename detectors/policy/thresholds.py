@@ -40,6 +40,9 @@ SMALLEST_SURGE = 5  # In one of its rounds, or it would hardly outrun the calm p
 ALARMS_PER_PAGE = 20  # Confirmation passes under one false alarm in this many; see benchmarks/false_pages.py.
 FEWEST_LOOKS = 1000  # For each false alarm, so that a tiny installation's threshold is not trivially low.
 JUMP = 4  # A rise of the sums in one round that chance seldom gives.
+EXPENSE_ALARM = 8  # Replies that are much slower or dearer than their probes' usual, less those that are not.
+EXPENSE_STEP = 0.35  # The least logarithmic rise that counts as much, since latency wobbles by about this.
+FEWEST_EXPENSES = 5  # Earlier replies to a probe. The first ones are slow while the provider's cache is cold.
 
 # Confirmation
 SURGE_ROUNDS_PER_CYCLE = 12  # Five minutes apart, with hourly cycles.

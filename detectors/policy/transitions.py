@@ -3,6 +3,7 @@
 | from | to | when | in |
 | calm | held | its logs get worse | `follow_logs` |
 | calm | held | its sums or its pool's cross the threshold, or its own jump | `raise_alarms` |
+| calm | held | its replies get much slower or dearer | `raise_alarms` |
 | held, confirming | held anew | a further reason comes, with the surge over and no alarm yet | `_open` |
 | held | confirming | the hold ends | `case.phase_of` |
 | held | confirming | a second sample of the logs shows a hard failure | `follow_logs` |
@@ -21,8 +22,8 @@ from statistics import median_high
 
 from detectors.change.cusum import Cusum
 from detectors.findings import Finding, IncidentCause
-from detectors.observation import AMOUNTS, Metric
-from detectors.policy import causes, confirmation, recovery, thresholds
+from detectors.observation import AMOUNTS, EXPENSES, Metric
+from detectors.policy import causes, confirmation, expenses, recovery, thresholds
 from detectors.policy.announcements import has_grown, notice
 from detectors.policy.case import INCIDENTS, PAST_HOLD, UPSTREAM, Changes, OpenCase, Phase, phase_of
 from detectors.policy.differences import Differences
@@ -59,6 +60,8 @@ def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, thres
         state = watch.state
         if state.peak > threshold:
             _open(watch, state.sums.onset).alarmed = True
+        elif watch.phase is Phase.CALM and (since := expenses.onset_of_alarm(watch)) is not None:
+            _open(watch, since).alarmed = True
         elif state.peak - peak_before > thresholds.JUMP:  # No alarm yet, but the hold can start.
             _open(watch, state.sums.onset)
         if pool_alarmed and watch.probes and (watch.phase is Phase.CALM or watch.case.opened == watch.cycle):
@@ -167,6 +170,9 @@ def _dismiss(watch: PooledWatch) -> list[Finding]:
     if moved and confirmation.has_improved(watch.differences):
         for memory in watch.memories:
             memory.rebase()  # Or the old level would raise alarm after alarm, and hide a later fall.
+    for metric in moved.keys() & EXPENSES:
+        for memory in watch.memories:
+            memory.rebase_metric(metric)
     _close(watch)
     return notices
 
@@ -205,6 +211,7 @@ def drop(watch: PooledWatch, cause: IncidentCause) -> list[Finding]:
 def _close(watch: PooledWatch) -> None:
     watch.state.case, watch.state.peak = None, 0
     watch.state.sums.reset()
+    watch.state.expenses.clear()
     for memory in watch.memories:
         memory.thaw()
     watch.rewritten = True

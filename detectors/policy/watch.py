@@ -6,7 +6,7 @@ from functools import cached_property
 
 from detectors.change.effects import Difference
 from detectors.change.minimum_effect import harm, minimum
-from detectors.observation import MEANINGS, RATES, Metric
+from detectors.observation import EXPENSES, MEANINGS, RATES, Metric
 from detectors.policy import thresholds
 from detectors.policy.budget import Share
 from detectors.policy.case import OpenCase, Phase, phase_of
@@ -90,7 +90,10 @@ class PooledWatch:
         return minimum(metric, self.settings) + allowance
 
     def matters(self, difference: Difference) -> bool:
-        return harm(difference.metric, difference.move) >= self.minimum(difference.metric)
+        metric, before, after = difference[:3]
+        if metric in EXPENSES and math.exp(after) - math.exp(before) < MEANINGS[metric].least_move:
+            return False
+        return harm(metric, difference.move) >= self.minimum(metric)
 
     def is_usual(self, logged: LoggedChange) -> bool:
         """Whether traffic alone has taken the logs to this level before, as it may do every night."""

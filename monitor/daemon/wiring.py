@@ -14,6 +14,7 @@ from monitor.jobs.notify.job import NotifyJob
 from monitor.jobs.publish.job import PublishJob
 from monitor.jobs.retention import apply_retention
 from monitor.jobs.startup import StartupJob
+from monitor.jobs.watch.habits import HabitScorer
 from monitor.jobs.watch.job import WatchJob
 from monitor.jobs.watch.panel_updates import PanelUpdater
 from monitor.jobs.watch.sending import RoundSender
@@ -65,10 +66,11 @@ def wire(config: Config, store: Store, clock: Clock, stopping: threading.Event, 
     updater = PanelUpdater(maker, scorer, redactor, tariffs, clock, stopping)
     sender = RoundSender(replayer, scorer, labels, budget.in_dollars, clock, stopping)
     regrade = RoundJudge(config, replayer, scorer, redactor, clock, stopping).regrade
+    habits = HabitScorer(config, labels, redactor)
     return Jobs(
         at_start=[partial(reset_if_changed, config, clock), startup.run],
         intake=IntakeJob(config, source, own_replies, labels, scorer, live, filler, clock, stopping),
-        watch=WatchJob(config, settings, cap, tariffs, updater, sender, regrade, redactor, clock),
+        watch=WatchJob(config, settings, cap, tariffs, updater, sender, regrade, habits, redactor, clock),
         notify=NotifyJob(config, clock),
         publish=PublishJob(config, clock),
         retention=partial(apply_retention, config, clock, stopping),

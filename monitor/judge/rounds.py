@@ -113,7 +113,7 @@ class RoundJudge:
         if checklists:
             with lease.write() as session:
                 for id, checklist in checklists.items():
-                    probes[id].checks = self.scorer.dump(checklist) | {QUESTIONED: True}
+                    probes[id].checks = self.scorer.dump(checklist, subjects[id].route) | {QUESTIONED: True}
                     unexpired = update(Probe).where(col(Probe.id) == id, col(Probe.retired_at).is_(None))
                     session.exec(unexpired.values(checks=probes[id].checks))
         return {id: replace(subjects[id], checklist=checklist) for id, checklist in checklists.items()}

@@ -108,7 +108,7 @@ class ProbeMaker:
             request=request,
             surrogates=surrogates,
             streamed=exchange.streamed,
-            checks=self._scorer.dump(checklist),
+            checks=self._scorer.dump(checklist, watch.route),
             complexity=checklist.complexity,
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
@@ -129,9 +129,9 @@ class ProbeMaker:
         mutes = self._config.route(route).mutes
         if questioned and keep_questions and not for_the_judge(checklist):
             checklist = Checklist.of((*checklist.checks, *(c for c in written if not mutes(c.name))))
-            probe.checks = self._scorer.dump(checklist) | {QUESTIONED: True}
+            probe.checks = self._scorer.dump(checklist, route) | {QUESTIONED: True}
         else:
-            probe.checks = self._scorer.dump(checklist)
+            probe.checks = self._scorer.dump(checklist, route)
         probe.complexity = checklist.complexity
 
 

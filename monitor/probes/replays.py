@@ -1,11 +1,14 @@
 """A replay with its score: what the policy is told of it, and the row that records it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from detectors.checks import Scorecard
-from detectors.conversation import Reply
-from detectors.observation import Observation
+from detectors.checks.habits import Departure
+from detectors.checks.learning import Example
+from detectors.conversation import Prompt, Reply
+from detectors.observation import Metric, Observation
 from detectors.policy.inputs import Miss, ObservedReply, Rejection, ReplayResult
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.providers import bodies
@@ -27,7 +30,13 @@ class ScoredReplay:
     served_as: tuple[str | None, str | None, str | None] = (None, None, None)  # Model, fingerprint and host.
     card: Scorecard | None = None  # None when no reply came, or it could not be scored.
     observation: Observation | None = None
+    departures: dict[Metric, Departure] = field(default_factory=dict)
+    to_learn: Example | None = None  # If its probe has yet to learn its habits.
     example: str | None = None  # The redacted reply, if it is to be kept.
+
+    @cached_property
+    def prompt(self) -> Prompt:
+        return bodies.prompt_of(self.probe.api, self.probe.request)
 
     @property
     def reply(self) -> Reply:
@@ -51,7 +60,13 @@ class ScoredReplay:
 
     def for_policy(self) -> ReplayResult:
         if self.observation:
-            return ObservedReply(self.observation, self.reply.content, *self.served_as)
+            usage, latency = self.call.usage, self.call.latency
+            expenses = {
+                Metric.LATENCY: latency and latency * 1000,
+                Metric.COST: usage and usage.output_tokens,
+            }
+            seen = replace(self.observation, expenses={m: amount for m, amount in expenses.items() if amount})
+            return ObservedReply(seen, self.reply.content, *self.served_as)
         if self.call.failure and self.failure is FailureKind.REJECTED:
             return Rejection(self.call.failure.parameter)
         if not self.was_sent:
@@ -63,14 +78,15 @@ class ScoredReplay:
         replies only while something is wrong."""
         if not self.card:
             return
-        probe, kind = self.probe, str(self.card.cause or "pass")
+        probe, kind = self.probe, str(self.card.cause or next(iter(self.departures), "pass"))
         last = probe.examples_kept.get(kind)
         if last and self.sent_at - datetime.fromisoformat(last) < _EXAMPLE_EVERY and not eventful:
             return
         try:
-            prompt = bodies.prompt_of(probe.api, probe.request).text
             # Cut after redaction as well as before, so that no value is left half hidden at the cut.
-            self.example = redactor.reply(self.reply.content[: 2 * LONGEST_EXAMPLE], prompt)[:LONGEST_EXAMPLE]
+            self.example = redactor.reply(self.reply.content[: 2 * LONGEST_EXAMPLE], self.prompt.text)[
+                :LONGEST_EXAMPLE
+            ]
         except RedactionFailed:
             return
         probe.examples_kept = probe.examples_kept | {kind: self.sent_at.isoformat()}
@@ -90,6 +106,7 @@ class ScoredReplay:
             usd=call.cost,
             latency_ms=call.latency and call.latency * 1000,
             first_token_ms=call.first_token and call.first_token * 1000,
+            departures={metric.value: list(found) for metric, found in self.departures.items()},
             text=self.example,
         )
         row.served_model, row.fingerprint, row.host = self.served_as

@@ -14,6 +14,7 @@ from detectors.checks.catalog import CATALOG
 from detectors.checks.catalog.judged import Question
 from detectors.checks.checklist import Catalog
 from detectors.checks.composition import nearest
+from detectors.checks.parsing import PARSER_VERSION
 from detectors.conversation import JsonObject, Prompt
 from detectors.inference import infer
 from detectors.observation import RATES, Metric
@@ -66,9 +67,10 @@ class Scorer:
         """A stored checklist, with the rules that users have registered."""
         return Checklist.from_json(stored, self._catalog)
 
-    def dump(self, checklist: Checklist) -> JsonObject:
+    def dump(self, checklist: Checklist, route: str) -> JsonObject:
         """For storing, with the version of each rule that is not a built-in one as first written."""
         versions = {check.rule.kind: self._rule_version(check.rule) for check in checklist.checks}
+        versions |= {"habits": self._habits_version(route)}
         return checklist.to_json() | {"versions": {kind: each for kind, each in versions.items() if each}}
 
     def signatures(self, route: str, checklists: Iterable[Checklist]) -> dict[str, Metric]:
@@ -79,6 +81,7 @@ class Scorer:
         facts = {
             repr((name, own.get(name), self._rule_version(c.rule))): c.metric for name, c in checks.items()
         }
+        facts |= {f"habits {self._habits_version(route)}": Metric.SHAPE, "compact JSON": Metric.LENGTH}
         return {sha256(fact.encode()).hexdigest()[:8]: metric for fact, metric in facts.items()}
 
     def differences(self, old: JsonObject, new: JsonObject) -> set[Metric]:
@@ -90,7 +93,15 @@ class Scorer:
             return set(RATES)
         was, now = old.get("versions", {}), new["versions"]
         rewritten = {c.metric for c in after.checks if was.get(c.rule.kind) != now.get(c.rule.kind)}
+        rewritten |= {Metric.SHAPE} if was.get("habits") != now.get("habits") else set()
         return rewritten | {metric for metric in RATES if before.deciding(metric) != after.deciding(metric)}
+
+    def _habits_version(self, route: str) -> str:
+        """Habits are learnt anew when replies are parsed otherwise, or when one of them is muted."""
+        muted = [
+            name for name in self._config.route(route).muted if name.startswith(("shape", "answers", "*"))
+        ]
+        return " ".join(sorted(muted) + [str(PARSER_VERSION)] * (PARSER_VERSION > 1))
 
     def _rule_version(self, rule: Rule) -> str:
         as_first_written = rule.scorer_version == 1 and rule.kind in CATALOG

@@ -47,6 +47,10 @@ class SafeNames:
     def digest(self, label: str) -> str:
         return keyed_hash(self._key, label)
 
+    def conceal(self, text: str) -> str:
+        """A short keyed hash, for a part of a reply that must be known again but not kept."""
+        return self.digest(text)[:8]
+
     def _safe(self, name: str | None) -> str | None:
         """A provider or a gateway's client may write anything as a name."""
         try:

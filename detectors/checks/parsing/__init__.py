@@ -14,7 +14,7 @@ from detectors.conversation import Reply
 
 __all__ = ["PARSER_VERSION", "Mark", "ParsedReply", "parse_reply"]
 
-PARSER_VERSION = 1  # Raise it when a reply could give other marks or values: habits are then learnt anew.
+PARSER_VERSION = 1  # Raise it, and SCORER_VERSION, when a reply could give other marks or values.
 _LABEL = re.compile(r"[^\s\u3040-\u9fff]{1,40}|\S{1,6}")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*%?")
 

@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
 from detectors.checks import Scorecard, score
+from detectors.checks.habits import rates_of
+from detectors.checks.learning import example_of
+from detectors.checks.traits import TraitMaker, choices_of
 from detectors.policy.live import LiveLane, Logged
 from detectors.policy.settings import Settings
 from monitor.config import Config
@@ -17,6 +21,8 @@ from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import attempt, count_skips
 from monitor.routes.streams import Entry, Stream
 from monitor.store.tables import Event, Watch
+
+Scored = Scorecard | Skip | None  # None where no reply was logged.
 
 
 @dataclass(frozen=True)
@@ -39,11 +45,12 @@ class LiveScorer:
         """Updates `watch` in memory; the caller saves it."""
         entries = stream.entries
         scored = [attempt(score, e.checklist, a.reply) if (a := e.exchange.answer) else None for e in entries]
-        logged = [self._logged(entry, card) for entry, card in zip(entries, scored, strict=True)]
-        lane = LiveLane.from_json(watch.live)
+        lane, in_incident = LiveLane.from_json(watch.live), watch.state == "incident"
         revisions, is_first = lane.signal.revisions, not watch.live
         applied = self.scorer.signatures(watch.route, (entry.checklist for entry in entries))
-        lane.follow_checks(self.scorer.version(watch.route), applied, in_incident=watch.state == "incident")
+        lane.follow_checks(self.scorer.version(watch.route), applied, in_incident=in_incident)
+        scored = self._with_habits(watch, lane, entries, scored)
+        logged = [self._logged(entry, card) for entry, card in zip(entries, scored, strict=True)]
         alarmed = lane.update(logged, now.timestamp(), self.settings)
         watch.live, watch.signal = lane.to_json(), lane.signal.to_json()
 
@@ -60,14 +67,37 @@ class LiveScorer:
         cards, skipped = count_skips(filter(None, scored))
         return LiveResult(watch, cards, events, skipped, urgent)
 
-    def _logged(self, entry: Entry, card: Scorecard | Skip | None) -> Logged:
+    def _with_habits(
+        self, watch: Watch, lane: LiveLane, entries: Sequence[Entry], cards: Sequence[Scored]
+    ) -> list[Scored]:
+        """With their shape scored, and without the checks that their revision never meets."""
+        conceal = cache(self.labels.conceal)
+        maker = TraitMaker(conceal, tuple(self.config.route(watch.route).muted))
+        examples = {}
+        for place, (entry, card) in enumerate(zip(entries, cards, strict=True)):
+            if isinstance(card, Scorecard):
+                example = example_of(
+                    card, maker, None, int(conceal(entry.exchange.prompt.last_user_text), 16)
+                )
+                if not lane.habits.learn(entry.revision, example):
+                    examples[place] = example
+        judged = list(cards)
+        for place, (entry, card) in enumerate(zip(entries, cards, strict=True)):
+            own = lane.habits.of(entry.revision)
+            if isinstance(card, Scorecard) and own.habits:
+                departures = (
+                    own.habits.departures(examples[place].without(own.never_met)) if place in examples else {}
+                )
+                judged[place] = replace(card.setting_aside(own.never_met), learnt=rates_of(departures))
+        return judged
+
+    def _logged(self, entry: Entry, card: Scored) -> Logged:
         if not (entry.exchange.answer and isinstance(card, Scorecard)):
             return Logged(None, entry.revision)
-        observation = card.observation
-        if observation.choice:  # A label from a prompt that has not been redacted.
-            observation = replace(observation, choice=self.labels.digest(observation.choice)[:8])
+        conceal, choices = self.labels.conceal, choices_of(card, entry.exchange.prompt)
         model, fingerprint, _ = self.labels.served_as(entry.exchange.answer)
-        return Logged(observation, entry.revision, model, fingerprint)
+        hashed = {conceal(name): conceal(label) for name, label in choices.items()}
+        return Logged(card.observation, entry.revision, model, fingerprint, hashed)
 
     def _note_origin(self, watch: Watch, exchange: Exchange) -> None:
         # A gateway's client may write anything as the alias, so it is kept as it is only where needed.

@@ -13,6 +13,7 @@ from detectors.policy.settings import Settings
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.incidents.lifecycle import as_finding, record_findings
+from monitor.jobs.watch.habits import HabitScorer, learn
 from monitor.jobs.watch.panel_updates import PanelUpdater
 from monitor.jobs.watch.saving import save_crash, save_pool, save_replays, save_watch
 from monitor.jobs.watch.sending import RoundSender, results_of
@@ -44,6 +45,7 @@ class WatchJob:
     updater: PanelUpdater
     sender: RoundSender
     regrade: Regrade
+    habits: HabitScorer
     redactor: Redactor
     clock: Clock
 
@@ -83,9 +85,14 @@ class WatchJob:
         lost = sum(replay.call.lost for replay in replays)
         memories = {probe.id: probe.memory for view in views for probe in view.probes}
         lost += self.regrade(lease, replays, list(watches.values()), memories, round_.loss_limit - lost)
+        for replay in replays:
+            id = replay.probe.watch_id
+            self.habits.score(replay, watches[id], memories[replay.probe.id], calm=not policy.in_question(id))
         now = self.clock()
         result = round_.finish(results_of(round_, replays), now.timestamp(), lost)
         eventful = {id for id in watches if policy.in_question(id) or id in stated}
+        for view in (view for view in views if view.id not in eventful):
+            learn(view, replays)
         for replay in replays:
             replay.keep_as_example(self.redactor, eventful=replay.probe.watch_id in eventful)
             tariff = self.tariffs.of(watches[replay.probe.watch_id])

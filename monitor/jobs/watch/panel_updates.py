@@ -84,6 +84,8 @@ class PanelUpdater:
             return None
         copy.sent_as = self._sent_as(watch) or probe.sent_as
         new, memory = Epoch.of(copy), Memory.from_bytes(probe.memory)
+        if Epoch.of(probe).redactor != new.redactor:
+            memory.usual.names.clear()  # They are redacted anew from the next reply.
         if Epoch.of(probe).grader != new.grader and Metric.JUDGED not in in_question:
             memory.forget([Metric.JUDGED])
         changed = self.scorer.differences(probe.checks, copy.checks) if copy.epoch != probe.epoch else set()
