@@ -32,6 +32,8 @@ class Meaning(NamedTuple):
     limit: Literal["max_latency_rise", "max_cost_rise"] | None = None  # If set, it pages from there on.
     unit: str = "points"
     least_move: float = 0  # In that unit, since a ratio says little of small amounts.
+    # Of the minimum, the part that must be beyond doubt. Were it all, 10 points would in effect be 18.
+    proven_part: float = 1
 
 
 MEANINGS = {
@@ -41,7 +43,7 @@ MEANINGS = {
     Metric.JUDGED: Meaning("rate", "lower", "min_rate_drop", pages=True),
     Metric.REFUSAL: Meaning("rate", "higher", "min_rate_drop", pages=True),
     Metric.SHAPE: Meaning("rate", "lower", "min_rate_drop", pages=True),
-    Metric.ANSWERS: Meaning("rate", "lower", "min_answers_drop", pages=True),
+    Metric.ANSWERS: Meaning("rate", "lower", "min_answers_drop", pages=True, proven_part=0.3),
     Metric.LENGTH: Meaning("amount", "either", "min_length_change", pages=True, unit="characters"),
     Metric.LATENCY: Meaning("amount", "higher", 1.0, False, "max_latency_rise", "ms", least_move=300),
     Metric.COST: Meaning("amount", "higher", 0.5, False, "max_cost_rise", "tokens", least_move=10),

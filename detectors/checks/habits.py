@@ -98,19 +98,21 @@ class Habits:
 
     def departures(self, reply: Traits) -> dict[Metric, Departure | None]:
         """For `shape` and, if there are usual values, `answers`. None where the reply is as usual."""
-        improved = self.fails and not reply.failed
-        found = {Metric.SHAPE: None if improved else self._broken_habit(reply)}
+        found = {Metric.SHAPE: self.broken_habit(reply)}
         if self.values:
-            found[Metric.ANSWERS] = None if improved else self._changed_value(reply)
+            found[Metric.ANSWERS] = None if self._is_outdone_by(reply) else self._changed_value(reply)
         return found
 
-    def _broken_habit(self, reply: Traits) -> Departure | None:
-        if not reply.marks:  # It is empty, which is another metric's news.
+    def broken_habit(self, reply: Traits) -> Departure | None:
+        if not reply.marks or self._is_outdone_by(reply):  # An empty reply is another metric's news.
             return None
         for mark in self.marks:
             if mark not in reply.marks and not (_is_language(mark) and self._may_be_its_language(reply)):
                 return Departure("lost", mark)
         return next((Departure("new", mark) for mark in self.absent if mark in reply.marks), None)
+
+    def _is_outdone_by(self, reply: Traits) -> bool:
+        return self.fails and not reply.failed
 
     def _may_be_its_language(self, reply: Traits) -> bool:
         languages = set(filter(_is_language, reply.marks))

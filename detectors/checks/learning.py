@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 from detectors.checks.habits import Habits, Shares, shares_of
 from detectors.checks.scorecard import Scorecard
@@ -11,7 +12,7 @@ from detectors.conversation import Prompt
 
 ROUTE_REPLIES = 30  # From which a route's habits are learnt,
 _EACH_REQUEST = 6  # with at most so many to one request, so that no one request's content passes for a habit.
-FEWEST_REPLIES, _FEWEST_REQUESTS = 10, 3  # To say anything at all of a short log.
+_FEWEST_REPLIES, _FEWEST_REQUESTS = 10, 3  # To say anything at all of a short log.
 # Of a route's replies. That is nearly all, with room for the few that a check does not apply to.
 _NEVER_MET = 0.85
 
@@ -41,10 +42,14 @@ def unmet_shares(examples: Sequence[Example]) -> dict[str, float]:
     return {name: count / len(examples) for name, count in counts.items()}
 
 
+def is_never_met(share_failed: float) -> bool:
+    return share_failed >= _NEVER_MET
+
+
 def never_met(requests: Sequence[Shares]) -> list[str]:
     """From each request's `unmet_shares`. Such a check is misread or never obeyed, and cannot fall."""
     names = {name for shares in requests for name in shares} if len(requests) >= _FEWEST_REQUESTS else ()
-    return sorted(n for n in names if sum(s.get(n, 0) for s in requests) >= _NEVER_MET * len(requests))
+    return sorted(n for n in names if is_never_met(fmean(shares.get(n, 0) for shares in requests)))
 
 
 @dataclass
@@ -62,7 +67,7 @@ class RouteLearner:
     def conclude(self) -> tuple[Habits | None, list[str]]:
         """The habits, and the checks to set aside."""
         requests = {example.request for example in self.examples}
-        if len(self.examples) < FEWEST_REPLIES or len(requests) < _FEWEST_REQUESTS:
+        if len(self.examples) < _FEWEST_REPLIES or len(requests) < _FEWEST_REQUESTS:
             return None, []
         aside = never_met([unmet_shares([example]) for example in self.examples])
         return Habits.of_route([example.without(aside) for example in self.examples]), aside

@@ -77,8 +77,9 @@ def _moved_together(watch: PooledWatch, drop: Difference, watches: Sequence[Pool
 
 
 def _is_proven(watch: PooledWatch, drop: Difference) -> bool:
-    beyond_doubt = harm(drop.metric, drop.move) - PAST_MINIMUM * drop.error > watch.minimum(drop.metric)
-    return beyond_doubt and watch.matters(drop)
+    size, least = harm(drop.metric, drop.move), watch.minimum(drop.metric)
+    beyond_doubt = size - PAST_MINIMUM * drop.error > least * MEANINGS[drop.metric].proven_part
+    return beyond_doubt and size - drop.error > least and watch.matters(drop)
 
 
 def _follows(watch: PooledWatch, replayed: Difference, drop: Difference, part: float) -> bool:

@@ -139,7 +139,7 @@ class Memory(Stored):
         """A baseline of raw lengths starts anew when the two first differ, unless a case still needs it."""
         if self.raw_lengths and length != raw and calm:
             self.forget([Metric.LENGTH])
-            self.history, self.raw_lengths = History(), False
+            self.raw_lengths = False
         return raw if self.raw_lengths else length
 
     def forget(self, metrics: Collection[Metric]) -> None:
@@ -151,7 +151,8 @@ class Memory(Stored):
         for numbers in kept + [values for _, values in self.pending]:
             for key in [key for key in numbers if key.startswith(names)]:
                 del numbers[key]
-        self.history.restate_failures(())
+        if any(metric not in AMOUNTS for metric in metrics):
+            self.history.restate_failures(())
 
     def forget_since(self, metric: Metric, since: float) -> None:
         """Strike out the metric's later values, as far as they have not joined the baseline."""

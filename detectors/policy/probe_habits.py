@@ -1,10 +1,11 @@
 """Each probe learns its usual shape and values from its first replies, and later ones are held to those."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from detectors.checks.habits import Departure, Habits, Shares, learn_request, rates_of, shares_of
 from detectors.checks.learning import Example, never_met, unmet_shares
+from detectors.checks.scorecard import Scorecard
 from detectors.checks.traits import fixed_words_of
 from detectors.observation import Metric
 from detectors.policy.thresholds import WARM_REPLIES
@@ -40,12 +41,18 @@ class ProbeHabits:
         self.examples = []
         return [(reply.failed, rates_of(each)) for reply, each in zip(replies, departures, strict=True)]
 
+    def compared(self, card: Scorecard, example: Example) -> tuple[Scorecard, dict[Metric, Departure]]:
+        """The card with `shape` and `answers`, and without the checks that are never met."""
+        departures = self.habits.departures(example.without(self.never_met)) if self.habits else {}
+        card = replace(card.setting_aside(self.never_met), learnt=rates_of(departures))
+        return card, {metric: self._named(found) for metric, found in departures.items() if found}
+
     def unnamed(self, names: Mapping[str, str]) -> list[str]:
         """Those of these ids that it may have to name, and cannot yet."""
         ids = (*self.habits.marks, *self.habits.values) if self.habits else ()
         return [id for id in ids if id in names and id not in self.names]
 
-    def named(self, departure: Departure) -> Departure:
+    def _named(self, departure: Departure) -> Departure:
         """With its text for its id. A mark whose text is unknown keeps only its kind."""
         how, id = departure
         return Departure(how, self.names.get(id) or fixed_words_of(id))

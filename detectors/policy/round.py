@@ -176,7 +176,8 @@ def _was_sent(result: ReplayResult) -> bool:
 
 def _remember(watch: PooledWatch, memory: Memory, reply: ObservedReply, now: float) -> Floats:
     seen, phase = reply.observation, watch.phase
-    evidence = memory.history.add(seen.failed, seen.length, reply.text)
+    # For an alarm, any change of the text is a hint, so its spaces count too.
+    evidence = memory.history.add(seen.failed, len(reply.text) if reply.text else seen.length, reply.text)
     values = values_of(seen, memory.history.unusual)
     if phase is Phase.CALM:
         expenses.add_reply(watch, memory, values, now)

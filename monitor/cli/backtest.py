@@ -6,13 +6,14 @@ from rich import box
 from rich.progress import track
 from rich.table import Column, Table
 
-from detectors.observation import Metric
+from detectors.observation import AMOUNTS, MEANINGS, Metric
 from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.logs.files.reader import read_log
-from monitor.tools.backtest import BacktestChange, Why, changes_in, score_log
+from monitor.tools.backtest.changes import BacktestChange, Why, changes_in
+from monitor.tools.backtest.scores import score_log
 
 _THIN = 100  # Replies under which even a large change can go unseen.
 _HEADINGS: dict[Why, str] = {
@@ -47,7 +48,10 @@ def _print_tables(rows: list[BacktestChange]) -> None:
         table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=1)
         for row in changes:
             metric = f"choice of {row.label}" if row.label else row.metric.value
-            cells = (_HEADINGS[row.why], metric), _figures(row), (row.onset, row.record)
+            heading = (
+                "notice: worse" if (row.why, row.severity) == ("worse", "notice") else _HEADINGS[row.why]
+            )
+            cells = (heading, metric), _figures(row), (row.onset, row.record)
             style = "bold red" if row.severity == "regression" else None
             table.add_row(*("\n".join(lines) for lines in cells), style=style)
         results.print(f"{route} on {model}", style="bold")
@@ -57,8 +61,9 @@ def _print_tables(rows: list[BacktestChange]) -> None:
 
 def _figures(row: BacktestChange) -> tuple[str, str]:
     low, high = row.interval
-    if row.metric is Metric.LENGTH:
-        return f"{row.before:,.0f} → {row.after:,.0f} chars", f"{low:+,.0f} to {high:+,.0f}"
+    if row.metric in AMOUNTS:
+        unit = "chars" if row.metric is Metric.LENGTH else MEANINGS[row.metric].unit
+        return f"{row.before:,.0f} → {row.after:,.0f} {unit}", f"{low:+,.0f} to {high:+,.0f}"
     return f"{row.before:.1%} → {row.after:.1%}", f"{100 * low:+.1f} to {100 * high:+.1f} points"
 
 

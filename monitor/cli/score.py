@@ -6,18 +6,16 @@ from typing import Annotated
 
 import typer
 
-from detectors.checks import Scorecard, score
+from detectors.checks import Scorecard
 from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json
 from monitor.cli.score_tables import print_record, print_routes
 from monitor.config import load_config
 from monitor.logs.files.reader import read_log
 from monitor.routes.checks import Scorer
-from monitor.routes.router import Router
-from monitor.tools.score.quoting import CheckText, Quoter, check_text
+from monitor.tools.score.quoting import CheckText, Quoter, check_text, hidden_mark
+from monitor.tools.score.routes import scored_records
 from monitor.tools.score.tallies import RouteTally
-
-_BATCH = 2000  # Unlabelled routes are learnt from this many records at a time.
 
 
 def command(
@@ -35,29 +33,38 @@ def command(
     settings = load_config(config)
     scorer = Scorer(settings)
     quoter = Quoter(settings, scorer) if (records or failed) and not raw else None
+
+    def habit_name(route: str, mark: str) -> str:
+        """As `checks.mute` takes it. Its text comes from a reply, so it is quoted only as prompts are."""
+        shown = mark if raw else quoter.mark(route, mark) if quoter else None
+        return f"shape.{shown or hidden_mark(mark)}"
+
     tallies: dict[str, RouteTally] = defaultdict(RouteTally)
-    for name, exchange in Router().routed(read_log(file, settings.source), _BATCH):
-        if route not in (None, name):
-            continue
-        reply = exchange.answer.reply if exchange.answer else None
-        card = score(scorer.checklist(name, exchange.prompt), reply)
+    for record in scored_records(read_log(file, settings.source), settings, scorer, route):
+        name, exchange, card = record[:3]
         shown_route = quoter.route(name) if quoter else name
         if not as_json:
-            tallies[shown_route].add(card)
+            tallies[shown_route].add(card, record.habits, record.departure)
         if card.verdict.failed if failed else (records or as_json):
             redacted = quoter.checks(name, exchange) if quoter else {}
             words = [
                 check_text(redacted.get(r.name, r.check), raw or r.name in redacted) for r in card.results
             ]
-            show = _print_as_json if as_json else print_record
-            show(quoter.id(exchange.id) if quoter else exchange.id, shown_route, card, words)
+            id = quoter.id(exchange.id) if quoter else exchange.id
+            if as_json:
+                broken = record.departure and habit_name(name, record.departure.what)
+                _print_as_json(id, shown_route, card, words, broken)
+            else:
+                print_record(id, shown_route, card, words)
     if not as_json:
-        print_routes(tallies, quoting=raw)
+        print_routes(tallies, habit_name, quoting=raw)
         if not (raw or quoter):
-            notes.print("To see the prompts' words, add --records (redacted) or --raw.")
+            notes.print("To see the words of prompts and habits, add --records (redacted) or --raw.")
 
 
-def _print_as_json(record: str, route: str, card: Scorecard, words: Sequence[CheckText]) -> None:
+def _print_as_json(
+    record: str, route: str, card: Scorecard, words: Sequence[CheckText], broken_habit: str | None
+) -> None:
     checks = [result.to_json() | said._asdict() for result, said in zip(card.results, words, strict=True)]
     print_json(
         {
@@ -68,6 +75,7 @@ def _print_as_json(record: str, route: str, card: Scorecard, words: Sequence[Che
             "cause": card.cause,
             "share_met": card.share_met,
             "step_completeness": card.step_completeness,
+            "broken_habit": broken_habit,
             "checks": checks,
         }
     )

@@ -1,6 +1,8 @@
 """What `score` shows on a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from textwrap import shorten
 
 from rich import box
@@ -14,7 +16,9 @@ from monitor.tools.score.tallies import CheckTally, RouteTally
 _COLOURS = {Verdict.PARTIAL: "yellow", Verdict.NONE: "red", Verdict.UNSCORED: "dim"}
 
 
-def print_routes(tallies: Mapping[str, RouteTally], quoting: bool) -> None:
+def print_routes(
+    tallies: Mapping[str, RouteTally], habit_name: Callable[[str, str], str], quoting: bool
+) -> None:
     if not tallies:
         results.print("No record is on that route. Run without --route to see the routes.")
     for route, tally in sorted(tallies.items(), key=lambda item: -item[1].records):
@@ -26,11 +30,25 @@ def print_routes(tallies: Mapping[str, RouteTally], quoting: bool) -> None:
         for name, check in sorted(tally.checks.items(), key=lambda item: _order(item[1])):
             if check.example and (check.causes or not check.example.rule.generic):
                 cause = "".join(f"{cause} ({count:,})" for cause, count in check.causes.most_common(1))
+                cause = "never met, so set aside" if check.never_met else cause
                 asks = _asks(check.example, check_text(check.example, quoting), check.varies)
                 table.add_row(
                     name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause
                 )
         results.print(table if table.rows else "")
+        _print_habits(tally, partial(habit_name, route))
+
+
+def _print_habits(tally: RouteTally, name_of: Callable[[str], str]) -> None:
+    if not tally.habits:
+        return
+    broken = Counter(dict.fromkeys(map(name_of, tally.habits.marks), 0))
+    for mark, count in tally.broken.items():
+        broken[name_of(mark) + " (usually absent)" * (mark in tally.habits.absent)] += count
+    table = _table("habit of these replies", "broken by")
+    for name, count in broken.items():
+        table.add_row(_one_line(name), f"{count:,}")
+    results.print(table if table.rows else "")
 
 
 def _order(check: CheckTally) -> tuple[bool, int]:

@@ -31,7 +31,7 @@ class ScoredReplay:
     card: Scorecard | None = None  # None when no reply came, or it could not be scored.
     observation: Observation | None = None
     departures: dict[Metric, Departure] = field(default_factory=dict)
-    to_learn: Example | None = None  # If its probe has yet to learn its habits.
+    to_learn: Example | None = None  # For a probe that has yet to learn its habits.
     example: str | None = None  # The redacted reply, if it is to be kept.
 
     @cached_property

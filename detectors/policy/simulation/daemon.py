@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+from detectors.checks.learning import Example
 from detectors.findings import Finding
-from detectors.policy.inputs import ProbeView, WatchView
+from detectors.policy.inputs import ProbeView, ReplayResult, WatchView
 from detectors.policy.live import LiveLane, Logged
+from detectors.policy.panel_learning import learn
 from detectors.policy.panel_renewal import probes_wanted
 from detectors.policy.pool import POOL_SIZE, PoolPolicy
 from detectors.policy.round import RoundResult
@@ -88,6 +90,10 @@ class SimulatedDaemon:
         self.run(limit, until=lambda: self.pages[earlier:])
         return next(iter(self.pages[earlier:]), (math.inf, None))
 
+    def replay(self, route: SimulatedRoute, probe: ProbeView) -> tuple[ReplayResult, Example | None]:
+        """A simulation with real replies also gives what the probe can learn from each."""
+        return route.replay(self.requests[probe.id], self.rng), None
+
     def _intake(self) -> None:
         span = self.intake_every if self.last_intake is None else self.now - self.last_intake
         self.last_intake = self.now
@@ -137,15 +143,21 @@ class SimulatedDaemon:
         left -= self.spent_elsewhere * (self.now % DAY) / self.settings.every
 
         round_ = job.pool.begin(watches, self.allocation, self.settings, self.now, left, elsewhere)
-        outcomes = [owners[probe.id].replay(self.requests[probe.id], self.rng) for probe in round_.probes]
+        outcomes, examples = [], []
+        for probe in round_.probes:
+            outcome, example = self.replay(owners[probe.id], probe)
+            outcomes.append(outcome)
+            examples += [(probe.id, example)] if example else []
         job.result = result = round_.finish(outcomes, self.now)
+        for view in (view for view in watches if examples and not job.pool.in_question(view.id)):
+            learn(view, examples)
 
         self.spent[day] += round(sum(probe.cost for probe in round_.probes) * 1e6)
         self.replays += len(outcomes)
         self.findings += [(self.now, finding) for finding in result.findings]
         job.due = result.next_round if self.settings.paced else self.now + self.settings.every
-        for probe in result.retire:
-            del self.requests[probe]
+        for id in result.retire:
+            del self.requests[id]
         for watch in job.watches if result.retire else ():
             self.panels[watch] = [probe for probe in self.panels[watch] if probe.id in self.requests]
 

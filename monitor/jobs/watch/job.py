@@ -8,12 +8,13 @@ from statistics import fmean
 from detectors.policy.inputs import WatchView
 from detectors.policy.live_summary import LiveSummary
 from detectors.policy.memory import Memory
+from detectors.policy.panel_learning import learn
 from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import Settings
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.incidents.lifecycle import as_finding, record_findings
-from monitor.jobs.watch.habits import HabitScorer, learn
+from monitor.jobs.watch.habits import HabitScorer
 from monitor.jobs.watch.panel_updates import PanelUpdater
 from monitor.jobs.watch.saving import save_crash, save_pool, save_replays, save_watch
 from monitor.jobs.watch.sending import RoundSender, results_of
@@ -87,12 +88,14 @@ class WatchJob:
         lost += self.regrade(lease, replays, list(watches.values()), memories, round_.loss_limit - lost)
         for replay in replays:
             id = replay.probe.watch_id
-            self.habits.score(replay, watches[id], memories[replay.probe.id], calm=not policy.in_question(id))
+            self.habits.score(
+                replay, watches[id].route, memories[replay.probe.id], calm=not policy.in_question(id)
+            )
         now = self.clock()
         result = round_.finish(results_of(round_, replays), now.timestamp(), lost)
         eventful = {id for id in watches if policy.in_question(id) or id in stated}
         for view in (view for view in views if view.id not in eventful):
-            learn(view, replays)
+            learn(view, ((replay.probe.id, replay.to_learn) for replay in replays if replay.to_learn))
         for replay in replays:
             replay.keep_as_example(self.redactor, eventful=replay.probe.watch_id in eventful)
             tariff = self.tariffs.of(watches[replay.probe.watch_id])

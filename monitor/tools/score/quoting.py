@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from detectors.checks import Check, Rule
+from detectors.checks.traits import fixed_words_of
 from monitor.config import Config
 from monitor.logs.exchange import Exchange
 from monitor.privacy.redactor import RedactionFailed, Redactor
@@ -26,6 +27,10 @@ def check_text(check: Check, quoting: bool) -> CheckText:
     if quoting:
         return CheckText(check.describe(), check.source.words if check.source else None)
     return CheckText(None if _holds_text(check.rule) else check.describe(), None)
+
+
+def hidden_mark(mark: str) -> str:
+    return mark if fixed_words_of(mark) == mark else f"{fixed_words_of(mark)} *"
 
 
 def _holds_text(rule: Rule) -> bool:
@@ -68,6 +73,12 @@ class Quoter:
             return self._redactor.identifier(record)
         except RedactionFailed:
             return _HIDDEN
+
+    def mark(self, route: str, mark: str) -> str | None:
+        try:
+            return self._redactor.text(mark) if may_store(self._config, route) else None
+        except RedactionFailed:
+            return None
 
     def route(self, name: str) -> str:
         """A number and not a surrogate, which would pass for a name to put in the config."""

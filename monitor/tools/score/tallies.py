@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from detectors.checks import Check, Result, Scorecard, Verdict
+from detectors.checks.habits import Departure, Habits
+from detectors.checks.scorecard import NEVER_MET
 
 
 @dataclass
@@ -27,6 +29,7 @@ class Mean:
 class CheckTally:
     example: Check | None = None
     varies: bool = False
+    never_met: bool = False
     strict: Mean = field(default_factory=Mean)
     lenient: Mean = field(default_factory=Mean)
     causes: Counter[str] = field(default_factory=Counter)
@@ -34,6 +37,7 @@ class CheckTally:
     def add(self, result: Result) -> None:
         self.example = self.example or result.check
         self.varies = self.varies or self.example.rule != result.check.rule
+        self.never_met = result.reason == NEVER_MET
         if result.verdict is not Verdict.UNSCORED:
             self.strict.add(result.verdict is Verdict.FULL)
             self.lenient.add(result.lenient is Verdict.FULL)
@@ -50,8 +54,12 @@ class RouteTally:
     steps: Mean = field(default_factory=Mean)
     wrapping_only: int = 0
     checks: dict[str, CheckTally] = field(default_factory=lambda: defaultdict(CheckTally))
+    habits: Habits | None = None
+    broken: Counter[str] = field(default_factory=Counter)  # By the mark that was lost, or was new.
 
-    def add(self, card: Scorecard) -> None:
+    def add(self, card: Scorecard, habits: Habits | None, departure: Departure | None) -> None:
+        self.habits = habits
+        self.broken.update([departure.what] if departure else [])
         self.records += 1
         self.weak += all(result.check.rule.generic for result in card.results)
         self.wrapping_only += card.wrapping_only

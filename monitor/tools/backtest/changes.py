@@ -1,34 +1,26 @@
-"""Finds the changes in a recorded log: scores every reply, then tests each route, model and metric."""
+"""Tests each metric of one route and model for changes, and says which of them are regressions."""
 
 import math
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from detectors.change.minimum_effect import harm, is_small
+from detectors.change.minimum_effect import harm, is_small, pages
 from detectors.change.ranks import Floats
 from detectors.change.series import RequestPattern, Series, SeriesChange
-from detectors.checks import Checklist, score
-from detectors.observation import AMOUNTS, RATES, Metric, Observation
-from monitor.config import Config
+from detectors.observation import EXPENSES, Metric
 from monitor.config.replay import PagingConfig
-from monitor.logs.exchange import Exchange
-from monitor.routes.checks import Scorer
-from monitor.routes.router import Router
+from monitor.tools.backtest.scores import RouteScores
 
 # A tenth of the promised rate: no replay confirms these findings, and real traffic is never quite steady.
 _RECORDS_PER_FALSE_ALARM = 1_000_000
 _SLIGHT, _SLIGHT_CHARACTERS = 0.08, 2  # Lengths move this much when an id gains a digit.
 _LABELS_TESTED = 6
-_ROUTED_AT_ONCE = 1000
-_CHECKLISTS_KEPT = 10_000
 
 Why = Literal["worse", "better", "small", "traffic", "recovered"]
 
@@ -54,71 +46,22 @@ class BacktestChange:
     label: str | None  # For `choice`: the label or tool whose share `before` and `after` give.
 
 
-@dataclass(slots=True)
-class RouteScores:
-    """The scores of one route on one model, in the file's order. NaN marks what was not scored."""
-
-    ids: list[str] = field(default_factory=list)
-    requests: "array[int]" = field(default_factory=lambda: array("q"))
-    inputs: "array[int]" = field(default_factory=lambda: array("q"))  # The request, less its system prompt.
-    times: "array[float]" = field(default_factory=lambda: array("d"))
-    values: "defaultdict[Metric, array[float]]" = field(
-        default_factory=lambda: defaultdict(lambda: array("d"))
-    )
-    labels: dict[str, int] = field(default_factory=dict)
-
-    def add(self, exchange: Exchange, seen: Observation) -> None:
-        prompt = exchange.prompt
-        self.ids.append(exchange.id)
-        self.requests.append(
-            hash((prompt.turns, repr((prompt.tools, prompt.json_schema, prompt.forced_tool))))
-        )
-        self.inputs.append(hash(tuple(turn for turn in prompt.turns if turn.role != "system")))
-        self.times.append(exchange.time.timestamp() if exchange.time else math.nan)
-        values = seen.values
-        for metric in (*RATES, *AMOUNTS):
-            self.values[metric].append(values.get(metric, math.nan))
-        label = math.nan if seen.choice is None else self.labels.setdefault(seen.choice, len(self.labels))
-        self.values[Metric.CHOICE].append(label)
-
-    def in_time_order(self) -> NDArray[np.intp]:
-        """Exports often list the newest record first. One with no time stays beside its neighbour."""
-        times = np.array(self.times)
-        dated = np.flatnonzero(~np.isnan(times))
-        if not len(dated):
-            return np.arange(len(times))
-        return np.argsort(np.interp(np.arange(len(times)), dated, times[dated]), kind="stable")
-
-
-def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], RouteScores]:
-    """The scores of each route and requested model."""
-    scorer = Scorer(config)
-    by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
-    checklists: LRUCache[tuple[str, int], Checklist] = LRUCache(_CHECKLISTS_KEPT)  # Inference is the work.
-    for route, exchange in Router().routed(exchanges, _ROUTED_AT_ONCE):
-        if exchange.answer:
-            if (key := (route, hash(repr(exchange.prompt)))) not in checklists:
-                checklists[key] = scorer.checklist(route, exchange.prompt)
-            card = score(checklists[key], exchange.answer.reply)
-            by_route[route, exchange.model].add(exchange, card.observation)
-    return by_route
-
-
 def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig) -> list[BacktestChange]:
     """A route's changes, in the order in which they were declared."""
     order, rows = scores.in_time_order(), []
-    for metric, column in scores.values.items():
-        values = np.array(column)
+    for metric, values, labels in scores.columns(order):
         scored = order[~np.isnan(values[order])]
         if len(scored) < 2 or np.ptp(values[scored]) == 0:
             continue
-        for declared, label, why in _explained(_found(metric, values[scored], scored, scores), paging):
+        for declared, label, why in _explained(
+            _found(metric, values[scored], scored, scores, labels), paging
+        ):
             change, at = declared.change, scored[declared.at]
             row = BacktestChange(
                 route=route,
                 model=model,
                 metric=metric,
-                severity="regression" if why == "worse" else "notice",
+                severity="regression" if why == "worse" and pages(metric, paging) else "notice",
                 record=scores.ids[at],
                 before=change.before,
                 after=change.after,
@@ -136,14 +79,14 @@ def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig
 
 
 def _found(
-    metric: Metric, values: Floats, records: NDArray[np.intp], scores: RouteScores
+    metric: Metric, values: Floats, records: NDArray[np.intp], scores: RouteScores, labels: list[str]
 ) -> list[tuple[SeriesChange, str | None]]:
     requests, inputs = (np.array(keys)[records].tolist() for keys in (scores.requests, scores.inputs))
-    found = _declared(metric, values, RequestPattern(requests), list(scores.labels))
+    found = _declared(metric, values, RequestPattern(requests), labels)
     if len(set(inputs)) == len(set(requests)):
         return found
     # An edit of the system prompt makes every request new. The same inputs can still be compared across it.
-    across = _declared(metric, values, RequestPattern(inputs), list(scores.labels))
+    across = _declared(metric, values, RequestPattern(inputs), labels)
     across = [(replace(one, paired=False), label) for one, label in across if one.paired]
     paired = any(one.paired for one, _ in found)
     return found if paired or not across else across
@@ -183,12 +126,14 @@ def _explained(
             before * min(_SLIGHT, paging.min_length_change), _SLIGHT_CHARACTERS
         ):
             continue
+        if metric in EXPENSES and is_small(metric, before, after, paging):
+            continue
         why: Why = "worse"
         if declared.traffic:
             why = "traffic"
         elif label in sound and abs(after - sound[label]) < abs(before - sound[label]):
             why = "recovered" if is_small(metric, sound[label], after, paging) else "better"
-        elif metric in RATES and harm(metric, after - before) < 0:
+        elif metric is not Metric.CHOICE and harm(metric, after - before) < 0:
             why = "better"
         elif is_small(metric, before, after, paging):
             why = "small"

@@ -1,0 +1,1 @@
+"""Finds the changes in a recorded log. It calls no model."""

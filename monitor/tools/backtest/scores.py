@@ -1,0 +1,168 @@
+"""Scores every reply of a log, and keeps just enough to work out each metric in time order."""
+
+import math
+import zlib
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Generic, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from detectors.change.ranks import Floats
+from detectors.checks import Checklist, Scorecard, score
+from detectors.checks.habits import Departure, Habits, learn_request, rates_of, shares_of
+from detectors.checks.learning import Example, example_of, learn_route
+from detectors.checks.parsing import ParsedReply
+from detectors.checks.traits import TraitMaker, Traits, choices_of
+from detectors.observation import LEARNT, RATES, Metric
+from detectors.policy.thresholds import WARM_REPLIES
+from monitor.config import Config
+from monitor.logs.exchange import Exchange
+from monitor.routes.checks import Scorer
+from monitor.routes.router import Router
+
+_ROUTED_AT_ONCE = 1000
+_CHECKLISTS_KEPT = 10_000
+_CHOICE_FIELDS = 6
+_FEWEST_TO_LEARN = 4  # Replies to one request. A request with twice as many has usual values of its own.
+_REQUESTS_COMPARED = 30
+
+Order = NDArray[np.intp]
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class _Repeating(Generic[T]):
+    """A long list of which each different entry is kept once."""
+
+    distinct: list[T] = field(default_factory=list)
+    places: "array[int]" = field(default_factory=lambda: array("i"))
+    _known: dict[object, int] = field(default_factory=dict)
+
+    def append(self, key: object, entry: T) -> None:
+        self.places.append(place := self._known.setdefault(key, len(self.distinct)))
+        if place == len(self.distinct):
+            self.distinct.append(entry)
+
+    def __getitem__(self, record: int) -> T:
+        return self.distinct[self.places[record]]
+
+
+@dataclass(slots=True)
+class RouteScores:
+    """The scores of one route on one model, in the file's order."""
+
+    ids: list[str] = field(default_factory=list)
+    requests: "array[int]" = field(default_factory=lambda: array("q"))
+    inputs: "array[int]" = field(default_factory=lambda: array("q"))  # The request, less its system prompt.
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+    lengths: "array[float]" = field(default_factory=lambda: array("d"))
+    tokens: "array[float]" = field(default_factory=lambda: array("d"))
+    cards: _Repeating[Scorecard] = field(default_factory=_Repeating)
+    examples: _Repeating[Example] = field(default_factory=_Repeating)
+    choices: _Repeating[dict[str, str]] = field(default_factory=_Repeating)
+
+    def add(self, exchange: Exchange, card: Scorecard, maker: TraitMaker) -> None:
+        prompt, usage = exchange.prompt, exchange.answer and exchange.answer.usage
+        self.ids.append(exchange.id)
+        self.requests.append(
+            hash((prompt.turns, repr((prompt.tools, prompt.json_schema, prompt.forced_tool))))
+        )
+        self.inputs.append(hash(tuple(turn for turn in prompt.turns if turn.role != "system")))
+        self.times.append(exchange.time.timestamp() if exchange.time else math.nan)
+        self.lengths.append(card.length)
+        self.tokens.append(usage.output_tokens if usage and usage.output_tokens else math.nan)
+        verdicts = tuple((r.name, r.verdict, r.cause, not r.check.source) for r in card.results)
+        self.cards.append(verdicts, Scorecard(card.results, ParsedReply(0)))
+        example, choices = example_of(card, maker, prompt), choices_of(card, prompt)
+        traits = example.traits
+        self.examples.append(hash((traits.marks, *traits.values.items(), traits.exact, verdicts)), example)
+        self.choices.append(tuple(choices.items()), choices)
+
+    def in_time_order(self) -> Order:
+        """Exports often list the newest record first. One with no time stays beside its neighbour."""
+        times = np.array(self.times)
+        dated = np.flatnonzero(~np.isnan(times))
+        if not len(dated):
+            return np.arange(len(times))
+        return np.argsort(np.interp(np.arange(len(times)), dated, times[dated]), kind="stable")
+
+    def columns(self, order: Order) -> Iterator[tuple[Metric, Floats, list[str]]]:
+        """Each metric's values, NaN where unscored. For `choice` they are places in a list of labels."""
+        records: list[int] = order.tolist()
+        habits, never_met = learn_route(replace(self.examples[n], request=self.requests[n]) for n in records)
+        rates = [card.setting_aside(never_met).observation.rates for card in self.cards.distinct]
+        learnt = self._learnt(records, habits, never_met)
+        for metric in RATES:
+            stated = np.array([each.get(metric, math.nan) for each in rates], float)[self.cards.places]
+            yield (
+                metric,
+                np.where(np.isnan(stated), learnt[metric], stated) if metric in LEARNT else stated,
+                [],
+            )
+        yield Metric.LENGTH, np.array(self.lengths), []
+        yield Metric.COST, np.array(self.tokens), []
+        fields = Counter(name for choices in self.choices.distinct for name in choices)
+        for name, _ in fields.most_common(_CHOICE_FIELDS):
+            labels = list(
+                dict.fromkeys(choices[name] for choices in self.choices.distinct if name in choices)
+            )
+            codes = [labels.index(each[name]) if name in each else math.nan for each in self.choices.distinct]
+            named = [f"{name}: {label}" if name else label for label in labels]
+            yield Metric.CHOICE, np.array(codes, float)[self.choices.places], named
+
+    def _learnt(
+        self, records: list[int], habits: Habits | None, never_met: list[str]
+    ) -> dict[Metric, Floats]:
+        """A request that comes often is held to its own first replies, and any other to the route's."""
+        by_request: defaultdict[int, list[int]] = defaultdict(list)
+        for record in records:
+            by_request[self.requests[record]].append(record)
+
+        def first_replies(own: list[int]) -> list[Traits]:
+            return [self.examples[n].without(never_met) for n in own[: min(len(own) // 2, WARM_REPLIES) or 1]]
+
+        route = {
+            key: shares_of(first_replies(own)) for key, own in islice(by_request.items(), _REQUESTS_COMPARED)
+        }
+        columns = {metric: np.full(len(records), math.nan) for metric in LEARNT}
+        for request, own in by_request.items():
+            usual, departures = habits, list[dict[Metric, Departure | None]]()
+            if len(own) >= 2 * _FEWEST_TO_LEARN:
+                others = [shares for other, shares in route.items() if other != request]
+                usual, departures = learn_request(first_replies(own), others)
+            if usual:
+                departures += (
+                    usual.departures(self.examples[n].without(never_met)) for n in own[len(departures) :]
+                )
+            for record, found in zip(own, departures, strict=False):
+                for metric, rate in rates_of(found).items():
+                    columns[metric][record] = rate
+        return columns
+
+
+def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], RouteScores]:
+    """The scores of each route and requested model."""
+    scorer = Scorer(config)
+    by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
+    checklists: LRUCache[tuple[str, int], Checklist] = LRUCache(_CHECKLISTS_KEPT)  # Inference is the work.
+    makers: dict[str, TraitMaker] = {}
+    for route, exchange in Router().routed(exchanges, _ROUTED_AT_ONCE):
+        if exchange.answer:
+            if (key := (route, hash(repr(exchange.prompt)))) not in checklists:
+                checklists[key] = scorer.checklist(route, exchange.prompt)
+            if route not in makers:
+                makers[route] = TraitMaker(_short_hash, tuple(config.route(route).muted))
+            card = score(checklists[key], exchange.answer.reply)
+            by_route[route, exchange.model].add(exchange, card, makers[route])
+    return by_route
+
+
+def _short_hash(text: str) -> str:
+    """To save memory, since nothing here is stored."""
+    return text if text.isalnum() and len(text) < 16 else f"{zlib.crc32(text.encode(errors='replace')):x}"
