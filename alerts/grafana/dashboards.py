@@ -64,8 +64,10 @@ def _fleet() -> sdk.Dashboard:
         table_panel("Incidents and notices", queries.incidents()),
         *(
             time_series(f"{metric_name(metric).capitalize()} by day", queries.by_deployment(metric))
-            for metric in ("constraints", "format", "refusal")
+            for metric in ("constraints", "format", "shape", "answers", "refusal")
         ),
+        time_series("Response time by day", queries.by_deployment("latency"), "ms"),
+        time_series("Billed output in tokens by day", queries.by_deployment("cost"), "short"),
     ]
     return _dashboard("Fleet overview", addresses.FLEET, panels, [NAME]).time("now-7d", "now")
 
@@ -73,12 +75,14 @@ def _fleet() -> sdk.Dashboard:
 def _watch() -> sdk.Dashboard:
     replays = queries.replay_series
     panels = [
-        *(banded_series(metric_name(m).capitalize(), queries.rate_series(m)) for m in RATES),
-        banded_series("Reply length in characters", queries.length_series(), "short"),
+        *(banded_series(metric_name(m).capitalize(), queries.rate_series(m)).span(6) for m in RATES),
+        banded_series("Reply length in characters", queries.length_series(), "short").span(6),
+        banded_series("Response time", queries.expense_series("latency"), "ms").span(12),
+        banded_series("Billed output in tokens", queries.expense_series("cost"), "short").span(12),
         table_panel("Incidents and notices", queries.incidents(THE_WATCH), height=6),
         *_slices(THE_WATCH),
-        time_series("Latency", replays('sum(latency_ms) / nullif(sum(replies), 0) AS "Mean"'), "ms"),
         time_series("Tokens", replays('sum(input_tokens) AS "In", sum(output_tokens) AS "Out"'), "short"),
+        time_series("Cost, where priced", replays('sum(usd) AS "Spent"'), "currencyUSD"),
         time_series("Replays", replays('sum(replies) AS "Answered", sum(errors) AS "Failed"'), "short"),
         table_panel("Length in characters", queries.spread("length", THE_WATCH), span=12),
         table_panel("Versions and parameters", queries.versions(THE_WATCH), span=12),
@@ -104,7 +108,7 @@ def _weekly(title: str, uid: str) -> sdk.Dashboard:
         table_panel("What could not be watched", queries.week_column("blind_spots", "Why"), height=6),
         *_slices("true"),
         table_panel("Length in characters", queries.spread("length"), span=12),
-        table_panel("Latency in milliseconds", queries.spread("latency"), span=12),
+        table_panel("Response time in milliseconds", queries.spread("latency"), span=12),
         table_panel("Tokens and cost", queries.COSTS, span=12),
         table_panel("Versions and parameters", queries.versions(), span=12),
     ]

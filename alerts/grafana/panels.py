@@ -23,7 +23,8 @@ NAME, SOURCE_UID = "<name>", "<datasource>"
 DATASOURCE = DataSourceRef(type_val=POSTGRES, uid=SOURCE_UID)
 
 _UNITS = {
-    "percentunit": ("Constraints", "Format", "Refusals", "Findable drop", "Passed"),
+    "percentunit": ("Constraints", "Format", "Shape", "Answers", "Refusals", "Findable drop", "Passed"),
+    "ms": ("Response time",),
     "currencyUSD": ("Cost",),
 }
 _STATE_COLOURS = {

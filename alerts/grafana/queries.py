@@ -1,6 +1,7 @@
 """The panels' SQL, over the `report_*` views."""
 
 from alerts.report.values import THIN
+from detectors.observation import AMOUNTS, MEANINGS
 
 THE_WATCH = "watch_id = nullif(${watch:sqlstring}, '')::int"
 ROUTES = "SELECT DISTINCT route FROM report_watches ORDER BY 1"
@@ -14,11 +15,16 @@ _WATCH_COLUMNS = 'route AS "Route", model AS "Model", watch_id AS "Watch"'
 _NAMED = "JOIN (SELECT id AS watch_id, route, model FROM report_watches) names USING (watch_id)"
 _LATEST_WEEK = """ended_at = (SELECT max(ended_at) FROM report_weeks
   WHERE ended_at <= $__timeTo()::timestamptz + interval '1 minute')"""
+_EXPENSE_COLUMNS = {"latency": "latency_ms", "cost": "output_tokens"}
 _ROUNDS = f"FROM report_rounds WHERE {THE_WATCH} AND $__timeFilter(at)"
 
 
 def _rate(metric: str) -> str:
     return f"sum({metric})::float / nullif(sum({metric}_scored), 0)"
+
+
+def _mean(metric: str) -> str:
+    return f"sum({_EXPENSE_COLUMNS[metric]}) / nullif(sum(replies), 0)"
 
 
 def watches_in(*states: str) -> str:
@@ -31,11 +37,13 @@ def spent(amount: str) -> str:
 
 
 FLEET = f"""SELECT route AS "Route", model AS "Model", id AS "Watch", state AS "State",
-  constraints AS "Constraints", format AS "Format", refusal AS "Refusals", length AS "Length",
+  constraints AS "Constraints", format AS "Format", shape AS "Shape", answers AS "Answers",
+  refusal AS "Refusals", length AS "Length", latency AS "Response time", cost AS "Billed output",
   replays AS "Replays", findable_drop AS "Findable drop", last_round_at AS "Last round", note AS "Note"
 FROM report_watches LEFT JOIN (
   SELECT watch_id, {_rate("constraints")} AS constraints, {_rate("format")} AS format,
-    {_rate("refusal")} AS refusal, sum(replies) AS replays,
+    {_rate("shape")} AS shape, {_rate("answers")} AS answers, {_rate("refusal")} AS refusal,
+    {_mean("latency")} AS latency, {_mean("cost")} AS cost, sum(replies) AS replays,
     exp(sum(log_length) / nullif(sum(replies), 0)) - 1 AS length
   FROM report_days WHERE lane = 'replay' AND {_DAYS} GROUP BY 1
 ) days ON watch_id = id
@@ -44,14 +52,16 @@ ORDER BY array_position(ARRAY['incident', 'suspect', 'blind', 'thin'], state::te
 
 
 def by_deployment(metric: str) -> str:
-    return f"""SELECT day AS time, deployment AS metric, {_rate(metric)} AS value
+    value = _mean(metric) if metric in _EXPENSE_COLUMNS else _rate(metric)
+    return f"""SELECT day AS time, deployment AS metric, {value} AS value
 FROM report_days JOIN report_watches ON id = watch_id
 WHERE lane = 'replay' AND {_DAYS} GROUP BY 1, 2 ORDER BY 1, 2"""
 
 
 def incidents(scope: str = "true") -> str:
     def worded(column: str) -> str:
-        return f"CASE metric WHEN 'length' THEN round({column})::text ELSE round({column} * 100) || '%' END"
+        amounts = (f"WHEN '{m}' THEN round({column}) || ' {MEANINGS[m].unit}'" for m in AMOUNTS)
+        return f"CASE metric {' '.join(amounts)} ELSE round({column} * 100) || '%' END"
 
     return f"""SELECT id AS "Number", {_WATCH_COLUMNS}, severity AS "Severity", state AS "State",
   cause AS "Cause", metric AS "Metric", {worded("before")} AS "Before", {worded("after")} AS "After",
@@ -87,6 +97,16 @@ FROM (
 ) sums ORDER BY 1"""
 
 
+def expense_series(metric: str) -> str:
+    """The mean of a replay. Its 95% interval follows from the scatter in the range's histogram."""
+    factor = "exp(1.96 * sqrt(scatter / greatest(n - 1, 1)))"
+    return f"""SELECT time, mean AS "Replays", mean / {factor} AS "Low", mean * {factor} AS "High"
+FROM ({replay_series(f"{_mean(metric)} AS mean, sum(replies) AS n")}) sums, (
+  SELECT greatest(sum(replies) * sum(total * total / replies) / nullif(sum(total) ^ 2, 0) - 1, 0) AS scatter
+  {_slices(f"'{metric}'", THE_WATCH)}
+) histogram ORDER BY 1"""
+
+
 def _sum(column: str, lane: str) -> str:
     return f"(sum({column}) FILTER (WHERE lane = '{lane}'))"
 
@@ -119,7 +139,7 @@ def versions(scope: str = "true") -> str:
 
 
 def spread(kind: str, scope: str = "true") -> str:
-    """Percentiles of `length` or `latency`, each the mean of the histogram's bucket that holds it."""
+    """Percentiles of an amount, each the mean of the histogram's bucket that holds it."""
     return f"""SELECT {_WATCH_COLUMNS}, min(mean) FILTER (WHERE below >= 0.1) AS "10%",
   min(mean) FILTER (WHERE below >= 0.5) AS "Median", min(mean) FILTER (WHERE below >= 0.9) AS "90%"
 FROM (

@@ -100,7 +100,7 @@ def _range(metric: str, main: Sequence[Point], beside: Sequence[Point]) -> tuple
     """Never so narrow that noise looks like a cliff."""
     values = [point.level.value for point in (*main, *beside)]
     highest = max(*values, *(point.level.high for point in main))
-    if metric == "length":
+    if phrases.is_amount(metric):
         highest = max(min(highest, 2 * max(values)), 10)
         unit = 10 ** math.floor(math.log10(highest))
         return 0, next(unit * step for step in (1, 1.2, 1.6, 2, 3, 4, 6, 8, 10) if unit * step >= highest)

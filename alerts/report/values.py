@@ -1,4 +1,4 @@
-"""What a report says, as plain values. Rates are shares, lengths are characters, times are UTC."""
+"""What a report says, as plain values. Rates are shares, amounts are in their units, times are UTC."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -78,6 +78,10 @@ class WatchSummary:
     @property
     def open_incident(self) -> IncidentSummary | None:
         return next((incident for incident in self.regressions if incident.closed_at is None), None)
+
+    @property
+    def notices(self) -> list[IncidentSummary]:
+        return [incident for incident in self.incidents if incident.severity == "notice"]
 
     @property
     def broken_metrics(self) -> set[str]:

@@ -8,6 +8,7 @@ from alerts.phrases import amount, count, listing, movement, sentence
 from alerts.report.values import MetricSummary, Report, Spend, WatchSummary
 from alerts.values import IncidentSummary
 from detectors.findings import Change
+from detectors.observation import EXPENSES
 
 _DIGEST_WATCHES = 10
 _EVENTS = {"model": "Served model changed", "prompt": "Prompt edited", "retired": "Retired"}
@@ -20,10 +21,6 @@ def day(time: datetime) -> str:
 def period(start: datetime, end: datetime) -> str:
     last = end - timedelta(days=1)
     return f"{day(start)} to {day(last)} {last.year}"
-
-
-def duration(milliseconds: float) -> str:
-    return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
 
 
 def cost(spend: Spend) -> str:
@@ -45,6 +42,16 @@ def interval(change: Change) -> str:
     """With a decimal where whole numbers would round an end to zero."""
     scale, _ = phrases.move_unit(change.metric)
     return phrases.interval(change, decimals=int(min(map(abs, change.interval)) * scale < 1))
+
+
+def heading(metric: str) -> str:
+    """With the unit that its levels leave out."""
+    unit = phrases.level_with_unit(metric, 0).removeprefix(phrases.level(metric, 0))
+    return phrases.metric_name(metric).capitalize() + (f",{unit}" if unit else "")
+
+
+def basis(change: Change) -> str:
+    return "day by day" if change.metric in EXPENSES else count(change.count_after, "probe")
 
 
 def level_with_interval(metric: MetricSummary) -> str:
@@ -92,6 +99,12 @@ def what_is_wrong(watch: WatchSummary) -> str:
     return sentence(listing(found))
 
 
+def _slower_or_dearer(watch: WatchSummary) -> list[Change]:
+    """These do not page unless a limit is set, so the digest is where they are heard of."""
+    changes = (change for notice in watch.notices for change in notice.changes)
+    return list({c.metric: c for c in changes if c.metric in EXPENSES and c.move > 0}.values())
+
+
 def digest(report: Report) -> list[str]:
     """Plain lines with no prompt or reply text, what needs attention first."""
     worse = report.needing_attention
@@ -99,6 +112,11 @@ def digest(report: Report) -> list[str]:
     lines += [f"{w.route} on {w.deployment}: {what_is_wrong(w)}" for w in worse[:_DIGEST_WATCHES]]
     if len(worse) > _DIGEST_WATCHES:
         lines.append(f"{len(worse) - _DIGEST_WATCHES} more need attention.")
+    rises = [(watch, risen) for watch in report.active if (risen := _slower_or_dearer(watch))]
+    for watch, risen in rises[:_DIGEST_WATCHES]:
+        lines.append(f"{watch.route} on {watch.deployment}: {sentence(listing(list(map(movement, risen))))}")
+    if len(rises) > _DIGEST_WATCHES:
+        lines.append(f"{len(rises) - _DIGEST_WATCHES} more became slower or dearer.")
     states = Counter(incident.state for watch in report.watches for incident in watch.incidents)
     notices = states.pop("noted", 0)
     incidents = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))

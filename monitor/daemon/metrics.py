@@ -18,10 +18,13 @@ from monitor.store.incidents import open_health_alerts, open_regressions
 from monitor.store.intake import IntakeState
 from monitor.store.panels import active_pools, active_watches
 from monitor.store.spending import DailyCap
+from monitor.store.tables import Watch
+from monitor.store.tallies import recent_usage
 
 log = logging.getLogger(__name__)
 
 _SCRAPE_SECONDS = 4  # Well within Prometheus's time-out.
+_WATCH_LABELS = ("route", "endpoint", "model")
 
 
 class StoreCollector(Collector):
@@ -61,10 +64,11 @@ class StoreCollector(Collector):
         yield _gauges("incident_open", "1 for each open regression.", labels, incidents)
         alerts = {(alert.key,): 1 for alert in open_health_alerts(session)}
         yield _gauges("trouble", "1 for each open health alert.", ("key",), alerts)
-        now = self._clock()
-        states = {(w.route, w.endpoint, w.model, w.shown_state(now)[0]): 1 for w in active_watches(session)}
-        yield _gauges("watch_state", "1 for each watch.", ("route", "endpoint", "model", "state"), states)
+        now, watches = self._clock(), active_watches(session)
+        states = {(w.route, w.endpoint, w.model, w.shown_state(now)[0]): 1 for w in watches}
+        yield _gauges("watch_state", "1 for each watch.", (*_WATCH_LABELS, "state"), states)
         yield _gauges("watches", "Watches in each state.", ("stage",), Counter(key[-1:] for key in states))
+        yield from _expenses(session, watches, now)
 
         intake = IntakeState.load(session)
         yield _moment("last_intake", "When the logs were last sampled.", intake.sampled_at)
@@ -80,6 +84,20 @@ class StoreCollector(Collector):
         spent = self._cap.spent_today(session) / self._cap.per_day
         yield _gauge("budget_spent_ratio", "The share of today's budget that is spent.", spent)
         yield _gauge("outbox_pending", "Messages that Slack has not taken yet.", len(outbox.pending(session)))
+
+
+def _expenses(session: Session, watches: Sequence[Watch], now: datetime) -> Iterator[Metric]:
+    labels = {watch.id: (watch.route, watch.endpoint, watch.model) for watch in watches}
+    usage = {labels[row.id]: row for row in recent_usage(session, now) if row.id in labels}
+    seconds = {watch: row.latency_ms / 1000 / row.replies for watch, row in usage.items()}
+    tokens = {watch: row.output_tokens / row.replies for watch, row in usage.items()}
+    dollars = {watch: row.usd / row.replies for watch, row in usage.items() if not row.unpriced}
+    for name, meaning, values in (
+        ("watch_latency_seconds", "The time that a replay takes", seconds),
+        ("watch_cost_tokens", "The billed output of a replay, hidden reasoning included", tokens),
+        ("watch_cost_usd", "The price of a replay, input included", dollars),
+    ):
+        yield _gauges(name, f"{meaning}: the mean of the last rounds.", _WATCH_LABELS, values)
 
 
 def _gauges(name: str, meaning: str, labels: Sequence[str], values: Mapping[Any, float]) -> Metric:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Row, func, select
@@ -10,7 +11,15 @@ from sqlmodel import Session, col
 from detectors.change.effects import Moments
 from detectors.observation import Metric
 from monitor.store.tables import Probe
-from monitor.store.tallies import DayTally, ProbeTally, RoundTally, Scores, SliceTally, UsageTally
+from monitor.store.tallies import (
+    EXPENSE_COLUMNS,
+    DayTally,
+    ProbeTally,
+    RoundTally,
+    Scores,
+    SliceTally,
+    UsageTally,
+)
 from monitor.store.weeks import Week
 
 _CHART_POINTS = 28
@@ -38,14 +47,25 @@ def timelines(session: Session, week: Week) -> dict[tuple[int, str], list[Totals
     run = func.ntile(_CHART_POINTS).over(
         partition_by=(col(RoundTally.watch_id), col(RoundTally.lane)), order_by=col(RoundTally.at)
     )
-    wanted = [getattr(RoundTally, name) for name in ("watch_id", "lane", "at", *Scores.model_fields)]
+    summed = (*Scores.model_fields, *EXPENSE_COLUMNS.values())
+    wanted = [getattr(RoundTally, name) for name in ("watch_id", "lane", "at", *summed)]
     rounds = select(*wanted, run.label("run")).where(week.holds(RoundTally.at)).subquery().c
     keys = (rounds.watch_id, rounds.lane, rounds.run)
     span = (func.min(rounds.at).label("first"), func.max(rounds.at).label("last"))
-    query = select(*keys, *span, *_sums(rounds, Scores.model_fields)).group_by(*keys).order_by(*keys)
+    query = select(*keys, *span, *_sums(rounds, summed)).group_by(*keys).order_by(*keys)
     found = defaultdict(list)
     for row in _rows(session, query):
         found[row.watch_id, row.lane].append(row)
+    return found
+
+
+def daily_expenses(session: Session, start: datetime, end: datetime) -> dict[int, list[Totals]]:
+    """By watch, each day's replays."""
+    wanted = (getattr(DayTally, name) for name in ("watch_id", "day", "replies", *EXPENSE_COLUMNS.values()))
+    query = select(*wanted).where(col(DayTally.lane) == "replay")
+    found = defaultdict(list)
+    for row in _rows(session, query.where(col(DayTally.day) >= start, col(DayTally.day) < end)):
+        found[row.watch_id].append(row)
     return found
 
 

@@ -19,14 +19,13 @@ from monitor.config import Config
 from monitor.errors import file_errors
 from monitor.incidents.summaries import summarise_incident
 from monitor.report.examples import incident_examples, typical_failures
-from monitor.report.metrics import WeekMetrics
+from monitor.report.metrics import REPORTED, WeekMetrics
 from monitor.report.not_watched import intake_limits, watch_limits
 from monitor.report.queries import Totals, slice_totals
 from monitor.store.checkpoints import load_checkpoint
 from monitor.store.database import Store
 from monitor.store.incidents import incidents_since, open_health_alerts
 from monitor.store.tables import Event, Watch
-from monitor.store.tallies import TALLIED
 from monitor.store.weeks import Week
 
 _VERSIONS = {
@@ -64,7 +63,7 @@ def gather(session: Session, config: Config, week: Week, now: datetime, note: st
         end=week.end,
         made_at=now,
         watches=watches,
-        metrics=[name for name in TALLIED if name in measured],
+        metrics=[name for name in REPORTED if name in measured],
         comparisons=reader.metrics.comparisons,
         health_alerts=[alert.problem for alert in open_health_alerts(session)],
         not_watched=list(intake_limits(session)),
@@ -142,8 +141,8 @@ def _incidents(session: Session, week: Week, now: datetime) -> list[IncidentSumm
 
 
 def _harm(incident: IncidentSummary) -> float:
-    """The largest move of a rate. Any of those outranks a change of length."""
-    return max((abs(change.move) for change in incident.changes if change.metric != "length"), default=0)
+    """The largest move of a rate. Any of those outranks a change of an amount."""
+    return max((abs(each.move) for each in incident.changes if not phrases.is_amount(each.metric)), default=0)
 
 
 def _pass_rates(rows: Sequence[Totals], name: Callable[[str], str] = str) -> list[Slice]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Index, Insert, and_, func
+from sqlalchemy import Index, Insert, Row, and_, func
+from sqlalchemy.orm import aliased
 from sqlmodel import Field, Session, SQLModel, col, delete, select
 
-from detectors.observation import RATES, Metric
+from detectors.observation import LEARNT, RATES, Metric
 from monitor.store.database import upsert
 from monitor.store.tables import Probe, Replay, Watch
 
@@ -17,7 +18,12 @@ if TYPE_CHECKING:
     from detectors.checks import Scorecard
 
 TALLIED = (*RATES, Metric.LENGTH)
+EXPENSE_COLUMNS = {Metric.LATENCY: "latency_ms", Metric.COST: "output_tokens"}
 BASELINE_REPLIES = 10
+# A probe's first replies teach it its shape and answers, so those have a baseline of later replies.
+_OWN_COUNTS = {column: f"{metric}_scored" for metric in LEARNT for column in (metric, f"{metric}_scored")}
+_BASELINE_COUNTS = ("replies", *dict.fromkeys(_OWN_COUNTS.values()))
+_RECENT_ROUNDS, _RECENT = 12, timedelta(days=7)
 _COMPLEXITIES = ("0", "1", "2", "3", "4+")
 _BUCKETS_PER_DOUBLING = 3
 # A weekly report that is sent late still compares with the week before its own.
@@ -105,7 +111,7 @@ class SliceTally(SQLModel, table=True):
     lane: str = Field(primary_key=True)
     name: str = Field(primary_key=True)
     replies: int = 0
-    total: float = 0  # The passes of a `type` or `complexity`; the values in a `length` or `latency` bucket.
+    total: float = 0  # The passes of a `type` or `complexity`; the values in a bucket of an amount.
 
 
 def midnight(time: datetime) -> datetime:
@@ -127,9 +133,10 @@ def tally_replays(
         if card:
             additions.slice(watch, day, _reply_slices(card))
         if card and probe in epochs:  # Else it was erased during the round.
-            in_baseline[probe] += 1
-            key = (probe, epochs[probe], in_baseline[probe] <= BASELINE_REPLIES, day)
-            additions.rows[ProbeTally][key].update(scores)
+            in_baseline[probe].update(name for name in _BASELINE_COUNTS if name in scores)
+            for name, amount in scores.items():
+                early = in_baseline[probe][_OWN_COUNTS.get(name, "replies")] <= BASELINE_REPLIES
+                additions.rows[ProbeTally][probe, epochs[probe], early, day].update({name: amount})
     additions.save(session)
 
 
@@ -143,6 +150,23 @@ def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecar
         additions.count(watch_id, at, _scores(card))
         additions.slice(watch_id, midnight(now), _reply_slices(card))
     additions.save(session)
+
+
+def recent_usage(session: Session, now: datetime) -> Sequence[Row[Any]]:
+    """For each active watch, the sums of its last answered rounds. The primary key finds just those."""
+    last = aliased(RoundTally)
+    answered = select(last.at).where(last.watch_id == Watch.id, last.lane == "replay", last.replies > 0)
+    answered = answered.where(last.at >= now - _RECENT).order_by(col(last.at).desc())
+    first = func.coalesce(answered.offset(_RECENT_ROUNDS - 1).limit(1).scalar_subquery(), now - _RECENT)
+    active = select(Watch.id, first.label("since")).where(col(Watch.retired_at).is_(None))
+    starts = active.cte().prefix_with("MATERIALIZED")
+    names = ("replies", *EXPENSE_COLUMNS.values(), "usd", "unpriced")
+    query = select(starts.c.id).add_columns(*(func.sum(getattr(RoundTally, n)).label(n) for n in names))
+    its_own = and_(col(RoundTally.watch_id) == starts.c.id, col(RoundTally.at) >= starts.c.since)
+    query = query.join(RoundTally, its_own).where(
+        col(RoundTally.lane) == "replay", col(RoundTally.replies) > 0
+    )
+    return session.connection().execute(query.group_by(starts.c.id)).all()
 
 
 def delete_old_tallies(session: Session, before: datetime) -> None:
@@ -197,14 +221,16 @@ def _adding(session: Session, table: type[SQLModel]) -> Insert:
     return _statements[key]
 
 
-def _baselines(session: Session, probes: set[int]) -> tuple[dict[int, str], dict[int, int]]:
-    """Each probe's epoch, and how many replies its baseline in that epoch has."""
+def _baselines(session: Session, probes: set[int]) -> tuple[dict[int, str], dict[int, Counter[str]]]:
+    """Each probe's epoch, and the counts of its baseline in that epoch."""
     its_baseline = and_(
         col(ProbeTally.probe_id) == Probe.id, col(ProbeTally.epoch) == Probe.epoch, col(ProbeTally.baseline)
     )
-    query = select(Probe.id, Probe.epoch, func.sum(ProbeTally.replies)).outerjoin(ProbeTally, its_baseline)
-    rows = session.exec(query.where(col(Probe.id).in_(probes)).group_by(col(Probe.id))).all()
-    return {probe: epoch for probe, epoch, _ in rows}, {probe: count or 0 for probe, _, count in rows}
+    sums = (func.coalesce(func.sum(getattr(ProbeTally, name)), 0) for name in _BASELINE_COUNTS)
+    query = select(Probe.id, Probe.epoch).add_columns(*sums).outerjoin(ProbeTally, its_baseline)
+    rows = session.connection().execute(query.where(col(Probe.id).in_(probes)).group_by(col(Probe.id))).all()
+    counts = {row.id: Counter(dict(zip(_BASELINE_COUNTS, row[2:], strict=True))) for row in rows}
+    return {row.id: row.epoch for row in rows}, counts
 
 
 def _scores(card: "Scorecard") -> Amounts:
@@ -255,6 +281,7 @@ def _serving_slices(replay: Replay) -> Iterator[tuple[str, str, float]]:
         return
     if replay.latency_ms is not None:
         yield "latency", _bucket(replay.latency_ms), replay.latency_ms
+    yield "cost", _bucket(replay.output_tokens), replay.output_tokens
     names = [("model", replay.served_model), ("fingerprint", replay.fingerprint), ("host", replay.host)]
     names += [("scorer", replay.scorer_version)]
     names += [("parameter", f"{key}={value}") for key, value in replay.parameters.items()]

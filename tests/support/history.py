@@ -1,6 +1,7 @@
 """Seeds a database with weeks of scored replays, through the real scorer and tallies."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -9,6 +10,7 @@ from uuid import uuid4
 from sqlmodel import select
 
 from detectors.checks import Check, Checklist, compose, score
+from detectors.checks.parsing import ParsedReply
 from detectors.checks.rule import Rule
 from detectors.checks.verdict import Cause, met, missed
 from detectors.conversation import Reply
@@ -18,7 +20,7 @@ from monitor.config import parse_config
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.tables import Event, Pool, Probe, Replay, Watch
-from monitor.store.tallies import tally_logged, tally_replays
+from monitor.store.tallies import BASELINE_REPLIES, tally_logged, tally_replays
 
 MONDAY = datetime(2027, 3, 1, tzinfo=UTC)
 NEVER = datetime(2200, 1, 1, tzinfo=UTC)
@@ -26,6 +28,7 @@ HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 PROMPT = "Summarise the parcel complaint as JSON with the keys topic and summary, in at most 20 words."
 GOOD = '{"topic": "delivery", "summary": "The parcel came two days late and the box was wet."}'
 FENCED = f"```json\n{GOOD}\n```"
+MISFILED = GOOD.replace("delivery", "billing")
 WORDY = GOOD.replace("was wet", "was wet" + ", and the customer would like to hear from us" * 2)
 
 
@@ -59,6 +62,7 @@ class History:
         self.config = parse_config(settings, folder / "driftpanel.yaml")
         self.store = open_store(self.config)
         self._random = random.Random(0)
+        self._sent = Counter()
 
     def __enter__(self):
         return self
@@ -86,16 +90,25 @@ class History:
                 hashes = {"request_hash": digest, "record_hash": digest}
                 session.add(Probe(watch_id=watch.id, request=request, **hashes, **common))
 
-    def replay(self, watch, start, end, model=steady, every=6 * HOUR, logged=0, stretch=1.0):
-        """Rounds of the whole panel, each with `logged` replies in the live lane."""
+    def replay(self, watch, start, end, model=steady, every=6 * HOUR, logged=0, stretch=1.0, effort=1.0):
+        """Rounds of the whole panel, each with `logged` replies in the live lane.
+
+        `stretch` multiplies the length, and `effort` the latency and the billed output.
+        """
         kept = set()
         with self.store.write() as session:
             probes = session.exec(select(Probe).filter_by(watch_id=watch.id, retired_at=None)).all()
             for at in (start + every * turn for turn in range((end - start) // every)):
                 texts = [model(at, self._random.random()) for _ in range(len(probes) + logged)]
                 cards = [self._scored(text, stretch) for text in texts]
+                for place, (probe, text) in enumerate(zip(probes, texts, strict=False)):
+                    self._sent[probe.id] += text is not None
+                    if text is not None and self._sent[probe.id] > BASELINE_REPLIES:
+                        learnt = {Metric.SHAPE: int(text != FENCED), Metric.ANSWERS: int(text != MISFILED)}
+                        cards[place] = replace(cards[place], learnt=learnt)
                 replays = [
-                    self._replay(watch, probe, at, card) for probe, card in zip(probes, cards, strict=False)
+                    self._replay(watch, probe, at, card, effort)
+                    for probe, card in zip(probes, cards, strict=False)
                 ]
                 for replay, text in zip(replays, texts, strict=False):
                     if (outcome := (replay.probe_id, text, at.isocalendar().week)) not in kept:
@@ -121,17 +134,19 @@ class History:
             self.add(watch)
         return self.add(Incident(watch_id=watch.id, **times, **fields))
 
+    def notice(self, watch, at, metric, before, after):
+        return self.incident(watch, at, metric, before, after, severity="notice", state="noted", closed_at=at)
+
     def event(self, watch, at, kind="model", text="gpt-4o-0806 → gpt-4o-1120"):
         return self.add(Event(watch_id=watch.id, at=at, kind=kind, text=text))
 
     def _scored(self, text, stretch):
         if text is None:
             return None
-        return replace(
-            scorecard(text), length=round(len(text) * stretch * self._random.lognormvariate(0, 0.2))
-        )
+        length = round(len(text) * stretch * self._random.lognormvariate(0, 0.2))
+        return replace(scorecard(text), parsed=ParsedReply(length))
 
-    def _replay(self, watch, probe, at, card):
+    def _replay(self, watch, probe, at, card, effort):
         sent = {"watch_id": watch.id, "probe_id": probe.id, "sent_at": at, "requested_model": watch.model}
         if card is None:
             return Replay(**sent, scorer_version="1", failure="timeout")
@@ -142,9 +157,9 @@ class History:
             served_model=f"{watch.model}-0806",
             parameters={"temperature": 0.2},
             input_tokens=200,
-            output_tokens=50,
+            output_tokens=round(50 * effort),
             usd=0.001,
-            latency_ms=800 * self._random.lognormvariate(0, 0.3),
+            latency_ms=800 * effort * self._random.lognormvariate(0, 0.3),
             length=card.length,
             cause=card.cause,
         )

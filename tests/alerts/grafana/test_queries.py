@@ -4,6 +4,7 @@ import psycopg
 import pytest
 from scipy.stats import binomtest
 
+from detectors.observation import Metric
 from monitor.jobs.publish.job import PublishJob
 from monitor.store.leases import Leases
 from tests.support.grafana import expand, reader, shipped_queries
@@ -49,7 +50,7 @@ def medians(*values):
 
 INCIDENTS = (
     lambda rows: cells(rows, "Route", "Metric", "Before", "After"),
-    [(ROUTE, "format", "98%", "50%")],
+    [(ROUTE, "format", "98%", "50%"), (ROUTE, "latency", "800 ms", "2400 ms")],
 )
 CAUSES = (lambda rows: cells(rows, "Cause", "Replies"), [("fenced", 80)])
 # Two watches each replay ten probes twice a day. For the last four days, one's replies are all fenced.
@@ -61,13 +62,21 @@ EXPECTED = {
     ("fleet", "Tokens"): (totals, [70_000]),
     ("fleet", "Cost, where priced"): (totals, [approx(0.28)]),
     ("fleet", "Watches"): (
-        lambda rows: cells(rows, "Route", "State", "Format", "Replays"),
-        [(ROUTE, "incident", BROKEN, 140), ("rare", "thin", None, None), ("calm", "steady", 1, 140)],
+        lambda rows: cells(rows, "Route", "State", "Format", "Shape", "Answers", "Billed output", "Replays"),
+        [
+            (ROUTE, "incident", BROKEN, BROKEN, 1, 50, 140),
+            ("rare", "thin", *[None] * 5),
+            ("calm", "steady", 1, 1, 1, 50, 140),
+        ],
     ),
     ("fleet", "Incidents and notices"): INCIDENTS,
     ("fleet", "Constraint satisfaction by day"): by_day([1] * 7),
     ("fleet", "Format compliance by day"): by_day([1] * 3 + [0.5] * 4),
     ("fleet", "Refusal rate by day"): by_day([0] * 7),
+    ("fleet", "Replies in the usual shape by day"): by_day([1] * 3 + [0.5] * 4),
+    ("fleet", "Answer agreement by day"): by_day([1] * 7),
+    ("fleet", "Response time by day"): by_day([approx(840, rel=0.25)] * 7),
+    ("fleet", "Billed output in tokens by day"): by_day([50] * 7),
     ("watch", "$route"): (totals, ["calm", ROUTE, "rare"]),
     ("watch", "$model"): (totals, ["gpt-4o"]),
     ("watch", "$watch"): (totals, [1, "main/gpt-4o"]),
@@ -76,6 +85,8 @@ EXPECTED = {
     ("watch", "Intact replies"): (banded, ([1] * 7,) * 2),
     ("watch", "Judged quality"): (banded, ([None] * 7,) * 2),
     ("watch", "Refusal rate"): (banded, ([0] * 7,) * 2),
+    ("watch", "Replies in the usual shape"): (banded, ([1] * 3 + [0] * 4, [None] * 7)),
+    ("watch", "Answer agreement"): (banded, ([1] * 7, [None] * 7)),
     ("watch", "Reply length in characters"): (
         lambda rows: [row["Replays"] for row in rows if row["Low"] < row["Replays"] < row["High"]],
         approx([len(GOOD)] * 3 + [len(FENCED)] * 4, rel=0.15),
@@ -84,7 +95,15 @@ EXPECTED = {
     ("watch", "By constraint type"): (totals, ["format", BROKEN, 140, "", "lexical", 1, 140, ""]),
     ("watch", "By checks in the prompt"): (totals, ["2", BROKEN, 140, ""]),
     ("watch", "Failure causes"): CAUSES,
-    ("watch", "Latency"): (lambda rows: column(rows, "Mean"), approx([840] * 7, rel=0.25)),
+    ("watch", "Response time"): (
+        lambda rows: [(row["Replays"], row["High"] / row["Low"]) for row in rows],
+        [(approx(840, rel=0.25), approx(1.3, abs=0.07))] * 7,
+    ),
+    ("watch", "Billed output in tokens"): (
+        lambda rows: cells(rows, "Low", "Replays", "High"),
+        [approx((50, 50, 50))] * 7,
+    ),
+    ("watch", "Cost, where priced"): (lambda rows: column(rows, "Spent"), approx([0.02] * 7)),
     ("watch", "Tokens"): (lambda rows: cells(rows, "In", "Out"), [(4000, 1000)] * 7),
     ("watch", "Replays"): (lambda rows: cells(rows, "Answered", "Failed"), [(20, 0)] * 7),
     ("watch", "Length in characters"): medians(len(FENCED)),
@@ -105,7 +124,7 @@ EXPECTED = {
     ("weekly", "By checks in the prompt"): (totals, ["2", approx(5 / 7), 280, ""]),
     ("weekly", "Failure causes"): CAUSES,
     ("weekly", "Length in characters"): medians(len(GOOD), len(FENCED)),
-    ("weekly", "Latency in milliseconds"): medians(800, 800),
+    ("weekly", "Response time in milliseconds"): medians(800, 800),
     ("weekly", "Tokens and cost"): (
         lambda rows: cells(rows, "Tokens in", "Cost"),
         [(28_000, approx(0.14))] * 2,
@@ -123,6 +142,7 @@ def connection(postgres, tmp_path_factory):
             broken, start, MONDAY, lambda at, _: FENCED if at >= ONSET else GOOD, 12 * HOUR, logged=5
         )
         history.incident(broken, ONSET)
+        history.notice(broken, ONSET, Metric.LATENCY, 800, 2400)
         history.replay(history.watch("calm", start), start, MONDAY, lambda *_: GOOD, 12 * HOUR)
         history.watch("rare", start, state="thin", note="too few replays")
         with Leases(history.store).take("publish") as lease:

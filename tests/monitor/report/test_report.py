@@ -7,6 +7,7 @@ from sqlmodel import update
 from typer.testing import CliRunner
 
 from alerts.report import wording
+from detectors.observation import Metric
 from monitor.cli.main import build
 from monitor.errors import UserError
 from monitor.report.report import gather, write_report
@@ -14,7 +15,7 @@ from monitor.store.checkpoints import save_checkpoint
 from monitor.store.incidents import HealthAlert
 from monitor.store.tables import Probe
 from monitor.store.weeks import Week
-from tests.support.history import DAY, FENCED, GOOD, HOUR, MONDAY, PROMPT, History, fenced_from
+from tests.support.history import DAY, FENCED, GOOD, HOUR, MISFILED, MONDAY, PROMPT, History, fenced_from
 
 NOW = MONDAY - HOUR
 START = MONDAY - 17 * DAY
@@ -70,7 +71,7 @@ def test_a_drop_comes_first_and_a_steady_watch_shows_no_difference(tmp_path, dat
     assert 0.05 < calm.findable_drop < 0.25
     assert calm.versions["Parameters"] == ["temperature=0.2"]
     assert slipping.slices["cause"][0].name == "fenced"
-    assert page.count("<svg") == 10
+    assert page.count("<svg") == 18
 
 
 def test_an_old_drop_still_shows_against_the_first_baseline_after_new_probes_join(history):
@@ -83,6 +84,45 @@ def test_an_old_drop_still_shows_against_the_first_baseline_after_new_probes_joi
     format_ = metric(report_of(history).watches[0], "format")
     assert not format_.last_week.significant
     assert (format_.baseline.before, format_.baseline.after, format_.baseline.count_after) == (1, 0, 10)
+
+
+def test_answers_have_a_baseline_of_the_replies_after_those_that_taught_them(history):
+    watch = history.watch("support", START)
+    history.replay(watch, START, MONDAY, lambda at, _: MISFILED if at >= MONDAY - 7 * DAY else GOOD, 8 * HOUR)
+    [summary] = report_of(history).watches
+    answers = metric(summary, "answers")
+    assert (answers.baseline.before, answers.baseline.after) == (1, 0)
+    assert wording.what_is_wrong(summary) == "Answer agreement fell from 100% to 0% since last week."
+
+
+def slowed(history, new_probes=0):
+    watch = history.watch("support", START)
+    history.replay(watch, START, MONDAY - 7 * DAY, every=12 * HOUR)
+    history.add_probes(watch, new_probes, MONDAY - 7 * DAY)
+    history.replay(watch, MONDAY - 7 * DAY, MONDAY, every=12 * HOUR, effort=3)
+    return watch
+
+
+@pytest.mark.parametrize(("paging", "broken"), [({}, set()), ({"max_cost_rise": 1}, {"cost"})])
+def test_a_slower_and_dearer_week_is_shown_and_needs_attention_only_past_a_limit(tmp_path, paging, broken):
+    with History(tmp_path, paging=paging) as history:
+        history.notice(slowed(history), MONDAY - 6 * DAY, Metric.LATENCY, 800, 2400)
+        report = report_of(history)
+    [summary] = report.watches
+    latency, cost = metric(summary, "latency"), metric(summary, "cost")
+    assert latency.level.low < 2510 < latency.level.high < 1.15 * latency.level.low
+    assert latency.last_week.after == pytest.approx(latency.level.value)
+    assert {wording.comparison(each) for each in (cost.last_week, cost.baseline)} == {
+        "rose from 50 to 150 tokens"
+    }
+    assert summary.broken_metrics == broken
+    assert "support on main/gpt-4o: Response time rose from 800 ms to 2.4 s." in wording.digest(report)
+
+
+def test_latency_and_cost_are_not_compared_between_different_probes(history):
+    slowed(history, new_probes=10)
+    cost = metric(report_of(history).watches[0], "cost")
+    assert (cost.level.value, cost.last_week, cost.baseline) == (150, None, None)
 
 
 def test_a_new_scorer_is_not_reported_as_drift(history):

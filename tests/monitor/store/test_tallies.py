@@ -81,4 +81,4 @@ def test_pruning_keeps_day_totals_baselines_and_what_the_next_report_needs(histo
     assert (
         len(rows(history, ProbeTally, baseline=True)),
         len(rows(history, ProbeTally, baseline=False)),
-    ) == (10, 23)
+    ) == (20, 23)  # Ten days for the checks, and the next ten for shape and answers.
