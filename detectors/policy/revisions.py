@@ -1,7 +1,10 @@
 """Which revisions of a route are in use, and how each has done in the logs."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import chain
 
 from detectors.change.effects import Moments
 from detectors.findings import Change
@@ -10,7 +13,8 @@ from detectors.policy import thresholds
 from detectors.policy.memory import Totals, Values, count
 from detectors.policy.revision_name import RevisionName
 
-_REMEMBERED = 12  # Beside those in use.
+_REMEMBERED = 40  # Beside those in use. A route may have many system prompts, and edit them all at once.
+_RECURRING = 3  # Recent records for each revision. With fewer, the names are noise and not prompts.
 
 
 @dataclass
@@ -18,6 +22,7 @@ class RevisionRecord:
     edited_at: float | None
     scores: Totals = field(default_factory=dict)
     seen: int = 0
+    last_seen_at: float = 0
 
 
 @dataclass
@@ -31,7 +36,7 @@ class RevisionUsage:
         for name, values in sample:
             self.known[name] = revision = self.known.pop(name, None) or RevisionRecord(edited_at)
             count(revision.scores, values)
-            revision.seen += 1
+            revision.seen, revision.last_seen_at = revision.seen + 1, now
         window = (self.recent + [name for name, _ in sample])[-max(thresholds.REVISION_WINDOW, len(sample)) :]
         self.recent, self.current = window[-thresholds.REVISION_WINDOW :], self._in_use(window)
         for name in [name for name in self.known if name not in self.current][:-_REMEMBERED]:
@@ -42,14 +47,18 @@ class RevisionUsage:
             revision.scores.pop(metric, None)
 
     def explain(self, change: Change, now: float) -> bool:
-        """Whether the arrival of a new revision accounts for this change."""
-        lives = (life for name, life in self._newcomers(change, now).items() if self._is_edit(name))
-        return bool(self.current) and any(_accounts_for(life, change) for life in lives)
+        """Whether the arrival of a new revision accounts for this change, or that of several together."""
+        edits = {name: life for name, life in self._newcomers(change, now).items() if self._is_edit(name)}
+        together = (
+            reduce(Moments.joined, map(edits.__getitem__, self._beside(name, edits))) for name in edits
+        )
+        recur = bool(self.current) or len(self.recent) >= _RECURRING * len(set(self.recent))
+        return recur and any(accounts_for(life, change) for life in chain(edits.values(), together))
 
     def explain_as_traffic(self, change: Change, now: float) -> bool:
         """Whether the arrival of a new kind of message, under an unchanged prompt, accounts for it."""
         lives = (life for name, life in self._newcomers(change, now).items() if not self._is_edit(name))
-        return any(_accounts_for(life, change) for life in lives)
+        return any(accounts_for(life, change) for life in lives)
 
     def _newcomers(self, change: Change, now: float) -> dict[str, Moments]:
         return {
@@ -58,6 +67,19 @@ class RevisionUsage:
             if revision.edited_at is not None and now - revision.edited_at < thresholds.NEW_REVISION_FOR
             if change.metric in revision.scores
         }
+
+    def edits_near(self, onset: float, until: float) -> tuple[list[str], list[str]]:
+        """The edits that came nearest to the onset, and the revisions from before them, the latest first."""
+        times = {name: each.edited_at for name, each in self.known.items() if each.edited_at is not None}
+        edits = [name for name, at in times.items() if at <= until and self._is_edit(name)]
+        at = min((times[name] for name in edits), key=lambda time: abs(time - onset), default=0)
+        earlier = [name for name in reversed(self.known) if times.get(name, 0) < at]
+        return [name for name in edits if times[name] == at], earlier
+
+    def _beside(self, name: str, edits: Iterable[str]) -> list[str]:
+        """This edit, and those that came with it or while it was in use, as to a route's other prompts."""
+        first, last = self.known[name].edited_at or 0, self.known[name].last_seen_at
+        return [other for other in edits if first <= (self.known[other].edited_at or 0) <= max(first, last)]
 
     def _is_edit(self, name: str) -> bool:
         own, edited_at = RevisionName.parse(name), self.known[name].edited_at or 0
@@ -82,7 +104,7 @@ class RevisionUsage:
         return tuple(sorted(used)) if covered else ()
 
 
-def _accounts_for(life: Moments, change: Change) -> bool:
+def accounts_for(life: Moments, change: Change) -> bool:
     """A revision is clear if it did well at first, or if the change began without it."""
     move, own = change.move, life.mean - change.before
     if life.size < thresholds.FEWEST_OF_REVISION or not move or own / move < thresholds.REVISION_PART:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from pydantic import TypeAdapter
 
-from detectors.conversation import JsonObject
+from detectors.conversation import JsonObject, Prompt
 from monitor.logs.exchange import Exchange
 from monitor.routes.prompt_templates.clusters import GENERAL, MAX_CLUSTERS, Clusters, ClusterState
 from monitor.routes.prompt_templates.hashing import Hasher
@@ -60,16 +60,18 @@ class Router:
     def route_of(self, exchange: Exchange) -> str:
         if exchange.route:
             return self._of_label(exchange.route)
-        system = _system_prompt(exchange)
+        system = system_prompt(exchange.prompt)
         if is_stock(system):
-            return self._clusters.of_user_message(_first_message(exchange))
+            return self._clusters.of_user_message(first_message(exchange.prompt))
         return self._of_system_prompt(system)
 
     def revision_of(self, exchange: Exchange, route: str) -> str:
         # Later messages of a conversation are the user's own; a template is in the first.
-        message = "" if route == GENERAL else _first_message(exchange)
+        message = "" if route == GENERAL else first_message(exchange.prompt)
         model = exchange.alias or exchange.model
-        return self._revisions_of(route).digest(model, exchange.request, _system_prompt(exchange), message)
+        return self._revisions_of(route).digest(
+            model, exchange.request, system_prompt(exchange.prompt), message
+        )
 
     def _revisions_of(self, route: str) -> Revisions:
         if route not in self._revisions:
@@ -82,9 +84,9 @@ class Router:
         return self._revisions[route]
 
 
-def _system_prompt(exchange: Exchange) -> str:
-    return "\n\n".join(turn.text for turn in exchange.prompt.turns if turn.role == "system")
+def system_prompt(prompt: Prompt) -> str:
+    return "\n\n".join(turn.text for turn in prompt.turns if turn.role == "system")
 
 
-def _first_message(exchange: Exchange) -> str:
-    return next((turn.text for turn in exchange.prompt.turns if turn.role == "user"), "")
+def first_message(prompt: Prompt) -> str:
+    return next((turn.text for turn in prompt.turns if turn.role == "user"), "")

@@ -77,12 +77,13 @@ class IntakeJob:
         streams, watches = self._find_watches(lease, state, streams, per_entry, span, now)
         watched = (stream for stream in streams if stream.key in watches and not self.stopping.is_set())
         live = [self.live.follow(watches[stream.key], stream, now) for stream in watched]
-        probes, unredacted = self.filler.new_probes(lease.store, router, watches, streams, now)
+        urgent = {result.watch.id for result in live if result.urgent}
+        probes, unredacted = self.filler.new_probes(lease.store, router, watches, streams, urgent, now)
         if self.stopping.is_set():
             return  # The position stays, so the next start reads these records again.
         skipped = unread + Counter(own_replay=len(read) - len(exchanges)) + unsorted + unredacted
         skipped = sum((result.skipped for result in live), skipped)
-        urgent = {result.watch.id for result in live if result.urgent} | {probe.watch_id for probe in probes}
+        urgent |= {probe.watch_id for probe in probes}
 
         # The position moves with the results, so that a crash neither loses a sample nor counts it twice.
         with lease.write() as session:

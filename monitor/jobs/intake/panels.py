@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from statistics import fmean
 
+from detectors.policy.live import LiveLane
 from detectors.policy.live_summary import LiveSummary
 from detectors.policy.panel_renewal import probes_wanted, vacancies
 from detectors.policy.settings import Settings
@@ -22,6 +23,7 @@ from monitor.store.panels import panels, whole_probes
 from monitor.store.tables import Probe, Watch
 
 _COSTED = 50  # Requests from which a new watch's cost per replay is estimated.
+_EDITS_SHOWN, _EACH_EDIT = 3, 2  # It takes two probes to tell a template from what is filled into it.
 _MIGRATED = 20  # Requests to a new model, with none to the old one, that show a route has moved.
 
 
@@ -38,6 +40,7 @@ class PanelFiller:
         router: Router,
         watches: Mapping[WatchKey, Watch],
         streams: Sequence[Stream],
+        alarmed: Collection[int],
         now: datetime,
     ) -> tuple[list[Probe], Counter[str]]:
         """And the requests that could not be redacted. Each watch's cost is brought up to date too."""
@@ -59,7 +62,7 @@ class PanelFiller:
             new: list[Probe | Skip] = []
             if not panel and (old := _predecessor(watch, stream, silent)):
                 new += self._inherited(store, watch, held[old.id], _renamed(router, stream, old))[:size]
-            new = new or list(self._top_up(watch, panel, stream, size, now))
+            new = new or list(self._top_up(watch, panel, stream, size, watch.id in alarmed, now))
             probes, skipped = count_skips(new)
             if skipped and not (probes or panel):
                 watch.unreplayable = next(iter(skipped))
@@ -67,11 +70,13 @@ class PanelFiller:
         return count_skips(made)
 
     def _top_up(
-        self, watch: Watch, panel: Sequence[Probe], stream: Stream, size: int, now: datetime
+        self, watch: Watch, panel: Sequence[Probe], stream: Stream, size: int, alarmed: bool, now: datetime
     ) -> Iterator[Probe | Skip]:
         """Each revision in use gets its quota. Any of them may fill what is left, and then any at all."""
         signal, views = LiveSummary.from_json(watch.signal), [as_view(probe) for probe in panel]
         wanted = probes_wanted(views, size, signal, now.timestamp(), self.settings)
+        if alarmed:
+            wanted = _to_show_edits(watch, signal, panel, now) | wanted
         if not wanted:
             return
         taken = {probe.request_hash for probe in panel}
@@ -98,6 +103,18 @@ class PanelFiller:
             originals = whole_probes(session, ids).values()
         copies = (self.maker.up_to_date(each, watch, revision=renamed[each.revision]) for each in originals)
         return list(filter(None, copies))
+
+
+def _to_show_edits(
+    watch: Watch, signal: LiveSummary, panel: Sequence[Probe], now: datetime
+) -> dict[str | None, int]:
+    """A page reads an edit from its probes, so one that is blamed gets some, however rare its requests."""
+    onsets = [logged.declared.onset for logged in signal.changes.values() if logged.edited]
+    if not onsets:
+        return {}
+    edits, _ = LiveLane.from_json(watch.live).revisions.edits_near(max(onsets), now.timestamp())
+    held = Counter(probe.revision for probe in panel)
+    return {name: _EACH_EDIT - held[name] for name in edits[:_EDITS_SHOWN] if held[name] < _EACH_EDIT}
 
 
 def _predecessor(watch: Watch, stream: Stream, silent: Sequence[Watch]) -> Watch | None:

@@ -11,7 +11,7 @@ from monitor.routes.prompt_templates.hashing import Hasher
 from monitor.routes.prompt_templates.prompt_text import Sentence, sentences, without_dates, words
 
 # What shapes a reply, in any of the APIs. Seeds, streaming and end-user ids do not.
-_PARAMETERS = frozenset(
+PARAMETERS = frozenset(
     {"temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty", "logit_bias", "n"}
     | {"max_tokens", "max_completion_tokens", "max_output_tokens", "stop", "stop_sequences"}
     | {"reasoning", "reasoning_effort", "thinking", "verbosity"}
@@ -61,7 +61,7 @@ class Revisions:
         return str(RevisionName(f"{self._hasher.text(repr(setup)):012x}", f"{kind:04x}", f"{wording:04x}"))
 
     def _of_parameters(self, request: JsonObject) -> Iterator[tuple[str, int]]:
-        for name in sorted(_PARAMETERS.intersection(request)):
+        for name in sorted(PARAMETERS.intersection(request)):
             value = request[name]
             if value is None:
                 continue
