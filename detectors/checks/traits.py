@@ -1,14 +1,14 @@
 """A parsed reply in the form that may be remembered: fixed words and keyed hashes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from detectors.checks.parsing import Mark, ParsedReply
 from detectors.checks.parsing.code import QUERY_PREFIX
-from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS
+from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS, holds_free_text
 from detectors.checks.scorecard import Scorecard
 from detectors.conversation import Prompt
 
@@ -38,7 +38,7 @@ class TraitMaker:
         if prompt is None:
             return Traits(marks, {}, frozenset(), failed)
         request = _Request(prompt)
-        fields = {name: each for name, each in parsed.values.items() if not self.mutes(f"answers.{name}")}
+        fields = {name: each for name, each in _acted_on(parsed) if not self.mutes(f"answers.{name}")}
         values = {self.field_id(name): self._hashed(name, entries) for name, entries in fields.items()}
         exact = (self.field_id(name) for name, entries in fields.items() if request.fixes(entries))
         return Traits(marks, values, frozenset(exact), failed)
@@ -77,10 +77,16 @@ def choices_of(card: Scorecard, prompt: Prompt) -> dict[str, str]:
     A bare label, or the tool that is called, has the field "".
     """
     request = _Request(prompt)
-    single = ((name, entries[0]) for name, entries in card.parsed.values.items() if len(entries) == 1)
+    single = ((name, entries[0]) for name, entries in _acted_on(card.parsed) if len(entries) == 1)
     words = ((name, value) for name, value in single if name not in FIXED_FIELDS and value[:1].isalpha())
     choices = {name: value for name, value in words if value in ("true", "false") or request.offers(value)}
     return {"": card.choice, **choices} if card.choice and card.choice not in choices.values() else choices
+
+
+def _acted_on(parsed: ParsedReply) -> Iterator[tuple[str, list[str]]]:
+    for name, entries in parsed.values.items():
+        if entries[0].startswith(QUERY_PREFIX) or not holds_free_text(name):
+            yield name, entries
 
 
 class _Request:

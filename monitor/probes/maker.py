@@ -1,6 +1,6 @@
 """Makes probes of logged requests. This is the only door through which a prompt's text is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from monitor.probes.costs import expected_usage
 from monitor.probes.grader import Grader
 from monitor.providers import bodies
 from monitor.replay.request import ReplayRequest
-from monitor.routes.checks import QUESTIONED, WRITTEN, Scorer, for_the_judge
+from monitor.routes.checks import QUESTIONED, WRITTEN, Scorer, expected_of, for_the_judge, stored_expected
 from monitor.routes.permissions import may_store
 from monitor.routes.skipping import attempt
 from monitor.routes.streams import Entry
@@ -75,21 +75,21 @@ class ProbeMaker:
         copy.watch_id, copy.epoch = watch.id, str(new)
         if old == new:
             return copy
+        expected = stored_expected(probe.checks)
         if old.redactor != new.redactor and probe.revision != SUITE_REVISION:
             try:
-                copy.request, copy.surrogates = self._redactor.with_surrogates(
-                    probe.request, probe.surrogates
+                copy.request, expected, copy.surrogates = self._redacted(
+                    probe.request, expected, probe.surrogates
                 )
             except RedactionFailed:
                 return None
         same_grading = old.grader == new.grader and copy.request == probe.request
-        self._renew_checks(copy, watch.route, keep_questions=same_grading)
+        self._renew_checks(copy, watch.route, expected, keep_questions=same_grading)
         return copy
 
     def _request_hash(self, entry: Entry) -> str:
-        own = (
-            (entry.request, entry.checklist.to_json()) if entry.revision == SUITE_REVISION else entry.request
-        )
+        more = entry.checklist.to_json() if entry.revision == SUITE_REVISION else expected_of(entry.exchange)
+        own = entry.request if more is None else (entry.request, more)
         return keyed_hash(self._key, orjson.dumps(own, option=orjson.OPT_SORT_KEYS).decode())
 
     def _redacted_probe(self, watch: Watch, entry: Entry, raw: JsonObject, now: datetime) -> Probe:
@@ -97,9 +97,9 @@ class ProbeMaker:
         if entry.revision == SUITE_REVISION:
             request, surrogates, checklist = raw, list[str](), entry.checklist
         else:
-            request, surrogates = self._redactor.with_surrogates(raw)
+            request, expected, surrogates = self._redacted(raw, expected_of(exchange))
             # Inferred from the redacted text, so that a check which names a replaced value follows it.
-            checklist = self._scorer.checklist(watch.route, bodies.prompt_of(exchange.api, request))
+            checklist = self._scorer.checklist(watch.route, bodies.prompt_of(exchange.api, request), expected)
         return Probe(
             watch_id=watch.id,
             revision=entry.revision,
@@ -118,14 +118,24 @@ class ProbeMaker:
             created_at=now,
         )
 
-    def _renew_checks(self, probe: Probe, route: str, *, keep_questions: bool) -> None:
+    def _redacted(
+        self, request: JsonObject, expected: object, earlier: Sequence[str] = ()
+    ) -> tuple[JsonObject, object, list[str]]:
+        """Together, so that an expected name gets the surrogate that it has in the request."""
+        if expected is None:
+            body, surrogates = self._redactor.with_surrogates(request, earlier)
+            return body, None, surrogates
+        both, surrogates = self._redactor.with_surrogates({"request": request, "expected": expected}, earlier)
+        return both["request"], both["expected"], surrogates
+
+    def _renew_checks(self, probe: Probe, route: str, expected: object, *, keep_questions: bool) -> None:
         is_suite, questioned = probe.revision == SUITE_REVISION, QUESTIONED in probe.checks
         stored = self._scorer.load(probe.checks).checks if is_suite or questioned else ()
         written = [check for check in stored if questioned and check.name.startswith(WRITTEN)]
         if is_suite:
             checklist = Checklist(tuple(check for check in stored if check not in written))
         else:
-            checklist = self._scorer.checklist(route, bodies.prompt_of(probe.api, probe.request))
+            checklist = self._scorer.checklist(route, bodies.prompt_of(probe.api, probe.request), expected)
         mutes = self._config.route(route).mutes
         if questioned and keep_questions and not for_the_judge(checklist):
             checklist = Checklist.of((*checklist.checks, *(c for c in written if not mutes(c.name))))

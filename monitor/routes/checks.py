@@ -11,6 +11,7 @@ import orjson
 
 from detectors.checks import SCORER_VERSION, BadRuleError, Check, Checklist, Rule, compose
 from detectors.checks.catalog import CATALOG
+from detectors.checks.catalog.expected import Expected
 from detectors.checks.catalog.judged import Question
 from detectors.checks.checklist import Catalog
 from detectors.checks.composition import nearest
@@ -20,6 +21,7 @@ from detectors.inference import infer
 from detectors.observation import RATES, Metric
 from monitor.config import Config
 from monitor.errors import UserError
+from monitor.logs.exchange import Exchange
 
 ENTRY_POINT_GROUP = "driftpanel.checks"
 QUESTIONED = "questioned"  # Set in a probe's stored checks once questions have been written for it.
@@ -54,9 +56,12 @@ class Scorer:
         except BadRuleError as error:
             raise UserError(f"{config.path}: {error}") from None
 
-    def checklist(self, route: str | None, prompt: Prompt) -> Checklist:
+    def checklist(self, route: str | None, prompt: Prompt, expected: object = None) -> Checklist:
         amendments = self._for(route)
-        return amendments.applied_to(infer(prompt)) if amendments else infer(prompt)
+        checklist = amendments.applied_to(infer(prompt)) if amendments else infer(prompt)
+        if expected is None:
+            return checklist
+        return Checklist.of((Check(Expected.kind, Expected(expected)), *checklist.checks))
 
     def version(self, route: str | None) -> str:
         """Changes whenever the route's verdicts could, so that stored checks are looked over."""
@@ -126,6 +131,16 @@ class Scorer:
         releases = [self._plugin_versions.get(check.rule.kind) for check in added]
         digest = sha256(orjson.dumps([Checklist(added).to_json(), dropped, releases])).hexdigest()
         return _Amendments(added, dropped, f"{SCORER_VERSION}-{digest[:12]}")
+
+
+def expected_of(exchange: Exchange) -> object:
+    """The right answer, which a native record may give."""
+    return exchange.record.get("expected") if exchange.format == "native" else None
+
+
+def stored_expected(checks: JsonObject) -> object:
+    first: JsonObject = next(iter(checks["checks"]), {})
+    return first["rule"]["values"] if first.get("kind") == Expected.kind else None
 
 
 def is_question(check: Check) -> bool:

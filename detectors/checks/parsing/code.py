@@ -13,7 +13,7 @@ _CLAUSES = frozenset(
     "where join inner left right full cross on using group order limit having union natural offset".split()  # noqa: SIM905
 )
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'|(?:#|//)[^\n]*')
-QUERY_PREFIX = "query "  # Marks a value that is exact, however long it is.
+QUERY_PREFIX = "\0"  # Marks a value that is exact, however long it is.
 
 
 def read_code(parsed: ParsedReply, code: str) -> None:

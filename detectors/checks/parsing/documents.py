@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from detectors.checks.parsing.code import query_tokens
-from detectors.checks.parsing.parts import ParsedReply, holds_free_text
+from detectors.checks.parsing.parts import ParsedReply
 
 _DEEPEST = 8
 _MOST_ENTRIES = 50  # Of one list or object.
@@ -60,7 +60,7 @@ def read_document(parsed: ParsedReply, document: Any, path: str = "") -> list[st
                 walk(inner, f"{path}[]", depth + 1)
         elif isinstance(value, str) and (tokens := query_tokens(value)):
             parsed.add_value(name, tokens)
-        elif not holds_free_text(name):
+        else:
             parsed.add_value(name, value if isinstance(value, str) else orjson.dumps(value).decode())
         if isinstance(value, str) and len(value) >= _SENTENCE:
             sentences.append(value)

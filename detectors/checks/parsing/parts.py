@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -39,7 +40,7 @@ def any_of(name: str) -> str:
     return f"(?:{'|'.join(word.strip() for word in WORDS[name].split(','))})"
 
 
-_FREE_TEXT = re.compile(rf"(?i)(?:^|[^a-z]|(?-i:(?=[A-Z]))){any_of('free_text_keys')}s?(?:\[\])?$")
+_FREE_TEXT = re.compile(rf"(?i)(?:^|[^a-z]|(?-i:(?=[A-Z]))){any_of('free_text_keys')}s?[\[\]:>]*$")
 _NUMBER = re.compile(r"[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?|[-+]?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 
 
@@ -71,6 +72,7 @@ def plain_number(value: str) -> str:
     return f"{float(value.replace(',', '')):.12g}" if _NUMBER.fullmatch(value) else value
 
 
+@lru_cache(maxsize=4096)
 def holds_free_text(name: str) -> bool:
     """By its name alone. Such a field is steady at temperature 0, but another wording is no other answer."""
-    return bool(_FREE_TEXT.search(name))
+    return name not in FIXED_FIELDS and bool(_FREE_TEXT.search(name))

@@ -4,7 +4,7 @@ import re
 
 from detectors.checks.catalog.language import languages_of
 from detectors.checks.parsing.code import query_tokens, read_code
-from detectors.checks.parsing.parts import ParsedReply, any_of, holds_free_text
+from detectors.checks.parsing.parts import ParsedReply, any_of
 from detectors.checks.unwrap import fenced_blocks, outside_fences
 
 _HEAD, _TAIL = 6000, 2000  # Characters that are read of a long reply.
@@ -86,7 +86,7 @@ def _read_markup(parsed: ParsedReply, text: str) -> None:
         parsed.mark("feature", "tags")
         parsed.mark("tag", f"<{tag}>")
     for tag, value in _ELEMENT.findall(text) if "</" in text else ():
-        _add_field(parsed, f"<{tag}>", tag, value)
+        _add_field(parsed, f"<{tag}>", value)
     for citation in _CITATION.findall(text):
         parsed.mark("feature", "citations")
         parsed.mark("marker", _DIGITS.sub("#", citation.partition("†")[0]))
@@ -105,11 +105,11 @@ def _read_labels(parsed: ParsedReply, text: str) -> None:
         label = _DIGITS.sub("#", label.strip())
         if not _OPENS_A_SENTENCE.match(label) and (label.isascii() or len(label) <= 12 or " " in label):
             parsed.mark("label", f"{label}:")
-            _add_field(parsed, f"{label}:", label, value.strip(" *\"'").removesuffix("."))
+            _add_field(parsed, f"{label}:", value.strip(" *\"'").removesuffix("."))
 
 
-def _add_field(parsed: ParsedReply, name: str, word: str, value: str) -> None:
-    if value and not holds_free_text(word):
+def _add_field(parsed: ParsedReply, name: str, value: str) -> None:
+    if value:
         parsed.add_value(name, query_tokens(value) or value)
 
 

@@ -12,7 +12,7 @@ from detectors.checks.learning import Example, RouteLearner, example_of, is_neve
 from detectors.checks.traits import TraitMaker
 from monitor.config import Config
 from monitor.logs.exchange import Exchange
-from monitor.routes.checks import Scorer
+from monitor.routes.checks import Scorer, expected_of
 from monitor.routes.router import Router
 
 _BATCH = 2000  # Routes, and what they never meet, are learnt from this many records at a time.
@@ -54,7 +54,7 @@ def scored_records(
         scored = []
         for route, exchange in batch:
             reply = exchange.answer.reply if exchange.answer else None
-            card = score(scorer.checklist(route, exchange.prompt), reply)
+            card = score(scorer.checklist(route, exchange.prompt, expected_of(exchange)), reply)
             example = example_of(card, makers[route], None, hash(exchange.prompt.turns)) if reply else None
             scored.append((route, exchange, card, example))
             if example:
