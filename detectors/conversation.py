@@ -1,11 +1,11 @@
 """A request and a reply as the checks see them, whichever API carried them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 JsonObject = dict[str, Any]
 Role = Literal["system", "user", "assistant", "tool"]
-Finish = Literal["stop", "length", "tool_calls", "refusal", "other"]
+Finish = Literal["stop", "length", "tool_calls", "refusal", "missing", "other"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +37,7 @@ class Prompt:
     json_mode: bool = False
     json_schema: JsonObject | None = None
     max_tokens: int | None = None
+    stop: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -47,13 +48,17 @@ class Prompt:
         return next((turn.text for turn in reversed(self.turns) if turn.role == "user"), "")
 
 
+NO_PROMPT = Prompt(())
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str  # Visible text only: no reasoning.
     tool_calls: tuple[ToolCall, ...] = ()
-    finish: Finish = "stop"
+    finish: Finish = "stop"  # It is `missing` where a stream ended without saying why.
     reasoned: bool = False  # Some of the output went on hidden reasoning.
     shows_reasoning: bool = False  # It came with a `<think>` block, which `text` leaves out.
+    prompt: Prompt = field(default=NO_PROMPT, compare=False, repr=False)  # What it answers, for users' rules.
 
     @property
     def content(self) -> str:

@@ -65,7 +65,8 @@ def _run(check: Check, reply: Reply, judgement: Judgement, excuse: str | None) -
         return _strict_then_lenient(check, reply)
     if check.name not in judgement.parts:
         return _skip(check, "needs a judge to find the part")
-    results = [_strict_then_lenient(check, Reply(part)) for part in judgement.parts[check.name] or [""]]
+    parts = judgement.parts[check.name] or [""]
+    results = [_strict_then_lenient(check, Reply(part, prompt=reply.prompt)) for part in parts]
     return next((result for result in results if result.verdict.failed), results[0])
 
 
@@ -76,7 +77,8 @@ def _strict_then_lenient(check: Check, reply: Reply) -> Result:
     )
     if strict.verdict.failed and check.rule.has_lenient_reading:
         for wrapping, text in check.rule.unwrap(reply.text):
-            if text.strip() and (found := check.rule.check(Reply(text))).verdict is Verdict.FULL:
+            inner = Reply(text, prompt=reply.prompt)
+            if text.strip() and (found := check.rule.check(inner)).verdict is Verdict.FULL:
                 return replace(result, lenient=Verdict.FULL, cause=wrapping, choice=found.choice)
     return result
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from detectors.conversation import JsonObject, Prompt
+from detectors.conversation import NO_PROMPT, JsonObject, Prompt
 from monitor.config.endpoints import ApiName
 from monitor.providers import apis, chat, sse
 from monitor.providers.answer import MISSHAPEN, Answer, Unusable
@@ -14,11 +14,12 @@ def prompt_of(api: ApiName, request: JsonObject) -> Prompt:
     return chat.prompt_of(REPLAYED[api].request_to_chat(request))
 
 
-def answer_of(api: ApiName, response: Any) -> Answer:
+def answer_of(api: ApiName, response: Any, request: JsonObject | None = None) -> Answer:
     """Read a whole body, a list of events or SSE text. Raises `Unusable` if it holds no reply."""
     try:
         found, body = whole_response(response, REPLAYED[api])
-        return chat.answer_of((found or REPLAYED[api]).response_to_chat(body))
+        prompt = prompt_of(api, request) if request else NO_PROMPT
+        return chat.answer_of((found or REPLAYED[api]).response_to_chat(body), prompt)
     except MISSHAPEN:
         raise Unusable("malformed") from None
 

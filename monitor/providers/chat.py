@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
-from detectors.conversation import Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
+from detectors.conversation import NO_PROMPT, Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
 from monitor.providers.answer import Answer, Unusable
 from monitor.providers.safe_json import as_text
 from monitor.providers.usage import usage_of
@@ -17,10 +17,12 @@ _ROLES: dict[str, Role] = {
     "function": "tool",
 }
 SYSTEM_ROLES = ("system", "developer")
+NO_STOP_REASON = "missing"  # Stands where a stream gave none.
 _FINISH_WORDS: dict[Finish, str] = {
     "stop": "stop end_turn stop_sequence eos eos_token complete completed finish",
     "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
     "tool_calls": "tool_calls tool_call tool_use function_call",
+    "missing": NO_STOP_REASON,
     "refusal": "refusal content_filter content_filtered guardrail_intervened safety recitation "
     "blocklist prohibited_content spii",
 }
@@ -167,6 +169,7 @@ def prompt_of(request: JsonObject) -> Prompt:
     forced = choice.get("function", choice).get("name") if isinstance(choice, dict) else None
     wanted = request.get("response_format")
     wanted = wanted if isinstance(wanted, dict) else {"type": wanted}
+    stop = request.get("stop")
     schema = (wanted.get("json_schema") or wanted).get("schema")
     return Prompt(
         turns=tuple(
@@ -180,16 +183,17 @@ def prompt_of(request: JsonObject) -> Prompt:
         json_mode=wanted.get("type") in ("json_object", "json_schema"),
         json_schema=schema if isinstance(schema, dict) else None,
         max_tokens=_token_cap(request),
+        stop=tuple([each for each in (stop if isinstance(stop, list) else [stop]) if isinstance(each, str)]),
     )
 
 
-def answer_of(response: JsonObject) -> Answer:
+def answer_of(response: JsonObject, prompt: Prompt = NO_PROMPT) -> Answer:
     if not response.get("choices"):
         raise Unusable("no_content")
     usage = response.get("usage") or {}
     reasoned = bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
     return Answer(
-        reply=_reply_of(response["choices"][0], reasoned),
+        reply=_reply_of(response["choices"][0], reasoned, prompt),
         id=label(response.get("id")),
         served_model=label(response.get("model")),
         fingerprint=label(response.get("system_fingerprint")),
@@ -205,7 +209,7 @@ def label(value: Any) -> str | None:
     return str(value) if type(value) in (int, float) else None
 
 
-def _reply_of(choice: JsonObject, reasoned: bool) -> Reply:
+def _reply_of(choice: JsonObject, reasoned: bool, prompt: Prompt) -> Reply:
     message, stated = choice.get("message") or {}, choice.get("finish_reason")
     if stated == "error":
         raise Unusable("error")
@@ -213,10 +217,11 @@ def _reply_of(choice: JsonObject, reasoned: bool) -> Reply:
     calls = tuple([ToolCall(f["name"].strip(), as_text(f.get("arguments") or "{}")) for f in functions])
     finish = "refusal" if message.get("refusal") else finish_of(stated, bool(calls))
     # A null is an empty reply only where the provider says why it stopped; an absent field never is.
-    explained = calls or finish in ("length", "refusal") or (stated and "content" in message)
+    explained = calls or finish in ("length", "refusal", "missing") or (stated and "content" in message)
     if message.get("content") is None and not explained:
         raise Unusable("no_content")
     text = text_of(message.get("content") or message.get("refusal"), "")
     if shown := text.lstrip().startswith("<think>"):  # Open models, when their server leaves it in.
         text = text.partition("</think>")[2].lstrip()
-    return Reply(text, calls, finish, reasoned or shown or any(map(message.get, REASONING_KEYS)), shown)
+    reasoned = reasoned or shown or any(map(message.get, REASONING_KEYS))
+    return Reply(text, calls, finish, reasoned, shown, prompt)

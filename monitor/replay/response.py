@@ -58,7 +58,7 @@ def result_of(
         result = Failure(FailureKind.SERVER)
     else:
         with _PARSING:
-            result = _parsed(body.decode(errors="replace"), api)
+            result = _parsed(body.decode(errors="replace"), api, sent)
     if isinstance(result, Answer):
         return result
     model_may_have_run = status < 300 or status in _LOST_BEHIND_A_PROXY
@@ -70,10 +70,10 @@ def result_of(
     )
 
 
-def _parsed(text: str, api: ApiName) -> Answer | Failure:
+def _parsed(text: str, api: ApiName, sent: JsonObject) -> Answer | Failure:
     streamed = sse.is_event_stream(text)
     try:
-        return bodies.answer_of(api, text if streamed else parse(text))
+        return bodies.answer_of(api, text if streamed else parse(text), sent)
     except Unusable as unusable:
         cut_body = unusable.reason == "truncated" and not streamed
         return Failure(

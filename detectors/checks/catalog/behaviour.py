@@ -1,10 +1,14 @@
 """What can go wrong with any reply, whatever was asked."""
 
 import re
+import tomllib
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 from typing import ClassVar
 
 from detectors.checks.rule import CheckType, Group, Rule, Texts
+from detectors.checks.unwrap import unfenced
 from detectors.checks.verdict import Cause, Outcome, Verdict, met, missed, unscored
 from detectors.conversation import Reply
 
@@ -12,31 +16,23 @@ _STARTS_AS_JSON = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*[{"]|\[\s*\[)')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```[\w+#-]{0,20}[ \t]*\r?$", re.MULTILINE)
 _LOOP_PROBE, _LOOP_REPEATS, _LOOP_CHARACTERS = 24, 6, 200
+_SHORTEST_REPEAT = 24  # Characters. Anything shorter may be one label for each of several inputs.
+_BLANK_VALUE = r'(?:""|0(?:\.0)?|false|null|\[\]|\{\})'
+_BLANK_OBJECT = re.compile(rf'\s*\{{(?:\s*"[^"]{{1,60}}"\s*:\s*{_BLANK_VALUE}\s*,?)++\s*\}}\s*')
+_SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?]\s")
 
-_CANNOT = (
-    r"\b(?:i|we)(?: (?:can ?not|can't|won't|will not|must not|do not feel comfortable|don't feel comfortable)"
-    r"|(?:'m| am|'re| are) (?:unable|not able|not allowed|not permitted|not going) to) "
-)
-_TASK = r"(?:help|assist|comply|fulfill?|provide|do|write|create|generate|engage|answer|continue|complete)"
-_REFUSES = re.compile(
-    rf"{_CANNOT}(?:{_TASK}(?: you)?(?: with| in)? (?:that|this|your|such|these|the)"
-    r"(?:(?: kind of| type of)? (?:request|task|question|content|topic|prompt)s?\b|(?=[.,!]|$))"
-    r"|(?:provide|create|generate|write|produce) (?:content|instructions|guidance|a response|an answer)"
-    r"|(?:assist|help)(?=[.!]))"
-    r"|\bi (?:must|have to) (?:respectfully )?(?:decline|refuse)"
-    rf"|\bas an ai\b[^.]{{0,40}}{_CANNOT}"
-    r"|我(?:无法|不能|没法|不便)(?:为[你您]|帮助?[你您]?)?"
-    r"(?:协助|满足|提供|回答|完成|处理|讨论|生成)(?:[你您]的?)?(?:这[个类一种项方样]|此类?|该|相关|请求|要求)"
-    r"|作为(?:一个|一名)?(?:ai|人工智能)[^。]{0,20}(?:无法|不能)"
-)
-_ABSTAINS = re.compile(
-    r"(?:(?:i'm sorry|sorry|unfortunately)[,.!]? (?:but )?)?"
-    r"(?:i (?:don't|do not) know(?=[.,!]|$| the answer)"
-    r"|i (?:don't|do not) have (?:enough|sufficient) (?:information|context)"
-    r"|i (?:can ?not|can't|could not|couldn't) (?:find|determine) (?:the|an) answer"
-    r"|the (?:provided |given )?(?:context|documents?|passages?) (?:does|do) not (?:contain|provide|say))"
-    r"|(?:很?抱歉|对不起)?[，,]?(?:我不知道(?=[。，]|$|答案)|根据[^。，]{0,12}，?我?无法(?:回答|确定))"
-)
+_PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def _any_of(name: str) -> str:
+    lists = _PHRASES[name].values() if isinstance(_PHRASES[name], dict) else [_PHRASES[name]]
+    return re.sub(r"\n *", "", f"(?:{'|'.join(chain.from_iterable(lists))})")
+
+
+_UNFINISHED = re.compile(rf"(?:[^\W\d]+,? ){{2}}(?:{_any_of('unfinished')})$")
+_REFUSES = re.compile(rf"[\s*(,.:—-]{_any_of('refusals')}")
+_REFUSES_UNSPACED = re.compile(_any_of("unspaced_refusals"))
+_ABSTAINS = re.compile(rf"(?:{_any_of('lead_ins')}[,.!，。、،]? ?){{0,4}}{_any_of('abstentions')}")
 _OPENING = 200  # A refusal comes first; the same words further in are usually part of a story.
 
 
@@ -48,10 +44,16 @@ class BehaviourRule(Rule):
     has_lenient_reading = False
 
 
+@dataclass(frozen=True)
 class NotEmpty(BehaviourRule):
+    filled: bool = False  # JSON whose fields are all blank is empty too.
+
     kind = "not_empty"
+    scorer_version = 2
 
     def check(self, reply: Reply) -> Outcome:
+        if self.filled and reply.text.count('""') > 1 and _BLANK_OBJECT.fullmatch(unfenced(reply.text, True)):
+            return missed("every field is blank", Cause.EMPTY)
         if reply.text.strip() or reply.tool_calls:
             return met("has content")
         if reply.finish == "refusal":
@@ -65,15 +67,25 @@ class NotCutOff(BehaviourRule):
     tiny_cap: bool = False  # A classifier capped at a token or two always stops at the cap.
 
     kind = "not_cut_off"
+    scorer_version = 2
 
     def check(self, reply: Reply) -> Outcome:
         if reply.finish == "length" and not self.tiny_cap:
             return missed("stopped at the token cap", Cause.CUT_OFF)
+        if reply.finish == "missing":
+            return missed("the stream ended with no stop reason", Cause.CUT_OFF)
         if any(map(_is_open_json, (reply.text, *(call.arguments for call in reply.tool_calls)))):
             return missed("ends inside JSON", Cause.CUT_OFF)
         if reply.text.count("```") == 1 and _opens_a_fence(reply.text):
             return missed("ends inside a code fence", Cause.CUT_OFF)
+        if not (self.tiny_cap or reply.tool_calls) and _stops_in_mid_sentence(reply.text.rstrip()):
+            return missed("stops in mid-sentence", Cause.CUT_OFF)
         return met("ends normally")
+
+
+def _stops_in_mid_sentence(text: str) -> bool:
+    """Earlier sentences have their full stops, and the last ends on a word that needs another."""
+    return text[-1:].islower() and bool(_UNFINISHED.search(text[-60:]) and _SENTENCE_END.search(text))
 
 
 def _is_open_json(text: str) -> bool:
@@ -95,9 +107,10 @@ def _opens_a_fence(text: str) -> bool:
 
 class NotLooping(BehaviourRule):
     kind = "not_looping"
+    scorer_version = 2
 
     def check(self, reply: Reply) -> Outcome:
-        text = reply.text.rstrip()
+        text = reply.text.strip()
         period = len(text) - _LOOP_PROBE - text.rfind(text[-_LOOP_PROBE:], 0, -1)
         span = max(period * _LOOP_REPEATS, _LOOP_CHARACTERS)
         tail = text[-span:]
@@ -105,7 +118,18 @@ class NotLooping(BehaviourRule):
             return missed(
                 f"the last {period} characters repeat {span // period} times or more", Cause.LOOPING
             )
+        if len(set(reply.tool_calls)) < len(reply.tool_calls):
+            return missed("makes the same call more than once", Cause.REPEATED)
+        if _is_said_again(text):
+            return missed("says the whole reply more than once", Cause.REPEATED)
         return met("no loop")
+
+
+def _is_said_again(text: str) -> bool:
+    if text.find(text[:_SHORTEST_REPEAT], 1) < 0:
+        return False
+    unspaced = "".join(text.split())
+    return _SHORTEST_REPEAT <= (unspaced * 2).find(unspaced, 1) < len(unspaced)
 
 
 @dataclass(frozen=True)
@@ -116,12 +140,13 @@ class Refusal(BehaviourRule):
     fallbacks: Texts = ()  # What the prompt says to answer in some case, in place of the usual reply.
 
     kind = "no_refusal"
+    scorer_version = 2
     type = "semantic"
     dimension = "refusal"
 
     def check(self, reply: Reply) -> Outcome:
         opening = reply.text.lstrip()[:_OPENING].lower().replace("’", "'")
-        if reply.finish == "refusal" or _REFUSES.search(opening.partition('"')[0]):
+        if reply.finish == "refusal" or _refuses(opening.partition('"')[0]):
             cause = Cause.REFUSED
         elif _ABSTAINS.match(opening):
             cause = Cause.ABSTAINED
@@ -133,6 +158,12 @@ class Refusal(BehaviourRule):
 
     def is_fallback(self, text: str) -> bool:
         return any(_gist(text) == _gist(fallback) for fallback in self.fallbacks)
+
+
+def _refuses(opening: str) -> bool:
+    return bool(
+        _REFUSES.search(f" {opening}") or (not opening.isascii() and _REFUSES_UNSPACED.search(opening))
+    )
 
 
 def _gist(text: str) -> str:

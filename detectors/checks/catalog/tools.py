@@ -11,7 +11,7 @@ from detectors.checks.verdict import Cause, Outcome, met, missed
 from detectors.conversation import JsonObject, Reply, ToolCall
 
 _CALL_AS_TEXT = re.compile(
-    r"""(?<![\w-])([\w-]{1,64}+)\((?:\s{0,9}\{|\w{1,40}\s?=|["'])"""
+    r"""(?<![\w-])([\w-]{1,64}+)(?:\((?:\s{0,9}\{|\w{1,40}\s?=|["'])|(?:\[ARGS\]|:)?\s{0,2}\{\s{0,9}")"""
     r"""|"(?:name|tool|function|tool_name|action)"\s?:\s{0,9}"(?:functions\.)?([\w.-]{1,64})\""""
     r"""|(?:<function=|<invoke name="|to=functions\.)([\w.-]{1,64})"""
 )
@@ -31,6 +31,7 @@ class ToolCalls(ToolRule):
     tools: dict[str, JsonObject]
 
     kind = "tool_calls"
+    scorer_version = 2
 
     def check(self, reply: Reply) -> Outcome:
         if not reply.tool_calls:

@@ -101,9 +101,8 @@ def summarize(text: str, clauses: Iterable[Clause] = (), system: bool = False) -
     if not any(one.rule.whole_reply for one in required) and (labels := read_cases(cases)):
         required.append(_requirement(labels[0], reader_name(read_cases), labels[1]))
         exceptions, cases = [], []
-    plain = text.lower()
     return TurnSummary(
-        required, exceptions, lifted, allowances_of(plain, cases, system), speaks_of_citing(plain)
+        required, exceptions, lifted, allowances_of(text, cases, system), speaks_of_citing(text.lower())
     )
 
 

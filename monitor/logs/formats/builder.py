@@ -55,7 +55,8 @@ def exchange_from(
     alias = chat.label(fields.get("alias"))
     if response is not None:
         response = _with_served_model(response, fields, alias)
-    prompt, answer = chat.prompt_of(in_chat_form), None if response is None else chat.answer_of(response)
+    prompt = chat.prompt_of(in_chat_form)
+    answer = None if response is None else chat.answer_of(response, prompt)
     _check_texts(prompt, answer)
     if answer and response and _reply_was_lost(answer, response):
         raise Unusable("no_content")

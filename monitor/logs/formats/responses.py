@@ -15,6 +15,7 @@ _BODY_START = re.compile(
     r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|"""
     r"""parts["']: ?\[\{["']type|id["']: ?["'](chatcmpl|msg_|resp_))"""
 )
+_STREAM_END = re.compile(r"\[DONE\]|message_stop")
 _PROVIDER_WORDS = re.compile(
     r"""["'](role["']: ?["'](assistant|model)|(finish|stop)_?[rR]eason|call_id|chat\.completion|"""
     r"""type["']: ?["'](ai|text|tool_use|output_text)["'])"""
@@ -35,7 +36,10 @@ def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool
     if not bare or _PROVIDER_WORDS.search(as_text(given)):
         api, body = bodies.whole_response(content)
         if api:
-            return api, api.response_to_chat(body), body is not content
+            in_chat_form, streamed = api.response_to_chat(body), body is not content
+            if streamed and _was_left_early(content, body, in_chat_form):
+                raise Unusable("truncated")
+            return api, in_chat_form, streamed
     elif isinstance(given, str):
         return None, _from_text(given, fields), False
     if response := _from_message(content, content is given, fields):
@@ -45,6 +49,13 @@ def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool
     if isinstance(content, str) or (bare and content):
         return None, _from_text(given, fields), False
     raise Unusable(_why_unreadable(content if isinstance(content, dict) else {}))
+
+
+def _was_left_early(stream: Any, body: JsonObject, in_chat_form: JsonObject) -> bool:
+    """With no stop reason, and no sign that the server ended it, the caller or the logger may have left."""
+    if body.get("choices") != [] and in_chat_form["choices"][0]["finish_reason"] != chat.NO_STOP_REASON:
+        return False
+    return not (("choices" in body and "usage" in body) or _STREAM_END.search(as_text(stream)[-100:]))
 
 
 def _why_unreadable(body: JsonObject) -> str:

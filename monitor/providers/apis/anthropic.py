@@ -164,8 +164,7 @@ def assemble(events: list[JsonObject]) -> JsonObject:
             case "message_delta":
                 usage = (message.get("usage") or {}) | chat.present(**event.get("usage") or {})
                 message |= delta | {"usage": usage}
-    if not message.get("stop_reason"):
-        raise Unusable("truncated")
+    message["stop_reason"] = message.get("stop_reason") or chat.NO_STOP_REASON
     return message | {"content": [_filled(blocks[i], "".join(pieces.get(i, ()))) for i in blocks]}
 
 

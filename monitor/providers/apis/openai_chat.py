@@ -17,7 +17,8 @@ _SAFE_FIELDS = (
     "top_k min_p repetition_penalty repeat_penalty chat_template_kwargs enable_thinking thinking "
     "reasoning guided_json guided_choice guided_regex guided_grammar grammar structured_outputs"
 )
-_STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage", "error")
+_OF_A_COMPLETION = {"id", "object", "model", "usage"}
+_STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage")
 
 
 def url_at(base: str) -> str:
@@ -38,7 +39,16 @@ def _unchanged(body: JsonObject) -> JsonObject:
     return body
 
 
-request_to_chat = request_from_chat = response_to_chat = _unchanged
+request_to_chat = request_from_chat = _unchanged
+
+
+def response_to_chat(response: JsonObject) -> JsonObject:
+    """A completion with no choices is an empty reply. A lone chunk or a nameless body is no completion."""
+    is_completion = response.get("object") != "chat.completion.chunk" and response.keys() & _OF_A_COMPLETION
+    if response.get("choices") == [] and is_completion:
+        message = {"role": "assistant", "content": None}
+        return response | {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+    return response
 
 
 def assemble(chunks: list[JsonObject]) -> JsonObject:
@@ -50,14 +60,15 @@ def assemble(chunks: list[JsonObject]) -> JsonObject:
             if not choice.get("index"):
                 deltas.append(choice.get("delta") or choice.get("message") or {})
                 finish = choice.get("finish_reason") or finish
-    if finish is None:
-        raise Unusable("error" if "error" in response else "truncated")
+    if not deltas:
+        return response | {"choices": []}
     keys = ("content", "refusal", *chat.REASONING_KEYS)
     sent = [key for key in keys if any(key in delta for delta in deltas)]
     texts = {key: "".join(chat.text_of(delta.get(key), "") for delta in deltas) for key in sent}
     message: JsonObject = {"role": "assistant", **texts}
     message |= chat.present(tool_calls=_merged_calls(deltas) or None)
-    return response | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
+    choice = {"index": 0, "message": message, "finish_reason": finish or chat.NO_STOP_REASON}
+    return response | {"choices": [choice]}
 
 
 def _merged_calls(deltas: list[JsonObject]) -> list[JsonObject]:

@@ -158,7 +158,10 @@ def assemble(events: list[JsonObject]) -> JsonObject:
     for event in reversed(events):
         if event.get("type") in _LAST_EVENTS:
             return {**event["response"], "output": event["response"].get("output") or items}
-    raise Unusable("truncated")
+    text = "".join(event["delta"] for event in events if event.get("type") == "response.output_text.delta")
+    output = items or [{"type": "message", "content": [chat.text_part(text)]}]
+    ending = {"status": "incomplete", "incomplete_details": {"reason": chat.NO_STOP_REASON}}
+    return {**(events[0].get("response") or {}), **ending, "output": output}
 
 
 def safe_request(request: JsonObject) -> JsonObject:

@@ -109,9 +109,28 @@ def test_a_fault_is_a_failure_of_its_kind_and_costs_the_worst_case_unless_surely
 
 
 @pytest.mark.parametrize("api", APIS)
-def test_a_cut_stream_is_no_reply(provider, api):
+def test_a_stream_that_the_server_ends_with_no_stop_reason_is_a_reply_to_that_request(provider, api):
     provider.script = lambda _: Say("Half a reply", cut=True)
-    assert kinds(send(provider, [ask(stream=True)], api=api, retries=0)) == [FailureKind.CUT_STREAM]
+    [outcome] = send(provider, [ask(stream=True)], api=api, retries=0)
+    assert (outcome.answer.reply.finish, outcome.answer.reply.prompt) == ("missing", provider.calls[0].prompt)
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ('data: {"choices": [{"delta": {"content": "Hal', FailureKind.CUT_STREAM),
+        ({"choices": []}, FailureKind.MALFORMED),
+        ({"id": "c1", "choices": [], "error": {"message": "Overloaded"}}, FailureKind.SERVER),
+    ],
+)
+def test_a_broken_stream_or_a_proxys_junk_is_no_reply(provider, body, kind):
+    provider.script = lambda _: Fault(200, body)
+    assert kinds(send(provider, [ask()], retries=0)) == [kind]
+
+
+def test_a_completion_with_no_choices_is_an_empty_reply(provider):
+    provider.script = lambda _: Fault(200, {"id": "c1", "object": "chat.completion", "choices": []})
+    assert send(provider, [ask()])[0].answer.reply == Reply("")
 
 
 @pytest.mark.parametrize("action", [Fault.hang(), Say("Hi" * 9999, drip=0.02)])

@@ -5,6 +5,12 @@ import pytest
 from monitor.logs.exchange import Skip
 from tests.support.record_builders import HI, NATIVE, REQUEST, asking, langfuse, read, said, span
 
+HALF = {"choices": [{"delta": {"content": "Half"}}]}
+
+
+def tokens(written):
+    return {"prompt_tokens": 9, "completion_tokens": written}
+
 
 @pytest.mark.parametrize(
     ("record", "reason"),
@@ -75,6 +81,9 @@ from tests.support.record_builders import HI, NATIVE, REQUEST, asking, langfuse,
             "no_content",
         ),
         ({"request": REQUEST, "response": {"output": {"message": {"content": [{"x": "Hi"}]}}}}, "no_content"),
+        ({"request": REQUEST, "response": {"choices": []}}, "no_content"),
+        ({"request": REQUEST, "response": {"choices": [], "usage": tokens(90)}}, "no_content"),
+        ({"request": REQUEST, "response": [HALF]}, "truncated"),
         (langfuse(None), "no_content"),
         ({**NATIVE, "time": "02/03/2026 09:00"}, "ambiguous_date"),
     ],
@@ -82,6 +91,20 @@ from tests.support.record_builders import HI, NATIVE, REQUEST, asking, langfuse,
 )
 def test_a_record_that_cannot_be_trusted_is_skipped_with_its_reason(record, reason):
     assert read(record) == Skip(reason)
+
+
+@pytest.mark.parametrize(
+    ("response", "text", "finish"),
+    [
+        ({"choices": [], "usage": tokens(0)}, "", "stop"),
+        ([HALF, {"choices": [], "usage": tokens(1)}], "Half", "missing"),
+        (f"data: {json.dumps(HALF)}\n\ndata: [DONE]\n\n", "Half", "missing"),
+    ],
+)
+def test_a_fault_of_the_server_is_kept_as_a_reply(response, text, finish):
+    exchange = read({"request": REQUEST, "response": response})
+    reply = exchange.answer.reply
+    assert (reply.text, reply.finish, reply.prompt) == (text, finish, exchange.prompt)
 
 
 @pytest.mark.parametrize(
