@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from alerts import phrases
-from alerts.phrases import count, listing, movement, percent, sentence
+from alerts.fault_wording import fault_with_reach
+from alerts.phrases import capitalised, count, listing, movement, percent, sentence
 from alerts.values import ExampleReplies, IncidentSummary, PageSummary
 from detectors.findings import Change
+from detectors.observation import EXPENSES, MEANINGS, Metric
 
 DRILL = "This is a drill: the regression is fake, and no model was called."
 _NEXT_STEPS = {
@@ -16,6 +18,13 @@ _NEXT_STEPS = {
     "traffic": "See who is sending the new requests, and whether the prompt is fit for them.",
     "unknown": "Look at what changed at that time in the application and the gateway, then at the provider.",
 }
+# Where that metric leads, and the model is to blame.
+_OWN_NEXT_STEPS = {
+    Metric.REJECTED: "Change the requests so that the provider takes them again, or move to another model.",
+    Metric.LATENCY: "Check your timeouts and the provider's status page, or move to a faster deployment.",
+    Metric.COST: "Check the bill, then lower the reasoning effort or the token limit, or pin a snapshot.",
+}
+_EXPENSE_WORDS = {Metric.LATENCY: "slower", Metric.COST: "dearer"}
 _UPDATES = {
     "joined": "Also hit",
     "worse": "Worse",
@@ -37,17 +46,45 @@ _ENDINGS = {
 def first_line(page: PageSummary) -> str:
     """What broke, where and by how much."""
     lead = page.lead
-    what = movement(lead.worst_first[0]) if lead.changes else "something changed"
     more = f"; {others} hit" if (others := _others(page.incidents)) else ""
-    return f"{what.capitalize()} on {place(lead)}{more}"
+    if fault := lead.lead_fault:
+        return f"{capitalised(fault_with_reach(fault))} of {place(lead)}{more}"
+    what = movement(lead.worst_first[0]) if lead.changes else "something changed"
+    return f"{capitalised(what)} on {place(lead)}{more}"
 
 
 def second_line(page: PageSummary) -> str:
     """Whose change it is, since when, and on how many replies."""
-    onset = min(incident.onset for incident in page.incidents)
+    lead, onset = page.lead, min(incident.onset for incident in page.incidents)
     when = f"Since about {phrases.moment(onset)} ({phrases.span(page.now - onset)} ago)."
-    counts = [f"Measured on {_counts(change)}." for change in page.lead.worst_first[:1]]
-    return " ".join([sentence(phrases.cause_name(page.lead.cause)), when, *counts])
+    figures = [
+        sentence(f"{f'{movement(change)}, ' if lead.lead_fault else ''}measured on {_counts(change)}")
+        for change in lead.worst_first[:1]
+    ]
+    return " ".join([sentence(phrases.cause_name(lead.cause)), when, *figures])
+
+
+def notice_lines(page: PageSummary) -> tuple[str, str]:
+    """The first two lines of a post about a change that pages nobody."""
+    lead, onset = page.lead, min(incident.onset for incident in page.incidents)
+    expenses = [_EXPENSE_WORDS[metric] for metric in _risen_expenses(page)]
+    what = f"has become {listing(expenses)}" if expenses else "has changed upstream"
+    when = f"Since about {phrases.moment(onset)}. {_evidence(lead)}".strip()
+    title = f"For information: {lead.model} at {lead.endpoint} {what}"
+    return title, f"{when} Nothing got worse by enough to page, and there will be no reminder."
+
+
+def notice_next_step(page: PageSummary) -> str:
+    steps = [
+        f"{_OWN_NEXT_STEPS[metric]} To be paged for this, set `paging.{MEANINGS[metric].limit}`."
+        for metric in _risen_expenses(page)
+    ]
+    return " ".join(steps) or "Nothing, unless your product relies on what moved."
+
+
+def _risen_expenses(page: PageSummary) -> list[Metric]:
+    risen = {change.metric for each in page.incidents for change in each.changes if change.move > 0}
+    return [metric for metric in EXPENSES if metric in risen]
 
 
 def what_broke(page: PageSummary) -> tuple[str, list[str]]:
@@ -59,7 +96,9 @@ def what_broke(page: PageSummary) -> tuple[str, list[str]]:
 
 def facts(page: PageSummary) -> dict[str, str]:
     """Each heading with its sentences, where there are any."""
-    all_facts = {"How it fails": _failures(page), "Reach": _reach(page), "Evidence": _evidence(page.lead)}
+    lead = page.lead
+    how = f"How it fails on {lead.route}" if len(page.incidents) > 1 else "How it fails"
+    all_facts = {how: _faults(lead), "Reach": _reach(page), "Evidence": _evidence(lead)}
     return {heading: words for heading, words in all_facts.items() if words}
 
 
@@ -75,8 +114,9 @@ def example_texts(example: ExampleReplies) -> dict[str, str]:
 def next_step(page: PageSummary) -> str:
     if page.drill:
         return "Nothing. Had this been real, the next step and the commands to act on it would be here."
-    if any(change.metric == "rejected" for change in page.lead.changes):
-        return "Change the requests so that the provider takes them again, or move to another model."
+    for change in page.lead.worst_first[:1] if page.lead.cause == "upstream" else ():
+        if change.metric in _OWN_NEXT_STEPS:
+            return _OWN_NEXT_STEPS[change.metric]
     return _NEXT_STEPS[page.lead.cause]
 
 
@@ -85,7 +125,9 @@ def commands(page: PageSummary) -> list[tuple[str, str]]:
     if page.drill:
         return []
     accept = "accept --page" if len(page.incidents) > 1 else "accept"
-    verbs = {"Details": "show", "Reproduce": "replay", "I am on it": "ack", "New normal": accept}
+    verbs = {"Details": "show"}
+    if page.lead.severity != "notice":
+        verbs |= {"Reproduce": "replay", "I am on it": "ack", "New normal": accept}
     config = shlex.quote(page.config_path)
     return [(why, f"driftpanel incidents {verb} {page.lead.id} -c {config}") for why, verb in verbs.items()]
 
@@ -119,6 +161,10 @@ def details(
     sections = [
         (first_line(page), f"{second_line(page)}\n{state}"),
         ("What moved", "\n".join(_figures(lead))),
+        (
+            "Moved with it",
+            "\n".join(sentence(movement(c)) for c in lead.changes if c.metric in lead.explained),
+        ),
         *facts(page).items(),
         *(text for example in examples for text in example_texts(example).items()),
         ("Dashboard", page.link or ""),
@@ -131,7 +177,9 @@ def details(
 
 def one_line(incident: IncidentSummary) -> str:
     state = "" if incident.waiting and not incident.worse else f" [{_state(incident)}]"
-    return f"#{incident.id} {place(incident)}: {', '.join(map(movement, incident.worst_first))}{state}"
+    state = "" if incident.severity == "notice" else state
+    fault = f"{fault_with_reach(incident.lead_fault)}; " if incident.lead_fault else ""
+    return f"#{incident.id} {place(incident)}: {fault}{', '.join(map(movement, incident.worst_first))}{state}"
 
 
 def place(incident: IncidentSummary) -> str:
@@ -178,9 +226,14 @@ def _counts(change: Change) -> str:
     return f"{change.count_before:,} {phrases.REPLIES[change.lane]} before and {change.count_after:,} after"
 
 
-def _failures(page: PageSummary) -> str:
-    return "; ".join(
-        f"{c.name} in {percent(c.after)} of replays (was {percent(c.before)})" for c in page.failures
+def _faults(incident: IncidentSummary) -> str:
+    """A share of the replays would not match figures from the logs, so those get none."""
+    replayed = {change.metric for change in incident.changes if change.lane == "replay"}
+    return "\n".join(
+        sentence(
+            fault_with_reach(f) + (f", in {percent(f.after)} of replays" if f.metric in replayed else "")
+        )
+        for f in incident.faults
     )
 
 

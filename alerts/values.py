@@ -5,6 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from detectors.findings import Change
+from detectors.observation import AMOUNTS, LEARNT, RATES, Metric
+
+# Those that say most about a fault come first. Within a group, the largest move does.
+_LEAD_ORDER = (
+    [Metric.REJECTED],
+    [metric for metric in RATES if metric not in LEARNT],
+    [Metric.SHAPE],
+    [Metric.ANSWERS],
+    [Metric.LENGTH, Metric.CHOICE],
+    [Metric.LATENCY, Metric.COST],
+)
 
 
 @dataclass(frozen=True)
@@ -25,12 +36,17 @@ class ExampleReplies:
 
 
 @dataclass(frozen=True)
-class FailureCause:
-    """The share of replies that failed for one reason, before a change and after it."""
+class Fault:
+    """One way in which replies fail more often than they did."""
 
-    name: str
-    before: float
+    metric: Metric
+    how: str  # A check `failed`; a mark is `lost` or `new`; a value has `changed`, or is `wrong`.
+    kind: str  # Of the mark. Else `check`, or for a value `field`, `label` or a fixed `part` of the reply.
+    text: str  # The check's cause, the mark's text or the value's name. Empty if it may not be shown.
+    before: float  # Its share of the replays.
     after: float
+    probes: int  # That have it more often than they did,
+    probes_scored: int  # out of so many.
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,8 @@ class IncidentSummary:
     closed_at: datetime | None = None
     handled_by: str | None = None
     reason: str | None = None  # Why it was dropped.
+    faults: Sequence[Fault] = ()  # In the order of `worst_first`.
+    explained: Sequence[Metric] = ()  # Metrics that moved only because of another's fault.
 
     @property
     def waiting(self) -> bool:
@@ -64,7 +82,12 @@ class IncidentSummary:
 
     @property
     def worst_first(self) -> list[Change]:
-        return sorted(self.changes, key=weight, reverse=True)
+        told = (change for change in self.changes if change.metric not in self.explained)
+        return sorted(told, key=weight, reverse=True)
+
+    @property
+    def lead_fault(self) -> Fault | None:
+        return next((fault for fault in self.faults if fault.metric == self.worst_first[0].metric), None)
 
 
 @dataclass(frozen=True)
@@ -74,7 +97,6 @@ class PageSummary:
     incidents: Sequence[IncidentSummary]  # The one to lead with comes first.
     now: datetime
     config_path: str
-    failures: Sequence[FailureCause] = ()
     requests_per_day: float = 0
     traffic_share: float = 0
     suspects: Sequence[str] = ()  # Other routes on the deployment that are still being confirmed.
@@ -88,9 +110,7 @@ class PageSummary:
         return self.incidents[0]
 
 
-def weight(change: Change) -> float:
+def weight(change: Change) -> tuple[int, float]:
     """For ranking only: a broken answer matters more than a longer or a reworded one."""
-    moved = abs(change.move)
-    if change.metric == "length":
-        return moved / max(change.before, change.after, 1) / 4
-    return moved / 4 if change.metric in ("choice", "wording") else moved
+    group = next((n for n, metrics in enumerate(_LEAD_ORDER) if change.metric in metrics), len(_LEAD_ORDER))
+    return -group, abs(change.move) / (max(change.before, change.after, 1) if change.metric in AMOUNTS else 1)

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from alerts.slack import messages
 from alerts.slack.blocks import Payload
-from alerts.values import ExampleReplies, FailureCause, IncidentSummary, PageSummary
+from alerts.values import ExampleReplies, Fault, IncidentSummary, PageSummary
 from detectors.findings import Change
 from detectors.observation import Metric
 
@@ -42,7 +42,11 @@ def typical_page() -> PageSummary:
         onset=now - timedelta(hours=2, minutes=30),
         opened_at=now,
         updated_at=now,
-        changes=[Change(Metric.FORMAT, 0, 0.98, 0.41, (-0.66, -0.48), 1240, 120)],
+        changes=[Change(Metric.ANSWERS, 0, 0.98, 0.41, (-0.66, -0.48), 1240, 120)],
+        faults=[
+            Fault(Metric.ANSWERS, "changed", "field", "total", 0.01, 0.5, 21, 30),
+            Fault(Metric.ANSWERS, "changed", "field", "vendor", 0.01, 0.09, 4, 30),
+        ],
         evidence=(
             "120 fresh replays of 30 unchanged requests differ from the earlier replies "
             "to the very same requests.",
@@ -50,7 +54,11 @@ def typical_page() -> PageSummary:
         ),
     )
     triage = replace(
-        invoices, id=18, route="ticket-triage", changes=[Change(Metric.FORMAT, 0, 0.99, 0.8, (0, 0), 0, 0)]
+        invoices,
+        id=18,
+        route="ticket-triage",
+        changes=[Change(Metric.ANSWERS, 0, 0.99, 0.8, (0, 0), 0, 0)],
+        faults=[Fault(Metric.ANSWERS, "changed", "field", "priority", 0.01, 0.2, 8, 30)],
     )
     reply = '{"vendor": "Northwind Paper", "total": 412.5}'
     prompt = "Reply with JSON only: vendor and total.\nInvoice from Northwind Paper. Amount due: $412.50"
@@ -58,10 +66,9 @@ def typical_page() -> PageSummary:
         incidents=(invoices, triage),
         now=now,
         config_path="driftpanel.yaml",
-        failures=(FailureCause("text before JSON", 0.01, 0.36), FailureCause("missing key", 0, 0.04)),
         requests_per_day=48_000,
         traffic_share=0.31,
-        example=ExampleReplies(invoices.route, prompt, reply, f"Sure! Here is the extracted data:\n{reply}"),
+        example=ExampleReplies(invoices.route, prompt, reply, reply.replace("412.5", "41250")),
         link="https://grafana.example/d/driftpanel-watch",
     )
 

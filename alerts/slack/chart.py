@@ -16,7 +16,7 @@ _INK, _GRID, _BEFORE, _AFTER, _SHADE = "#454245", "#e2e2e2", "#1264a3", "#d1242f
 def draw_chart(metric: str, points: Sequence[tuple[datetime, float]], onset: datetime) -> bytes:
     """A PNG of `points`, which are in time order."""
     start, end = min(points[0][0], onset), max(points[-1][0], onset)
-    highest = max(1, *(value * 1.1 for _, value in points)) if metric == "length" else 1
+    highest = max(1, *(value * 1.1 for _, value in points)) if phrases.is_amount(metric) else 1
 
     def x(time: datetime) -> float:
         return _LEFT + (_RIGHT - _LEFT) * ((time - start) / (end - start) if end > start else 0.5)
@@ -26,7 +26,8 @@ def draw_chart(metric: str, points: Sequence[tuple[datetime, float]], onset: dat
 
     image = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(24)
-    title = phrases.metric_name(metric).capitalize() + (", in characters" if metric == "length" else "")
+    _, unit = phrases.move_unit(metric)
+    title = phrases.metric_name(metric).capitalize() + ("" if unit in ("points", "ms") else f", in {unit}")
     pen.text((_LEFT, 20), title, _INK, ImageFont.load_default(32))
     pen.rectangle((x(onset), _TOP, _RIGHT, _BOTTOM), _SHADE)
     pen.text((x(onset), _TOP - 12), "onset", _AFTER, font, anchor="ms")

@@ -51,6 +51,19 @@ def update(page: PageSummary, event: str, incidents: Sequence[int]) -> Payload:
     return blocks.message([title], [blocks.paragraph(title), *pings, *_listed(concerned)])
 
 
+def notice(page: PageSummary) -> Payload:
+    """It has no header, dot or mention, so that nobody takes it for a page."""
+    title, line = wording.notice_lines(page)
+    body = [
+        blocks.paragraph(f"{title}. {line}"),
+        *_listed(page.incidents),
+        *blocks.labelled(wording.example_texts(page.example) if page.example else {}),
+        _next(page, wording.notice_next_step(page)),
+        *blocks.link(page.link, "Open the dashboard for this period"),
+    ]
+    return blocks.message([title, wording.one_line(page.lead)], body)
+
+
 def chart_title(page: PageSummary, metric: str) -> str:
     return blocks.escape(_title(page, f"{phrases.metric_name(metric)} on {wording.place(page.lead)}"), 200)
 
@@ -90,5 +103,9 @@ def _listed(incidents: Sequence[IncidentSummary]) -> list[Payload]:
 
 
 def _what_to_do(page: PageSummary) -> list[Payload]:
+    return [blocks.DIVIDER, _next(page, wording.next_step(page))]
+
+
+def _next(page: PageSummary, step: str) -> Payload:
     lines = [f"{why}: `{blocks.escape(command, 250)}`" for why, command in wording.commands(page)]
-    return [blocks.DIVIDER, blocks.markup("\n".join([f"*Next:* {wording.next_step(page)}", *lines]))]
+    return blocks.markup("\n".join([f"*Next:* {step}", *lines]))

@@ -1,6 +1,8 @@
 """`driftpanel incidents`. Sub-commands import what they need themselves, so that listing starts quickly."""
 
 import getpass
+from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from textwrap import indent
@@ -8,8 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.table import Column, Table
+from sqlmodel import Session
 
 from alerts import page_wording, phrases
+from alerts.fault_wording import describe_fault, fault_with_reach
+from alerts.values import Fault
 from detectors.findings import Change
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
@@ -46,7 +51,10 @@ def list_incidents(
     _, store = _open(context)
     now = utc_now()
     with store.read() as session:
-        rows = [_as_json(incident, watch, now) for incident, watch in all_incidents(session, only_open)]
+        rows = [
+            _as_json(incident, watch, now, _faults(session, incident, watch, now, as_json))
+            for incident, watch in all_incidents(session, only_open)
+        ]
     if as_json:
         for row in rows:
             print_json(row)
@@ -68,12 +76,14 @@ def show(
     now = utc_now()
     with store.read() as session:
         incident, watch = find_incident(session, number)
-        page = summarise_page(session, config, [(incident, watch)], now)
+        page = summarise_page(session, config, [(incident, watch)], now, for_terminal=True)
         examples = evidence.examples(session, page.lead, most=3)  # Shared or not: they go nowhere else.
         others = [other.id for other, _ in incidents_on_page(session, incident.page_id) if other.id != number]
     if _given(context, "as_json"):
-        more = {"failures": page.failures, "traffic_share": page.traffic_share, "examples": examples}
-        print_json(_as_json(incident, watch, now) | more)
+        checks = (fault for fault in page.lead.faults if fault.how == "failed")
+        failures = [{"name": fault.text, "before": fault.before, "after": fault.after} for fault in checks]
+        more = {"failures": failures, "traffic_share": page.traffic_share, "examples": examples}
+        print_json(_as_json(incident, watch, now, page.lead.faults) | more)
         return
     for heading, text in page_wording.details(page, examples, others):
         results.print(heading, style="bold", soft_wrap=True)
@@ -152,7 +162,19 @@ def _login() -> str:
         return "someone"
 
 
-def _as_json(incident: Incident, watch: Watch, now: datetime) -> Json:
+def _faults(
+    session: Session, incident: Incident, watch: Watch, now: datetime, as_json: bool
+) -> Sequence[Fault]:
+    """The table names them only for what is open."""
+    if incident.severity == "notice" or (incident.closed_at and not as_json):
+        return ()
+    from monitor.incidents.faults import with_faults
+    from monitor.incidents.summaries import summarise_incident
+
+    return with_faults(session, summarise_incident(incident, watch, now), shows_text=True).faults
+
+
+def _as_json(incident: Incident, watch: Watch, now: datetime, faults: Sequence[Fault]) -> Json:
     return {
         "id": incident.id,
         "route": watch.route,
@@ -161,6 +183,7 @@ def _as_json(incident: Incident, watch: Watch, now: datetime) -> Json:
         "metrics": incident.metrics,
         **incident.model_dump(exclude={"watch_id", "changes"}),
         "changes": incident.changes,
+        "faults": [asdict(fault) | {"summary": fault_with_reach(fault)} for fault in faults],
         "state": "muted" if incident.is_muted(now) else incident.state,
         "quiet": watch.retired_at is not None,
     }
@@ -175,7 +198,8 @@ def _print_table(rows: list[Json]) -> None:
     for row in shown:
         state = "notice" if row["severity"] == "notice" else row["state"]
         state += " (quiet)" * (row["quiet"] and not row["closed_at"])
-        what = "\n".join(map(_before_and_after, row["changes"])) or " ".join(row["evidence"])
+        faults = [describe_fault(fault["how"], fault["kind"], fault["text"]) for fault in row["faults"][:1]]
+        what = "\n".join([*faults, *map(_before_and_after, row["changes"])]) or " ".join(row["evidence"])
         cells = (row["id"], state, f"{row['route']}\n{row['model']}", what, row["cause"])
         since = f"{row['onset']:%d %b %H:%M}"
         table.add_row(*map(str, cells), since, style="red" if state == "open" else None)
@@ -190,17 +214,35 @@ def _before_and_after(change: Change) -> str:
 
 
 def _print_replays(replayed: "list[ProbeResult]") -> None:
-    table = Table("probe", "passed before", "now", "length before → now", "why", box=None, pad_edge=False)
+    headers = ("probe", "passed before", "checks", "as usual", "length", "took", "why")
+    table = Table(*headers, box=None, pad_edge=False)
     for result in replayed:
         passed = "-" if result.passed_before is None else phrases.percent(result.passed_before)
+        usual = "-" if result.usual is None else "yes" if result.usual else "no"
         lengths = (
             "-" if length is None else f"{length:,.0f}" for length in (result.length_before, result.length)
         )
-        reasons = "\n".join(result.reasons)
-        table.add_row(str(result.probe), passed, result.verdict, " → ".join(lengths), reasons)
+        took = [
+            phrases.level_with_unit(metric, amount)
+            for metric, amount in (("latency", result.latency_ms), ("cost", result.output_tokens))
+            if amount
+        ]
+        cells = (
+            passed,
+            result.verdict,
+            usual,
+            " → ".join(lengths),
+            ", ".join(took),
+            "\n".join(result.reasons),
+        )
+        table.add_row(str(result.probe), *cells)
     results.print(table)
-    failing = sum(result.verdict in ("partial", "none", "rejected") for result in replayed)
+    failing = sum(result.fails for result in replayed)
     unanswered = sum(result.verdict == "no reply" for result in replayed)
     notes.print(
         f"{failing} of {len(replayed)} fail now" + (f"; {unanswered} got no reply." if unanswered else ".")
     )
+    if usual_ones := [result.usual for result in replayed if result.usual is not None]:
+        notes.print(f"{sum(usual_ones)} of {len(usual_ones)} have their usual shape and values.")
+    if not failing and not unanswered:
+        notes.print("So few replies can miss a fault that comes and goes. The daemon says when it is over.")

@@ -33,6 +33,7 @@ class SlackConfig(Section):
     api_url: str = "https://slack.com/api/"
     mention: Mentions = ()  # For routes that name nobody.
     remind_after: Duration = timedelta(hours=12)
+    post_notices: bool = True  # Of confirmed upstream changes that page nobody.
     timeout: Duration = timedelta(seconds=10)
 
     @model_validator(mode="after")

@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from sqlmodel import Session, select
 
-from detectors.findings import Finding
+from detectors.findings import Change, Finding
 from monitor.config import Config
+from monitor.incidents.faults import with_faults
 from monitor.incidents.mutes import active_mutes, muted_until
+from monitor.incidents.notices import record_notice
+from monitor.incidents.onsets import with_true_onset
 from monitor.incidents.pages import Pager, paging
+from monitor.incidents.summaries import summarise_incident
 from monitor.store.incidents import Incident
 from monitor.store.tables import Json, Watch
 
 log = logging.getLogger(__name__)
-
-_SAME_NOTICE_WITHIN = timedelta(days=7)
 
 
 def record_findings(session: Session, config: Config, findings: Sequence[Finding], now: datetime) -> None:
@@ -27,7 +29,9 @@ def record_findings(session: Session, config: Config, findings: Sequence[Finding
         accepted = set(session.exec(select(Watch.id).where(Watch.accept_pending)))
         for finding in findings:
             if finding.event == "notice":
-                _record_notice(session, finding, now)
+                columns = _columns(session, finding, now)
+                notice = Incident(severity="notice", state="noted", opened_at=now, closed_at=now, **columns)
+                record_notice(session, config, notice, now)
             elif finding.event == "recovered":
                 _close(pager, finding.watch, "recovered")
             elif finding.event == "dropped":
@@ -69,17 +73,18 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
     session, now = pager.session, pager.now
     watch = session.get_one(Watch, finding.watch)
     if incident := _open_incident(session, watch.id):
-        event = "worse" if finding.event == "worse" else "restated"
-        if event == "worse":
-            incident.worsened_at = now
-        elif finding.cause != incident.cause:
+        event, known, known_cause = "restated", incident.changes, incident.cause
+        incident.sqlmodel_update(_columns(session, finding, now))
+        if finding.event == "worse" and not _adds_nothing(session, incident, watch, known):
+            event, incident.worsened_at = "worse", now
+        elif finding.cause != known_cause:
             event = "explained"
         if event != "restated":
             incident.state = "open"  # Whoever acknowledged it saw something else, so reminders start again.
-        incident.sqlmodel_update(_columns(finding, now))
         pager.note(incident, event)
     else:
-        incident = Incident(severity="regression", state="open", opened_at=now, **_columns(finding, now))
+        columns = _columns(session, finding, now)
+        incident = Incident(severity="regression", state="open", opened_at=now, **columns)
         incident.muted_until = muted_until(active_mutes(session, now), watch)
         session.add(incident)
         session.flush()
@@ -88,26 +93,16 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
     pager.page(incident, watch)
 
 
-def _record_notice(session: Session, finding: Finding, now: datetime) -> None:
-    notice = Incident(
-        severity="notice", state="noted", opened_at=now, closed_at=now, **_columns(finding, now)
-    )
-    recent = select(Incident).filter_by(watch_id=finding.watch, severity="notice")
-    for earlier in session.exec(recent.where(Incident.updated_at > now - _SAME_NOTICE_WITHIN)):
-        if _notice_key(earlier) == _notice_key(notice):
-            repeated = {"onset": earlier.onset, "closed_at": now, "repeats": earlier.repeats + 1}
-            earlier.sqlmodel_update(_columns(finding, now) | repeated)
-            return
-    session.add(notice)
+def _adds_nothing(session: Session, incident: Incident, watch: Watch, known: Sequence[Change]) -> bool:
+    """Whether all that is new is metrics that the known fault explains."""
+    moves = {(change.metric, change.move) for change in known}
+    new = {change.metric for change in incident.changes if (change.metric, change.move) not in moves}
+    summary = with_faults(session, summarise_incident(incident, watch, incident.updated_at), shows_text=False)
+    return bool(new) and new.issubset(summary.explained)
 
 
-def _notice_key(notice: Incident) -> object:
-    """What makes two notices the same: which metrics moved which way or, if none did, their words."""
-    moves = {(change.metric, change.move > 0) for change in notice.changes}
-    return notice.cause, moves or notice.evidence
-
-
-def _columns(finding: Finding, now: datetime) -> Json:
+def _columns(session: Session, finding: Finding, now: datetime) -> Json:
+    finding = with_true_onset(session, finding)
     onsets = (datetime.fromtimestamp(change.onset, UTC) for change in finding.changes)
     return {
         "watch_id": finding.watch,

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, func, select
 from alerts.values import IncidentSummary, PageSummary, weight
 from monitor.config import Config
 from monitor.incidents import evidence
+from monitor.incidents.faults import with_faults
 from monitor.incidents.grafana_links import watch_link
 from monitor.routes.permissions import may_share
 from monitor.store.incidents import Incident
@@ -15,6 +16,7 @@ from monitor.store.intake import IntakeState
 from monitor.store.tables import Watch
 
 _MARGIN = timedelta(days=1)  # That a page's dashboard shows before the onset and after the end.
+_MOST_EXAMINED = 25  # Incidents of a page whose faults are looked up. One bad model can open hundreds.
 
 
 def summarise_incident(incident: Incident, watch: Watch, now: datetime) -> IncidentSummary:
@@ -49,18 +51,25 @@ def summarise_page(
     rows: Sequence[tuple[Incident, Watch]],
     now: datetime,
     drill: bool = False,
+    *,
+    for_terminal: bool = False,
 ) -> PageSummary:
-    """Its example is fit for Slack: it comes only from a route that shares them."""
-    oldest_first = [summarise_incident(incident, watch, now) for incident, watch in rows]
-    incidents = sorted(oldest_first, key=_urgency, reverse=True)
+    """Unless it is `for_terminal`, it is fit for Slack: text comes only from routes that share examples."""
+
+    def shows_text(incident: IncidentSummary) -> bool:
+        return for_terminal or may_share(config, incident.route)
+
+    incidents = sorted((summarise_incident(*row, now) for row in rows), key=_urgency, reverse=True)
+    incidents[:_MOST_EXAMINED] = [
+        with_faults(session, each, shows_text=shows_text(each)) for each in incidents[:_MOST_EXAMINED]
+    ]
     watched = select(func.sum(Watch.requests_per_day)).where(col(Watch.retired_at).is_(None))
     requests = sum({watch.id: watch.requests_per_day for _, watch in rows}.values())
-    shared = (incident for incident in incidents if may_share(config, incident.route))
+    shared = filter(shows_text, incidents)
     return PageSummary(
         incidents=incidents,
         now=now,
         config_path=str(config.path),
-        failures=evidence.failure_causes(session, oldest_first),
         requests_per_day=0 if IntakeState.load(session).too_early_to_count else requests,
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, incidents, now),
@@ -71,8 +80,8 @@ def summarise_page(
     )
 
 
-def _urgency(incident: IncidentSummary) -> tuple[bool, bool, float]:
-    heaviest = max(map(weight, incident.changes), default=0)
+def _urgency(incident: IncidentSummary) -> tuple[bool, bool, tuple[int, float]]:
+    heaviest = max(map(weight, incident.changes), default=(0, 0))
     return not (incident.closed_at or incident.quiet), incident.cause != "unknown", heaviest
 
 

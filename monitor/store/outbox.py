@@ -20,6 +20,7 @@ Kind = Literal[
     "trouble",  # A health alert,
     "mended",  # and its end.
     "digest",
+    "notice",  # A deployment has changed, and nobody is paged.
 ]
 THREAD_ONLY = ("chart", "news", "refresh")  # A webhook has no threads, so only a bot sends these.
 # Nothing is put off for longer, so a later time was set by a clock that has since jumped back.
@@ -53,15 +54,20 @@ def queue(
     session.add(Message(kind=kind, topic=topic, page_id=page_id, facts=facts, queued_at=now, due_at=now))
 
 
+def queue_once(session: Session, kind: Kind, topic: str, key: str, now: datetime, facts: Json) -> bool:
+    """False if `key` was used before."""
+    row = upsert(session, Message).values(
+        kind=kind, topic=topic, key=key, facts=facts, queued_at=now, due_at=now, attempts=0
+    )
+    return session.exec(row.on_conflict_do_nothing().returning(col(Message.id))).first() is not None
+
+
 def queue_digest(
     session: Session, key: str, title: str, lines: Sequence[str], link: str | None, now: datetime
 ) -> bool:
     """Queue plain lines for the default channel. False if `key` was used before."""
     facts = {"title": title, "lines": list(lines), "link": link}
-    digest = upsert(session, Message).values(
-        kind="digest", topic=f"digest {key}", key=key, facts=facts, queued_at=now, due_at=now, attempts=0
-    )
-    return session.exec(digest.on_conflict_do_nothing().returning(col(Message.id))).first() is not None
+    return queue_once(session, "digest", f"digest {key}", key, now, facts)
 
 
 def pending(session: Session) -> list[Message]:

@@ -80,7 +80,7 @@ class Desk:
         return result
 
     def probe(self, route, prompt, replies, checks=None):
-        """A probe with its history. Each reply is (hours ago, text, cause of failure)."""
+        """A probe with its history. Each reply is (hours ago, text, cause of failure), then any columns."""
         watch = self.watch(route)
         request = {"messages": [{"role": "user", "content": prompt}]}
         fixed = dict.fromkeys(("revision", "epoch", "request_hash", "record_hash"), "1")
@@ -89,8 +89,9 @@ class Desk:
         with self.store.write() as session:
             session.add(probe)
             session.flush()
-            for hours, text, cause in replies:
+            for hours, text, cause, *more in replies:
                 scores = {"format": int(cause is None), "length": len(text), "cause": cause, "text": text}
+                scores.update(*more)
                 sent = {"sent_at": self.now - timedelta(hours=hours), "requested_model": "gpt-4o"}
                 session.add(Replay(watch_id=watch, probe_id=probe.id, scorer_version="1", **sent, **scores))
         return probe.id

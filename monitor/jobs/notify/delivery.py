@@ -9,11 +9,13 @@ from alerts.slack.client import Bot, Thread, Undelivered
 from alerts.values import PageSummary
 from monitor.config import Config
 from monitor.incidents import evidence
+from monitor.incidents.notices import notices_to_post
 from monitor.incidents.summaries import summarise_page
 from monitor.jobs.notify.channels import connect
 from monitor.store.database import Store
 from monitor.store.incidents import Page, incidents_on_page
 from monitor.store.outbox import THREAD_ONLY, Message
+from monitor.store.tables import Watch
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,9 @@ class SlackSender:
 
     def send(self, store: Store, message: Message, now: datetime) -> Thread | None:
         """The thread that the message started, if any. Raises Undelivered."""
+        if message.kind == "notice":
+            self._post_notice(store, message, now)
+            return None
         if message.page_id is None:
             self._post(_payload_without_page(message), None)
             return None
@@ -45,6 +50,16 @@ class SlackSender:
                     raise
                 log.warning("Slack refused a reply; posting it anew", extra={"reason": str(failure)})
         return None if message.kind in THREAD_ONLY else self._post(_payload(message, page), row.channel)
+
+    def _post_notice(self, store: Store, message: Message, now: datetime) -> None:
+        """To the routes' channel, or to the default one if they have several."""
+        with store.read() as session:
+            watch = session.get(Watch, message.facts["watch"])
+            rows = notices_to_post(session, watch, message.queued_at, now) if watch else []
+            page = summarise_page(session, self._config, rows, now) if rows else None
+        if page:
+            channels = {self._config.route(notice.route).channel for notice in page.incidents}
+            self._post(messages.notice(page), channels.pop() if len(channels) == 1 else None)
 
     def _post(self, payload: Payload, channel: str | None) -> Thread | None:
         """A page in the wrong channel, or only its first two lines, is better than none."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from alerts.slack import blocks, messages
 from alerts.slack.chart import draw_chart
-from alerts.values import ExampleReplies, FailureCause, IncidentSummary, PageSummary
+from alerts.values import ExampleReplies, Fault, IncidentSummary, PageSummary
 from detectors.findings import Change
 from detectors.observation import Metric
 from tests.support.slack import breaches
@@ -39,11 +39,11 @@ def test_escaped_text_fits_its_limit_and_is_whole_if_it_can_be(text, limit):
 def test_every_message_fits_slack_whatever_text_is_put_in_it(text, routes):
     incident = IncidentSummary(1, 1, text, text, text, "upstream", [CHANGE] * 9, NOW, NOW, NOW)
     incident = replace(incident, state="acknowledged", evidence=[text], host=text, handled_by=text)
+    incident = replace(incident, faults=[Fault(Metric.FORMAT, "lost", "key", text, 0, 1, 3, 20)] * 9)
     page = PageSummary(
         incidents=[replace(incident, id=number) for number in range(routes)],
         now=NOW,
         config_path=text,
-        failures=(FailureCause(text, 0, 1),),
         suspects=(text,) * 50,
         example=ExampleReplies(text, text, text, text),
         link=f"https://grafana.example/?route={text}",
@@ -51,6 +51,7 @@ def test_every_message_fits_slack_whatever_text_is_put_in_it(text, routes):
     )
     payloads = [
         *(message(page) for message in (messages.opening, messages.reminder, messages.ending)),
+        messages.notice(page),
         messages.update(page, "worse", range(routes)),
         messages.health_alert(text, NOW),
         messages.health_alert_cleared(text, NOW, NOW),

@@ -6,11 +6,17 @@ from datetime import UTC, datetime
 import pytest
 from sqlmodel import func, select
 
+from detectors.checks.habits import Habits
 from detectors.conversation import Prompt, Turn
 from detectors.inference import infer
+from detectors.policy.memory import Memory
+from detectors.policy.probe_habits import ProbeHabits
 from monitor.cli.main import main
+from monitor.privacy.redactor import Redactor
+from monitor.routes.safe_names import SafeNames
+from monitor.store.keys import key_of_store
 from monitor.store.spending import Spending
-from monitor.store.tables import Replay
+from monitor.store.tables import Probe, Replay
 from tests.support.oncall import FENCED, GOOD
 from tests.support.provider import Provider
 
@@ -52,6 +58,8 @@ def test_the_list_has_the_promised_shape_and_includes_notices(broken, run):
         [2, "billing", "gpt-4o", [], "notice", "noted", "upstream"],
     ]
     assert len(rows(run("incidents -c CONFIG --json --open")[1])) == 1
+    [fault] = rows(run("incidents -c CONFIG --json")[1])[0]["faults"]
+    assert (fault["metric"], fault["summary"]) == ("format", "replies are fenced as code on 1 of 2 probes")
     assert "96% → 41%" in run("incidents -c CONFIG")[1]
 
 
@@ -66,13 +74,14 @@ def test_show_has_examples_even_where_they_are_not_shared(broken, run, line, mon
     monkeypatch.setenv("DRIFTPANEL_CONFIG", "elsewhere.yaml")
     status, output, _ = run(line)
     assert status == 0
-    assert all(text in output for text in (PROMPT, GOOD, "```json", "fenced in 50%"))
+    assert all(text in output for text in (PROMPT, GOOD, "```json", "fenced as code on 1 of 2"))
     assert "\x1b" not in output
 
 
 def test_show_gives_json_and_tells_of_notices(broken, run):
     [row] = rows(run("incidents --json -c CONFIG show 1")[1])
     assert row["examples"][0]["before"] == GOOD
+    assert row["failures"] == [{"name": "fenced", "before": 0, "after": 0.5}]
     assert "served model changed from a to b" in run("incidents show 2 -c CONFIG")[1]
 
 
@@ -132,6 +141,24 @@ def test_replay_sends_the_worst_probe_first_within_the_budget_and_adds_no_eviden
         assert session.exec(select(func.count()).select_from(Replay)).one() == 4
 
 
+@pytest.mark.parametrize(("reply", "usual"), [(GOOD, True), ('{"total": 1200}', False)])
+def test_replay_says_whether_the_usual_values_are_back(broken, desk, run, reply, usual):
+    key = key_of_store(desk.config, desk.store)
+    conceal = SafeNames(desk.config, Redactor(desk.config.privacy, key), key).conceal
+    habits = Habits(values={conceal("total"): conceal("12")})
+    memory = Memory(usual=ProbeHabits(habits=habits, names={conceal("total"): "total"}))
+    with desk.store.write() as session:
+        session.get_one(Probe, 1).memory = memory.to_bytes()
+    with Provider(lambda call: reply) as provider:
+        desk.configure(endpoints=[{"name": "main", "base_url": provider.url}])
+        [result] = rows(run("incidents -c CONFIG replay 1 --probes 1 --json")[1])
+        assert (
+            f"{int(usual)} of 1 have their usual shape and values" in run("incidents -c CONFIG replay 1")[2]
+        )
+    assert result["usual"] is usual
+    assert result["reasons"] == ([] if usual else ["`total` differs from its usual value"])
+
+
 @pytest.mark.parametrize("bot", [False, True])
 def test_a_drill_pages_the_real_channel_with_a_label_and_leaves_no_history(desk, run, bot):
     slack = {} if bot else {"webhooks": {"#team": "TEAM_HOOK"}}
@@ -139,7 +166,7 @@ def test_a_drill_pages_the_real_channel_with_a_label_and_leaves_no_history(desk,
     status, output, _ = run("drill -c CONFIG --route support")
     [post] = desk.slack.posts
     assert (status, post.channel, len(desk.slack.files)) == (0, "#team", bot)
-    assert post.text.startswith("🔴 [DRILL] Format compliance fell")
+    assert post.text.startswith("🔴 [DRILL] Replies are fenced")
     assert "fenced" in output
     assert (desk.incidents, desk.pending) == ([], [])
 

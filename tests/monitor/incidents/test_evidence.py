@@ -30,7 +30,7 @@ def test_a_page_gives_the_causes_that_grew_the_reach_a_command_and_a_link(any_de
     desk.probe("support", "A hard one", [(hours, "?", "too long") for hours in (9, 8, 2, 1)])
     desk.watch("billing", requests_per_day=3000, state="suspect")
     text = page(desk)
-    assert "fenced in 50% of replays (was 0%)" in text
+    assert "fenced as code on 1 of 2 probes, in 50% of replays" in text
     assert "too long" not in text
     assert "25% of watched traffic, about 1,000 requests a day. Still being confirmed: billing." in text
     assert f"driftpanel incidents replay 1 -c {desk.path}" in text

@@ -83,9 +83,9 @@ def test_the_page_goes_out_the_incident_stays_open_and_it_recovers_against_its_o
             endpoints=[released.settings["endpoints"][0] | {"prices": {"m": {"input": 1, "output": 1}}}]
         )
     released.serve(6)
-    assert [post.text.split(" on ")[0] for post in released.slack.posts] == [
-        "🔴 Format compliance fell from 100% to 0%"
-    ]
+    [page] = released.slack.posts
+    assert page.text.startswith("🔴")
+    assert "Format compliance fell from 100% to 0%" in page.text
     assert sorted(released.states().values()) == ["incident", "steady", "steady"]
 
     released.provider.script = breaking()

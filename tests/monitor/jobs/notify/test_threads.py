@@ -19,7 +19,8 @@ def test_a_bot_keeps_a_page_in_one_thread_whose_first_message_stays_current(any_
 
     desk.find("support", "worse", changes=[desk.change(after=0.1)])
     desk.act(acknowledge, 1, "ana")
-    assert first.current["text"].startswith("🟡 Format compliance fell from 96% to 10%")
+    assert first.current["text"].startswith("🟡 Replies are fenced")
+    assert "Format compliance fell from 96% to 10%" in first.current["text"]
     assert "acknowledged by ana" in str(first.current)
 
     desk.find("support", "recovered")
