@@ -14,7 +14,7 @@ from detectors.observation import EXPENSES, MEANINGS, Metric
 DRILL = "This is a drill: the regression is fake, and no model was called."
 _NEXT_STEPS = {
     "upstream": "Pin an earlier snapshot of the model or move the traffic to another, and tell the provider.",
-    "prompt": "Review the route's latest prompt or parameter change, and roll it back if this was not meant.",
+    "prompt": "Review that change to the route, and roll it back if this was not meant.",
     "traffic": "See who is sending the new requests, and whether the prompt is fit for them.",
     "unknown": "Look at what changed at that time in the application and the gateway, then at the provider.",
 }
@@ -61,7 +61,9 @@ def second_line(page: PageSummary) -> str:
         sentence(f"{f'{movement(change)}, ' if lead.lead_fault else ''}measured on {_counts(change)}")
         for change in lead.worst_first[:1]
     ]
-    return " ".join([sentence(phrases.cause_name(lead.cause)), when, *figures])
+    is_ours = page.edited and lead.cause == "prompt"
+    cause = f"we changed {page.edited}" if is_ours else phrases.cause_name(lead.cause)
+    return " ".join([sentence(cause), when, *figures])
 
 
 def notice_lines(page: PageSummary) -> tuple[str, str]:
@@ -100,6 +102,13 @@ def facts(page: PageSummary) -> dict[str, str]:
     how = f"How it fails on {lead.route}" if len(page.incidents) > 1 else "How it fails"
     all_facts = {how: _faults(lead), "Reach": _reach(page), "Evidence": _evidence(lead)}
     return {heading: words for heading, words in all_facts.items() if words}
+
+
+def edit_text(page: PageSummary) -> dict[str, str]:
+    """The edit, unless the second line has said all that there is to say."""
+    if not page.edited or (page.lead.cause == "prompt" and not page.difference):
+        return {}
+    return {"Our edit": "\n".join([sentence(f"we changed {page.edited}"), *page.difference])}
 
 
 def example_texts(example: ExampleReplies) -> dict[str, str]:
@@ -165,6 +174,7 @@ def details(
             "Moved with it",
             "\n".join(sentence(movement(c)) for c in lead.changes if c.metric in lead.explained),
         ),
+        *edit_text(page).items(),
         *facts(page).items(),
         *(text for example in examples for text in example_texts(example).items()),
         ("Dashboard", page.link or ""),

@@ -101,6 +101,8 @@ class PageSummary:
     traffic_share: float = 0
     suspects: Sequence[str] = ()  # Other routes on the deployment that are still being confirmed.
     example: ExampleReplies | None = None
+    edited: str | None = None  # What we changed on the lead route, such as "the system prompt".
+    difference: Sequence[str] = ()  # Its redacted lines, where they may be shown.
     link: str | None = None
     mentions: Sequence[str] = ()
     drill: bool = False

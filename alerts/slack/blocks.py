@@ -39,8 +39,8 @@ def markup(text: str) -> Payload:
     return {"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}}
 
 
-def labelled(texts: Mapping[str, str]) -> list[Payload]:
-    return [block for label, text in texts.items() for block in (caption(label), paragraph(text))]
+def labelled(texts: Mapping[str, str], limit: int = 600) -> list[Payload]:
+    return [block for label, text in texts.items() for block in (caption(label), paragraph(text, limit))]
 
 
 def listed(lines: Sequence[str], sections: int = 2) -> list[Payload]:

@@ -21,6 +21,7 @@ def opening(page: PageSummary) -> Payload:
         *([] if over else blocks.pings(page.mentions)),
         blocks.caption(heading),
         *blocks.listed(lines),
+        *blocks.labelled(wording.edit_text(page), limit=1500),
         *blocks.labelled(wording.facts(page)),
         *([blocks.DIVIDER, *blocks.labelled(wording.example_texts(page.example))] if page.example else []),
         *([] if over else _what_to_do(page)),

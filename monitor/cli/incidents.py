@@ -70,19 +70,20 @@ def show(
 ) -> None:
     """Print an incident's figures and evidence, with replies from before and after."""
     from monitor.incidents import evidence
-    from monitor.incidents.summaries import summarise_page
+    from monitor.incidents.summaries import sharing_all_examples, summarise_page
 
     config, store = _open(context)
     now = utc_now()
     with store.read() as session:
         incident, watch = find_incident(session, number)
-        page = summarise_page(session, config, [(incident, watch)], now, for_terminal=True)
-        examples = evidence.examples(session, page.lead, most=3)  # Shared or not: they go nowhere else.
+        page = summarise_page(session, sharing_all_examples(config), [(incident, watch)], now)
+        examples = evidence.examples(session, page.lead, most=3)
         others = [other.id for other, _ in incidents_on_page(session, incident.page_id) if other.id != number]
     if _given(context, "as_json"):
         checks = (fault for fault in page.lead.faults if fault.how == "failed")
         failures = [{"name": fault.text, "before": fault.before, "after": fault.after} for fault in checks]
         more = {"failures": failures, "traffic_share": page.traffic_share, "examples": examples}
+        more |= {"edited": page.edited, "difference": page.difference}
         print_json(_as_json(incident, watch, now, page.lead.faults) | more)
         return
     for heading, text in page_wording.details(page, examples, others):

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, func, select
 from alerts.values import IncidentSummary, PageSummary, weight
 from monitor.config import Config
 from monitor.incidents import evidence
+from monitor.incidents.edits import edit_of
 from monitor.incidents.faults import with_faults
 from monitor.incidents.grafana_links import watch_link
 from monitor.routes.permissions import may_share
@@ -51,21 +52,17 @@ def summarise_page(
     rows: Sequence[tuple[Incident, Watch]],
     now: datetime,
     drill: bool = False,
-    *,
-    for_terminal: bool = False,
 ) -> PageSummary:
-    """Unless it is `for_terminal`, it is fit for Slack: text comes only from routes that share examples."""
-
-    def shows_text(incident: IncidentSummary) -> bool:
-        return for_terminal or may_share(config, incident.route)
-
+    """It is fit for Slack: text comes only from routes that share examples."""
     incidents = sorted((summarise_incident(*row, now) for row in rows), key=_urgency, reverse=True)
     incidents[:_MOST_EXAMINED] = [
-        with_faults(session, each, shows_text=shows_text(each)) for each in incidents[:_MOST_EXAMINED]
+        with_faults(session, each, shows_text=may_share(config, each.route))
+        for each in incidents[:_MOST_EXAMINED]
     ]
     watched = select(func.sum(Watch.requests_per_day)).where(col(Watch.retired_at).is_(None))
     requests = sum({watch.id: watch.requests_per_day for _, watch in rows}.values())
-    shared = filter(shows_text, incidents)
+    shared = (incident for incident in incidents if may_share(config, incident.route))
+    edit = edit_of(session, config, *next(row for row in rows if row[0].id == incidents[0].id))
     return PageSummary(
         incidents=incidents,
         now=now,
@@ -74,10 +71,17 @@ def summarise_page(
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, incidents, now),
         example=next((found for each in shared for found in evidence.examples(session, each, most=1)), None),
+        edited=edit.what if edit else None,
+        difference=(edit.difference if edit else None) or (),
         link=_link(session, config, incidents),
         mentions=_mentions(config, incidents),
         drill=drill,
     )
+
+
+def sharing_all_examples(config: Config) -> Config:
+    """For text that is invented, or that goes only to the terminal."""
+    return config.model_copy(update={"privacy": config.privacy.model_copy(update={"share_examples": ("*",)})})
 
 
 def _urgency(incident: IncidentSummary) -> tuple[bool, bool, tuple[int, float]]:

@@ -19,7 +19,7 @@ from monitor.clock import Clock
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.incidents.lifecycle import record_findings
-from monitor.incidents.summaries import summarise_page
+from monitor.incidents.summaries import sharing_all_examples, summarise_page
 from monitor.jobs.notify.job import NotifyJob
 from monitor.providers import bodies
 from monitor.store import outbox
@@ -64,10 +64,9 @@ def _temporary_setup(config: Config) -> Iterator[tuple[Config, Store]]:
         changes = {
             "database": f"sqlite:///{Path(folder, 'drill.db')}",
             "database_env": None,
-            "privacy": config.privacy.model_copy(update={"share_examples": ("*",)}),
             "alerts": config.alerts.model_copy(update={"grafana": None, "slack": slack}),
         }
-        config = config.model_copy(update=changes)
+        config = sharing_all_examples(config).model_copy(update=changes)
         with closing(open_store(config)) as store:
             yield config, store
 

@@ -44,6 +44,8 @@ def test_every_message_fits_slack_whatever_text_is_put_in_it(text, routes):
         incidents=[replace(incident, id=number) for number in range(routes)],
         now=NOW,
         config_path=text,
+        edited=text,
+        difference=(text,) * 7,
         suspects=(text,) * 50,
         example=ExampleReplies(text, text, text, text),
         link=f"https://grafana.example/?route={text}",
