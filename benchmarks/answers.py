@@ -6,13 +6,15 @@ python -m benchmarks.answers DATA_FOLDER [YEARS]
 import gzip
 import json
 import math
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import fmean, median
 
 from benchmarks.change.streams import PROMPTS, recorded_rows
 from benchmarks.tables import header, row
@@ -85,21 +87,20 @@ def hosted(folder, task, model, rng):
 
 
 def unchanged(folder):
-    header("unchanged: task, model", "orders", "pages", "notices")
+    """In a split, it learns from most of the runs alone, and then gets only the others, again and again."""
+    header("unchanged", "answers that differ between runs", "pages, run after run", "pages, in a split")
     for task, model in UNCHANGED:
-        events = Counter()
-        for seed in range(RUNS):
-            route = RealRoute(cost=1, replies=hosted(folder, task, model, Random(seed)))
+        pages = Counter()
+        for seed, split in product(range(RUNS), (False, True)):
+            route = RealRoute(cost=1, replies=hosted(folder, task, model, Random(f"order {seed}")))
             daemon, runs = RealDaemon([route], BACK_TO_BACK, seed), len(next(iter(route.replies.values())))
-            # The hardest order: it learns from some runs, and then meets each of the others by itself.
-            known = 1 + seed % (runs - 1)
-            route.runs = slice(known)
-            daemon.run(STEADY_CYCLES * HOUR)
-            for run in range(known, runs):
-                route.runs = slice(run, run + 1)
-                daemon.run(max(12 // (runs - known), 4) * HOUR)
-            events.update({finding.event for _, finding in daemon.findings})
-        row(f"{task}, {model}", RUNS, events["regression"], events["notice"])
+            for cycle in range(2 * STEADY_CYCLES):
+                part = slice(runs * 3 // 5) if cycle < STEADY_CYCLES else slice(runs * 3 // 5, None)
+                route.runs = part if split else slice(cycle % runs, cycle % runs + 1)
+                daemon.run(HOUR)
+            pages[split] += bool(daemon.pages)
+        differ = fmean(q["choices"][model][0] != q["choices"][model][1] for q in questions(folder, task))
+        row(f"{task}, {model}", f"{differ:.0%}", *(f"{pages[split]} of {RUNS}" for split in (False, True)))
 
 
 def with_changed_answers(folder, task, model, share, rng):
@@ -109,7 +110,8 @@ def with_changed_answers(folder, task, model, share, rng):
     for question in rng.sample(asked, round(share * len(asked))):
         other = rng.choice([q for q in asked if q["choices"][model][0] != question["choices"][model][0]])
         old, new = question["choices"][model][0], other["choices"][model][0]
-        texts = (new.join(text.rsplit(old, 1)) for text in question["replies"][model] if text)
+        last = re.compile(rf"(?s)(.*)\b{old}\b")
+        texts = (last.sub(rf"\g<1>{new}", text) for text in question["replies"][model] if text)
         replies[prompt_of(question)] = list(map(Reply, texts))
     return replies
 
@@ -117,11 +119,11 @@ def with_changed_answers(folder, task, model, share, rng):
 def swaps(folder):
     header("change", "answers that differ", "paged within 3 cycles", "within 6", "median cycles", "metrics")
     real = [("navigate", "gpt-3.5-turbo", new) for new in ("llama3-8b", "mixtral-8x7b", "gemini-1.5-pro")]
-    made = [(*pair, share) for pair in UNCHANGED[2:4] for share in (0.3, 0.15)]
+    made = [*((*pair, 0.3) for pair in UNCHANGED), (*UNCHANGED[2], 0.15)]
     for task, old, new in (*real, *made):
         delays, metrics = [], Counter()
         for seed in range(RUNS):
-            route = RealRoute(cost=1, replies=hosted(folder, task, old, rng := Random(seed)))
+            route = RealRoute(cost=1, replies=hosted(folder, task, old, rng := Random(f"change {seed}")))
             daemon = RealDaemon([route], BACK_TO_BACK, seed)
             daemon.run(STEADY_CYCLES * HOUR)
             is_real, start = isinstance(new, str), daemon.now
@@ -132,7 +134,7 @@ def swaps(folder):
             )
             time, page = daemon.next_page(6 * HOUR)
             delays.append((time - start) / HOUR + 1)
-            metrics.update(change.metric for change in (page.changes if page else ()))
+            metrics.update(change.metric.value for change in (page.changes if page else ()))
         differ = real_share(folder, task, old, new) if is_real else new
         within = (f"{sum(delay <= cycles for delay in delays)} of {RUNS}" for cycles in (3, 6))
         name = f"{task}: {old} to {new if is_real else 'itself, with answers replaced'}"
@@ -145,7 +147,7 @@ def real_share(folder, task, old, new):
 
 
 def quiet_years(folder, years):
-    """Ten watches, on steady hosted models and on a weak one at temperature 0.7. Latency triples each noon."""
+    """Ten watches, on hosted models and on a weak one at temperature 0.7. Latency triples each day."""
     prompts = {p["id"]: Prompt(tuple(Turn(m["role"], m["content"]) for m in p["messages"])) for p in PROMPTS}
     weak = {
         r["id"]: [Reply(text, finish=finish) for text, finish in r["replies"]] for r in recorded_rows("base")

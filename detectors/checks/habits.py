@@ -9,8 +9,8 @@ from detectors.checks.parsing.parts import LOOSE_FIELDS
 from detectors.checks.traits import Traits
 from detectors.observation import Metric
 
-# The share of replies in which a mark, or a value, must stand to be usual. No model is quite steady.
-USUAL_MARK, USUAL_VALUE = 0.85, 0.75
+USUAL = 0.85  # The share of replies in which a mark or a value must stand. No model is quite steady.
+_FEW_VALUES = 3  # A field with more, such as a time or a fresh id, varies by itself and holds no answer.
 # For each kind of mark, the share of a route's other requests that must have it too. That keeps content
 # out, such as one reply's headings. The first kind whose mark goes missing names the fault.
 _RECURRENCE = {
@@ -60,16 +60,17 @@ class Habits:
     absent: list[str] = field(default_factory=list)
     values: dict[str, str] = field(default_factory=dict)
     fails: bool = False  # These replies mostly fail a stated check, so one that passes is no worse.
+    wavers: bool = False  # The model did not always give one answer.
 
     @classmethod
     def of_request(cls, replies: Sequence[Traits], others: Sequence[Shares]) -> "Habits":
         """From replies to one request. `others` has the marks of each other request of its route."""
         own = shares_of(replies)
-        marks = (mark for mark, share in own.items() if share >= USUAL_MARK and _recurs(mark, others))
+        marks = (mark for mark, share in own.items() if share >= USUAL and _recurs(mark, others))
         route = {mark: sum(other.get(mark, 0) for other in others) / (len(others) or 1) for mark in _UNWANTED}
         absent = [mark for mark, most in _UNWANTED.items() if mark not in own and route[mark] <= most]
         fails = 2 * sum(reply.failed for reply in replies) > len(replies)
-        return cls(_in_order(marks), absent, _usual_values(replies), fails)
+        return cls(_in_order(marks), absent, _usual_values(replies), fails, _wavers(replies))
 
     @classmethod
     def of_route(cls, replies: Sequence[Traits]) -> "Habits":
@@ -77,9 +78,7 @@ class Habits:
         shares = shares_of(replies)
         absent = [mark for mark, most in _UNWANTED.items() if shares.get(mark, 0) <= most]
         fails = 2 * sum(reply.failed for reply in replies) > len(replies)
-        return cls(
-            _in_order(mark for mark, share in shares.items() if share >= USUAL_MARK), absent, {}, fails
-        )
+        return cls(_in_order(mark for mark, share in shares.items() if share >= USUAL), absent, {}, fails)
 
     def after(self, earlier: Sequence["Habits"], shares: Shares) -> "Habits":
         """With what all the `earlier` revisions kept to, unless this one has plainly been told otherwise.
@@ -87,7 +86,7 @@ class Habits:
         A habit that an edit was meant to end is gone from nearly all replies. One that it broke wavers.
         """
         kept = (mark for mark in earlier[0].marks if all(mark in each.marks for each in earlier))
-        marks = {*self.marks, *(mark for mark in kept if shares.get(mark, 0) > 1 - USUAL_MARK)}
+        marks = {*self.marks, *(mark for mark in kept if shares.get(mark, 0) > 1 - USUAL)}
         absent = [
             mark
             for mark in _UNWANTED
@@ -97,9 +96,9 @@ class Habits:
         return Habits(_in_order(marks), absent, {}, self.fails and all(each.fails for each in earlier))
 
     def departures(self, reply: Traits) -> dict[Metric, Departure | None]:
-        """For `shape` and, if there are usual values, `answers`. None where the reply is as usual."""
+        """For `shape` and, if replies hold values, `answers`. None where the reply is as usual."""
         found = {Metric.SHAPE: self.broken_habit(reply)}
-        if self.values:
+        if self.values or self.wavers:
             found[Metric.ANSWERS] = None if self._is_outdone_by(reply) else self._changed_value(reply)
         return found
 
@@ -159,9 +158,16 @@ def _in_order(marks: Iterable[str]) -> list[str]:
 
 
 def _usual_values(replies: Sequence[Traits]) -> dict[str, str]:
-    """Less those that vary by themselves, such as a time or a fresh id."""
     counts = Counter((name, reply.values[name]) for reply in replies for name in sorted(reply.exact))
-    return {name: value for (name, value), count in counts.items() if count >= USUAL_VALUE * len(replies)}
+    return {name: value for (name, value), count in counts.items() if count >= USUAL * len(replies)}
+
+
+def _wavers(replies: Sequence[Traits]) -> bool:
+    counts = Counter(name for reply in replies for name in reply.exact)
+    fields = (name for name, count in counts.items() if count >= USUAL * len(replies))
+    return any(
+        1 < len({r.values[name] for r in replies if name in r.exact}) <= _FEW_VALUES for name in fields
+    )
 
 
 def _is_language(mark: str) -> bool:

@@ -56,6 +56,9 @@ NOISE = 2  # Errors within which a move is taken for chance.
 PAST_MINIMUM = 3  # Errors past the minimum effect. More than the usual two, since every round is a look.
 WITHOUT_ALARM = 4  # Errors clear of no change, to page on replays that raised no alarm of their own.
 POOLED_PART = 1 / 2  # Of a pool's drop. A route that moved less is not named with the others.
+# A hosted model's coin flips can land the other way for hours. So the minimum change of answers is widened by
+WAVERING = 1 / 3  # this part of the share of probes whose answers wavered while they learnt,
+MOST_WAVERING = 0.1  # but by no more than this, or one unsteady field would hide the others.
 LOST_FOR_FREE = 0.05  # The share of lost replies past which the minimum effect is widened,
 WIDENED_BY = {"amount": 2, "rate": 0.5, "share": 0.5}  # times this: time-outs take the long replies.
 

@@ -83,10 +83,13 @@ class PooledWatch:
         return found is not None and found.change is None and self.cycle >= found.since + self.settings.hold
 
     def minimum(self, metric: Metric) -> float:
-        """The minimum effect, widened by what lost replies could fake."""
+        """The minimum effect, widened by what lost replies, or a model that wavers, could fake."""
         case = self.state.case
         lost = case.errors / (case.errors + case.replies) if case and case.errors else 0
         allowance = max(lost - thresholds.LOST_FOR_FREE, 0) * thresholds.WIDENED_BY[MEANINGS[metric].scale]
+        if metric is Metric.ANSWERS:
+            learnt = [memory.usual.habits.wavers for memory in self.memories if memory.usual.habits]
+            allowance += min(thresholds.WAVERING * sum(learnt) / (len(learnt) or 1), thresholds.MOST_WAVERING)
         return minimum(metric, self.settings) + allowance
 
     def matters(self, difference: Difference) -> bool:

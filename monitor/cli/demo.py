@@ -22,14 +22,14 @@ def command(
     messages = []
     for hour in play(out):
         if hour.number == STEADY_HOURS + 1:
-            notes.print("The provider changes the model, and keeps its name.", style="bold")
+            notes.print("The provider changes both models, and keeps their names.", style="bold")
         bar = ("█" * round(hour.passing * _BAR_WIDTH)).ljust(_BAR_WIDTH)
         paged = "  → Slack" if hour.slack_messages else ""
         notes.print(f"hour {hour.number:2}  {hour.replays:4} replays  {bar} {hour.passing:4.0%} pass{paged}")
         messages += hour.slack_messages
     for message in messages:
         results.print(
-            Panel(Text(as_text(message)), title="The alert, as Slack would get it", title_align="left")
+            Panel(Text(as_text(message)), title="An alert, as Slack would get it", title_align="left")
         )
     results.print(f"The report is in {out / 'report.html'}", soft_wrap=True)
     config = out / INSTALLATION / "driftpanel.yaml"

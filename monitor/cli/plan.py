@@ -29,7 +29,7 @@ from monitor.routes.streams import Stream, sort_traffic
 from monitor.tools import plan
 from monitor.tools.plan import Cost, ProjectedBill, Workload
 
-_POINTS = (5, 10, 20)
+_DROPS, _ANSWER_DROPS = (0.05, 0.1, 0.2), (0.2, 0.3, 0.5)
 
 File = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", help="A log to use instead of the config's source.")
@@ -154,17 +154,25 @@ def show_totals(bill: ProjectedBill, config: Config) -> None:
 
 def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> None:
     routes, settings = [w.route for w in workloads], config.policy()
-    table = _table(["time to a page, if the pass rate falls on"], [f"{points} points" for points in _POINTS])
-    for scope, hit in plan.scopes(workloads).items():
-        with notes.status("Simulating"):
-            found = plan.delays(routes, hit, settings, [points / 100 for points in _POINTS])
-        table.add_row(scope, *map(_span, found))
-        for points, seconds in zip(_POINTS, found, strict=True) if as_json else ():
-            hours = seconds / HOUR if seconds < math.inf else None
-            print_json({"kind": "delay", "scope": scope, "drop": points / 100, "hours": hours})
+    scopes = plan.scopes(workloads)
+    with notes.status("Simulating"):
+        falls = {scope: plan.delays(routes, hit, settings, _DROPS) for scope, hit in scopes.items()}
+    alone, [place] = scopes.popitem()
+    answers = {alone: plan.answer_delays(routes, place, settings, _ANSWER_DROPS)}
+    for kind, what, drops, delays in (
+        ("delay", "the pass rate falls", _DROPS, falls),
+        ("answers_delay", "the answers change", _ANSWER_DROPS, answers),
+    ):
+        table = _table([f"time to a page, if {what} on"], [f"{drop * 100:.0f} points" for drop in drops])
+        for scope, found in delays.items():
+            table.add_row(scope, *map(_span, found))
+            for drop, seconds in zip(drops, found, strict=True) if as_json else ():
+                hours = seconds / HOUR if seconds < math.inf else None
+                print_json({"kind": kind, "scope": scope, "drop": drop, "hours": hours})
+        if not as_json:
+            results.print()
+            results.print(table)
     if not as_json:
-        results.print()
-        results.print(table)
         results.print(
             "\nRough figures, for two weeks after the start. A change in wording too is found sooner."
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from detectors.checks import score
+from detectors.observation import MEANINGS, Metric
 from detectors.policy.budget import Allocation, Share, most_daily_replays
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, Settings
@@ -28,6 +29,7 @@ ASSUMED_REQUESTS_PER_DAY = 10_000
 _SHORTEST_SPAN = timedelta(seconds=2)
 _SCORED = 200  # Replies from which a route's pass rate is estimated.
 _ASSUMED_PASS_RATE = 0.85
+_USUAL_ANSWERS = 0.95  # The share of replays that give their probe's usual answer while nothing changes.
 _LEAST_COST = 1e-4  # Free models still need a cap above zero.
 
 
@@ -122,6 +124,19 @@ def delays(
     daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
     coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled(settings)
     return [delay(coverage, drop, allocation.threshold, settings) for drop in drops]
+
+
+def answer_delays(
+    routes: Sequence[SimulatedRoute], place: int, settings: Settings, drops: Sequence[float]
+) -> list[float]:
+    """For a change of one watch's answers, which only replays can show."""
+    routes = [replace(route, logs_replies=False, pass_rate=_USUAL_ANSWERS) for route in routes]
+    proven = replace(settings, min_rate_drop=settings.min_answers_drop * MEANINGS[Metric.ANSWERS].proven_part)
+    found = delays(routes, [place], proven, drops)
+    return [
+        wait if drop > settings.min_answers_drop else math.inf
+        for drop, wait in zip(drops, found, strict=True)
+    ]
 
 
 def cap_for(

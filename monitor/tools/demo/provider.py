@@ -4,7 +4,7 @@ import gzip
 import itertools
 import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
@@ -67,9 +67,9 @@ class StandIn(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, model: RecordedModel) -> None:
+    def __init__(self, respond: Callable[[JsonObject], JsonObject]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.model = model
+        self.respond = respond
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.slack_messages: list[JsonObject] = []
 
@@ -93,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.slack_messages.append(request)
             body, kind = b"ok", "text/plain"
         else:
-            body, kind = orjson.dumps(self.server.model.respond(request)), "application/json"
+            body, kind = orjson.dumps(self.server.respond(request)), "application/json"
         self.send_response(200)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -20,11 +20,13 @@ from monitor.report.report import write_report
 from monitor.store.database import Store, open_store
 from monitor.store.tables import Replay
 from monitor.tools.demo.provider import MODEL, RecordedModel, StandIn, recorded_prompts
+from monitor.tools.demo.refunds import RefundAgent, refund_requests
 
 STEADY_HOURS, CHANGED_HOURS = 13, 4
 STAND_IN_NOTE = (
     "This is a demo. The provider is a stand-in that answers with recorded replies of SmolLM2-360M-Instruct, "
-    "first as it is and then with a hidden system prompt. The hours are simulated."
+    "first as it is and then with a hidden system prompt. Its refund agent is scripted: the tool calls "
+    "stay valid, and the amounts go wrong. The hours are simulated."
 )
 INSTALLATION = "demo-installation"
 _WEBHOOK_VARIABLE = "DRIFTPANEL_DEMO_WEBHOOK"
@@ -42,9 +44,13 @@ def play(out: Path) -> Iterator[Hour]:
     """Run the daemon's own cycles against the stand-in. The report and the installation stay in `out`."""
     hours = STEADY_HOURS + CHANGED_HOURS
     now = utc_now().replace(minute=0, second=0, microsecond=0) - timedelta(hours=hours)
-    model = RecordedModel()
+    model, agent = RecordedModel(), RefundAgent()
+
+    def respond(request: JsonObject) -> JsonObject:
+        return (model if request["model"] == MODEL else agent).respond(request)
+
     folder = _emptied(out / INSTALLATION)
-    with StandIn(model) as stand_in:
+    with StandIn(respond) as stand_in:
         os.environ[_WEBHOOK_VARIABLE] = f"{stand_in.url}/slack"
         config = _config(folder, stand_in)
         store = open_store(config)
@@ -53,7 +59,8 @@ def play(out: Path) -> Iterator[Hour]:
                 now += timedelta(hours=1)
                 if hour == STEADY_HOURS + 1:
                     model.serve("hidden")
-                _log_traffic(folder / "logs.jsonl", model, now)
+                    agent.changed = True
+                _log_traffic(folder / "logs.jsonl", respond, now)
                 daemon.cycle()
                 messages, stand_in.slack_messages = stand_in.slack_messages, []
                 yield Hour(hour, *_replays_since(store, now), messages)
@@ -82,14 +89,17 @@ def _config(folder: Path, stand_in: StandIn) -> Config:
     return load_config(path)
 
 
-def _log_traffic(log: Path, model: RecordedModel, now: datetime) -> None:
+def _log_traffic(log: Path, respond: Callable[[JsonObject], JsonObject], now: datetime) -> None:
     """What the product would have logged in the past hour."""
-    prompts = recorded_prompts()
+    recorded = {"model": MODEL, "temperature": 0.7, "max_tokens": 100}
+    requests = [
+        (prompt["route"], recorded | {"messages": prompt["messages"]}) for prompt in recorded_prompts()
+    ]
+    requests += [("refunds", request) for request in refund_requests()]
     with log.open("ab") as file:
-        for age, prompt in zip(range(len(prompts), 0, -1), prompts, strict=True):
-            request = {"model": MODEL, "messages": prompt["messages"], "temperature": 0.7, "max_tokens": 100}
-            response, time = model.respond(request), now - age * timedelta(hours=1) / len(prompts)
-            record = {"id": response["id"], "time": time, "route": prompt["route"]}
+        for age, (route, request) in zip(range(len(requests), 0, -1), requests, strict=True):
+            response, time = respond(request), now - age * timedelta(hours=1) / len(requests)
+            record = {"id": response["id"], "time": time, "route": route}
             file.write(orjson.dumps(record | {"request": request, "response": response}) + b"\n")
 
 
