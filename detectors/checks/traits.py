@@ -13,7 +13,7 @@ from detectors.checks.scorecard import Scorecard
 from detectors.conversation import Prompt
 
 _WORD = re.compile(r"[^\s\u3040-\u9fff]{1,60}|\S{1,4}")
-_MOSTLY_DIGITS = re.compile(r"(?:[^\W\d]{0,9}[\W_]{0,2}\d+){1,7}\W{0,2}[^\W\d]{0,9}")  # A date or an amount.
+_LETTERS = re.compile(r"[^\W\d]{2,}")
 _PHRASE_WORDS, _PHRASE_CHARACTERS = 5, 60
 
 
@@ -107,7 +107,7 @@ class _Request:
             return True
         if len(entry) > _PHRASE_CHARACTERS or entry.count(" ") >= _PHRASE_WORDS:
             return False
-        return bool(_MOSTLY_DIGITS.fullmatch(entry)) or entry.casefold() in self._text or self.offers(entry)
+        return _is_date_or_amount(entry) or entry.casefold() in self._text or self.offers(entry)
 
     @cached_property
     def _text(self) -> str:
@@ -120,6 +120,11 @@ class _Request:
         return "\n".join(
             [*system, repr(prompt.json_schema or ""), *(repr(t.parameters) for t in prompt.tools)]
         )
+
+
+def _is_date_or_amount(entry: str) -> bool:
+    """It has digits, and at most one word, as in `3 March 2026` or `EUR 20.50`."""
+    return any(map(str.isdigit, entry)) and len(_LETTERS.findall(entry)) <= 1
 
 
 def _has_words(text: str, words: str) -> bool:

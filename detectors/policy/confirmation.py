@@ -89,7 +89,7 @@ def _follows(watch: PooledWatch, replayed: Difference, drop: Difference, part: f
 
 def panel_beside(watch: PooledWatch, logged: LoggedChange) -> PanelResult:
     """For a change in the logs that the replays have not confirmed."""
-    own = watch.differences.get(logged.declared.metric) if watch.case.replies >= FEWEST_REPLIES else None
+    own = _replayed(watch, logged.declared.metric) if watch.case.replies >= FEWEST_REPLIES else None
     overdue = watch.cycle >= watch.case.ready + thresholds.OVERDUE_HOLDS * watch.settings.hold
     final = watch.surge_is_over or (logged.edited and overdue)
     if own and _is_steady(watch, own, logged, final):
@@ -97,6 +97,13 @@ def panel_beside(watch: PooledWatch, logged: LoggedChange) -> PanelResult:
     if not watch.baseline_probes or (own is None and overdue):  # No panel to ask, or no budget to ask it.
         return "untested"
     return "unclear" if final else "pending"
+
+
+def _replayed(watch: PooledWatch, metric: Metric) -> Difference | None:
+    """In replays, an enum's or a boolean's choice is a part of the answer."""
+    if metric is Metric.CHOICE and (answers := watch.differences.get(Metric.ANSWERS)):
+        return watch.differences.get(metric) or answers._replace(before=-answers.before, after=-answers.after)
+    return watch.differences.get(metric)
 
 
 def _is_steady(watch: PooledWatch, own: Difference, logged: LoggedChange, final: bool) -> bool:
