@@ -1,7 +1,13 @@
-"""How often does the gate fail a model that is the same, or worse? `python -m benchmarks.compare`."""
+"""How often does the gate fail a model that is the same, or worse?
 
+`python -m benchmarks.compare` uses the demo's recorded model. With a folder, it uses the repeated runs of
+hosted models there: `.jsonl.gz` files of lines with a `question`, and by model its `replies` and `choices`.
+"""
+
+import argparse
+import gzip
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -10,7 +16,9 @@ import orjson
 
 from alerts.compare.values import GateResult
 from detectors.checks import score
-from detectors.conversation import Reply
+from detectors.conversation import Prompt, Reply, Turn
+from detectors.inference import infer
+from detectors.observation import Metric
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
@@ -22,7 +30,7 @@ from monitor.tools.compare.tasks import Side, Task, Trial
 from monitor.tools.demo.provider import RecordedModel, recorded_prompts
 from monitor.tools.preview import Previewer
 
-RUNS = 200
+HOSTED_PANEL = 50
 PANELS = (120, 60, 30)
 VARIANTS = {"base": "itself", "hidden": "a hidden prompt", "int4": "4-bit weights"}
 DRAWS = 400  # For each probe, to stand for its recorded replies.
@@ -63,19 +71,80 @@ def one_run(config: Config, tasks: list[Task], trials: dict, variant: str, size:
     return run.verdicts[new] is GateResult.REGRESSION, run.rounds
 
 
-def main() -> None:
+def hosted_trials(file: Path) -> tuple[list[Task], dict[str, dict[int, list[Trial]]], list[dict]]:
+    """By model and probe, the replies in the order of the runs."""
+    lines = list(map(orjson.loads, gzip.decompress(file.read_bytes()).splitlines()))
+    tasks, trials, sent = [], defaultdict(dict), CallOutcome(utc_now())
+    for number, line in enumerate(lines):
+        body = {"messages": [{"role": "user", "content": line["question"]}]}
+        checks = infer(Prompt((Turn("user", line["question"]),)))
+        tasks.append(task := Task(number, "questions", "openai-chat", body, False, checks, 300))
+        for model, replies in line["replies"].items():
+            trials[model][number] = [Trial(task, sent, score(checks, Reply(text))) for text in replies]
+    return tasks, trials, lines
+
+
+def hosted_run(tasks: list[Task], trials: dict, models: tuple[str, str], repeats: int, seed: int) -> set:
+    """The metrics that fail. No recorded run is used twice, so the sides never share a reply."""
+    draw = random.Random(seed)
+    old, new = (Side(name, NOWHERE, model) for name, model in zip(("old", "new"), models, strict=True))
+    runs = {model: draw.sample(range(n := min(map(len, trials[model].values()))), n) for model in models}
+    panel, used = draw.sample(tasks, HOSTED_PANEL), Counter()
+
+    def reply(model: str, probe: int) -> Trial:
+        used[model, probe] += 1
+        return trials[model][probe][runs[model][used[model, probe] - 1]]
+
+    plan = Plan({old: panel, new: panel}, {old: [], new: []}, repeats, Config())
+    run = run_gate(plan, lambda sendings: [reply(side.model, task.probe) for side, task in sendings], draw)
+    return {row.change.metric for row in run.rows[new] if row.regression}
+
+
+def print_hosted(folder: Path, runs: int) -> None:
+    print(
+        f"| task | old | new | repeats | choices that differ | fails, of {runs} | on answers | on shape |"
+    )
+    print("| --- " * 8 + "|")
+    for file in sorted(folder.glob("*.jsonl.gz")):
+        tasks, trials, lines = hosted_trials(file)
+        recorded = {model: min(map(len, own.values())) for model, own in trials.items()}
+        for old in (model for model, number in recorded.items() if number >= 4):
+            same = [(old, repeats) for repeats in sorted({1, 2, recorded[old] // 2})]
+            for new, repeats in same + [
+                (m, min(n, recorded[old], 6)) for m, n in recorded.items() if m != old
+            ]:
+                differ = fmean(line["choices"][old][0] != line["choices"][new][-1] for line in lines)
+                failed = [hosted_run(tasks, trials, (old, new), repeats, seed) for seed in range(runs)]
+                counts = (sum(metric in each for each in failed) for metric in (Metric.ANSWERS, Metric.SHAPE))
+                names = file.name.partition(".")[0], old, "itself" if new == old else new
+                cells = (*names, repeats, f"{differ:.0%}", sum(map(bool, failed)), *counts)
+                print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def print_recorded(runs: int) -> None:
     config = Config()
     tasks = probes(config)
     trials = {variant: recorded_trials(tasks, variant) for variant in VARIANTS}
-    print(f"| The original against | probes | gate fails, of {RUNS} runs | mean repeats |")
+    print(f"| The original against | probes | gate fails, of {runs} runs | mean repeats |")
     print("| --- | --- | --- | --- |")
     for variant, name in VARIANTS.items():
         for size in PANELS:
-            runs = [one_run(config, tasks, trials, variant, size, seed) for seed in range(RUNS)]
-            failed, rounds = zip(*runs, strict=True)
+            results = [one_run(config, tasks, trials, variant, size, seed) for seed in range(runs)]
+            failed, rounds = zip(*results, strict=True)
             print(
                 f"| {name} | {size} | {sum(failed)} ({fmean(failed):.1%}) | {fmean(rounds):.1f} |", flush=True
             )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--runs", type=int, default=100)
+    asked = parser.parse_args()
+    if asked.folder:
+        print_hosted(asked.folder, asked.runs)
+    else:
+        print_recorded(asked.runs)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a comparison of models or prompts found, as plain values. Rates are shares, lengths characters."""
+"""What a comparison of models or prompts found, as plain values. Rates are shares; amounts have units."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any
 
 from alerts.values import ExampleReplies, Spread
 from detectors.findings import Change
+from detectors.observation import Metric
 
 ALL = "all"
 
@@ -22,8 +23,18 @@ class SliceChange:
     by: str  # `all`, `route`, `dimension`, `type` or `complexity`.
     name: str
     change: Change
-    regression: bool  # Significant, for the worse, and large enough to matter.
+    matters: bool  # The estimate is for the worse, by the minimum effect.
+    gates: bool  # Its metric can fail the gate.
     findable: float  # The smallest difference that would probably have been significant.
+
+    @property
+    def regression(self) -> bool:
+        return self.gates and self.matters and self.change.significant
+
+    @property
+    def allowed(self) -> bool:
+        """It would be a regression, if its metric could fail the gate."""
+        return not self.gates and self.matters and self.change.significant
 
 
 @dataclass(frozen=True)
@@ -60,9 +71,12 @@ class SideSummary:
 class TypicalFailure:
     route: str
     cause: str
+    metric: Metric | None  # `shape` or `answers` for a departure from the old side's habits; else None.
     before: float  # The share of the route's replies that failed for this cause.
     after: float
-    example: ExampleReplies | None
+    probes: int  # On which it is commoner than it was,
+    of_probes: int  # of those that were answered.
+    example: ExampleReplies | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +87,7 @@ class SideComparison:
     verdict: GateResult
     rows: Sequence[SliceChange]
     failures: Sequence[TypicalFailure]
+    set_aside: Mapping[str, Sequence[str]]  # By route, the checks that neither side meets.
 
 
 @dataclass(frozen=True)
@@ -91,6 +106,7 @@ class ComparisonSummary:
     old: SideSummary
     comparisons: Sequence[SideComparison]
     choices: Sequence[CheapestSide]
+    undecided_routes: Sequence[str]  # There is too little evidence to choose for these.
     probes: int
     repeats: int
     planned_repeats: int

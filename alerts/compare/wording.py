@@ -12,11 +12,12 @@ from alerts.compare.values import (
     SideSummary,
     SliceChange,
     StudySummary,
+    TypicalFailure,
 )
 from alerts.phrases import amount, count, listing, movement, points, sentence
 from alerts.values import Spread
 from detectors.findings import Change
-from detectors.observation import MEANINGS, Metric
+from detectors.observation import AMOUNTS, LEARNT, MEANINGS, Metric
 
 SLICINGS = {
     ALL: "All probes",
@@ -24,6 +25,13 @@ SLICINGS = {
     "dimension": "By dimension",
     "type": "By constraint type",
     "complexity": "By complexity",
+}
+UNITS = "Changes are in points, or in characters, milliseconds and tokens for length, time and output."
+_LARGE = 0.25  # A fall that is told even where it is not significant.
+_MOVES = {
+    Metric.LENGTH: ("shorter", "longer"),
+    Metric.LATENCY: ("faster", "slower"),
+    Metric.COST: ("less", "more"),
 }
 SPREADS = "Characters and times are medians, with the 10th to the 90th percentile."
 
@@ -47,14 +55,60 @@ def conclusion(comparison: SideComparison) -> str:
         return "Too few probes were answered on both sides. This is neither a pass nor a regression."
     if worse := [row for row in comparison.rows if row.regression]:
         widest = [row for row in worse if row.by == ALL] or worse
-        return sentence(listing([_slice_movement(row) for row in widest]))
+        said = [sentence(listing([_slice_movement(row) for row in widest])), *_worst_fault(comparison)]
+        if (metrics := {row.change.metric for row in worse}) <= {*LEARNT, Metric.LENGTH}:
+            flags = [f"--allow-changed-{metric}" for metric in LEARNT if metric in metrics]
+            said += [f"If that is intended, add {' and '.join(flags)}."] * bool(flags)
+        return " ".join([*said, *_allowed(comparison.rows)])
     overall = next(row for row in comparison.rows if (row.by, row.change.metric) == (ALL, Metric.PASS_RATE))
-    moved = [_slice_movement(row) for row in comparison.rows if row.by == ALL and row.change.significant]
-    absent = "regression" if any(row.change.significant for row in comparison.rows) else "difference"
-    opening = f"No significant {absent}{': ' * bool(moved)}{listing(moved)}."
+    differing = [row for row in comparison.rows if row.change.significant and (row.gates or row.allowed)]
+    moved = [_slice_movement(row) for row in differing if row.by == ALL and row.gates]
+    absent = "regression" if differing else "difference"
+    said = [f"No significant {absent}{': ' * bool(moved)}{listing(moved)}.", *_allowed(comparison.rows)]
+    rates = [r for r in comparison.rows if r.by == ALL and not phrases.is_amount(r.change.metric)]
+    if unsure := [
+        movement(r.change)
+        for r in rates
+        if r.gates and r.matters and abs(r.change.move) >= _LARGE and not r.change.significant
+    ]:
+        said.append(sentence(f"{listing(unsure)}, but on too few probes to rule out chance"))
     if overall.findable >= 1:
-        return f"{opening} With so few probes, even a large fall in the pass rate could go unseen."
-    return f"{opening} It could have seen a fall of {points(overall.findable)} in the pass rate."
+        return " ".join([*said, "With so few probes, even a large fall in the pass rate could go unseen."])
+    answers = [row.findable for row in rates if row.change.metric is Metric.ANSWERS and row.gates]
+    also = "".join(f", and of {points(size)} in answer agreement" for size in answers if size < 1)
+    return " ".join(
+        [*said, f"It could have seen a fall of {points(overall.findable)} in the pass rate{also}."]
+    )
+
+
+def _worst_fault(comparison: SideComparison) -> list[str]:
+    """Only one that is part of the regression."""
+    failed = {row.change.metric for row in comparison.rows if row.regression}
+    by_check = not failed <= {*LEARNT, *AMOUNTS, Metric.REJECTED}
+    faults = [each for each in comparison.failures if (each.metric in failed if each.metric else by_check)]
+    return [f"On the route {each.route}: {each.cause}, on {reach(each)} probes." for each in faults[:1]]
+
+
+def _allowed(rows: Sequence[SliceChange]) -> list[str]:
+    allowed = [row for row in rows if row.allowed]
+    overall = {row.change.metric for row in allowed if row.by == ALL}
+    moves = [_slice_movement(row) for row in allowed if row.by == ALL or row.change.metric not in overall]
+    return [sentence(f"{listing(moves)}, which is allowed")] if moves else []
+
+
+def reach(failure: TypicalFailure) -> str:
+    return f"{failure.probes} of {failure.of_probes}"
+
+
+def shows_failures(comparison: SideComparison) -> bool:
+    changed = any(row.allowed and row.change.metric in LEARNT for row in comparison.rows)
+    return bool(comparison.failures) and (changed or comparison.verdict is GateResult.REGRESSION)
+
+
+def no_choice(summary: ComparisonSummary) -> str:
+    """Empty if every route has its choice."""
+    routes = listing(summary.undecided_routes, 10)
+    return routes and f"Too little evidence to recommend a side for {routes}. More probes would tell."
 
 
 def _slice_movement(row: SliceChange) -> str:
@@ -65,6 +119,17 @@ def _slice_movement(row: SliceChange) -> str:
 def warnings(summary: ComparisonSummary) -> list[str]:
     """What did not go as asked, side by side."""
     found = list(summary.warnings)
+    for each in summary.comparisons:
+        found += [
+            f"Set aside on {route}, since neither side meets it: {listing(names, 10)}."
+            for route, names in each.set_aside.items()
+        ]
+        if each.verdict is not GateResult.INCONCLUSIVE and Metric.SHAPE not in {
+            r.change.metric for r in each.rows
+        }:
+            found.append(
+                "Shape and answers were not compared: too few probes got two replies from the old side."
+            )
     for side in summary.sides:
         if side.errors:
             verb = "rejected" if side.rejected == side.sent - side.replies else "gave no reply to"
@@ -93,7 +158,7 @@ def where_worse(rows: Sequence[SliceChange]) -> str:
 
 
 def move(change: Change) -> str:
-    """`-12 (-18 to -6)`, in points or characters."""
+    """`-12 (-18 to -6)`, in points or in the amount's unit."""
     scale, _ = phrases.move_unit(change.metric)
     size, low, high = (number * scale for number in (change.move, *change.interval))
     decimals = int(change.significant and min(abs(low), abs(high)) < 1)
@@ -106,14 +171,14 @@ def result(change: Change, regression: bool) -> str:
         return "regression"
     if not change.significant:
         return ""
-    if change.metric is Metric.LENGTH:
-        return "longer" if change.move > 0 else "shorter"
+    if change.metric in _MOVES:
+        return _MOVES[change.metric][change.move > 0]
     return "worse" if (change.move > 0) == (MEANINGS[change.metric].worse == "higher") else "better"
 
 
 def findable(metric: str, size: float) -> str:
-    if metric == "length":
-        return count(max(round(size), 1), "character")
+    if phrases.is_amount(metric):
+        return f"{max(round(size), 1):,} {phrases.move_unit(metric)[1]}"
     return points(size) if size < 1 else "too few probes"
 
 
@@ -123,7 +188,7 @@ def measures(summary: ComparisonSummary) -> dict[str, list[str]]:
     rows = {
         "Replies": [f"{side.replies:,} of {side.sent:,}" for side in sides],
         "Characters": [_spread(side.length) for side in sides],
-        "Latency, ms": [_spread(side.latency_ms) for side in sides],
+        "Response time, ms": [_spread(side.latency_ms) for side in sides],
         "First token, ms": [_spread(side.first_token_ms) for side in sides],
         "Cost per task": [cost(side) for side in sides],
     }

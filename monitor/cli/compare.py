@@ -33,6 +33,12 @@ def command(
     ] = None,
     old_system: Annotated[Path | None, typer.Option(help="A file with the system prompt for OLD.")] = None,
     new_system: Annotated[Path | None, typer.Option(help="Likewise for NEW, which defaults to OLD.")] = None,
+    allow_changed_answers: Annotated[
+        bool, typer.Option("--allow-changed-answers", help="Show changed answers, and do not fail on them.")
+    ] = False,
+    allow_changed_shape: Annotated[
+        bool, typer.Option("--allow-changed-shape", help="Likewise for the shape of the replies.")
+    ] = False,
     robustness: Annotated[bool, typer.Option("--robustness", help="Also try other wordings.")] = False,
     ablate: Annotated[bool, typer.Option("--ablate", help="Also drop each constraint in turn.")] = False,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write an HTML page here.")] = None,
@@ -43,7 +49,10 @@ def command(
     asked = CompareRequest(
         deployments, route or (), file, old_system, new_system, studies, suite, out is not None
     )
-    summary = compare(load_config(config), asked, notes)
+    loaded = load_config(config)
+    flags = {"allow_changed_answers": allow_changed_answers, "allow_changed_shape": allow_changed_shape}
+    settings = loaded.compare.model_copy(update={name: True for name, given in flags.items() if given})
+    summary = compare(loaded.model_copy(update={"compare": settings}), asked, notes)
     _show(summary, as_json)
     if out:
         write_html(summary, out)

@@ -1,4 +1,4 @@
-"""How much one run of `compare` may send."""
+"""How much one run of `compare` may send, and what it lets pass."""
 
 from typing import Self
 
@@ -12,6 +12,8 @@ class CompareConfig(Section):
     repeats: int = Field(6, ge=1, le=100)  # Of each probe on each model, at most.
     max_tokens: PositiveInt = 2_000_000
     max_usd: PositiveFloat | None = None
+    allow_changed_answers: bool = False  # Wrong ones, against a probe's `expected`, still fail.
+    allow_changed_shape: bool = False
 
     @model_validator(mode="after")
     def _one_unit(self) -> Self:

@@ -23,7 +23,7 @@ def incident_examples(
     """By incident, a reply from before and after, for the first regressions."""
     shared = [each for each in incidents if each.severity == "regression" and may_share(config, each.route)]
     return {
-        incident.id: _shortened(example)
+        incident.id: shortened(example)
         for incident in shared[:_INCIDENTS]
         for example in evidence.examples(session, incident, most=1)
     }
@@ -42,11 +42,11 @@ def typical_failures(
         replay = session.exec(first.where(Replay.cause == cause)).first()
         if replay and (probe := session.get(Probe, replay.probe_id)) and probe.request:
             prompt = bodies.prompt_of(probe.api, probe.request).text
-            found[cause] = _shortened(ExampleReplies(watch.route, prompt, None, replay.text or ""))
+            found[cause] = shortened(ExampleReplies(watch.route, prompt, None, replay.text or ""))
     return found
 
 
-def _shortened(example: ExampleReplies) -> ExampleReplies:
+def shortened(example: ExampleReplies) -> ExampleReplies:
     before = example.before and _both_ends(example.before)
     return ExampleReplies(example.route, _both_ends(example.prompt), before, _both_ends(example.after))
 

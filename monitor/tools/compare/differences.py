@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from alerts.compare.values import ALL, SliceChange
 from detectors.change.effects import Difference, Moments, pair_up, paired_for_report, scaled
-from detectors.change.minimum_effect import matters
-from detectors.observation import Metric
+from detectors.change.minimum_effect import matters, pages
+from detectors.observation import AMOUNTS, EXPENSES, Metric
+from monitor.config import Config
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
 from monitor.store.tallies import complexity_of, passes_by_type
@@ -38,6 +39,9 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
         metrics |= card.observation.rates
         passed = all(result.metric is Metric.JUDGED for result in card.failures)
         metrics |= {Metric.PASS_RATE: passed, Metric.LENGTH: scaled(Metric.LENGTH, card.length)}
+        usage, latency = trial.outcome.usage, trial.outcome.latency
+        spent = {Metric.LATENCY: latency and latency * 1000, Metric.COST: usage and usage.output_tokens}
+        metrics |= {metric: scaled(metric, amount) for metric, amount in spent.items() if amount}
         if not task.dimension:
             yield ("complexity", complexity_of(card), Metric.PASS_RATE), passed
         yield from ((("type", kind, Metric.PASS_RATE), met) for kind, met in passes_by_type(card).items())
@@ -48,28 +52,40 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
             yield ("dimension", task.dimension, metric), value
 
 
-def slice_changes(old: CellTotals, new: CellTotals, paging: PagingConfig, share: float) -> list[SliceChange]:
+def slice_changes(old: CellTotals, new: CellTotals, config: Config, share: float) -> list[SliceChange]:
     """Together they spend `share` of the chance of a false alarm: half on the totals, half on the slices."""
-    found = _differences(old, new)
+    found, paging, allowed = _differences(old, new), config.paging, _allowed(config)
     # Where every reply on both sides came out alike no alarm is possible, so nothing is spent there.
-    tested = [by for (by, _, _), d in found.items() if not (d.before == d.after and d.before in (0, 1))]
+    tested = [
+        by
+        for (by, _, metric), d in found.items()
+        if metric not in allowed and not (d.before == d.after and d.before in (0, 1))
+    ]
     totals = tested.count(ALL)
     slices = len(tested) - totals
     rows = []
     for (by, name, metric), difference in found.items():
         among = math.ceil(max(totals if by == ALL else slices, 1) * (2 if slices else 1) / share)
         change = difference.reported(among)
-        regression = change.significant and matters(change, paging)
-        if regression and metric == Metric.LENGTH:
+        harmful = matters(change, paging)
+        if harmful and metric == Metric.LENGTH:
             # Replies that pass more often are an improvement, though their length moves with it.
-            regression = not any(
+            harmful = not any(
                 _improved(found.get((*at, Metric.PASS_RATE)), paging) for at in ((by, name), (ALL, ""))
             )
         findable = (change.interval[1] - change.interval[0]) / 2
-        if metric != Metric.LENGTH:
+        if metric not in AMOUNTS:
             findable = max(findable, difference.findable_drop(among))
-        rows.append(SliceChange(by, name, change, regression, findable))
+        rows.append(SliceChange(by, name, change, harmful, metric not in allowed, findable))
     return rows
+
+
+def _allowed(config: Config) -> set[Metric]:
+    """The metrics that are shown, and cannot fail the gate."""
+    settings = config.compare
+    allowed = {metric: not pages(metric, config.paging) for metric in EXPENSES}
+    allowed |= {Metric.ANSWERS: settings.allow_changed_answers, Metric.SHAPE: settings.allow_changed_shape}
+    return {metric for metric, is_allowed in allowed.items() if is_allowed}
 
 
 def _improved(pass_rate: Difference | None, paging: PagingConfig) -> bool:

@@ -9,11 +9,12 @@ from statistics import fmean
 
 from alerts.compare.values import ALL, GateResult, SliceChange
 from detectors.change.effects import FEWEST_PROBES
-from detectors.change.minimum_effect import matters, may_matter
+from detectors.change.minimum_effect import may_matter
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
 from monitor.tools.compare.differences import cell_totals, slice_changes
+from monitor.tools.compare.habits import FEWEST_OLD_REPLIES, PairedTrials, with_habits
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import Side, Task, Trial
 
@@ -29,13 +30,15 @@ class Run:
     trials: dict[Side, list[Trial]]
     variants: dict[Side, list[Trial]]
     rows: dict[Side, list[SliceChange]] = field(default_factory=dict)  # For each new side, at its last look.
+    paired: dict[Side, PairedTrials] = field(default_factory=dict)  # Likewise.
     verdicts: dict[Side, GateResult] = field(default_factory=dict)
     rounds: int = 0
 
 
 def looks(repeats: int) -> dict[int, float]:
     """The rounds after which to look, each with its share of the chance of a false alarm."""
-    early = {math.ceil(repeats * third / 3) for third in (1, 2)} - {repeats}
+    thirds = (math.ceil(repeats * third / 3) for third in (1, 2))
+    early = {due for due in thirds if FEWEST_OLD_REPLIES <= due < repeats}
     return dict.fromkeys(sorted(early), _EARLY_SHARE) | {repeats: 1 - _EARLY_SHARE * len(early)}
 
 
@@ -49,11 +52,12 @@ def run_gate(plan: Plan, send: Send, order: random.Random) -> Run:
         while run.rounds < due and not spent and any(_answers(run, side, old) for side in undecided):
             spent = _round(plan.tasks, [old, *undecided], run.trials, send, order)
             run.rounds += 1
-        baseline = cell_totals(run.trials[old])
+        if plan.extra_old_rounds and not spent and any(_answers(run, side, old) for side in undecided):
+            _round(plan.tasks, [old], run.trials, send, order)
         for side in undecided:
-            run.rows[side] = slice_changes(
-                baseline, cell_totals(run.trials[side]), paging, share / candidates
-            )
+            run.paired[side] = paired = with_habits(run.trials[old], run.trials[side], plan.config)
+            totals = cell_totals(paired.old), cell_totals(paired.new)
+            run.rows[side] = slice_changes(*totals, plan.config, share / candidates)
             run.verdicts[side] = _verdict(plan.probes, run.trials[old], run.trials[side], run.rows[side])
         undecided = [s for s in undecided if _answers(run, s, old) and not _is_settled(run, s, paging)]
         if spent or not undecided:
@@ -106,9 +110,9 @@ def _verdict(
 
 
 def _is_settled(run: Run, side: Side, paging: PagingConfig) -> bool:
-    rows = run.rows[side]
+    rows = [row for row in run.rows[side] if row.gates]
     if run.verdicts[side] is GateResult.PASS:
-        return not any((may_matter if row.by == ALL else matters)(row.change, paging) for row in rows)
+        return not any(may_matter(row.change, paging) if row.by == ALL else row.matters for row in rows)
     # Go on until it is known which route broke. A change of length may yet prove to be an improvement.
     by_route = [row for row in rows if row.by == "route"] or rows
     return any(row.regression and row.change.metric != Metric.LENGTH for row in by_route)

@@ -65,7 +65,7 @@ def compare(config: Config, asked: CompareRequest, notes: Console) -> Comparison
     spent = f"${budget.spent:,.2f}" if settings.in_dollars else f"{amount(budget.spent)} tokens"
     notes.print(f"Spent {spent}.")
     warnings = list(_about_the_judge(config, judge, run)) if judge else []
-    summary = summarise(plan, run, warnings, previewer.redactor if asked.wants_examples else None)
+    summary = summarise(plan, run, warnings, previewer.redactor, examples=asked.wants_examples)
     if len(summary.old.studies) < len(asked.studies):
         notes.print(
             "Some variants are not shown: too few answered probes state a constraint that can be moved."

@@ -10,7 +10,7 @@ from rich.text import Text
 from alerts.compare import wording as words
 from alerts.compare.values import ALL, ComparisonSummary, GateResult, SideComparison, SideSummary, SliceChange
 from alerts.html import comparison_html
-from alerts.phrases import level, metric_name, percent
+from alerts.phrases import is_amount, level, metric_name, percent
 from detectors.conversation import JsonObject
 from detectors.findings import Change
 from detectors.observation import Metric
@@ -18,9 +18,9 @@ from monitor.clock import utc_now
 from monitor.report.report import save_html
 from monitor.tools.suite_levels import DimensionResult, levels_table
 
-_STYLES = {"regression": "bold red", "worse": "yellow", "better": "green"}
+_STYLES = {"regression": "bold red", "worse": "yellow", "slower": "yellow", "better": "green"}
 _LEGEND = (
-    "Changes are in points, or characters for length; the intervals hold together at 95%. "
+    f"{words.UNITS} The intervals that can fail the gate hold together at 95%. "
     "`under N`: no significant difference, where one of N could have been seen."
 )
 
@@ -32,16 +32,19 @@ def terminal(summary: ComparisonSummary) -> Iterator[RenderableType]:
         yield Text.assemble((f"{comparison.new.name}: ", "bold"), words.conclusion(comparison))
         if comparison.verdict is not GateResult.INCONCLUSIVE:
             yield _differences(comparison.rows)
-        if comparison.verdict is GateResult.REGRESSION and comparison.failures:
+        if words.shows_failures(comparison):
             failures = [
-                (f"{f.route}: {f.cause}", percent(f.before), percent(f.after)) for f in comparison.failures
+                (f"{f.route}: {f.cause}", percent(f.before), percent(f.after), words.reach(f))
+                for f in comparison.failures
             ]
-            yield _table(("Typical failures", "Old", "New"), failures)
+            yield _table(("Typical failures", "Old", "New", "Probes"), failures)
     measures = [(name, *cells) for name, cells in words.measures(summary).items()]
     yield _table(("", *(side.name for side in summary.sides)), measures)
     if summary.choices:
         choices = [(c.route, c.model, words.cost(c), words.at_worst(c)) for c in summary.choices]
         yield _table(("Route", "Cheapest that holds up", "Cost per task", "At worst"), choices)
+    if no_choice := words.no_choice(summary):
+        yield Text(no_choice)
     for side in summary.sides:
         if side.standings:
             yield levels_table([DimensionResult(**row) for row in side.standings], side.name)
@@ -62,10 +65,15 @@ def _differences(rows: Sequence[SliceChange]) -> Table:
         lines += [[Text(title, "bold")]] if own and by != ALL else []
         for row in own:
             metric = row.change.metric
-            if by == ALL or metric == Metric.PASS_RATE or row.change.significant:
+            if (
+                by == ALL
+                or metric == Metric.PASS_RATE
+                or (row.change.significant and row.gates)
+                or row.allowed
+            ):
                 name = f"  {metric_name(metric)}" if by != ALL and metric != Metric.PASS_RATE else ""
                 unseen = f"under {words.findable(metric, row.findable).split()[0]}"
-                if_alike = unseen if metric is Metric.LENGTH or row.findable < 1 else "too few"
+                if_alike = unseen if is_amount(metric) or row.findable < 1 else "too few"
                 cells = _cells(row.change, row.regression, if_alike)
                 lines.append([name or words.slice_name(row) or metric_name(metric), *cells])
     return _table((words.SLICINGS[ALL], "Old", "New", "Change", "Result"), lines)
@@ -88,7 +96,7 @@ def _table(headings: Sequence[str], lines: Sequence[Sequence[RenderableType]]) -
 
 
 def json_line(summary: ComparisonSummary, comparison: SideComparison) -> JsonObject:
-    """Holds no prompt or reply text."""
+    """Holds no prompt or reply, only the names of faults."""
     return {
         "old": summary.old.name,
         "new": comparison.new.name,
@@ -101,17 +109,19 @@ def json_line(summary: ComparisonSummary, comparison: SideComparison) -> JsonObj
                 "by": row.by,
                 "slice": row.name or None,
                 **_change_json(row.change, row.regression),
+                "allowed": row.allowed,
                 "findable": row.findable,
             }
             for row in comparison.rows
         ],
         "failures": [
-            {"route": f.route, "cause": f.cause, "before": f.before, "after": f.after}
-            for f in comparison.failures
+            {name: value for name, value in vars(failure).items() if name != "example"}
+            for failure in comparison.failures
         ],
         "sides": {"old": _side_json(summary.old), "new": _side_json(comparison.new)},
         "warnings": words.warnings(summary),
         "cheapest": summary.choices,
+        "too_little_evidence": summary.undecided_routes,
     }
 
 

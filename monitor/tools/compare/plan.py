@@ -14,6 +14,7 @@ from monitor.judge.grader import JudgeGrader
 from monitor.probes.costs import Tariff
 from monitor.probes.grader import Grader
 from monitor.providers.costs import estimate_input_tokens
+from monitor.tools.compare.habits import FEWEST_OLD_REPLIES
 from monitor.tools.compare.tasks import Side, Task
 
 Study = Callable[[Task], Iterable[Task]]
@@ -39,6 +40,10 @@ class Plan:
         return min(self.repeats, _VARIANT_REPEATS)
 
     @property
+    def extra_old_rounds(self) -> int:
+        return max(FEWEST_OLD_REPLIES - self.repeats, 0)
+
+    @property
     def replays(self) -> int:
         return sum(times for _, _, times in self._sendings())
 
@@ -61,6 +66,7 @@ class Plan:
     def _sendings(self) -> Iterator[tuple[Side, Task, int]]:
         for sent, times in ((self.tasks, self.repeats), (self.variants, self.variant_repeats)):
             yield from ((side, task, times) for side, tasks in sent.items() for task in tasks)
+        yield from ((next(iter(self.tasks)), task, self.extra_old_rounds) for task in self.probes)
 
 
 def planned(tasks: Mapping[Side, Sequence[Task]], studies: Sequence[Study], config: Config) -> Plan:

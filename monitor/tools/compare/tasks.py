@@ -1,10 +1,14 @@
 """What is compared, what each side is sent, and what comes back."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from detectors.checks import Checklist, Scorecard
+from detectors.checks.catalog.expected import Expected
+from detectors.checks.habits import Departure
 from detectors.conversation import JsonObject, Prompt
+from detectors.observation import Metric
 from detectors.variants import REWORDINGS, Span, merged, without
 from monitor.config.endpoints import ApiName, Endpoint
 from monitor.providers import bodies
@@ -37,8 +41,9 @@ class Task:
     dimension: str = ""  # Of a suite's probe.
     study: str = ""
     variant: str = ""
+    own_checks: Checklist | None = None  # What a new system prompt asks for. `checklist` is the old one's.
 
-    @property
+    @cached_property
     def prompt(self) -> Prompt:
         return bodies.prompt_of(self.api, self.body)
 
@@ -48,13 +53,15 @@ class Trial:
     task: Task
     outcome: CallOutcome
     card: Scorecard | None  # None when no reply came.
+    departures: Mapping[Metric, Departure] = field(default_factory=dict)  # Their text is not redacted.
 
 
 def under_old_prompt(task: Task, system: str | None, scorer: Scorer) -> Task:
     if system is None:
         return task
     edited = replace(task, body=REPLAYED[task.api].with_system_prompt(task.body, system))
-    return replace(edited, checklist=scorer.checklist(task.route, edited.prompt))
+    expected = next((c.rule.values for c in task.checklist.checks if isinstance(c.rule, Expected)), None)
+    return replace(edited, checklist=scorer.checklist(task.route, edited.prompt, expected))
 
 
 def under_new_prompt(old: Task, probe: Task, system: str | None, scorer: Scorer) -> Task:
@@ -67,7 +74,7 @@ def under_new_prompt(old: Task, probe: Task, system: str | None, scorer: Scorer)
         return old
     restated = {check.name: check for check in new.checklist.checks}
     checks = (restated.get(check.name) or replace(check, source=None) for check in old.checklist.checks)
-    return replace(new, checklist=Checklist(tuple(checks)))
+    return replace(new, checklist=Checklist(tuple(checks)), own_checks=new.checklist)
 
 
 def rewordings(task: Task) -> Iterator[Task]:

@@ -1,6 +1,7 @@
 """The command, against a provider on loopback."""
 
 import json
+import re
 from contextlib import closing
 
 import pytest
@@ -56,6 +57,99 @@ def test_before_any_daemon_has_run_a_worse_model_fails_and_an_equal_one_passes(w
     status, out, _ = compare("main/m main/m")
     assert status == 0
     assert "No significant difference. It could have seen a fall of" in out
+
+
+def ordering(call):
+    """`hundred` is cheap and well-formed, and multiplies each count."""
+    count = int(re.search(r"\d+", call.prompt.last_user_text)[0])
+    return json.dumps({"item": "kettle", "count": count * (100 if call.body["model"] == "hundred" else 1)})
+
+
+def test_changed_answers_fail_are_named_and_are_not_recommended_unless_allowed(world, compare):
+    prices = {name: {"input": usd, "output": usd} for name, usd in (("m", 9), ("hundred", 1))}
+    endpoints = [world.settings["endpoints"][0] | {"prices": prices}]
+    world.configure(endpoints=endpoints, privacy={"share_examples": ["orders"]})
+    world.traffic(12)
+    world.provider.script = ordering
+    status, out, _ = compare("main/m main/hundred --json --out page.html")
+    line = json.loads(out)
+    assert (status, line["cheapest"][0]["model"]) == (1, "main/m")
+    assert "`count` differs from its usual value, on 12 of 12 probes" in line["finding"]
+    before, after = re.findall(r"count&#34;: (\d+)", (world.folder / "page.html").read_text())
+    assert after == f"{before}00"
+
+    status, out, _ = compare("main/m main/hundred --allow-changed-answers")
+    assert status == 0
+    assert "Answer agreement fell from 100% to 0%, which is allowed" in " ".join(out.split())
+    for settings in (
+        {"compare": {"allow_changed_answers": True}},
+        {"compare": {}, "routes": {"orders": {"checks": {"mute": ["answers.count"]}}}},
+    ):
+        world.configure(**settings)
+        assert compare("main/m main/hundred")[0] == 0
+
+
+def test_an_expected_answer_makes_a_change_wrong_or_an_improvement(world, compare):
+    world.write(*(world.record(f"Send {n} kettles.") | {"expected": {"count": n}} for n in range(2, 14)))
+    world.provider.script = ordering
+    status, out, _ = compare("main/m main/hundred --from logs.jsonl --allow-changed-answers --json")
+    [failure] = json.loads(out)["failures"]
+    assert (status, failure["cause"], failure["probes"]) == (1, "`count` is wrong", 12)
+    assert compare("main/hundred main/m --from logs.jsonl")[0] == 0
+
+    (world.folder / "new.txt").write_text(f"Be kind. {SYSTEM}")
+    assert (
+        "`count` is wrong" in compare("main/m main/hundred --from logs.jsonl --new-system new.txt --json")[1]
+    )
+
+
+def test_a_lost_habit_fails_and_its_words_are_shown_only_where_examples_are(world, compare):
+    world.traffic(12, system="Help the shopper.")
+    world.provider.script = lambda call: f"{'Verdict' if call.body['model'] == 'm' else 'Outcome'}: it ships."
+    status, out, _ = compare("main/m main/x --json")
+    assert (status, "a usual label is missing" in out, "Verdict" in out) == (1, True, False)
+    world.configure(privacy={"share_examples": ["orders"]})
+    assert "the label `Verdict:` is missing" in compare("main/m main/x --json")[1]
+
+
+def test_a_new_shape_passes_if_the_new_prompt_asks_for_it_or_the_user_allows_it(world, compare):
+    world.traffic(12, system="Help the shopper.")
+    world.provider.script = lambda call: (
+        "Your two kettles ship today." if "shopper" in call.prompt.text else GOOD
+    )
+    (world.folder / "asked.txt").write_text(SYSTEM)
+    (world.folder / "unasked.txt").write_text("Take the order.")
+    assert compare("main/m --new-system asked.txt")[0] == 0
+    status, out, _ = compare("main/m --new-system unasked.txt --json")
+    assert (status, "add --allow-changed-shape" in out) == (1, True)
+    assert compare("main/m --new-system unasked.txt --allow-changed-shape")[0] == 0
+
+
+def test_too_little_evidence_recommends_nothing(world, compare):
+    world.traffic(5)
+    world.configure(compare={"repeats": 2})
+    status, out, _ = compare("main/m main/x")
+    assert (status, "too few" in out, "Cheapest" in out) == (0, True, False)
+    assert "Too little evidence to recommend a side for orders" in out
+
+
+def test_a_dearer_model_is_told_and_fails_only_past_a_limit(world, compare):
+    world.traffic(12)
+    world.provider.script = lambda call: GOOD.replace(" ", " " * (80 if call.body["model"] == "x" else 1))
+    status, out, _ = compare("main/m main/x --json")
+    assert (status, "Billed output rose from" in json.loads(out)["finding"]) == (0, True)
+    world.configure(paging={"max_cost_rise": 1})
+    assert compare("main/m main/x")[0] == 1
+
+
+def test_a_check_that_neither_side_meets_hides_no_other(world, compare):
+    world.traffic(12, system='Use at most 2 words. Never say "sorry".')
+    world.provider.script = lambda call: (
+        f"We are {'sorry' if call.body['model'] == 'x' else 'ready'} to send you all of them again today."
+    )
+    status, out, err = compare("main/m main/x")
+    assert (status, "orders: forbidden content" in out) == (1, True)
+    assert "Set aside on orders" in err
 
 
 def test_a_routes_label_stays_text_in_the_terminal(world, compare):

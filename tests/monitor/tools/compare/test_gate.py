@@ -1,5 +1,7 @@
 """The statistics and the stopping rule, on scripted replies with no network."""
 
+import itertools
+import json
 import random
 from functools import cache
 
@@ -16,6 +18,7 @@ from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import Side, Task, Trial
 
 CHECKS = Checklist.of(compose([{"json": True}]))
+BODY = {"messages": [{"role": "user", "content": "What is due?"}]}
 GOOD, BAD = '{"a": 100}', "a is 100 !"
 
 
@@ -24,9 +27,9 @@ def card(text):
     return score(CHECKS, Reply(text))
 
 
-def gate(old, new, probes=30, routes=3, seed=0, **paging):
+def gate(old, new, probes=30, routes=3, seed=0, repeats=6, **paging):
     """Each model takes a task and gives a text or a `FailureKind`."""
-    tasks = [Task(n, f"route-{n % routes}", "openai-chat", {}, False, CHECKS, 10) for n in range(probes)]
+    tasks = [Task(n, f"route-{n % routes}", "openai-chat", BODY, False, CHECKS, 10) for n in range(probes)]
     models = {Side("old", None, "old"): old, Side("new", None, "new"): new}
 
     def trial(side, task):
@@ -34,7 +37,7 @@ def gate(old, new, probes=30, routes=3, seed=0, **paging):
             return Trial(task, CallOutcome(utc_now(), failure=Failure(said)), None)
         return Trial(task, CallOutcome(utc_now()), card(said))
 
-    plan = Plan(dict.fromkeys(models, tasks), dict.fromkeys(models, ()), 6, Config(paging=paging))
+    plan = Plan(dict.fromkeys(models, tasks), dict.fromkeys(models, ()), repeats, Config(paging=paging))
     run = run_gate(plan, lambda sent: [trial(*each) for each in sent], random.Random(seed))
     [verdict], [rows] = run.verdicts.values(), run.rows.values()
     worse = {(row.name, row.change.metric) for row in rows if row.regression}
@@ -60,6 +63,34 @@ def test_a_noisy_model_rarely_fails_against_itself():
     models = [passing(lambda task: 0.2 + task.probe % 7 / 10, seed) for seed in range(100)]
     verdicts = [gate(model, model, probes=18, seed=seed)[0] for seed, model in enumerate(models)]
     assert verdicts.count(GateResult.REGRESSION) <= 5
+
+
+def refunding(times=1, steady=1.0, seed=0):
+    """Each reply has a fresh id, and an amount that is the probe's own with the chance `steady`."""
+    draw, ids = random.Random(seed), itertools.count(1000 + 1000 * times)
+
+    def model(task):
+        amount = 100 + task.probe * times + (0 if draw.random() < steady else draw.choice((300, 600)))
+        return json.dumps({"id": next(ids), "refund": amount})
+
+    return model
+
+
+@pytest.mark.parametrize("repeats", [1, 2, 3, 6])
+def test_changed_answers_fail_on_any_number_of_repeats_despite_a_fresh_id(repeats):
+    verdict, worse, _ = gate(refunding(), refunding(times=2), probes=20, routes=1, repeats=repeats)
+    assert (verdict, worse) == (GateResult.REGRESSION, {("", "answers")})
+
+
+@pytest.mark.parametrize("repeats", [1, 2, 6])
+def test_a_model_with_unsteady_answers_rarely_fails_against_itself(repeats):
+    models = [refunding(steady=0.7, seed=seed) for seed in range(20)]
+    verdicts = [gate(model, model, probes=15, routes=1, repeats=repeats)[0] for model in models]
+    assert verdicts.count(GateResult.REGRESSION) <= 1
+
+
+def test_a_lost_key_that_no_prompt_names_breaks_the_shape():
+    assert gate(good, lambda task: '{"b": 100}', routes=1)[1] == {("", "shape")}
 
 
 def test_a_plain_regression_stops_at_the_first_look():
@@ -94,7 +125,7 @@ def test_a_change_of_length_fails_unless_it_is_small_or_comes_with_an_improvemen
         return f'{{"a": "{"b" * 40}"}}'
 
     assert ("", "length") in gate(good, longer)[1]
-    assert gate(good, lambda task: '{"a": 1000}')[0] is GateResult.PASS
+    assert gate(lambda task: '{"note": "soon"}', lambda task: '{"note": "today"}')[0] is GateResult.PASS
     assert gate(lambda task: BAD, longer)[0] is GateResult.PASS
 
 
