@@ -90,5 +90,5 @@ def test_the_page_fits_and_is_readable_on_a_phone_a_tablet_and_a_desktop(page, t
         assert (seen["overflow"], seen["foreign"], seen["deadLinks"]) == (0, 0, 0)
         assert (luminance(numbers(seen["background"])) < 0.1) == dark
         assert min(map(contrast, seen["colours"])) >= 4.5
-        assert len(seen["lines"]) == 11
+        assert len(seen["lines"]) == 19
         assert min(seen["lines"]) > 150
