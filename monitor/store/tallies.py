@@ -160,13 +160,18 @@ def recent_usage(session: Session, now: datetime) -> Sequence[Row[Any]]:
     first = func.coalesce(answered.offset(_RECENT_ROUNDS - 1).limit(1).scalar_subquery(), now - _RECENT)
     active = select(Watch.id, first.label("since")).where(col(Watch.retired_at).is_(None))
     starts = active.cte().prefix_with("MATERIALIZED")
-    names = ("replies", *EXPENSE_COLUMNS.values(), "usd", "unpriced")
-    query = select(starts.c.id).add_columns(*(func.sum(getattr(RoundTally, n)).label(n) for n in names))
-    its_own = and_(col(RoundTally.watch_id) == starts.c.id, col(RoundTally.at) >= starts.c.since)
-    query = query.join(RoundTally, its_own).where(
-        col(RoundTally.lane) == "replay", col(RoundTally.replies) > 0
+    its_own = and_(
+        RoundTally.watch_id == starts.c.id,
+        RoundTally.lane == "replay",
+        RoundTally.at >= starts.c.since,
+        RoundTally.replies > 0,
     )
-    return session.connection().execute(query.group_by(starts.c.id)).all()
+    # A subquery for each sum, since PostgreSQL would read the whole table for a join.
+    names = ("replies", *EXPENSE_COLUMNS.values(), "usd", "unpriced")
+    sums = (select(func.sum(getattr(RoundTally, name))).where(its_own).label(name) for name in names)
+    return [
+        row for row in session.connection().execute(select(starts.c.id).add_columns(*sums)) if row.replies
+    ]
 
 
 def delete_old_tallies(session: Session, before: datetime) -> None:
