@@ -7,6 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from alerts import phrases
 from alerts.compare import wording as words
 from alerts.compare.values import ComparisonSummary
+from alerts.fault_wording import fault_with_reach
 from alerts.report import charts, wording
 from alerts.report.values import THIN, Report
 
@@ -19,7 +20,9 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(phrases=phrases, wording=wording, charts=charts, THIN=THIN)
+_templates.globals.update(
+    phrases=phrases, wording=wording, charts=charts, fault_with_reach=fault_with_reach, THIN=THIN
+)
 _templates.filters.update(percent=phrases.percent, moment=phrases.moment, thousands="{:,.0f}".format)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 from alerts import phrases
+from alerts.fault_wording import fault_with_reach
 from alerts.phrases import amount, count, listing, movement, sentence
 from alerts.report.values import MetricSummary, Report, Spend, WatchSummary
 from alerts.values import IncidentSummary
@@ -84,8 +85,9 @@ def headline(report: Report) -> str:
 
 
 def what_moved(incident: IncidentSummary) -> str:
-    moves = list(map(movement, incident.changes))
-    return sentence(listing(moves) if moves else next(iter(incident.evidence), "the served model changed"))
+    moves = list(map(movement, incident.worst_first))
+    moved = sentence(listing(moves) if moves else next(iter(incident.evidence), "the served model changed"))
+    return f"{moved} {sentence(fault_with_reach(incident.lead_fault))}" if incident.lead_fault else moved
 
 
 def what_is_wrong(watch: WatchSummary) -> str:
@@ -106,7 +108,7 @@ def _slower_or_dearer(watch: WatchSummary) -> list[Change]:
 
 
 def digest(report: Report) -> list[str]:
-    """Plain lines with no prompt or reply text, what needs attention first."""
+    """Plain lines with no prompt or reply, what needs attention first."""
     worse = report.needing_attention
     lines = [sentence(headline(report)), *report.health_alerts]
     lines += [f"{w.route} on {w.deployment}: {what_is_wrong(w)}" for w in worse[:_DIGEST_WATCHES]]

@@ -13,7 +13,7 @@ from monitor.store.tables import Probe, Replay, Watch
 from monitor.store.weeks import Week
 
 _TYPICAL_FAILURES = 3  # For each watch.
-_INCIDENTS = 20  # For all watches together: one bad model can open hundreds.
+MOST_EXAMINED = 20  # Incidents, for all watches together: one bad model can open hundreds.
 _LONGEST_TEXT = 2000
 
 
@@ -24,7 +24,7 @@ def incident_examples(
     shared = [each for each in incidents if each.severity == "regression" and may_share(config, each.route)]
     return {
         incident.id: shortened(example)
-        for incident in shared[:_INCIDENTS]
+        for incident in shared[:MOST_EXAMINED]
         for example in evidence.examples(session, incident, most=1)
     }
 

@@ -154,6 +154,8 @@ def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecar
 
 def recent_usage(session: Session, now: datetime) -> Sequence[Row[Any]]:
     """For each active watch, the sums of its last answered rounds. The primary key finds just those."""
+    if session.get_bind().dialect.name == "postgresql":  # Compiling it takes six times as long as running it.
+        session.connection().exec_driver_sql("SET LOCAL jit = off")
     last = aliased(RoundTally)
     answered = select(last.at).where(last.watch_id == Watch.id, last.lane == "replay", last.replies > 0)
     answered = answered.where(last.at >= now - _RECENT).order_by(col(last.at).desc())
@@ -161,10 +163,10 @@ def recent_usage(session: Session, now: datetime) -> Sequence[Row[Any]]:
     active = select(Watch.id, first.label("since")).where(col(Watch.retired_at).is_(None))
     starts = active.cte().prefix_with("MATERIALIZED")
     its_own = and_(
-        RoundTally.watch_id == starts.c.id,
-        RoundTally.lane == "replay",
-        RoundTally.at >= starts.c.since,
-        RoundTally.replies > 0,
+        col(RoundTally.watch_id) == starts.c.id,
+        col(RoundTally.lane) == "replay",
+        col(RoundTally.at) >= starts.c.since,
+        col(RoundTally.replies) > 0,
     )
     # A subquery for each sum, since PostgreSQL would read the whole table for a join.
     names = ("replies", *EXPENSE_COLUMNS.values(), "usd", "unpriced")

@@ -132,7 +132,7 @@ class History:
         if not fields.get("closed_at"):
             watch.state = "incident"
             self.add(watch)
-        return self.add(Incident(watch_id=watch.id, **times, **fields))
+        return self.add(Incident(watch_id=watch.id, **times | fields))
 
     def notice(self, watch, at, metric, before, after):
         return self.incident(watch, at, metric, before, after, severity="notice", state="noted", closed_at=at)
@@ -162,4 +162,5 @@ class History:
             latency_ms=800 * effort * self._random.lognormvariate(0, 0.3),
             length=card.length,
             cause=card.cause,
+            departures={"answers": ["changed", "topic"]} if card.learnt.get(Metric.ANSWERS) == 0 else {},
         )

@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from alerts.fault_wording import describe_fault
-
 from alerts.compare.values import TypicalFailure
+from alerts.fault_wording import describe_fault
 from alerts.values import ExampleReplies
 from detectors.checks.catalog.expected import Expected
 from detectors.checks.parsing.parts import FIXED_KINDS
@@ -89,10 +88,11 @@ def _faults(trial: Trial) -> Iterator[tuple[FaultName, Metric | None]]:
 
 
 def _wording(trials: Sequence[Trial], redactor: Redactor, shares: bool) -> Callable[[FaultName], str]:
-    probes = defaultdict(set)
+    probes, prompts = defaultdict(set), {}
     for trial in trials:
         for name, _ in _faults(trial):
             probes[name].add(trial.task.probe)
+            prompts[name] = trial.task.prompt.text
     kinds = Counter(name.kind for name in probes)
 
     @cache
@@ -102,7 +102,8 @@ def _wording(trials: Sequence[Trial], redactor: Redactor, shares: bool) -> Calla
         named = (shares or name.kind in _NAMES) if recurs else (shares and kinds[name.kind] <= _SHARED_BY)
         if named and not text:
             with suppress(RedactionFailed):
-                text = redactor.text(name.text)
+                # A surrogate would name something that is not there.
+                text = name.text * (redactor.reply(name.text, prompts[name]) == name.text)
         return text if name.kind == "check" else describe_fault(name.how, name.kind, text)
 
     return word
@@ -115,6 +116,7 @@ def _example(before: Trial | None, after: Trial, redactor: Redactor) -> ExampleR
         return redactor.reply(trial.outcome.answer.reply.content if trial.outcome.answer else "", prompt)
 
     try:
-        return shortened(ExampleReplies(after.task.route, prompt, before and reply(before), reply(after)))
+        earlier = reply(before) if before else None
+        return shortened(ExampleReplies(after.task.route, prompt, earlier, reply(after)))
     except RedactionFailed:
         return None

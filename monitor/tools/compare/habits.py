@@ -29,7 +29,7 @@ class PairedTrials(NamedTuple):
 def with_habits(old: Sequence[Trial], new: Sequence[Trial], config: Config) -> PairedTrials:
     """The same trials, scored on `shape` and `answers` too."""
     paired_old, paired_new = ([trial for trial in side if not trial.card] for side in (old, new))
-    set_aside = {}
+    set_aside: dict[str, list[str]] = {}
     for route in dict.fromkeys(trial.task.route for trial in (*old, *new)):
         maker = TraitMaker(muted=tuple(config.route(route).muted))
         before, after = (_examples([t for t in side if t.task.route == route], maker) for side in (old, new))

@@ -110,7 +110,13 @@ EXPECTED = {
     ("watch", "Versions and parameters"): versions(140),
     ("weekly", "Needs attention"): (
         lambda rows: cells(rows, "Route", "What is wrong"),
-        [(ROUTE, "Format compliance fell from 98% to 50%. The model changed upstream.")],
+        [
+            (
+                ROUTE,
+                "Format compliance fell from 98% to 50%. Replies are fenced as code on 10 of 10 probes. "
+                "The model changed upstream.",
+            )
+        ],
     ),
     ("weekly", "Metrics, with intervals"): (
         lambda rows: [

@@ -94,6 +94,9 @@ def test_answers_have_a_baseline_of_the_replies_after_those_that_taught_them(his
     assert (answers.baseline.before, answers.baseline.after) == (1, 0)
     assert wording.what_is_wrong(summary) == "Answer agreement fell from 100% to 0% since last week."
 
+    history.incident(watch, MONDAY - 7 * DAY, Metric.ANSWERS, before=1, after=0, updated_at=NOW)
+    assert "`topic` differs from its usual value on 10 of 10 probes" in wording.digest(report_of(history))[1]
+
 
 def slowed(history, new_probes=0):
     watch = history.watch("support", START)

@@ -105,11 +105,11 @@ def test_an_expected_answer_makes_a_change_wrong_or_an_improvement(world, compar
 
 def test_a_lost_habit_fails_and_its_words_are_shown_only_where_examples_are(world, compare):
     world.traffic(12, system="Help the shopper.")
-    world.provider.script = lambda call: f"{'Verdict' if call.body['model'] == 'm' else 'Outcome'}: it ships."
+    world.provider.script = lambda call: f"{'Status' if call.body['model'] == 'm' else 'Outcome'}: it ships."
     status, out, _ = compare("main/m main/x --json")
-    assert (status, "a usual label is missing" in out, "Verdict" in out) == (1, True, False)
+    assert (status, "a usual label is missing" in out, "Status" in out) == (1, True, False)
     world.configure(privacy={"share_examples": ["orders"]})
-    assert "the label `Verdict:` is missing" in compare("main/m main/x --json")[1]
+    assert "the label `Status:` is missing" in compare("main/m main/x --json")[1]
 
 
 def test_a_new_shape_passes_if_the_new_prompt_asks_for_it_or_the_user_allows_it(world, compare):
@@ -301,6 +301,7 @@ def judging(call):
 def test_the_judge_finds_what_rules_cannot_and_its_silence_is_told(world, compare):
     world.traffic(12)
     world.provider.script = judging
+    world.configure(compare={"allow_changed_answers": True})
     assert compare("main/m main/rude")[0] == 0
     world.configure(judge={"endpoint": "main", "model": "judge", "routes": "*"})
     status, out, _ = compare("main/m main/rude")
