@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from alerts import phrases
-from alerts.fault_wording import fault_with_reach
+from alerts.fault_wording import describe_fault, fault_with_reach
 from alerts.phrases import capitalised, count, listing, movement, percent, sentence
 from alerts.values import ExampleReplies, IncidentSummary, PageSummary
 from detectors.findings import Change
@@ -47,8 +47,8 @@ def first_line(page: PageSummary) -> str:
     """What broke, where and by how much."""
     lead = page.lead
     more = f"; {others} hit" if (others := _others(page.incidents)) else ""
-    if fault := lead.lead_fault:
-        return f"{capitalised(fault_with_reach(fault))} of {place(lead)}{more}"
+    if fault := _lead_fault(lead):
+        return f"{capitalised(fault)} of {place(lead)}{more}"
     what = movement(lead.worst_first[0]) if lead.changes else "something changed"
     return f"{capitalised(what)} on {place(lead)}{more}"
 
@@ -58,7 +58,7 @@ def second_line(page: PageSummary) -> str:
     lead, onset = page.lead, min(incident.onset for incident in page.incidents)
     when = f"Since about {phrases.moment(onset)} ({phrases.span(page.now - onset)} ago)."
     figures = [
-        sentence(f"{f'{movement(change)}, ' if lead.lead_fault else ''}measured on {_counts(change)}")
+        sentence(f"{f'{movement(change)}, ' if _lead_fault(lead) else ''}measured on {_counts(change)}")
         for change in lead.worst_first[:1]
     ]
     is_ours = page.edited and lead.cause == "prompt"
@@ -188,7 +188,7 @@ def details(
 def one_line(incident: IncidentSummary) -> str:
     state = "" if incident.waiting and not incident.worse else f" [{_state(incident)}]"
     state = "" if incident.severity == "notice" else state
-    fault = f"{fault_with_reach(incident.lead_fault)}; " if incident.lead_fault else ""
+    fault = f"{words}; " if (words := _lead_fault(incident)) else ""
     return f"#{incident.id} {place(incident)}: {fault}{', '.join(map(movement, incident.worst_first))}{state}"
 
 
@@ -234,6 +234,12 @@ def _figures(incident: IncidentSummary) -> list[str]:
 
 def _counts(change: Change) -> str:
     return f"{change.count_before:,} {phrases.REPLIES[change.lane]} before and {change.count_after:,} after"
+
+
+def _lead_fault(incident: IncidentSummary) -> str | None:
+    if incident.logged_cause:
+        return f"{describe_fault('failed', 'check', incident.logged_cause)} in the logs"
+    return fault_with_reach(incident.lead_fault) if incident.lead_fault else None
 
 
 def _faults(incident: IncidentSummary) -> str:

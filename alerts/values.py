@@ -73,6 +73,7 @@ class IncidentSummary:
     handled_by: str | None = None
     reason: str | None = None  # Why it was dropped.
     faults: Sequence[Fault] = ()  # In the order of `worst_first`.
+    logged_cause: str | None = None  # Of the lead metric's failures in the logs, if replays show no fault.
     explained: Sequence[Metric] = ()  # Metrics that moved only because of another's fault.
 
     @property

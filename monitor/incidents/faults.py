@@ -14,6 +14,7 @@ from detectors.checks.verdict import Cause
 from detectors.findings import Change
 from detectors.observation import MEANINGS, RATES, Metric
 from monitor.incidents import stored_replays
+from monitor.incidents.logged_causes import logged_cause
 from monitor.incidents.stored_replays import StoredReplay, part_of_move, probe_means, read_replays
 
 _MOST_FAULTS = 3  # For each metric.
@@ -56,7 +57,10 @@ def with_faults(session: Session, incident: IncidentSummary, *, shows_text: bool
             for fault in _faults(change, earlier, measured, shows_text, proven=incident.cause == "upstream"):
                 faults.setdefault((fault.how, fault.kind, fault.text), fault)
     explained = [change.metric for change in incident.changes if change.metric not in told]
-    return replace(incident, faults=list(faults.values()), explained=explained)
+    incident = replace(incident, faults=list(faults.values()), explained=explained)
+    if incident.lead_fault:
+        return incident
+    return replace(incident, logged_cause=logged_cause(session, incident, incident.worst_first[0]))
 
 
 def fault_name(replay: StoredReplay, metric: Metric) -> FaultName | None:

@@ -4,6 +4,7 @@ import pytest
 
 from alerts.terminal import as_text
 from monitor.incidents import actions
+from monitor.store.tallies import DayTally, SliceTally, midnight
 
 SHARED = {"privacy": {"share_examples": ["support"]}}
 USUAL = {"shape": 1, "answers": 1}
@@ -115,3 +116,16 @@ def test_a_page_about_time_has_its_own_onset_and_next_step(desk):
     assert all(words in text for words in ("(8 hours ago)", "Check your timeouts"))
     assert "Its reply" not in text
     assert len(desk.slack.files) == 1
+
+
+@pytest.mark.parametrize("days", [1, 3])
+def test_a_fault_in_the_logs_is_the_cause_that_came_with_it_and_not_the_commonest(desk, days):
+    where = {"watch_id": desk.watch("support"), "lane": "live"}
+    with desk.store.write() as session:
+        for ago in range(days):
+            day, fenced = midnight(desk.now) - timedelta(days=ago), 0 if ago else 100
+            session.add(DayTally(day=day, replies=1000, format=1000 - fenced, format_scored=1000, **where))
+            for name, number in {"fenced": fenced, "too long": 400}.items():
+                session.add(SliceTally(day=day, kind="cause", name=name, replies=number, **where))
+    desk.find("support", cause="prompt", changes=[desk.change("format", 1, 0.6, lane="live")])
+    assert desk.titles == ["🔴 Replies are fenced as code in the logs of support (gpt-4o)"]
