@@ -101,9 +101,7 @@ def hosted_run(tasks: list[Task], trials: dict, models: tuple[str, str], repeats
 
 
 def print_hosted(folder: Path, runs: int) -> None:
-    print(
-        f"| task | old | new | repeats | choices that differ | fails, of {runs} | on answers | on shape |"
-    )
+    print(f"| task | old | new | repeats | choices that differ | fails, of {runs} | on answers | on shape |")
     print("| --- " * 8 + "|")
     for file in sorted(folder.glob("*.jsonl.gz")):
         tasks, trials, lines = hosted_trials(file)
