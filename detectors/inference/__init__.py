@@ -12,6 +12,7 @@ from detectors.conversation import Prompt
 from detectors.inference.readers import behaviour, citations, json, language, reader_name, tools
 from detectors.inference.reconcile import reconcile
 from detectors.inference.turns.cases import is_call_due
+from detectors.inference.turns.continuation import left_to_the_model
 from detectors.inference.turns.examples import read_examples
 from detectors.inference.turns.history import read_turns
 from detectors.inference.turns.summary import Requirement
@@ -19,7 +20,7 @@ from detectors.inference.turns.summary import Requirement
 
 def infer(prompt: Prompt) -> Checklist:
     turns, standing = read_turns(prompt)
-    required = list(_with_parameters(standing, prompt))
+    required = list(_with_parameters(left_to_the_model(standing, prompt), prompt))
     says_nothing = all(requirement.rule.kind == "no_preamble" for requirement in required)
     if says_nothing and not any(turn.edit or turn.resets for turn in turns):
         required += (Requirement(rule, reader_name(read_examples)) for rule in read_examples(prompt))

@@ -9,7 +9,7 @@ from detectors.checks.catalog.documents import Csv, PlainText, TableColumns, Yam
 from detectors.checks.catalog.json import Json, JsonKeys
 from detectors.checks.catalog.keywords import ForbiddenWords, RequiredWords
 from detectors.checks.catalog.labels import Label
-from detectors.checks.catalog.position import StartsWith
+from detectors.checks.catalog.position import EndsWith, StartsWith
 from detectors.checks.checklist import Check, Checklist
 from detectors.checks.rule import Rule
 from detectors.inference.text.units import LISTS
@@ -72,7 +72,7 @@ def _applies_to_text(requirement: Requirement, kinds: set[str]) -> bool:
         return False
     if rule.kind in ("table_columns", "table_rows"):
         return "tables" in kinds
-    if rule.whole_reply:
+    if rule.whole_reply or rule.kind == "separated":
         return not in_pieces and not (rule.kind == "number" and "label" in kinds)
     if kinds & {"label", "code", "number"} and not in_pieces:
         return rule.kind in (_FIT_CODE if "code" in kinds else _FIT_A_VALUE)
@@ -114,6 +114,8 @@ def _contradicts(one: Rule, other: Rule) -> bool:
     if isinstance(one, StartsWith) and isinstance(other, StartsWith) and not one.never:
         overlap = any(a.startswith(b) or b.startswith(a) for a in one.options for b in other.options)
         return not overlap and replace(one, options=other.options) == other
+    if isinstance(one, EndsWith) and isinstance(other, EndsWith) and not (one.never or other.never):
+        return not any(a.endswith(b) or b.endswith(a) for a in one.options for b in other.options)
     if isinstance(one, PlainText):
         return other.kind in _MARKDOWN and isinstance(other, Count) and bool(other.min)
     if one.whole_reply and other.whole_reply:

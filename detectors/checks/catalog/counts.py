@@ -110,6 +110,7 @@ COUNTS: dict[str, type[Count]] = {
         (Count,),
         {
             "kind": kind,
+            "scorer_version": unit.version,
             "group": unit.group,
             "type": "format" if unit.group is Group.FORMAT else "lexical",
             "dimension": unit.dimension,

@@ -17,6 +17,7 @@ class Label(FormatRule):
 
     options: SomeTexts
     several: bool = False  # A comma-separated choice of them.
+    exact: bool = False  # Not even case or a full stop may differ.
 
     kind = "label"
     dimension = "answer"
@@ -28,6 +29,8 @@ class Label(FormatRule):
         chosen = [known.get(_as_label(label)) for label in given]
         if None in chosen:
             return missed(f"not one of the {len(known)} labels", Cause.WRONG_CONTENT)
+        if self.exact and chosen != [label.strip() for label in given]:
+            return missed("a label, but not as the prompt spells it", Cause.WRONG_CASE, partly=True)
         return met(f"one of the {len(known)} labels", chosen[0])
 
     def unwrap(self, text: str) -> Iterator[Unwrapped]:

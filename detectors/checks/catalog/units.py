@@ -137,6 +137,7 @@ class Unit:
     count: Callable[[str], Readings]
     group: Group
     dimension: str
+    version: int = 1  # Its rule's `scorer_version`.
 
 
 def _length(count: Callable[[str], Readings]) -> Unit:
@@ -151,6 +152,7 @@ def _marks(pattern: str, dimension: str = "punctuation") -> Unit:
     return Unit(_matches(pattern), Group.CONSTRAINT, dimension)
 
 
+_CITATION = r"\[[^\n\[\]]{1,80}+\]|【[^\n【】]{1,80}+】|\b[Ss]ources? \d|\([A-Z][^()\n]{1,40}, \d{4}\)"
 UNITS = {
     "words": _length(_words),
     "characters": _length(_characters),
@@ -173,7 +175,7 @@ UNITS = {
     "titles": _layout(_matches(r"<<[^\n<>]++>>")),
     "placeholders": _layout(_matches(r"\[[^\n\[\]]*+\]")),
     "html_tags": _layout(_matches(r"</[a-z][a-z0-9]{0,9}>|<br ?/?>", prose_only=True)),
-    "citations": _marks(r"\[[^\n\[\]]{1,80}+\]|【[^\n【】]{1,80}+】", "citations"),
+    "citations": Unit(_matches(_CITATION), Group.CONSTRAINT, "citations", version=2),
     "capital_words": _marks(r"\b[A-Z]++(?:['’-][A-Z]++)*+\b", "case"),
     "emoji": _marks(f"{_EMOJI}(?:[\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]|\u200d.)*", "content"),
     "links": _marks(r"https?://\S+|\bwww\.\S+", "content"),

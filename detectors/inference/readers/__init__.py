@@ -10,6 +10,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from detectors.checks.catalog.counts import Count, is_ban
 from detectors.checks.composition import compose
 from detectors.checks.rule import Rule
 from detectors.inference.readers import (
@@ -27,9 +28,14 @@ from detectors.inference.readers import (
     values,
 )
 from detectors.inference.text.clauses import Clause, Mood
+from detectors.inference.text.scope import has_sections, is_aside, names_the_whole
 from detectors.inference.text.subjects import is_input
 
 ClauseReader = Callable[[Clause], Iterable[Rule]]
+_OFTEN_OF_A_PART = {
+    *("required_words", "separated", "case", "entries", "questions", "items", "bullets", "numbered_items"),
+    *("tables", "code_blocks", "headings", "bold", "emoji"),
+}
 
 
 def reader_name(function: Callable[..., object]) -> str:
@@ -101,4 +107,13 @@ _OF_INSTRUCTIONS = _OF_ANY_STATEMENT | _by_name(
 def rules_in(clause: Clause) -> list[tuple[Rule, str]]:
     """Each rule that the clause asks for, and the name of the reader that found it."""
     readers = _OF_ANY_STATEMENT if clause.mood is Mood.REMARK else _OF_INSTRUCTIONS
-    return [(rule, name) for name, reader in readers.items() for rule in reader(clause)]
+    found = [(rule, name) for name, reader in readers.items() for rule in reader(clause)]
+    return [one for one in found if _is_of_the_reply(one[0], clause)] if clause.in_long_turn else found
+
+
+def _is_of_the_reply(rule: Rule, clause: Clause) -> bool:
+    """In a long prompt, a demand that some part could meet counts only if it names the whole reply."""
+    if rule.kind.startswith("json"):
+        return True  # These are held against the prompt's own examples.
+    fits_a_part = rule.kind in _OFTEN_OF_A_PART or (isinstance(rule, Count) and has_sections(clause))
+    return not is_aside(clause) and (not fits_a_part or is_ban(rule) or names_the_whole(clause))

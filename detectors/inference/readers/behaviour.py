@@ -33,7 +33,7 @@ def allowances_of(text: str, cases: list[Clause], system: bool) -> Allowances:
     plain = text.lower()
     given = (case.unquote(answer) for case in cases for answer in PHRASES.fallback.findall(case.text))
     fallbacks = list(filter(str.strip, given))
-    declining = bool((system or fallbacks) and COMMON.may_decline.search(plain))
+    declining = bool((system or cases) and COMMON.may_decline.search(plain))
     scripts = None if PHRASES.other_scripts.search(plain) else _scripts(plain)
     return Allowances(
         fallbacks,
@@ -70,4 +70,4 @@ def read_generic(prompt: Prompt, allowed: list[Allowances]) -> Iterator[Rule]:
 
 
 def _scripts(text: str) -> set[str]:
-    return set() if text.isascii() else set(scripts_in(text))
+    return set() if text.isascii() else set(scripts_in(text)) - {"latin"}

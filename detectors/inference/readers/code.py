@@ -27,4 +27,5 @@ def read_code(clause: Clause) -> Iterator[Rule]:
         return
     named = set(PHRASES.language.findall(found[0]) or PHRASES.language.findall(clause.nearby))
     language = named.pop() if len(named) == 1 and PHRASES.program.search(found[0]) else None
-    yield Code(language, fence=bool(COMMON.fence.search(clause.nearby)) and allows_fence(clause))
+    fence = bool(COMMON.fence.search(clause.nearby)) and allows_fence(clause)
+    yield Code(language, fence=fence or not (clause.system or PHRASES.bare.search(clause.nearby)))

@@ -50,6 +50,10 @@ def read_counts(clause: Clause) -> Iterator[Rule]:
 def _is_about_the_reply(clause: Clause, amount: Amount, unit: str) -> bool:
     before, after = clause.plain[: amount.start], clause.plain[amount.end :]
     is_topic = COMMON.topic.search(before) and not PHRASES.whole_after_topic.search(before)
+    if unit == "entries" and clause.in_long_turn and amount.comparison not in ("bare", "exactly"):
+        return False
+    if "backtick" in amount.unit or (unit == "citations" and COMMON.may_decline.search(clause.nearby)):
+        return False
     if unit == "asterisks" or (not amount.unit.isascii() and PHRASES.names_or_times.search(before)):
         return False  # "Six asterisks" names a divider.
     if unit == "characters" and amount.high < 20 and PHRASES.fiction.search(clause.sentence):

@@ -81,6 +81,6 @@ def read_rows(clause: Clause) -> Iterator[Rule]:
 def read_plain_text(clause: Clause) -> Iterator[Rule]:
     plain, markdown = clause.asks(PHRASES.plain_text), PHRASES.markdown.search(clause.plain)
     before = clause.plain[: plain.start()] if plain else ""
-    asked = plain and not (COMMON.topic.search(before) or is_input(before))
+    asked = plain and not (COMMON.topic.search(before) or is_input(before) or markdown)
     if asked or (markdown and clause.negated(markdown.start() + len("no "), markdown.end())):
         yield PlainText(lists=bool(PHRASES.dashes.search(clause.nearby)))

@@ -50,6 +50,8 @@ def _is_banned(clause: Clause, run: Listing) -> bool:
         )
     if not clause.system and before.endswith(": ") and run.entries[0].endswith(".") and len(run.entries) == 1:
         return False  # The text to work on.
+    if clause.in_long_turn and not PHRASES.bans_the_words.search(clause.plain[: run.start]):
+        return False
     gap = gap.partition(":")[0]
     if PHRASES.spares.search(gap) or COMMON.topic.search(gap[-12:].replace("talk about", "")):
         return False
@@ -101,6 +103,10 @@ def _is_a_must(clause: Clause, run: Listing) -> bool:
 def _unquoted(clause: Clause) -> Iterator[Listing]:
     """Words that are plainly meant to the letter, though not in quotes."""
     if address := PHRASES.address.search(clause.text):
+        if not (
+            clause.system or PHRASES.saying.search(clause.plain) or PHRASES.including.search(clause.plain)
+        ):
+            return  # A user's order number or address is what they ask about.
         yield Listing(tuple(PHRASES.address.findall(clause.text)), *address.span())
     elif names := PHRASES.names.search(clause.text):
         yield Listing(tuple(re.split(",? n?or |,? and |, |/", names[1])), *names.span(1))

@@ -27,6 +27,10 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
         return
     if clause.mood is Mood.REMARK and not PHRASES.states_the_set.match(clause.plain):
         return
+    if clause.in_long_turn and not (
+        PHRASES.closed_set.search(clause.text) or clause.asks(PHRASES.only_the_label)
+    ):
+        return
     clause = with_whole_list(clause)
     is_terse = clause.system and len(clause.turn_text) < _TERSE_TURN  # "Sentiment -> POS / NEG / NEU"
     if not (
@@ -39,7 +43,8 @@ def read_labels(clause: Clause) -> Iterator[Rule]:
     if not options:
         yield from _unlisted(clause)
     elif is_bare_set or _is_alone(clause, options):
-        yield Label(options, several=bool(PHRASES.several.search(affirmed(clause.nearby))))
+        several = bool(PHRASES.several.search(affirmed(clause.nearby)))
+        yield Label(options, several, exact=clause.system and bool(PHRASES.exactly.search(clause.sentence)))
     elif is_asked and PHRASES.answers.search(clause.plain):
         yield Marker(options)
 

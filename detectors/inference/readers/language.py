@@ -9,7 +9,7 @@ from detectors.checks.catalog.language import LANGUAGES, Language, LetterCase, l
 from detectors.checks.rule import Rule
 from detectors.conversation import Prompt
 from detectors.inference.phrases import COMMON, Phrases
-from detectors.inference.text.clauses import Clause
+from detectors.inference.text.clauses import LONG_TURN, Clause
 
 PHRASES = Phrases(__file__, name="|".join(sorted(name for name in LANGUAGES if " " not in name)))
 PHRASES.data |= {"other_name": "|".join(PHRASES.data["other_names"]), "iso": "|".join(PHRASES.data["codes"])}
@@ -22,7 +22,9 @@ class UsersLanguage(Language):
 
 
 def users_language(prompt: Prompt) -> Language | None:
-    languages = languages_of(prompt.last_user_text)
+    """A long turn may be a template or documents in one language, around a question in another."""
+    text = prompt.last_user_text
+    languages = languages_of(text) if len(text) <= LONG_TURN else set()
     languages = languages - {"japanese"} or languages  # A few Chinese characters could be either.
     return Language(languages.pop()) if len(languages) == 1 else None
 

@@ -56,6 +56,8 @@ def _edge(clause: Clause, run: Listing) -> Iterator[Rule]:
     ):
         if not never:
             yield RequiredWords(options, any=len(options) > 1)
+    elif PHRASES.not_an_edge.match(after):
+        return
     elif never or PHRASES.leads_in.search(gap) or PHRASES.places_it.match(cue[0]):
         if cue["opening"]:
             yield from _opening(clause, cue, options, never)

@@ -19,6 +19,7 @@ _VALUE = re.compile(r"""(?:"[^"\n]{0,200}"|<[^<>\n]{0,200}>|[^,;\n}]){0,200}+"""
 _NESTED = re.compile(r"\s{0,40}(\[|Array<)?\s{0,40}(?=\{)")
 _FIELD = re.compile(r"^[ \t]{2,8}(\w{1,40}): ?([^\n=]{1,80})(=?)", re.M)
 _TYPES = {bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
+_OF_A_SCHEMA = {"properties", "required", "title", "description", "definitions", "additionalProperties"}
 _DEEPEST = 6
 
 
@@ -26,13 +27,18 @@ def schema_of(shown: str, prose: str) -> JsonObject:
     """`prose` is the text around the object that is shown, which may say more about each key."""
     value = parse(shown)
     if isinstance(value, dict):
-        typed = value.get("type") in ("object", "array") and value.keys() & {"properties", "items"}
-        return value if "$schema" in value or typed else _like(value, prose, 0) | {"type": "object"}
+        return value if _is_schema(value) else _like(value, prose, 0) | {"type": "object"}
     if shown.startswith("{"):
         return {"type": "object"} | _declared(shown, prose, 0)
     fields = _FIELD.findall(shown)  # Of a Python class.
     optional = {key for key, kind, default in fields if default or "Optional" in kind}
     return {"type": "object"} | _object({key: described(kind) for key, kind, _ in fields}, optional, prose)
+
+
+def _is_schema(value: JsonObject) -> bool:
+    typed = value.get("type") in ("object", "array") and value.keys() & {"properties", "items"}
+    listed = isinstance(value.get("properties"), dict) and value.keys() <= _OF_A_SCHEMA
+    return bool(typed or listed or value.keys() & {"$schema", "$defs"})
 
 
 def _object(properties: JsonObject, optional: set[str], prose: str) -> JsonObject:

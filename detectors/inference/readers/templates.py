@@ -34,11 +34,17 @@ def fixed_pieces(template: str) -> list[str]:
 def read_template(clause: Clause) -> Iterator[Rule]:
     if "boxed{" in clause.source.words and not clause.negated(len(clause.plain)):
         yield Sections(("\\boxed{",))
-    elif not PHRASES.may_show.search(clause.source.words + clause.following[:2]):
+    elif not _may_show_a_form(clause):
         return
     elif (is_shown := shows_output(clause)) or (is_shown is None and _shows_blanks(clause)):
         block = _block_above(clause) if PHRASES.points_back.search(clause.plain) else _block_below(clause)
         yield from _of_inline(clause) or (_of_block(block, clause) if block else ())
+
+
+def _may_show_a_form(clause: Clause) -> bool:
+    if clause.in_long_turn and not PHRASES.names_a_form.search(clause.sentence):
+        return False
+    return bool(PHRASES.may_show.search(clause.source.words + clause.following[:2]))
 
 
 def _shows_blanks(clause: Clause) -> bool:
@@ -65,6 +71,8 @@ def _block_below(clause: Clause) -> list[str]:
         return []
     if clause.sentence.endswith((".", "。")) and not PHRASES.points_on.search(clause.sentence):
         return []
+    if below.startswith("-----") and clause.sentence.endswith("."):
+        return []
     if below.lstrip().startswith("```"):
         return below.split("```")[1].partition("\n")[2].strip("\n").splitlines()
     first, *rest = below.strip().split("\n\n")
@@ -80,7 +88,7 @@ def _of_block(block: list[str], clause: Clause) -> Iterator[Rule]:
     text, first = "\n".join(block), block[0].strip()
     header = PHRASES.header.fullmatch(first)
     is_named = bool(PHRASES.names_a_template.search(clause.sentence))
-    if PHRASES.json_or_type.match(first):
+    if PHRASES.json_or_type.match(first) or PHRASES.holds_input.search(text):
         return
     if tags := _paired_tags(text):
         yield Tags(tags)
@@ -109,7 +117,7 @@ def _of_inline(clause: Clause) -> list[Rule]:
     """The first sample in the sentence itself that binds anything."""
     words = clause.source.words
     if PASTED in clause.plain and (tags := _paired_tags(words)):
-        return [Tags(tags)]
+        return [] if PHRASES.holds_input.search(words) else [Tags(tags)]
     for lead in islice(PHRASES.leads_to_sample.finditer(words), 6):
         sample = PHRASES.sample.match(words, lead.end())
         if not sample or sample[0].endswith((":", "：")) or PHRASES.not_a_template.search(words.lower()):
@@ -243,6 +251,8 @@ def read_tags(clause: Clause) -> Iterator[Rule]:
     tags = [tag for tag in dict.fromkeys(PHRASES.tag.findall(written)) if not PHRASES.html.fullmatch(tag)]
     if not tags or PHRASES.tagged_input.search(clause.plain) or clause.negated(len(lead)) or is_input(lead):
         return
+    if clause.in_long_turn and not lead:
+        return  # A line of markup, with no words to say whose it is.
     wanted = tuple(tag for tag in tags if f"<{tag}>\n" not in clause.turn_text)
     if wanted and (
         "</" in written or (PHRASES.holds.search(clause.sentence) and "bracket" not in clause.plain)
@@ -260,7 +270,9 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
     if len(marked) < 2 and not cue:
         return
     lead = re.split(":|, and ", clause.plain)[0]
-    if clause.mood is Mood.REMARK and not (is_output(lead) or COMMON.duty.search(lead)):
+    if (clause.mood is Mood.REMARK or clause.in_long_turn) and not (
+        is_output(lead) or COMMON.duty.search(lead) or PHRASES.lays_out.search(lead)
+    ):
         return
     if (
         clause.negated(cue.start() if cue else len(lead))

@@ -21,6 +21,8 @@ def read_number(clause: Clause) -> Iterator[Rule]:
     found = clause.asks(PHRASES.only_a_number) if PHRASES.of_a_number.search(clause.plain) else None
     if not found or has_more(re.sub("final|first|last", "", clause.sentence)):
         return
+    if PHRASES.another_line.search(clause.following[:200].lower()):
+        return
     if "score" in found[0] and not COMMON.alone.search(clause.sentence):
         return
     if not PHRASES.with_a_unit.search(affirmed(clause.nearby)):

@@ -10,6 +10,7 @@ from detectors.inference.phrases import COMMON
 FIRST_QUOTE = 0xE000
 _ASIDE = re.compile(r"\([^()]*+\)")
 _LOOKAHEAD = 4000
+LONG_TURN = 500  # Characters.
 
 
 class Mood(Enum):
@@ -29,6 +30,10 @@ class Clause:
     source: Source
     turn_text: str
     system: bool
+
+    @property
+    def in_long_turn(self) -> bool:
+        return len(self.turn_text) > LONG_TURN
 
     @property
     def following(self) -> str:

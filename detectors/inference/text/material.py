@@ -26,6 +26,10 @@ _QUOTATION = re.compile(
 
 def hide_material(text: str, system: bool) -> str:
     text = text.replace(QUOTED, " ").replace(PASTED, " ")
+    announced = PHRASES.announcement.search(text) if "\n" in text else None
+    if announced and (retrieved := PHRASES.retrieved.match(text, announced.end())):
+        start, end = retrieved.span(retrieved.lastindex or 0)
+        text = text[:start] + PASTED * (end - start) + text[end:]
     kept, position = [], 0
     for start, end in _blocks(text, system):
         kept += [text[position:start], PASTED * (end - start)]

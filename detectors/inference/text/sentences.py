@@ -93,7 +93,8 @@ def _scope_of(line: re.Match[str], scope: _Scope, system: bool, is_last: bool) -
         about_rules = PHRASES.about_rules.search(words)
         if scope.material and not system and not about_rules:
             return scope
-        material = system and not about_rules and bool(PHRASES.system_material.search(words))
+        heads = PHRASES.system_material if system else PHRASES.user_material
+        material = (system or _is_heading(line)) and not about_rules and bool(heads.search(words))
         return _Scope(material, is_conditional(words), bool(PHRASES.banning_heading.match(words)))
     if scope.material:
         label = words.partition(":")[0] if ":" in words[:16] else ""
