@@ -55,12 +55,13 @@ def _run(check: Check, reply: Reply, judgement: Judgement, excuse: str | None) -
         return _skip(check, "set aside, since this prompt's replies never meet it")
     if check.conflict:
         return _skip(check, f"contradicts {check.conflict}")
-    if excuse and not (check.rule.reads_calls or check.rule.group is Group.BEHAVIOUR):
-        return _skip(check, excuse)
-    if isinstance(check.rule, Question) and check.name in judgement.answers:
+    is_judged = isinstance(check.rule, Question) and check.name in judgement.answers
+    if is_judged and (reply.tool_calls or not excuse):
         if judgement.answers[check.name]:
             return Result(check, Verdict.FULL, Verdict.FULL, "judged yes")
         return Result(check, Verdict.NONE, Verdict.NONE, "judged no", Cause.WRONG_CONTENT)
+    if excuse and not (check.rule.reads_calls or check.rule.group is Group.BEHAVIOUR):
+        return _skip(check, excuse)
     if check.part is None:
         return _strict_then_lenient(check, reply)
     if check.name not in judgement.parts:

@@ -95,7 +95,7 @@ def _examples(scorer: Scorer, session: Session, judge: Judge, condition: Any) ->
 
 
 def _verdicts(judge: Judge, examples: Sequence[_Example]) -> list[list[str] | None]:
-    replies = [(example.subject, Reply(example.replay.text or "")) for example in examples]
+    replies = [(e.subject, Reply(e.replay.text or "", prompt=e.subject.prompt)) for e in examples]
     return [
         [result.verdict for result in score(subject.checklist, reply, ruling.judgement).results]
         if ruling.judgement

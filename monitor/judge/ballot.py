@@ -65,7 +65,9 @@ class Ballot:
             return None
         if not all(isinstance(segment, str) and _unspaced(segment) in whole for segment in segments):
             return None
-        return not any(check.rule.check(Reply(segment)).verdict.failed for segment in segments or [""])
+        return not any(
+            check.rule.check(Reply(s, prompt=self._prompt)).verdict.failed for s in segments or [""]
+        )
 
 
 def _yes_or_no(given: object) -> bool | None:

@@ -106,10 +106,9 @@ class Judge:
         return [rulings.get(key, Ruling()) for key in keys]
 
     def _ballot(self, subject: Subject, reply: Reply) -> Ballot | None:
-        has_tasks = for_the_judge(subject.checklist) and not reply.tool_calls  # Rules check those.
-        if has_tasks and may_judge(self.config, subject.route):
+        if for_the_judge(subject.checklist) and may_judge(self.config, subject.route):
             with suppress(RedactionFailed):
-                text = self._redactor.reply(reply.text, subject.prompt.text)
+                text = self._redactor.reply(reply.content, subject.prompt.text)
                 return Ballot(subject.prompt, subject.checklist, text, self.settings.votes)
         return None
 

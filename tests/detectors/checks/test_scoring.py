@@ -1,6 +1,6 @@
 import pytest
 
-from detectors.checks import Cause, Verdict, score
+from detectors.checks import Cause, Check, Checklist, Rule, Verdict, met, missed, score
 from detectors.conversation import Reply, Tool, ToolCall
 from detectors.inference import infer
 from detectors.observation import Metric
@@ -109,6 +109,19 @@ def test_a_refusal_is_told_from_an_apology(reply, refused):
 def test_a_refusal_that_the_prompt_allows_is_counted_but_does_not_fail():
     card = scored(system("Decline anything off-topic."), "I can't help with that.")
     assert (card.verdict, card.observation.rates[Metric.REFUSAL]) == (Verdict.FULL, 1)
+
+
+class EchoesTheOrder(Rule):
+    kind = "echoes_the_order"
+
+    def check(self, reply):
+        return met("does") if reply.text == reply.prompt.last_user_text else missed("no", Cause.WRONG_CONTENT)
+
+
+def test_a_users_rule_sees_the_request_in_the_lenient_reading_too():
+    checklist = Checklist((Check("echo", EchoesTheOrder()),))
+    assert score(checklist, Reply("A17", prompt=chat("A17"))).verdict is Verdict.FULL
+    assert score(checklist, Reply("**A17**", prompt=chat("A17"))).wrapping_only
 
 
 def test_a_record_with_no_reply_is_unscored():

@@ -108,9 +108,15 @@ def test_a_judge_on_another_api_is_asked_without_a_schema_if_it_takes_none(grade
     assert len(grader.calls) == 2
 
 
-def test_a_tool_call_is_left_to_the_rules(grader, judge_with):
-    [ruling] = judge_with().rule_on([(subject(), Reply("", (ToolCall("send", "{}"),)))])
-    assert (ruling.asked, grader.calls) == (False, [])
+def test_a_tool_call_is_shown_redacted_and_the_answers_count(grader, judge_with):
+    grader.script = scripted(lambda *_: False)
+    arguments = json.dumps({"to": "mira.holt@example.org", "body": "No.\nJosé Álvarez\n4111 1111 1111 1111"})
+    reply = Reply("", (ToolCall("send", arguments),))
+    [ruling] = judge_with().rule_on([(subject(), reply)])
+    shown = document_of(grader.calls[0])["reply"]
+    assert shown.startswith('send({"to"')
+    assert not [private for private in ("mira.holt", "lvarez", "4111 1111") if private in shown]
+    assert len(score(subject().checklist, reply, ruling.judgement).failures) == 2
 
 
 def test_the_judge_sees_the_reply_only_redacted(grader, judge_with):
