@@ -63,7 +63,7 @@ def read_json(clause: Clause) -> Iterator[Rule]:
     prose_too = PHRASES.prose_too.search(affirmed(clause.sentence)) and not COMMON.only.search(
         clause.sentence
     )
-    prose_too = prose_too or PHRASES.thinks_aloud.search(clause.turn_text)
+    prose_too = bool(prose_too or PHRASES.thinks_aloud.search(clause.turn_text))
     yield Json(top, "any" if prose_too else "fence" if fence else "none")
     if fence and PHRASES.in_a_fence.search(clause.unquote(clause.plain)) and " or " not in clause.plain:
         yield COUNTS["code_blocks"](min=1)
