@@ -143,7 +143,10 @@ def learn_request(
     A reply would flatter habits that it has shaped. So each is held against those of the rest, and later
     replies against those of just as many: then the same share departs, until something changes.
     """
-    without = [Habits.of_request([*replies[:n], *replies[n + 1 :]], others) for n in range(len(replies))]
+    if all(reply == replies[0] for reply in replies):  # As at temperature 0: each would give the same habits.
+        without = [Habits.of_request(replies[1:], others)] * len(replies)
+    else:
+        without = [Habits.of_request([*replies[:n], *replies[n + 1 :]], others) for n in range(len(replies))]
     return without[-1], [habits.departures(reply) for habits, reply in zip(without, replies, strict=True)]
 
 

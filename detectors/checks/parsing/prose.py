@@ -11,6 +11,7 @@ _HEAD, _TAIL = 6000, 2000  # Characters that are read of a long reply.
 _SHORT = 600  # In a longer reply, only the last paragraph's figures are its conclusion.
 _ENDING = 160
 _FEW_LANGUAGES = 4  # With more candidates than this, the language is unknown.
+_LANGUAGE_SAMPLE = 400
 _PARAGRAPH = 100
 
 _LABELLED = re.compile(
@@ -71,7 +72,7 @@ def read_prose(parsed: ParsedReply, text: str, *, concludes: bool = True) -> Non
 
 
 def read_language(parsed: ParsedReply, text: str) -> None:
-    if 0 < len(languages := languages_of(text)) <= _FEW_LANGUAGES:
+    if 0 < len(languages := languages_of(text[:_LANGUAGE_SAMPLE])) <= _FEW_LANGUAGES:
         for language in languages:
             parsed.mark("language", language)
         if len(text) >= _PARAGRAPH and text.isascii() and all(map(_ACCENTED.fullmatch, languages)):
