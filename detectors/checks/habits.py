@@ -14,16 +14,16 @@ _FEW_VALUES = 3  # A field with more, such as a time or a fresh id, varies by it
 # For each kind of mark, the share of a route's other requests that must have it too. That keeps content
 # out, such as one reply's headings. The first kind whose mark goes missing names the fault.
 _RECURRENCE = {
-    "form": 0,
     "call": 0,
+    "form": 0,
     "calls": 0,
     "language": 0,
     "key": 0.01,
     "type": 0.01,
     "label": 0.25,
     "tag": 0.25,
-    "marker": 0.25,
     "feature": 0.25,
+    "marker": 0.25,
     "heading": 0.5,
     "entries": 0.75,
     "layout": 0.75,

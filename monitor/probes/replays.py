@@ -78,7 +78,10 @@ class ScoredReplay:
         replies only while something is wrong."""
         if not self.card:
             return
-        probe, kind = self.probe, str(self.card.cause or next(iter(self.departures), "pass"))
+        good = (
+            "usual" if self.card.learnt else "pass"
+        )  # Until it has learnt, a probe cannot tell an odd reply.
+        probe, kind = self.probe, str(self.card.cause or next(iter(self.departures), good))
         last = probe.examples_kept.get(kind)
         if last and self.sent_at - datetime.fromisoformat(last) < _EXAMPLE_EVERY and not eventful:
             return

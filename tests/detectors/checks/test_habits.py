@@ -80,11 +80,11 @@ def test_a_changed_value_is_named(usual, new, field):
         (ORDER, {"item": "blue kettles"}, "lost key count"),
         (ORDER, Reply(json.dumps(ORDER), shows_reasoning=True), "new feature reasoning"),
         (calls({"id": 1}, {"id": 2}), calls({"id": 1}), "lost calls refund_×_2"),
-        (calls({"id": 1}), "I have refunded it.", "lost form tool calls"),
+        (calls({"id": 1}), "I have refunded it.", "lost call refund"),
         (
             "It lasts two years [1], and we mend it [2].",
             "It lasts two years, and we mend it.",
-            "lost marker [#]",
+            "lost feature citations",
         ),
         (
             "Thought: add them.\nFinal Answer: 4",
