@@ -18,7 +18,7 @@ _QUOTED = re.compile(r"`[^`\n]{1,200}+`|<s>[^<\n]{1,200}+</s>(?!\s*$)")  # Code,
 # UTF-8 read as Latin-1 or Windows-1252: a lead byte, then those that follow. Also tokens left undecoded.
 _FOLLOWS = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MOJIBAKE = re.compile(
-    rf"\ufffd|Ã(?<![A-Z]Ã){_FOLLOWS}|Â[\xa0-\xbf]|â€|ðŸ|[ÐÑØÙ]{_FOLLOWS}[ÐÑØÙ]{_FOLLOWS}"
+    rf"\ufffd|\\ufffd|Ã(?<![A-Z]Ã){_FOLLOWS}|Â[\xa0-\xbf]|â€|ðŸ|[ÐÑØÙ]{_FOLLOWS}[ÐÑØÙ]{_FOLLOWS}"
     rf"|[à-í]{_FOLLOWS}{{2}}[à-ï]{_FOLLOWS}|Ġ[a-z]+Ġ|▁[a-z]+▁[a-z]+▁"
 )
 _WORD = re.compile("[a-z]+")
@@ -57,7 +57,7 @@ class NotGarbled(BehaviourRule):
 
 def garbling(text: str) -> str | None:
     """How the text's encoding is broken, if it is."""
-    if not text.isascii():
+    if not text.isascii() or "\\ufffd" in text:
         return "holds wrongly decoded characters" if _MOJIBAKE.search(text) else None
     if " the " in text or "\\u" in text:  # English, or accents that JSON has escaped.
         return None

@@ -36,6 +36,7 @@ def test_a_special_token_fails_unless_it_is_quoted_or_the_prompt_holds_it(token)
         (GERMAN.encode("ascii", "ignore").decode(), Cause.GARBLED),
         (FRENCH.translate(str.maketrans("éèê", "eee")), Cause.GARBLED),
         (f"{ANSWER}\n\n{ANSWER}", Cause.REPEATED),
+        (Reply("", (ToolCall("refund", '{"city": "K\\ufffdln"}'),), "tool_calls"), Cause.GARBLED),
         (ANSWER * 3, Cause.REPEATED),
         (Reply("", (REFUND, REFUND), "tool_calls"), Cause.REPEATED),
         (Reply(ANSWER, finish="missing"), Cause.CUT_OFF),
