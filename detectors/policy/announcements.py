@@ -40,10 +40,13 @@ def announce(watch: PooledWatch) -> list[Finding]:
 
 def notice(watch: PooledWatch, cause: IncidentCause, changes: Changes) -> list[Finding]:
     kind = " ".join([cause, *(metric for metric in EXPENSES if metric in changes)])
+    if watch.case.inherited and any(change.lane == "replay" for change in changes.values()):
+        kind += " switch"  # The logs' notice must not stand in for it.
     if not changes or not watch.once_in(watch.settings.week, kind):
         return []
     evidence = causes.evidence(watch, cause, changes)
-    reproduced = False if cause in ("traffic", "prompt") and watch.differences else None
+    tested = watch.differences and not watch.case.switched
+    reproduced = False if cause in ("traffic", "prompt") and tested else None
     return [Finding(watch.id, "notice", cause, tuple(changes.values()), evidence, reproduced=reproduced)]
 
 

@@ -16,7 +16,7 @@ class Phase(StrEnum):
     HELD = "held"  # The baselines are frozen. Replies do not count yet, so that a bad hour passes.
     CONFIRMING = "confirming"  # Fresh replies are compared with the baselines.
     LIVE_INCIDENT = "live incident"  # Paged on the logs alone. Replays may yet put the change upstream.
-    UPSTREAM_INCIDENT = "upstream incident"  # Paged, and the frozen panel shows it.
+    UPSTREAM_INCIDENT = "upstream incident"  # Paged, and the frozen panel shows it, if only after a switch.
     RECOVERING = "recovering"  # An upstream incident whose latest replies look well.
 
 
@@ -36,6 +36,8 @@ class OpenCase:
     alarmed: bool = False  # The watch's own sums.
     pooled: Annotated[bool, stored_as("shared")] = False  # The sums of its pool.
     logged: dict[Metric, int] = field(default_factory=dict)  # The live lane: the serials of its changes.
+    switched: bool = False  # The route's switch of model.
+    inherited: bool = False  # The baselines are the earlier model's, so no difference is upstream's doing.
     # The replays since the hold:
     replies: int = 0
     errors: int = 0
@@ -51,6 +53,7 @@ def phase_of(case: OpenCase | None, cycle: float) -> Phase:
         return Phase.CALM
     if case.cause is None:
         return Phase.HELD if cycle < case.ready else Phase.CONFIRMING
-    if case.cause != "upstream":
+    by_panel = case.inherited and any(change.lane == "replay" for change in case.changes.values())
+    if case.cause != "upstream" and not by_panel:
         return Phase.LIVE_INCIDENT
     return Phase.UPSTREAM_INCIDENT if case.recovering_since is None else Phase.RECOVERING

@@ -11,6 +11,7 @@ from detectors.policy.confirmation import PanelResult, panel_beside
 from detectors.policy.differences import Differences, differences
 from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import merged
+from detectors.policy.model_switch import pages_for_switch
 from detectors.policy.thresholds import HOST_APART, OTHER_HOSTS
 from detectors.policy.watch import PooledWatch
 
@@ -62,6 +63,9 @@ class Attribution(NamedTuple):
 
 def attribute(watch: PooledWatch, logged: LoggedChange, may_be_hard: bool) -> Attribution:
     """For a change in the logs that the replays have not confirmed."""
+    if logged.switched:  # The panel is the new model's, and cannot clear it.
+        move = logged.difference
+        return Attribution("prompt", "untested", pages_for_switch(move.metric, move.move, watch.settings))
     logs: LogResult = "maybe a hard failure" if may_be_hard else "no edit"
     if logged.edited:
         logs = "edit at a usual level" if watch.is_usual(logged) else "edit"
@@ -100,7 +104,9 @@ def evidence(
     if Metric.REJECTED in changes and state.rejections:
         naming = f", naming `{state.rejections.parameter}`" if state.rejections.parameter else ""
         sentences.append(f"Requests that used to be accepted now draw HTTP 400{naming}.")
-    if watch.phase is not Phase.CALM and set(changes) != {Metric.REJECTED}:
+    if cause == "prompt" and watch.case.switched and (switch := watch.view.live.switch):
+        sentences += [switch.sentence, *_beside_the_old_model(watch, changes)]
+    elif watch.phase is not Phase.CALM and set(changes) != {Metric.REJECTED}:
         replays = f"{watch.case.replies} fresh replays of {len(watch.baseline_probes)} unchanged requests"
         further = _beside_the_panel(watch) if cause == "upstream" else [_on_the_panel(watch, cause, changes)]
         sentences += [sentence.format(replays=replays) for sentence in (CAUSES[cause].evidence, *further)]
@@ -121,6 +127,16 @@ def _beside_the_panel(watch: PooledWatch) -> list[str]:
         sentences.append("The prompt was edited too, but the requests from before the edit also got worse.")
     elif watch.logged_changes:
         sentences.append("The logs show it too.")
+    return sentences
+
+
+def _beside_the_old_model(watch: PooledWatch, changes: Changes) -> list[str]:
+    lanes, sentences = {change.lane for change in changes.values()}, []
+    if "live" in lanes:
+        sentences.append("Its logged replies differ from those of the earlier model.")
+    if "replay" in lanes or watch.case.reproduced:
+        replays = f"{watch.case.replies} replays of {len(watch.baseline_probes)} unchanged requests"
+        sentences.append(f"{replays} differ from the earlier model's replies to them.")
     return sentences
 
 

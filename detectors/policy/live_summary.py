@@ -7,6 +7,7 @@ from typing import Annotated
 from detectors.change.effects import UNSEEN, Difference, Moments, unpaired
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
+from detectors.policy.model_switch import ModelSwitch
 from detectors.policy.stored import Stored, stored_as
 from detectors.policy.thresholds import FEWEST_REPLIES, HARD_ERRORS, HARD_RISE, MOVED_ON, STANDS_ALONE
 
@@ -23,6 +24,7 @@ class LoggedChange:
     new_kind: bool = False  # A new kind of message accounts for it: nothing that worked has broken.
     fresh: Moments = field(default_factory=Moments)  # From later samples than the one that raised the alarm.
     broken: int = 0  # Hard failures among those.
+    switched: bool = False  # It is from the route's earlier model to this one.
 
     @property
     def change(self) -> Change:
@@ -74,3 +76,4 @@ class LiveSummary(Stored):
     revisions: tuple[str, ...] = ()  # Those in use now. Empty if the route's revision is noisy.
     models: tuple[str, ...] = ()  # Served lately.
     fingerprints: tuple[str, ...] = ()
+    switch: ModelSwitch | None = None  # If the route used another model before this one.

@@ -77,6 +77,9 @@ class WatchState:
     changes_seen: Annotated[int, stored_as("shifts_seen")] = 0  # The serial of the last that was looked at.
     hard_seen: int = 0  # Likewise, of the last that proved to be a hard failure.
     usual: dict[Metric, tuple[float, float]] = field(default_factory=dict)  # Levels put down to traffic.
+    # Its route's switch of model:
+    switch_seen: tuple[int, float] = (0, 0)  # The `starts` and `inherited_at` that were last looked at.
+    switch_accepted: bool = False
     # Its served models and fingerprints:
     names: dict[str, list[str]] = field(default_factory=dict)  # By source.
     renamed: tuple[float, str] | None = None  # The cycle of the last new name, and a sentence on it.

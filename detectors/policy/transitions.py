@@ -4,14 +4,17 @@
 | calm | held | its logs get worse | `follow_logs` |
 | calm | held | its sums or its pool's cross the threshold, or its own jump | `raise_alarms` |
 | calm | held | its replies get much slower or dearer | `raise_alarms` |
+| calm, held, confirming | held | it inherits the panel of its route's earlier model | `_follow_switch` |
 | held, confirming | held anew | a further reason comes, with the surge over and no alarm yet | `_open` |
 | held | confirming | the hold ends | `case.phase_of` |
 | held | confirming | a second sample of the logs shows a hard failure | `follow_logs` |
 | confirming, live incident | upstream incident | the panel is worse, alone or pooled | `_blame_upstream` |
+| confirming, live incident | upstream incident, as `prompt` | an inherited panel is worse | `_blame_switch` |
 | confirming | live incident | the logs show a hard failure or a bad edit | `_explain_logs` |
 | confirming | calm | it is harmless, or a week has passed | `_dismiss` |
 | upstream incident | recovering, and back | the latest replies look well, or no longer do | `_recover` |
 | any incident | calm | replays or logs are back at the baseline | `_recover` |
+| any | calm | the switch of model that opened its case is rolled back | `_follow_switch` |
 | any incident | calm | nothing is left that could show a recovery | `drop` |
 | any | calm, or an incident | the record of incidents says so | `follow_incident` |
 | any | calm | a person accepts the present behaviour | `accept` |
@@ -23,12 +26,13 @@ from statistics import median_high
 from detectors.change.cusum import Cusum
 from detectors.findings import Finding, IncidentCause
 from detectors.observation import AMOUNTS, EXPENSES, Metric
-from detectors.policy import causes, confirmation, expenses, recovery, thresholds
+from detectors.policy import causes, confirmation, expenses, inherited_panel, recovery, thresholds
 from detectors.policy.announcements import has_grown, notice
 from detectors.policy.case import INCIDENTS, PAST_HOLD, UPSTREAM, Changes, OpenCase, Phase, phase_of
 from detectors.policy.differences import Differences
 from detectors.policy.inputs import WatchView
 from detectors.policy.memory import Memory
+from detectors.policy.model_switch import SWITCHED, ModelSwitch, pages_for_switch
 from detectors.policy.state import PoolState, Rejections, WatchState
 from detectors.policy.watch import PooledWatch
 
@@ -36,21 +40,44 @@ from detectors.policy.watch import PooledWatch
 def follow_logs(watch: PooledWatch) -> None:
     """Before a round: open a case for each new change for the worse in the logs."""
     state, changes = watch.state, watch.view.live.changes
+    switch = watch.view.live.switch or ModelSwitch()
+    stands, restarted = switch.stands and not state.switch_accepted, switch.starts > state.switch_seen[0]
+    _follow_switch(watch, switch, stands)
     for metric, logged in changes.items():
-        if not watch.matters(logged.difference):
+        if not watch.matters(logged.difference) or (logged.switched and not stands):
             continue
-        is_new = logged.serial > state.changes_seen
+        is_new = logged.serial > state.changes_seen or (logged.switched and restarted)
         if is_new and watch.is_usual(logged) and not (logged.edited or logged.hard):
             watch.start_short_surge("logs")
         elif is_new or (logged.hard and logged.serial > state.hard_seen):
             case = _open(watch, logged.declared.onset)
             case.logged[metric] = logged.serial
+            case.switched |= logged.switched
             if logged.hard:
                 case.ready = min(case.ready, watch.cycle)  # A fresh sample has stood in for the hold.
     for logged in changes.values():
         state.changes_seen = max(state.changes_seen, logged.serial)
         if logged.hard:
             state.hard_seen = max(state.hard_seen, logged.serial)
+
+
+def _follow_switch(watch: PooledWatch, switch: ModelSwitch, stands: bool) -> None:
+    state = watch.state
+    if not stands and state.case and state.case.switched and state.case.cause != "upstream":
+        _close(watch)
+    is_inherited = switch.inherited_at > state.switch_seen[1]
+    state.switch_seen = switch.starts, switch.inherited_at
+    if is_inherited and (not stands or watch.phase in UPSTREAM):
+        _start_anew(watch)
+    elif is_inherited:
+        case = state.case = state.case or OpenCase(
+            switch.began_at, watch.cycle, watch.cycle + watch.settings.hold
+        )
+        case.onset, case.replies, case.errors = switch.began_at, 0, 0
+        case.switched, case.inherited, case.alarmed, case.pooled = True, True, True, False
+        for memory in watch.memories:
+            memory.freeze(switch.inherited_at)
+        watch.rewritten = True
 
 
 def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, threshold: float) -> None:
@@ -64,7 +91,10 @@ def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, thres
             _open(watch, since).alarmed = True
         elif state.peak - peak_before > thresholds.JUMP:  # No alarm yet, but the hold can start.
             _open(watch, state.sums.onset)
-        if pool_alarmed and watch.probes and (watch.phase is Phase.CALM or watch.case.opened == watch.cycle):
+        may_join = watch.phase is Phase.CALM or (
+            watch.case.opened == watch.cycle and not watch.case.inherited
+        )
+        if pool_alarmed and watch.probes and may_join:
             _open(watch, pool_sums.onset).pooled = True
     if pool_alarmed:
         pool_sums.reset()
@@ -78,10 +108,13 @@ def advance(watches: Sequence[PooledWatch]) -> list[Finding]:
             findings += _recover(watch)
     past_hold = [watch for watch in watches if watch.phase in PAST_HOLD]
     for watch in past_hold:
-        _confirm(watch, watches)
+        if watch.case.inherited:
+            _blame_switch(watch)
+        else:
+            _confirm(watch, watches)
     _confirm_together([watch for watch in past_hold if watch.case.pooled])
     for watch in past_hold:
-        if watch.phase not in UPSTREAM:
+        if watch.case.cause != "upstream":
             findings += _explain_logs(watch)
         if watch.phase is Phase.CONFIRMING:
             findings += _dismiss(watch)
@@ -90,9 +123,11 @@ def advance(watches: Sequence[PooledWatch]) -> list[Finding]:
 
 def _open(watch: PooledWatch, onset: float) -> OpenCase:
     """Open a case, unless one is still being looked into."""
-    phase = watch.phase
-    if phase is Phase.CALM or (phase not in INCIDENTS and not watch.case.alarmed and watch.surge_is_over):
-        watch.state.case = OpenCase(onset, watch.cycle, watch.cycle + watch.settings.hold)
+    old = watch.state.case
+    if not old or (old.opened < watch.cycle and not (old.cause or old.alarmed) and watch.surge_is_over):
+        case = watch.state.case = OpenCase(onset, watch.cycle, watch.cycle + watch.settings.hold)
+        if old:  # With no panel a surge is over at once, while the logs' changes are still unexplained.
+            case.logged, case.switched = old.logged, old.switched
         # An onset is a guess. Too early a one must not leave a young watch with nothing to compare with.
         times = [at for memory in watch.memories for at, _ in memory.pending]
         young = not any(memory.baseline for memory in watch.memories)
@@ -135,6 +170,19 @@ def _blame_upstream(watch: PooledWatch, changes: Changes) -> None:
         case.reproduced = True if watch.logged_changes else None
 
 
+def _blame_switch(watch: PooledWatch) -> None:
+    """Where the logs show a change too, their figures stand: only they can see a new prompt mend it."""
+    case, worse = watch.case, inherited_panel.worse(watch)
+    in_logs = {metric: change for metric, change in case.changes.items() if change.lane == "live"}
+    if in_logs and inherited_panel.is_outdated(watch):
+        case.changes = in_logs
+    for metric, change in worse.items():
+        logged = watch.logged_changes.get(metric)
+        case.cause, case.reproduced = "prompt", True if logged else case.reproduced
+        is_as_bad = logged and pages_for_switch(metric, logged.difference.move, watch.settings)
+        case.changes.setdefault(metric, logged.change if logged and is_as_bad else change)
+
+
 def _explain_logs(watch: PooledWatch) -> list[Finding]:
     """Changes in the logs that the panel has not followed: our own prompt, the traffic, or a hard failure."""
     case, changes = watch.case, watch.logged_changes
@@ -156,17 +204,23 @@ def _explain_logs(watch: PooledWatch) -> list[Finding]:
             del case.logged[metric]
             if cause == "traffic":
                 watch.note_usual(logged)
-    if watch.phase is Phase.LIVE_INCIDENT:
+    if watch.phase in INCIDENTS:
         return []
     return [found for cause in harmless for found in notice(watch, cause, harmless[cause])]
 
 
 def _dismiss(watch: PooledWatch) -> list[Finding]:
-    if watch.cycle < watch.case.ready + watch.settings.week and confirmation.is_undecided(watch):
+    if inherited := watch.case.inherited:
+        undecided = bool(watch.logged_changes) or inherited_panel.is_undecided(watch)
+    else:
+        undecided = confirmation.is_undecided(watch)
+    if watch.cycle < watch.case.ready + watch.settings.week and undecided:
         return []
     moved = confirmation.noticeable(watch)
     unexplained = {metric: logged.change for metric, logged in watch.logged_changes.items()}
-    notices = notice(watch, "upstream", moved) or notice(watch, "unknown", unexplained)
+    notices = notice(watch, "prompt" if inherited else "upstream", moved) or notice(
+        watch, "unknown", unexplained
+    )
     if moved and confirmation.has_improved(watch.differences):
         for memory in watch.memories:
             memory.rebase()  # Or the old level would raise alarm after alarm, and hide a later fall.
@@ -208,7 +262,16 @@ def drop(watch: PooledWatch, cause: IncidentCause) -> list[Finding]:
     return [Finding(watch.id, "dropped", cause, evidence=(causes.DROPPED,))]
 
 
+def _start_anew(watch: PooledWatch) -> None:
+    """Inherited probes learn the new model's ways, as new ones would."""
+    for probe in watch.probes:
+        probe.memory = probe.memory if probe.pinned else Memory()
+    watch.memories, watch.rewritten = [probe.memory for probe in watch.probes], True
+
+
 def _close(watch: PooledWatch) -> None:
+    if watch.state.case and watch.state.case.inherited:
+        _start_anew(watch)
     watch.state.case, watch.state.peak = None, 0
     watch.state.sums.reset()
     watch.state.expenses.clear()
@@ -229,6 +292,8 @@ def follow_incident(state: WatchState, incident: Finding | None, cycle: float) -
             onset = min(change.onset for change in changes.values())
             state.case = OpenCase(onset, cycle, cycle, cause=incident.cause, changes=changes)
             state.case.reproduced = incident.reproduced
+            state.case.switched = any(sentence.startswith(SWITCHED) for sentence in incident.evidence)
+            state.case.inherited = state.case.switched and any(c.lane == "replay" for c in changes.values())
     state.announced = state.announced or incident
 
 
@@ -236,6 +301,11 @@ def accept(pool: PoolState, view: WatchView) -> None:
     old = pool.watches[view.id]
     seen = old.changes_seen
     pool.watches[view.id] = WatchState(changes_seen=seen, hard_seen=seen, names=old.names)
+    # The incident is closed by now, so the switch that stands is taken to be what was accepted.
+    pool.watches[view.id].switch_accepted = old.switch_accepted or bool(
+        view.live.switch and view.live.switch.stands
+    )
+    pool.watches[view.id].switch_seen = old.switch_seen
     pool.sums.reset()
     for probe in view.probes:
         probe.memory = Memory()

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 
 from detectors.conversation import JsonObject
 from detectors.policy.live import LiveLane
+from detectors.policy.model_switch import SWITCHED
 from detectors.policy.revision_name import RevisionName
 from monitor.config import Config
 from monitor.providers import bodies
@@ -49,9 +50,20 @@ def edit_of(session: Session, config: Config, incident: Incident, watch: Watch) 
     if incident.cause != "prompt" and edits.isdisjoint(change.onset for change in incident.changes):
         return None
     probes = _by_revision(session, config, watch.route, watch.id)
+    if (switch := lane.signal.switch) and any(each.startswith(SWITCHED) for each in incident.evidence):
+        earlier = _by_revision(session, config, watch.route, switch.old_watch)
+        # The prompt may have been edited to suit the new model.
+        parts = list(_compared(probes, list(probes)[-1:], earlier))
+        return _described(config, watch, [f"the model from {switch.old} to {switch.new}"], parts)
     new, old = lane.revisions.edits_near(incident.onset.timestamp(), incident.updated_at.timestamp())
     parts = list(_compared(probes, new, {name: probes[name] for name in old if name in probes}))
-    names = list(dict.fromkeys(name for name, _ in parts)) or _by_names_alone(new, old)
+    return _described(config, watch, [] if parts else _by_names_alone(new, old), parts)
+
+
+def _described(
+    config: Config, watch: Watch, names: Sequence[str], parts: Sequence[tuple[str, ChangedLines]]
+) -> EditDescription | None:
+    names = list(dict.fromkeys([*names, *(name for name, _ in parts)]))
     if not names:
         return None
     what = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -48,6 +48,7 @@ class Entry:
     exchange: Exchange
     revision: str
     checklist: Checklist
+    place: int = 0  # In its sample, by time.
 
     @cached_property
     def request(self) -> JsonObject | Skip:
@@ -62,6 +63,10 @@ class Stream:
 
     def destination(self, config: Config) -> Endpoint | NotReplayed:
         return destination(config, self.key.route, Served.of(self.entries[-1].exchange))
+
+    @property
+    def first_place(self) -> int:
+        return min(entry.place for entry in self.entries)
 
     @property
     def replayable(self) -> list[Entry]:
@@ -98,13 +103,22 @@ def sort_traffic(
     placed, unplaced = count_skips(attempt(_place, exchange, config, router) for exchange in learnt)
     checklists = [attempt(scorer.checklist, key.route, exchange.prompt) for exchange, key, _ in placed]
     streams: dict[WatchKey, Stream] = {}
-    for (exchange, key, revision), checklist in zip(placed, checklists, strict=True):
+    places = _places([exchange for exchange, _, _ in placed])
+    for (exchange, key, revision), checklist, place in zip(placed, checklists, places, strict=True):
         # One whose checks fail keeps its route, which can then say that it has no probes.
-        entry = Entry(exchange, revision, Checklist() if isinstance(checklist, Skip) else checklist)
+        entry = Entry(exchange, revision, Checklist() if isinstance(checklist, Skip) else checklist, place)
         streams.setdefault(key, Stream(key)).entries.append(entry)
     skipped = Counter(duplicate=len(exchanges) - len(distinct)) + unlearnt + unplaced
     busiest_first = sorted(streams.values(), key=lambda stream: -len(stream.entries))
     return busiest_first, skipped + count_skips(checklists)[1]
+
+
+def _places(exchanges: Sequence[Exchange]) -> list[int]:
+    """A sample comes one partition or file after another. If any record has no time, that order stands."""
+    times = [exchange.time.timestamp() for exchange in exchanges if exchange.time]
+    order = range(len(exchanges))
+    by_time = sorted(order, key=times.__getitem__) if len(times) == len(exchanges) else order
+    return sorted(order, key=by_time.__getitem__)
 
 
 def _learn(exchange: Exchange, config: Config, router: Router) -> Exchange | Skip:

@@ -12,6 +12,7 @@ from monitor.config import Config
 from monitor.errors import UserError
 from monitor.jobs.intake.live import LiveScorer
 from monitor.jobs.intake.panels import PanelFiller
+from monitor.jobs.intake.switches import SwitchFollower
 from monitor.logs.exchange import UNREADABLE, Exchange
 from monitor.logs.files.reader import nothing_readable
 from monitor.logs.files.source import FileSource
@@ -24,7 +25,7 @@ from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.database import DatabaseError
 from monitor.store.intake import IntakeState
 from monitor.store.leases import Lease, LeaseLost
-from monitor.store.panels import wake_pools
+from monitor.store.panels import retire_probes, wake_pools
 from monitor.store.tables import Watch
 from monitor.store.tallies import tally_logged
 from monitor.watches.config_edits import follow_labels
@@ -74,11 +75,17 @@ class IntakeJob:
 
         span = state.span(exchanges, now)
         per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
+        unwatched = state.unwatched
         streams, watches = self._find_watches(lease, state, streams, per_entry, span, now)
-        watched = (stream for stream in streams if stream.key in watches and not self.stopping.is_set())
-        live = [self.live.follow(watches[stream.key], stream, now) for stream in watched]
-        urgent = {result.watch.id for result in live if result.urgent}
-        probes, unredacted = self.filler.new_probes(lease.store, router, watches, streams, urgent, now)
+        switches, live = SwitchFollower(watches, streams, unwatched, router, now), []
+        for stream in (stream for stream in switches.in_order() if not self.stopping.is_set()):
+            switches.begin(stream)
+            live.append(self.live.follow(watches[stream.key], stream, now))
+        news = switches.follow({result.watch.id: result.scorecards for result in live})
+        urgent = {result.watch.id for result in live if result.urgent} | news.urgent
+        probes, unredacted, replaced = self.filler.new_probes(
+            lease.store, watches, streams, news.handovers, urgent, now
+        )
         if self.stopping.is_set():
             return  # The position stays, so the next start reads these records again.
         skipped = unread + Counter(own_replay=len(read) - len(exchanges)) + unsorted + unredacted
@@ -87,7 +94,8 @@ class IntakeJob:
 
         # The position moves with the results, so that a crash neither loses a sample nor counts it twice.
         with lease.write() as session:
-            session.add_all([*watches.values(), *probes])
+            session.add_all([*watches.values(), *probes, *news.events])
+            retire_probes(session, replaced, now)
             for result in live:
                 session.add_all(result.events)
                 tally_logged(session, result.watch.id, result.scorecards, now)

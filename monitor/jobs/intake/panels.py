@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from statistics import fmean
+from typing import NamedTuple
 
 from detectors.policy.live import LiveLane
 from detectors.policy.live_summary import LiveSummary
+from detectors.policy.memory import Memory
 from detectors.policy.panel_renewal import probes_wanted, vacancies
 from detectors.policy.settings import Settings
+from monitor.jobs.intake.switches import Handover, note_inherited
 from monitor.logs.exchange import Skip
 from monitor.probes.costs import Tariff, Tariffs
 from monitor.probes.maker import ProbeMaker, as_view
 from monitor.probes.selection import best_first
-from monitor.routes.router import Router
 from monitor.routes.skipping import count_skips
 from monitor.routes.streams import Stream, WatchKey
 from monitor.store.database import Store
@@ -24,7 +26,12 @@ from monitor.store.tables import Probe, Watch
 
 _COSTED = 50  # Requests from which a new watch's cost per replay is estimated.
 _EDITS_SHOWN, _EACH_EDIT = 3, 2  # It takes two probes to tell a template from what is filled into it.
-_MIGRATED = 20  # Requests to a new model, with none to the old one, that show a route has moved.
+
+
+class NewProbes(NamedTuple):
+    probes: list[Probe]
+    unredacted: Counter[str]
+    replaced: list[int]  # The probes that make way for an inherited panel.
 
 
 @dataclass(frozen=True)
@@ -37,13 +44,13 @@ class PanelFiller:
     def new_probes(
         self,
         store: Store,
-        router: Router,
         watches: Mapping[WatchKey, Watch],
         streams: Sequence[Stream],
+        handovers: Mapping[int, Handover],
         alarmed: Collection[int],
         now: datetime,
-    ) -> tuple[list[Probe], Counter[str]]:
-        """And the requests that could not be redacted. Each watch's cost is brought up to date too."""
+    ) -> NewProbes:
+        """Each watch's cost is brought up to date too."""
         with store.read() as session:
             held = panels(session, [watch.id for watch in watches.values()])
         usable = []
@@ -55,19 +62,22 @@ class PanelFiller:
                 watch.replay_cost = fmean(map(tariff.of_probe, panel)) if panel else tariff.mean_of(sampled)
                 usable.append((watch, stream))
         shares = self.tariffs.allocation(watches.values()).shares
-        silent = [watches[key] for key in watches.keys() - {stream.key for stream in streams}]
         made: list[Probe | Skip] = []
+        replaced: list[int] = []
         for watch, stream in usable:
             panel, size = held[watch.id], shares[watch.id].panel_size
             new: list[Probe | Skip] = []
-            if not panel and (old := _predecessor(watch, stream, silent)):
-                new += self._inherited(store, watch, held[old.id], _renamed(router, stream, old))[:size]
+            if watch.id in handovers and watch.state != "incident":
+                new += self._inherited(store, watch, handovers[watch.id], now)[-size:]
+            if new:
+                note_inherited(watch, now)
+                replaced += [probe.id for probe in panel if not probe.pinned]
             new = new or list(self._top_up(watch, panel, stream, size, watch.id in alarmed, now))
             probes, skipped = count_skips(new)
             if skipped and not (probes or panel):
                 watch.unreplayable = next(iter(skipped))
             made += new
-        return count_skips(made)
+        return NewProbes(*count_skips(made), replaced)
 
     def _top_up(
         self, watch: Watch, panel: Sequence[Probe], stream: Stream, size: int, alarmed: bool, now: datetime
@@ -95,14 +105,24 @@ class PanelFiller:
         for revisions in (signal.revisions, [None]):
             yield from take(vacancies(views, size, revisions, now.timestamp(), self.settings), revisions)
 
-    def _inherited(
-        self, store: Store, watch: Watch, old_panel: Sequence[Probe], renamed: Mapping[str, str]
-    ) -> list[Probe]:
+    def _inherited(self, store: Store, watch: Watch, handover: Handover, now: datetime) -> list[Probe]:
+        """The warm probes of the revisions that went along, with their baselines and habits."""
+        old, renamed = handover.old, handover.renamed
         with store.read() as session:
-            ids = [probe.id for probe in old_panel if probe.revision in renamed and not probe.pinned]
+            ids = [p.id for p in panels(session, [old.id])[old.id] if p.revision in renamed and not p.pinned]
             originals = whole_probes(session, ids).values()
-        copies = (self.maker.up_to_date(each, watch, revision=renamed[each.revision]) for each in originals)
-        return list(filter(None, copies))
+        copies = []
+        for probe in originals:
+            memory = Memory.from_bytes(probe.memory)
+            copy = self.maker.up_to_date(probe, watch, revision=renamed[probe.revision])
+            if copy and copy.epoch == probe.epoch and memory.warm:
+                memory.freeze(now.timestamp())
+                # What the old model accepted says nothing of this one, so only the numbers go along.
+                copy.memory = replace(
+                    memory, turn=0, sent=0, accepted=0, rejections=0, failures=0, failed_after=-1
+                ).to_bytes()
+                copies.append(copy)
+        return copies
 
 
 def _to_show_edits(
@@ -115,18 +135,3 @@ def _to_show_edits(
     edits, _ = LiveLane.from_json(watch.live).revisions.edits_near(max(onsets), now.timestamp())
     held = Counter(probe.revision for probe in panel)
     return {name: _EACH_EDIT - held[name] for name in edits[:_EDITS_SHOWN] if held[name] < _EACH_EDIT}
-
-
-def _predecessor(watch: Watch, stream: Stream, silent: Sequence[Watch]) -> Watch | None:
-    """After a route moves to another model on the same endpoint, its panel moves with it."""
-    same_route = [old for old in silent if (old.route, old.endpoint) == (watch.route, watch.endpoint)]
-    moved = same_route and len(stream.entries) >= _MIGRATED
-    return max(same_route, key=lambda old: (old.last_seen_at, -old.id)) if moved else None
-
-
-def _renamed(router: Router, stream: Stream, old: Watch) -> dict[str, str]:
-    """A revision names the model. For each that is in use, this gives its new name by its old one."""
-    return {
-        router.revision_of(replace(entry.exchange, model=old.model, alias=old.alias), old.route): new
-        for new, entry in {entry.revision: entry for entry in stream.entries}.items()
-    }
