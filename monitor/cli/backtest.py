@@ -14,6 +14,7 @@ from monitor.errors import UserError
 from monitor.logs.files.reader import read_log
 from monitor.tools.backtest.changes import BacktestChange, Why, changes_in
 from monitor.tools.backtest.scores import score_log
+from monitor.tools.backtest.switches import switch_changes
 
 _THIN = 100  # Replies under which even a large change can go unseen.
 _HEADINGS: dict[Why, str] = {
@@ -33,6 +34,9 @@ def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigP
         raise UserError("no record holds a reply; backtest needs a log of responses as well as requests")
     testing = track(sorted(by_route), "Testing", console=notes, transient=True, disable=not notes.is_terminal)
     rows = [row for key in testing for row in changes_in(*key, by_route[key], config.paging)]
+    rows = sorted(
+        switch_changes(by_route, rows, config.paging) + rows, key=lambda row: (row.route, row.model)
+    )
     if as_json:
         for row in rows:
             print_json(row)
@@ -48,6 +52,8 @@ def _print_tables(rows: list[BacktestChange]) -> None:
         table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=1)
         for row in changes:
             metric = f"choice of {row.label}" if row.label else row.metric.value
+            if row.switched_from:
+                metric += f"\nswitched from {row.switched_from}"
             heading = (
                 "notice: worse" if (row.why, row.severity) == ("worse", "notice") else _HEADINGS[row.why]
             )

@@ -44,6 +44,7 @@ class BacktestChange:
     count_before: int
     count_after: int
     label: str | None  # For `choice`: the label or tool whose share `before` and `after` give.
+    switched_from: str | None = None  # The route's earlier model, if `before` is that one's.
 
 
 def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig) -> list[BacktestChange]:

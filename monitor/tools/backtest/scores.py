@@ -4,8 +4,8 @@ import math
 import zlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -58,6 +58,7 @@ class RouteScores:
     """The scores of one route on one model, in the file's order."""
 
     ids: list[str] = field(default_factory=list)
+    places: "array[int]" = field(default_factory=lambda: array("q"))  # In the file.
     requests: "array[int]" = field(default_factory=lambda: array("q"))
     inputs: "array[int]" = field(default_factory=lambda: array("q"))  # The request, less its system prompt.
     times: "array[float]" = field(default_factory=lambda: array("d"))
@@ -67,9 +68,10 @@ class RouteScores:
     examples: _Repeating[Example] = field(default_factory=_Repeating)
     choices: _Repeating[dict[str, str]] = field(default_factory=_Repeating)
 
-    def add(self, exchange: Exchange, card: Scorecard, maker: TraitMaker) -> None:
+    def add(self, place: int, exchange: Exchange, card: Scorecard, maker: TraitMaker) -> None:
         prompt, usage = exchange.prompt, exchange.answer and exchange.answer.usage
         self.ids.append(exchange.id)
+        self.places.append(place)
         self.requests.append(
             hash((prompt.turns, repr((prompt.tools, prompt.json_schema, prompt.forced_tool))))
         )
@@ -84,13 +86,16 @@ class RouteScores:
         self.examples.append(hash((traits.marks, *traits.values.items(), traits.exact, verdicts)), example)
         self.choices.append(tuple(choices.items()), choices)
 
+    def extend(self, other: "RouteScores", records: Sequence[int]) -> None:
+        for name, column in ((each.name, getattr(self, each.name)) for each in fields(self)):
+            for entry in map(getattr(other, name).__getitem__, records):
+                if isinstance(column, _Repeating):
+                    column.append(id(entry), entry)
+                else:
+                    column.append(entry)
+
     def in_time_order(self) -> Order:
-        """Exports often list the newest record first. One with no time stays beside its neighbour."""
-        times = np.array(self.times)
-        dated = np.flatnonzero(~np.isnan(times))
-        if not len(dated):
-            return np.arange(len(times))
-        return np.argsort(np.interp(np.arange(len(times)), dated, times[dated]), kind="stable")
+        return in_time_order(np.array(self.times))
 
     def columns(self, order: Order) -> Iterator[tuple[Metric, Floats, list[str]]]:
         """Each metric's values, NaN where unscored. For `choice` they are places in a list of labels."""
@@ -146,20 +151,28 @@ class RouteScores:
         return columns
 
 
+def in_time_order(times: Floats) -> Order:
+    """Exports often list the newest record first. One with no time stays beside its neighbour."""
+    dated = np.flatnonzero(~np.isnan(times))
+    if not len(dated):
+        return np.arange(len(times))
+    return np.argsort(np.interp(np.arange(len(times)), dated, times[dated]), kind="stable")
+
+
 def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, str], RouteScores]:
     """The scores of each route and requested model."""
     scorer = Scorer(config)
     by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
     checklists: LRUCache[tuple[str, int], Checklist] = LRUCache(_CHECKLISTS_KEPT)  # Inference is the work.
     makers: dict[str, TraitMaker] = {}
-    for route, exchange in Router().routed(exchanges, _ROUTED_AT_ONCE):
+    for place, (route, exchange) in enumerate(Router().routed(exchanges, _ROUTED_AT_ONCE)):
         if exchange.answer:
             if (key := (route, hash(repr(exchange.prompt)))) not in checklists:
                 checklists[key] = scorer.checklist(route, exchange.prompt)
             if route not in makers:
                 makers[route] = TraitMaker(_short_hash, tuple(config.route(route).muted))
             card = score(checklists[key], exchange.answer.reply)
-            by_route[route, exchange.model].add(exchange, card, makers[route])
+            by_route[route, exchange.model].add(place, exchange, card, makers[route])
     return by_route
 
 
