@@ -62,7 +62,7 @@ def conclusion(comparison: SideComparison) -> str:
         return " ".join([*said, *_allowed(comparison.rows)])
     overall = next(row for row in comparison.rows if (row.by, row.change.metric) == (ALL, Metric.PASS_RATE))
     differing = [row for row in comparison.rows if row.change.significant and (row.gates or row.allowed)]
-    moved = [_slice_movement(row) for row in differing if row.by == ALL and row.gates]
+    moved = [_slice_movement(row) for row in differing if row.by == ALL and row.gates and _shows(row.change)]
     absent = "regression" if differing else "difference"
     said = [f"No significant {absent}{': ' * bool(moved)}{listing(moved)}.", *_allowed(comparison.rows)]
     rates = [r for r in comparison.rows if r.by == ALL and not phrases.is_amount(r.change.metric)]
@@ -79,6 +79,10 @@ def conclusion(comparison: SideComparison) -> str:
     return " ".join(
         [*said, f"It could have seen a fall of {points(overall.findable)} in the pass rate{also}."]
     )
+
+
+def _shows(change: Change) -> bool:
+    return phrases.level(change.metric, change.before) != phrases.level(change.metric, change.after)
 
 
 def _worst_fault(comparison: SideComparison) -> list[str]:

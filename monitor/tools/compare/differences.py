@@ -3,15 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from statistics import fmean
 
 from alerts.compare.values import ALL, SliceChange
 from detectors.change.effects import Difference, Moments, pair_up, paired_for_report, scaled
 from detectors.change.minimum_effect import matters, pages
 from detectors.observation import AMOUNTS, EXPENSES, Metric
+from detectors.policy.thresholds import MOST_WAVERING, WAVERING
 from monitor.config import Config
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
 from monitor.store.tallies import complexity_of, passes_by_type
+from monitor.tools.compare.habits import PairedTrials
 from monitor.tools.compare.tasks import Trial
 
 Cell = tuple[str, str, Metric]  # What the probes are sliced by, the slice, and the metric.
@@ -52,8 +55,9 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
             yield ("dimension", task.dimension, metric), value
 
 
-def slice_changes(old: CellTotals, new: CellTotals, config: Config, share: float) -> list[SliceChange]:
+def slice_changes(paired: PairedTrials, config: Config, share: float) -> list[SliceChange]:
     """Together they spend `share` of the chance of a false alarm: half on the totals, half on the slices."""
+    old, new = cell_totals(paired.old), cell_totals(paired.new)
     found, paging, allowed = _differences(old, new), config.paging, _allowed(config)
     # Where every reply on both sides came out alike no alarm is possible, so nothing is spent there.
     tested = [
@@ -68,6 +72,9 @@ def slice_changes(old: CellTotals, new: CellTotals, config: Config, share: float
         among = math.ceil(max(totals if by == ALL else slices, 1) * (2 if slices else 1) / share)
         change = difference.reported(among)
         harmful = matters(change, paging)
+        if harmful and metric is Metric.ANSWERS:  # As for a page: coin flips can land one way for hours.
+            wavering = fmean(paired.wavering.get(probe, False) for probe in old[by, name, metric])
+            harmful = -change.move >= paging.min_answers_drop + min(WAVERING * wavering, MOST_WAVERING)
         if harmful and metric == Metric.LENGTH:
             # Replies that pass more often are an improvement, though their length moves with it.
             harmful = not any(

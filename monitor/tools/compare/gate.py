@@ -13,7 +13,7 @@ from detectors.change.minimum_effect import may_matter
 from detectors.observation import Metric
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
-from monitor.tools.compare.differences import cell_totals, slice_changes
+from monitor.tools.compare.differences import slice_changes
 from monitor.tools.compare.habits import FEWEST_OLD_REPLIES, PairedTrials, with_habits
 from monitor.tools.compare.plan import Plan
 from monitor.tools.compare.tasks import Side, Task, Trial
@@ -55,9 +55,8 @@ def run_gate(plan: Plan, send: Send, order: random.Random) -> Run:
         if plan.extra_old_rounds and not spent and any(_answers(run, side, old) for side in undecided):
             _round(plan.tasks, [old], run.trials, send, order)
         for side in undecided:
-            run.paired[side] = paired = with_habits(run.trials[old], run.trials[side], plan.config)
-            totals = cell_totals(paired.old), cell_totals(paired.new)
-            run.rows[side] = slice_changes(*totals, plan.config, share / candidates)
+            run.paired[side] = with_habits(run.trials[old], run.trials[side], plan.config)
+            run.rows[side] = slice_changes(run.paired[side], plan.config, share / candidates)
             run.verdicts[side] = _verdict(plan.probes, run.trials[old], run.trials[side], run.rows[side])
         undecided = [s for s in undecided if _answers(run, s, old) and not _is_settled(run, s, paging)]
         if spent or not undecided:

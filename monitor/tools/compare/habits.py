@@ -1,7 +1,7 @@
 """Holds both sides' replies against the shape and the values that the old side usually gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,12 +24,14 @@ class PairedTrials(NamedTuple):
     old: list[Trial]
     new: list[Trial]
     set_aside: Mapping[str, Sequence[str]]  # By route, the inferred checks that neither side meets.
+    wavering: Mapping[int, bool]  # By probe, whether the old side gave more than one answer.
 
 
 def with_habits(old: Sequence[Trial], new: Sequence[Trial], config: Config) -> PairedTrials:
     """The same trials, scored on `shape` and `answers` too."""
     paired_old, paired_new = ([trial for trial in side if not trial.card] for side in (old, new))
     set_aside: dict[str, list[str]] = {}
+    wavering: dict[int, bool] = {}
     for route in dict.fromkeys(trial.task.route for trial in (*old, *new)):
         maker = TraitMaker(muted=tuple(config.route(route).muted))
         before, after = (_examples([t for t in side if t.task.route == route], maker) for side in (old, new))
@@ -38,10 +40,12 @@ def with_habits(old: Sequence[Trial], new: Sequence[Trial], config: Config) -> P
         marks = {probe: shares_of([example.traits for _, example in own]) for probe, own in before.items()}
         for probe in sorted(before.keys() | after.keys()):
             others = [shares for other, shares in marks.items() if other != probe]
-            own_old, own_new = _of_probe(before.get(probe, ()), after.get(probe, ()), others, aside)
+            own_old, own_new, wavering[probe] = _of_probe(
+                before.get(probe, ()), after.get(probe, ()), others, aside
+            )
             paired_old += own_old
             paired_new += own_new
-    return PairedTrials(paired_old, paired_new, set_aside)
+    return PairedTrials(paired_old, paired_new, set_aside, wavering)
 
 
 def _examples(trials: Sequence[Trial], maker: TraitMaker) -> ByProbe:
@@ -61,8 +65,8 @@ def _of_probe(
     new: Sequence[tuple[Trial, Example]],
     others: Sequence[Shares],
     aside: Sequence[str],
-) -> Iterator[list[Trial]]:
-    """The old side's trials, then the new side's.
+) -> tuple[list[Trial], list[Trial], bool]:
+    """The old side's trials, the new side's, and whether the old side wavers.
 
     Each old reply is held against the habits of the rest, and a new reply against those very habits. Neither
     has shaped them, so a model that is compared with itself departs as often on both sides.
@@ -72,10 +76,12 @@ def _of_probe(
     enough = len(before) >= FEWEST_OLD_REPLIES
     habits = [Habits.of_request(before[:n] + before[n + 1 :], others) for n in range(len(before)) if enough]
     # Whether the rest agree depends on the reply left out, so to leave some unscored would tilt the sides.
-    as_usual: dict[Metric, Departure | None] = {Metric.ANSWERS: None} if any(h.values for h in habits) else {}
+    as_usual: dict[Metric, Departure | None] = (
+        {Metric.ANSWERS: None} if any(h.values or h.wavers for h in habits) else {}
+    )
     reshaped = bool(new) and 2 * sum(_has_shape_asked(new[0][0], trial) for trial, _ in old) < len(old)
-    for side, replies in ((old, before), (new, after)):
-        trials = []
+    scored: tuple[list[Trial], list[Trial]] = [], []
+    for side, replies, trials in zip((old, new), (before, after), scored, strict=True):
         for place, ((trial, _), reply) in enumerate(zip(side, replies, strict=True)):
             found = as_usual | (habits[place % len(habits)].departures(reply) if habits else {})
             if habits and reshaped and side is new and _has_shape_asked(trial, trial):
@@ -83,7 +89,7 @@ def _of_probe(
             assert trial.card
             card = replace(trial.card.setting_aside(aside), learnt=rates_of(found))
             trials.append(replace(trial, card=card, departures={m: d for m, d in found.items() if d}))
-        yield trials
+    return *scored, enough and Habits.of_request(before, ()).wavers
 
 
 def _repeated_fields(replies: Sequence[Traits]) -> list[Traits]:

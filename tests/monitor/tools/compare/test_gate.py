@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+from collections import Counter
 from functools import cache
 
 import pytest
@@ -87,6 +88,21 @@ def test_a_model_with_unsteady_answers_rarely_fails_against_itself(repeats):
     models = [refunding(steady=0.7, seed=seed) for seed in range(20)]
     verdicts = [gate(model, model, probes=15, routes=1, repeats=repeats)[0] for model in models]
     assert verdicts.count(GateResult.REGRESSION) <= 1
+
+
+def test_more_answers_must_change_where_the_old_side_wavers():
+    def model(changed, wavering):
+        turns = Counter()
+
+        def reply(task):
+            turns[task.probe] += 1
+            flipped = task.probe >= 100 - wavering and turns[task.probe] % 2
+            return json.dumps({"total": 100 + (task.probe < changed or flipped)})
+
+        return reply
+
+    for wavering, verdict in ((0, GateResult.REGRESSION), (30, GateResult.PASS)):
+        assert gate(model(0, wavering), model(15, wavering), probes=100, routes=1)[0] is verdict
 
 
 def test_a_lost_key_that_no_prompt_names_breaks_the_shape():
