@@ -23,7 +23,6 @@ from monitor.report.examples import MOST_EXAMINED, incident_examples, typical_fa
 from monitor.report.metrics import REPORTED, WeekMetrics
 from monitor.report.not_watched import intake_limits, watch_limits
 from monitor.report.queries import Totals, slice_totals
-from monitor.routes.permissions import may_share
 from monitor.store.checkpoints import load_checkpoint
 from monitor.store.database import Store
 from monitor.store.incidents import incidents_since, open_health_alerts
@@ -83,7 +82,7 @@ class _WeekReader:
         self._session, self._config, self._week, self._now = session, config, week, now
         self.metrics = WeekMetrics(session, week, config.paging)
         self._slices = slice_totals(session, week, _KINDS)
-        self.incidents = _incidents(session, config, week, now)
+        self.incidents = _incidents(session, week, now)
         self._incidents = defaultdict(list)
         for incident in self.incidents:
             self._incidents[incident.watch_id].append(incident)
@@ -135,14 +134,15 @@ def _urgency(watch: WatchSummary) -> tuple[bool, int, float, str, str]:
     return not watch.needs_attention, rank, -harm, watch.route.casefold(), watch.deployment
 
 
-def _incidents(session: Session, config: Config, week: Week, now: datetime) -> list[IncidentSummary]:
+def _incidents(session: Session, week: Week, now: datetime) -> list[IncidentSummary]:
     """Open ones first, then the worst."""
     found = [summarise_incident(*row, now) for row in incidents_since(session, week.start)]
     found.sort(key=lambda each: (bool(each.closed_at), -_harm(each), each.route.casefold(), each.onset))
     found = [incident for incident in found if incident.opened_at < week.end]
     regressions = [place for place, each in enumerate(found) if each.severity == "regression"]
     for place in regressions[:MOST_EXAMINED]:
-        found[place] = with_faults(session, found[place], shows_text=may_share(config, found[place].route))
+        # No words of a reply, since a week's conclusions are kept for good and shown in Grafana.
+        found[place] = with_faults(session, found[place], shows_text=False)
     return found
 
 

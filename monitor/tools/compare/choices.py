@@ -9,6 +9,7 @@ from monitor.tools.compare.gate import Run
 from monitor.tools.compare.tasks import Side, Trial
 
 _LARGEST_UNSEEN = 0.5  # A run that could have missed such a fall of a rate recommends nothing.
+_FEWEST_PROBES = 10  # However often they are repeated, fewer may all miss a fault of a third of the traffic.
 
 
 def cheapest(route: str, sole: bool, run: Run) -> CheapestSide | None:
@@ -42,6 +43,7 @@ def cost_per_task(trials: Sequence[Trial]) -> tuple[float | None, float | None]:
 def _say_enough(rows: Sequence[SliceChange]) -> bool:
     """A significant improvement says enough, however wide its interval."""
     rates = [row for row in rows if row.change.metric not in AMOUNTS]
-    return any(row.change.metric is Metric.PASS_RATE for row in rates) and all(
+    probes = max((row.change.count_after for row in rates), default=0)
+    return probes >= _FEWEST_PROBES and all(
         row.change.significant or row.findable <= _LARGEST_UNSEEN for row in rates
     )
