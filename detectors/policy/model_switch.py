@@ -24,6 +24,7 @@ class ModelSwitch:
     old_watch: int = 0
     old: str = ""  # The names to show.
     new: str = ""
+    with_edit: bool = False  # The prompt or the parameters changed with it.
     first_gap: int = 0  # The old model's requests before the new one's first.
     longest_gap: int = 0  # Of those that have ended since.
     gap: int = 0

@@ -52,8 +52,7 @@ def edit_of(session: Session, config: Config, incident: Incident, watch: Watch) 
     probes = _by_revision(session, config, watch.route, watch.id)
     if (switch := lane.signal.switch) and any(each.startswith(SWITCHED) for each in incident.evidence):
         earlier = _by_revision(session, config, watch.route, switch.old_watch)
-        # The prompt may have been edited to suit the new model.
-        parts = list(_compared(probes, list(probes)[-1:], earlier))
+        parts = list(_compared(probes, list(probes)[-1:], earlier)) if switch.with_edit else []
         return _described(config, watch, [f"the model from {switch.old} to {switch.new}"], parts)
     new, old = lane.revisions.edits_near(incident.onset.timestamp(), incident.updated_at.timestamp())
     parts = list(_compared(probes, new, {name: probes[name] for name in old if name in probes}))

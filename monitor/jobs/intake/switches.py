@@ -74,10 +74,12 @@ class SwitchFollower:
             for w in (old, watch)
         ]
         switch = ModelSwitch(old.id, names[0], names[1], first_gap=self._requests_before(old, stream.key))
+        renamed = self._renamed(stream, old)
+        switch.with_edit = lane.revisions.known.keys().isdisjoint(renamed)
         trial = replace(switch)
         trial.follow(self._targets(watch, switch), self._now.timestamp())
         # An edit may be meant to end a habit, but the same prompt on another model is held to it.
-        for before, after in self._renamed(stream, old).items() if trial.stands else ():
+        for before, after in renamed.items() if trial.stands else ():
             if before in lane.habits.revisions:
                 lane.habits.revisions[after] = lane.habits.revisions.pop(before)
         lane.signal, lane.revisions.recent, lane.revisions.current = LiveSummary(switch=switch), [], ()
@@ -100,6 +102,9 @@ class SwitchFollower:
                 text = f"model switched from {switch.old} to {switch.new}"
                 news.events.append(Event(watch_id=watch.id, at=self._now, kind="prompt", text=text))
                 old = self._by_id.get(switch.old_watch)
+                if old:  # The traffic has moved for good, so its figures need not wait for the smoothing.
+                    watch.requests_per_day += old.requests_per_day
+                    old.requests_per_day = 0
                 if old and key in self._streams and _recipient(old) == _recipient(watch):
                     news.handovers[watch.id] = Handover(old, self._renamed(self._streams[key], old))
             if switch.stands != stood:

@@ -56,6 +56,7 @@ def test_a_switch_inside_the_first_sample_of_a_route_that_is_not_replayed_pages(
     assert edit(world).what == "the model from m to m2"
     [page] = world.pages()
     assert "from m to m2" in page.everything
+    assert "100% of watched traffic" in page.everything
     assert not world.provider.calls
 
 
@@ -135,6 +136,14 @@ def test_another_endpoint_is_judged_by_the_logs_and_is_sent_none_of_the_old_prob
 
     assert edit(world).what == "the model from main/m to other/m2"
     assert {c.prompt.text for c in other.calls}.isdisjoint(c.prompt.text for c in world.provider.calls)
+
+
+def test_a_prompt_that_changed_with_the_model_is_named_and_its_old_probes_stay_behind(settled):
+    world = settled
+    world.run(2, lambda: world.traffic(40, model="m2", reply=REFUSAL, temperature=1))
+
+    assert edit(world).what == "the model from m to m2 and `temperature` from unset to 1"
+    assert all("temperature" in call.body for call in world.provider.calls if call.body["model"] == "m2")
 
 
 def test_another_vendor_behind_the_same_gateway_is_sent_none_of_the_old_probes(world):
