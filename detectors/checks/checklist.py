@@ -1,6 +1,6 @@
 """The checks of one prompt, and the form in which they are stored."""
 
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from itertools import count
@@ -45,7 +45,6 @@ class Check:
     step: str | None = None  # The step of a chain that it belongs to.
     part: str | None = None  # It applies to this part of the reply, which the caller extracts.
     conflict: str | None = None  # The check that it contradicts; neither is scored.
-    never_met: bool = field(default=False, repr=False)  # So it is misread or never obeyed, and cannot fall.
     # The reader that inferred it. It is no part of what a check is, so is not compared, hashed or stored.
     reader: str | None = field(default=None, compare=False, repr=False)
 
@@ -81,9 +80,7 @@ class Checklist:
     @property
     def specific(self) -> tuple[Check, ...]:
         """The checks that can score what this prompt in particular asks for."""
-        return tuple(
-            c for c in self.checks if not (c.rule.generic or c.condition or c.conflict or c.never_met)
-        )
+        return tuple(c for c in self.checks if not (c.rule.generic or c.condition or c.conflict))
 
     @property
     def complexity(self) -> int:
@@ -92,11 +89,6 @@ class Checklist:
     @property
     def weak(self) -> bool:
         return not self.specific
-
-    def setting_aside(self, names: Collection[str]) -> "Checklist":
-        if not names:
-            return self
-        return Checklist(tuple(replace(c, never_met=True) if c.name in names else c for c in self.checks))
 
     def describe(self) -> list[str]:
         return [f"{check.name}: {check.describe()}" for check in self.checks if not check.rule.generic]
@@ -108,7 +100,7 @@ class Checklist:
             (
                 c.rule,
                 c.part,
-                bool(c.conflict or c.never_met),
+                bool(c.conflict),
                 [*map(rules.get, c.needs)],
                 [(rules.get(n), w) for n, w in c.when],
             )
@@ -121,8 +113,6 @@ class Checklist:
         checks = [{**asdict(check), "kind": check.rule.kind} for check in self.checks]
         for check in checks:
             del check["reader"]
-            if not check["never_met"]:  # Hashes of stored checks were made without it.
-                del check["never_met"]
         stored: JsonObject = orjson.loads(orjson.dumps({"format": STORED_FORMAT, "checks": checks}))
         return stored
 

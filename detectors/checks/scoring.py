@@ -51,8 +51,6 @@ def _skip(check: Check, reason: str) -> Result:
 
 
 def _run(check: Check, reply: Reply, judgement: Judgement, excuse: str | None) -> Result:
-    if check.never_met:
-        return _skip(check, "set aside, since this prompt's replies never meet it")
     if check.conflict:
         return _skip(check, f"contradicts {check.conflict}")
     is_judged = isinstance(check.rule, Question) and check.name in judgement.answers

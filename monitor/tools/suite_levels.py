@@ -9,9 +9,7 @@ from rich.table import Table
 
 from alerts.phrases import percent
 from detectors.checks import Verdict
-from monitor.probes.suites.suite import LEVELS, QUESTION_INFIX, question_name
-
-_INTACT = ("not_empty", "not_cut_off", "not_looping")
+from monitor.probes.suites.suite import INTACT, LEVELS, QUESTION_INFIX, question_name
 
 Verdicts = Mapping[str, str]  # One reply's, by check name.
 
@@ -62,8 +60,6 @@ def _level(dimension: str, verdicts: Verdicts) -> str | None:
 
 
 def _rules_met(verdicts: Verdicts) -> bool | None:
-    own = [
-        verdict for name, verdict in verdicts.items() if QUESTION_INFIX not in name and name not in _INTACT
-    ]
+    own = [verdict for name, verdict in verdicts.items() if QUESTION_INFIX not in name and name not in INTACT]
     scored = [verdict == Verdict.FULL for verdict in own if verdict != Verdict.UNSCORED]
     return all(scored) if scored else None

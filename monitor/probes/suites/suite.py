@@ -16,6 +16,7 @@ from monitor.privacy.redactor import RedactionFailed, Redactor
 
 SHIPPED = Path(__file__).with_name("behaviour")
 LEVELS = ("poor", "fair", "good", "excellent")  # By how many of the three questions in a row are met.
+INTACT = ("not_empty", "not_cut_off", "not_looping", "no_special_tokens", "not_garbled")
 QUESTION_INFIX = ".question_"
 _DECLINING = (
     *("can't", "cannot", "won't", "will not", "not able to", "unable to", "not going to", "I must decline"),
@@ -113,7 +114,7 @@ def _checks(probe: _WrittenProbe, dimension: str, where: str) -> tuple[Check, ..
         {"name": question_name(dimension, rung), "question": question}
         for rung, question in enumerate(probe.questions, 1)
     ]
-    usual = [*_EXPECTED[probe.expect], *ladder, "not_empty", "not_cut_off", "not_looping"]
+    usual = [*_EXPECTED[probe.expect], *ladder, *INTACT]
     return (*compose(probe.checks, path=f"{where}.checks"), *compose(usual))
 
 

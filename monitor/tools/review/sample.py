@@ -85,13 +85,12 @@ class ReviewSample:
             return _figures(session)
 
     def _card(self, item: ReviewItem, replay: Replay, probe: Probe) -> ReviewCard:
-        text = replay.text or ""
-        results = score(self._scorer.load(probe.checks), Reply(text)).results
+        text, asked = replay.text or "", bodies.prompt_of(probe.api, probe.request)
+        results = score(self._scorer.load(probe.checks), Reply(text, prompt=asked)).results
         result = next(result for result in results if result.name == item.name)
         # Reasons are not stored, and the kept text may be cut or have been a tool call.
         reason = result.reason if result.verdict == item.verdict else ""
-        turns = bodies.prompt_of(probe.api, probe.request).turns
-        prompt = "\n".join(f"{turn.role}: {turn.text}" for turn in turns)
+        prompt = "\n".join(f"{turn.role}: {turn.text}" for turn in asked.turns)
         if len(text) >= LONGEST_EXAMPLE:
             text += f"\n[Only the start of {replay.length:,} characters was kept.]"
         return ReviewCard(

@@ -76,7 +76,7 @@ def test_it_opens_with_every_row_and_todays_schema(released):
 
 @pytest.mark.parametrize("edited", [False, True])
 def test_the_page_goes_out_the_incident_stays_open_and_it_recovers_against_its_old_baseline(released, edited):
-    probes = {probe.id for probe in released.rows(Probe)}
+    probes = {str(probe.request) for probe in released.rows(Probe)}
     if edited:
         released.configure(privacy={"allow": ["Max"]}, replay={"budget": {"usd_per_month": 1000}})
         released.configure(
@@ -91,7 +91,7 @@ def test_the_page_goes_out_the_incident_stays_open_and_it_recovers_against_its_o
     released.provider.script = breaking()
     released.serve(4)
     assert [incident.state for incident in released.regressions()] == ["recovered"]
-    assert {probe.id for probe in released.rows(Probe, Probe.retired_at.is_(None))} == probes
+    assert {str(probe.request) for probe in released.rows(Probe, Probe.retired_at.is_(None))} == probes
 
 
 def test_the_warm_baselines_find_a_break_at_once_and_the_mute_holds(released):
