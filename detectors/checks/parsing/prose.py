@@ -143,8 +143,8 @@ def _are_columns(lines: list[str], separator: str) -> bool:
 def _read_conclusion(parsed: ParsedReply, text: str) -> None:
     """The final choice if there is one, since the steps towards it may differ. Else the figures."""
     ending = text[-_ENDING:]
-    matches = (list(pattern.finditer(ending)) for pattern in _CONCLUSIONS)
-    final = next((found[-1] for found in matches if found), None)
+    matches = [found for pattern in _CONCLUSIONS for found in pattern.finditer(ending)]
+    final = max(matches, key=lambda found: found.end(found.lastgroup or 0), default=None)
     if choice := final or _OPENING_VERDICT.match(text):
         parsed.add_value(
             "the answer", choice["other"] if choice.lastgroup == "other" else str(choice.lastgroup)

@@ -27,7 +27,7 @@ class HabitScorer:
         maker, usual = TraitMaker(self.names.conceal, tuple(self.config.route(route).muted)), memory.usual
         names = maker.names(replay.card.parsed)
         for id in usual.unnamed(names):
-            usual.names[id] = self._redacted(names[id], replay)
+            usual.names[id] = self._if_harmless(names[id], replay)
         replay.to_learn = example_of(replay.card, maker, replay.prompt)
         card, replay.departures = usual.compared(replay.card, replay.to_learn)
         for result in card.results:
@@ -42,8 +42,9 @@ class HabitScorer:
         length = memory.comparable_length(card.length, len(replay.reply.content), calm=calm)
         replay.card, replay.observation = card, replace(replay.observation, rates=rates, length=length)
 
-    def _redacted(self, name: str, replay: ScoredReplay) -> str:
+    def _if_harmless(self, name: str, replay: ScoredReplay) -> str:
         try:
-            return self.redactor.reply(name, replay.prompt.text)
+            # A surrogate would pass for the field's name, so a name that needs one is left out.
+            return name if self.redactor.reply(name, replay.prompt.text) == name else ""
         except RedactionFailed:
             return ""
