@@ -15,7 +15,9 @@ from detectors.change.ranks import EITHER_WAY, Floats, Tally, level_of, rank_bet
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
 
-_WEIGHTS = np.kron(np.eye(2) / 2, EITHER_WAY)  # The paired bets, then the unpaired ones.
+# The paired bets, then the unpaired ones, which get little: real traffic is never quite steady. Half of the
+# allowance is left for a second reading of the same values, with other requests counted as the same.
+_WEIGHTS = np.kron(np.diag([0.45, 0.05]), EITHER_WAY)
 _NO_BET = (0.0, 1.0)  # The span of a lone value, on which every bet pays 1.
 _CHUNK, _LOOK_EVERY = 500, 4
 _WORTH_A_LOOK = 5  # Looks are skipped while every sum is under this; that can only make alarms rarer.

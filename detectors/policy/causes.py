@@ -12,6 +12,7 @@ from detectors.policy.differences import Differences, differences
 from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import merged
 from detectors.policy.model_switch import pages_for_switch
+from detectors.policy.state import Rejections
 from detectors.policy.thresholds import HOST_APART, OTHER_HOSTS
 from detectors.policy.watch import PooledWatch
 
@@ -102,8 +103,7 @@ def evidence(
 ) -> tuple[str, ...]:
     state, sentences = watch.state, []
     if Metric.REJECTED in changes and state.rejections:
-        naming = f", naming `{state.rejections.parameter}`" if state.rejections.parameter else ""
-        sentences.append(f"Requests that used to be accepted now draw HTTP 400{naming}.")
+        sentences.append(_why_rejected(state.rejections))
     if cause == "prompt" and watch.case.switched and (switch := watch.view.live.switch):
         sentences += [switch.sentence, *_beside_the_old_model(watch, changes)]
     elif watch.phase is not Phase.CALM and set(changes) != {Metric.REJECTED}:
@@ -117,6 +117,16 @@ def evidence(
         if watch.cycle - cycle <= watch.settings.day:
             sentences.append(sentence)
     return tuple(sentences)
+
+
+def _why_rejected(found: Rejections) -> str:
+    if found.filtered:
+        return "The provider's content filter now blocks requests that it used to accept."
+    if found.status == 404:
+        return "The provider no longer finds this model (HTTP 404), so it may have been retired."
+    how = f"now draw HTTP {found.status}" if found.status else "are now rejected"
+    naming = f", naming `{found.parameter}`" if found.parameter else ""
+    return f"Requests that used to be accepted {how}{naming}."
 
 
 def _beside_the_panel(watch: PooledWatch) -> list[str]:

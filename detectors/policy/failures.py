@@ -65,6 +65,7 @@ def _note_rejection(watch: PooledWatch, memory: Memory, rejection: Rejection, no
     if memory.accepted:
         found = watch.state.rejections = watch.state.rejections or Rejections(watch.cycle, now)
         found.parameter = rejection.parameter or found.parameter
+        found.status, found.filtered = rejection.status, rejection.filtered
 
 
 def answers_a_rejected_probe(results: Results) -> bool:

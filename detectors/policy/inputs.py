@@ -39,9 +39,11 @@ class ObservedReply:
 
 @dataclass(frozen=True, slots=True)
 class Rejection:
-    """The provider answered HTTP 400."""
+    """The provider would not take the request."""
 
     parameter: str | None = None
+    status: int | None = None
+    filtered: bool = False  # By its content filter.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,11 +14,13 @@ from detectors.policy.thresholds import CLEARED_AFTER, LOSS_WINDOW, MOST_ERRORS
 
 @dataclass
 class Rejections:
-    """Requests that the provider used to accept and now answers with HTTP 400. They need no case."""
+    """Requests that the provider used to accept and now rejects. They need no case."""
 
     since: float  # A cycle.
     onset: float
     parameter: str | None = None
+    status: int | None = None
+    filtered: bool = False
     change: Change | None = None  # Set once it has paged.
 
 

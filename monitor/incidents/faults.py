@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,7 +20,8 @@ from monitor.incidents.stored_replays import StoredReplay, part_of_move, probe_m
 _MOST_FAULTS = 3  # For each metric.
 _SCHEMA_PROBES = 3  # A name that so many probes share is the product's own, and not someone's data.
 _SCHEMA_KINDS = ("key", "type", "entries", "field")
-_PUBLIC_KINDS = (*FIXED_KINDS, "call", "calls", "check", "part")
+FIXED_WORDS = (*FIXED_KINDS, "check", "part")
+_PUBLIC_KINDS = (*FIXED_WORDS, "call", "calls")
 # For these causes, the habit that broke says more: which key, or which language.
 _EXACT_KINDS: dict[str | None, str] = {
     Cause.MISSING_KEY: "key",
@@ -54,7 +55,8 @@ def with_faults(session: Session, incident: IncidentSummary, *, shows_text: bool
             measured = measured[-change.count_after :]
         if not _is_explained(change, told, earlier, measured):
             told.append(change.metric)
-            for fault in _faults(change, earlier, measured, shows_text, proven=incident.cause == "upstream"):
+            proven = incident.cause == "upstream" or change.lane == "replay"
+            for fault in _faults(change, earlier, measured, shows_text, proven=proven):
                 faults.setdefault((fault.how, fault.kind, fault.text), fault)
     explained = [change.metric for change in incident.changes if change.metric not in told]
     incident = replace(incident, faults=list(faults.values()), explained=explained)
@@ -98,7 +100,11 @@ def _faults(
     if metric not in RATES or (change.move > 0) != (MEANINGS[metric].worse == "higher"):
         return
     earlier = [replay for replay in earlier if metric in replay.values]
-    shown = _shown_names(later, metric, shows_text)
+    probes = defaultdict(set)
+    for replay in later:
+        if name := fault_name(replay, metric):
+            probes[name].add(replay.probe)
+    shown = shown_names(probes, shows_text)
     names = {
         replay.id: shown.get(name, name._replace(text=""))
         for replay in (*earlier, *later)
@@ -117,14 +123,8 @@ def _faults(
     yield from sorted((f for f in found if f.probes), key=lambda f: f.before - f.after)[:_MOST_FAULTS]
 
 
-def _shown_names(
-    replays: Sequence[StoredReplay], metric: Metric, shows_text: bool
-) -> dict[FaultName, FaultName]:
-    """Each name as it is told. Those that lose their text count as one fault of their kind."""
-    probes = defaultdict(set)
-    for replay in replays:
-        if name := fault_name(replay, metric):
-            probes[name].add(replay.probe)
+def shown_names(probes: Mapping[FaultName, Collection[int]], shows_text: bool) -> dict[FaultName, FaultName]:
+    """Each name as it is told, given the probes that have it. Those that lose their text count as one."""
 
     def keeps_text(name: FaultName) -> bool:
         recurs = len(probes[name]) >= _SCHEMA_PROBES

@@ -68,7 +68,9 @@ class ScoredReplay:
             seen = replace(self.observation, expenses={m: amount for m, amount in expenses.items() if amount})
             return ObservedReply(seen, self.reply.content, *self.served_as)
         if self.call.failure and self.failure is FailureKind.REJECTED:
-            return Rejection(self.call.failure.parameter)
+            return Rejection(
+                self.call.failure.parameter, self.call.failure.status, self.call.failure.filtered
+            )
         if not self.was_sent:
             return Miss("unfunded" if self.failure is FailureKind.OVER_BUDGET else "unsent")
         return (self.failure and _MISSES.get(self.failure)) or Miss("error")

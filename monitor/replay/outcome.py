@@ -50,11 +50,14 @@ class Failure:
     kind: FailureKind
     status: int | None = None
     parameter: str | None = None  # The field of the request that a rejection names.
+    filtered: bool = False  # A content filter rejected it.
     may_be_billed: bool = field(default=False, compare=False)
     retry_after: float | None = field(default=None, compare=False)  # Seconds that the endpoint asked for.
     litellm_stepped_in: bool = field(default=False, compare=False)  # With its cache or another deployment.
 
     def __str__(self) -> str:
+        if self.filtered:
+            return "the provider's content filter blocked the request"
         facts = (self.status and f"HTTP {self.status}", self.parameter and f"parameter `{self.parameter}`")
         detail = ", ".join(fact for fact in facts if fact)
         return _SENTENCES[self.kind] + (f" ({detail})" if detail else "")

@@ -34,6 +34,7 @@ _NO_CREDIT = re.compile(
     r"credit balance|insufficient_quota|budget.{0,12}exceeded|usage limits", re.IGNORECASE
 )
 _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid|expired)", re.IGNORECASE)
+_FILTERED = re.compile(r"content.(filter|policy|management)|ResponsibleAIPolicy|usage polic", re.IGNORECASE)
 _NAMED_PARAMETER = re.compile(r'"param": ?"(\w+)')
 _ALSO_PLAIN_WORDS = ("model", "messages", "input", "text", "system", "stop", "provider", "stream", "store")
 # Parsed JSON can be many times the size of its text, and threads would not parse it any faster.
@@ -89,6 +90,8 @@ def _refusal(status: int, text: str, sent: JsonObject) -> Failure:
         return Failure(FailureKind.UNREACHABLE, status)
     if _NO_CREDIT.search(text) or _BAD_KEY.search(text):
         return Failure(FailureKind.AUTH if _BAD_KEY.search(text) else FailureKind.RATE_LIMIT, status)
+    if _FILTERED.search(text):
+        return Failure(FailureKind.REJECTED, status, filtered=True)
     return Failure(FailureKind.REJECTED, status, "model" if status == 404 else _parameter_named(text, sent))
 
 

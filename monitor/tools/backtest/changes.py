@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 from detectors.change.minimum_effect import harm, is_small, pages
 from detectors.change.ranks import Floats
 from detectors.change.series import RequestPattern, Series, SeriesChange
-from detectors.observation import EXPENSES, Metric
+from detectors.observation import EXPENSES, LEARNT, RATES, Metric
 from monitor.config.replay import PagingConfig
 from monitor.tools.backtest.scores import RouteScores
 
-# A tenth of the promised rate: no replay confirms these findings, and real traffic is never quite steady.
-_RECORDS_PER_FALSE_ALARM = 1_000_000
+_RECORDS_PER_FALSE_ALARM = 100_000
 _SLIGHT, _SLIGHT_CHARACTERS = 0.08, 2  # Lengths move this much when an id gains a digit.
+_MOSTLY = 2 / 3
 _LABELS_TESTED = 6
+_STATED = {*RATES, Metric.CHOICE} - {*LEARNT}
 
 Why = Literal["worse", "better", "small", "traffic", "recovered"]
 
@@ -50,6 +51,7 @@ class BacktestChange:
 def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig) -> list[BacktestChange]:
     """A route's changes, in the order in which they were declared."""
     order, rows = scores.in_time_order(), []
+    places = order.argsort()
     for metric, values, labels in scores.columns(order):
         scored = order[~np.isnan(values[order])]
         if len(scored) < 2 or np.ptp(values[scored]) == 0:
@@ -75,8 +77,24 @@ def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig
                 count_after=change.count_after,
                 label=label,
             )
-            rows.append((int(np.flatnonzero(order == at)[0]), row))
-    return [row for _, row in sorted(rows, key=lambda placed: placed[0])]
+            rows.append(_Placed(int(places[at]), int(places[scored[int(change.onset)]]), row))
+    told = (one for one in rows if not any(_repeats(one, other) for other in rows))
+    return [one.row for one in sorted(told, key=lambda one: one.at)]
+
+
+class _Placed(NamedTuple):
+    at: int
+    onset: int
+    row: BacktestChange
+
+
+def _repeats(one: _Placed, other: _Placed) -> bool:
+    """Whether a change of shape or answers is only a check's or a choice's change over again."""
+    if one.row.metric not in LEARNT or other.row.metric not in _STATED:
+        return False
+    moves = abs(one.row.after - one.row.before), abs(other.row.after - other.row.before)
+    together = one.onset <= other.at and other.onset <= one.at
+    return together and one.row.why == other.row.why and moves[1] >= _MOSTLY * moves[0]
 
 
 def _found(

@@ -10,10 +10,9 @@ from alerts.compare.values import TypicalFailure
 from alerts.fault_wording import describe_fault
 from alerts.values import ExampleReplies
 from detectors.checks.catalog.expected import Expected
-from detectors.checks.parsing.parts import FIXED_KINDS
 from detectors.observation import Metric
 from monitor.config import Config
-from monitor.incidents.faults import FaultName, departure_name
+from monitor.incidents.faults import FIXED_WORDS, FaultName, departure_name, shown_names
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.report.examples import shortened
 from monitor.routes.permissions import may_share
@@ -21,9 +20,6 @@ from monitor.tools.compare.habits import PairedTrials
 from monitor.tools.compare.tasks import Trial
 
 _MOST_FAILURES = 6
-_FIXED_WORDS = (*FIXED_KINDS, "check", "part")
-_NAMES = ("call", "calls", "key", "type", "entries", "field")  # Of tools and fields: no words of a reply.
-_SHARED_BY = 3  # Probes. A name that so many have is the product's own, and not someone's data.
 
 Faulty = dict[tuple[str, Metric | None], list[Trial]]  # By a fault's words, and the metric that it is of.
 
@@ -93,14 +89,12 @@ def _wording(trials: Sequence[Trial], redactor: Redactor, shares: bool) -> Calla
         for name, _ in _faults(trial):
             probes[name].add(trial.task.probe)
             prompts[name] = trial.task.prompt.text
-    kinds = Counter(name.kind for name in probes)
+    shown = shown_names(probes, shares)
 
     @cache
     def word(name: FaultName) -> str:
-        text, recurs = name.text * (name.kind in _FIXED_WORDS), len(probes[name]) >= _SHARED_BY
-        # Many rare names of one kind count as one fault.
-        named = (shares or name.kind in _NAMES) if recurs else (shares and kinds[name.kind] <= _SHARED_BY)
-        if named and not text:
+        text = name.text * (name.kind in FIXED_WORDS)
+        if shown[name].text and not text:
             with suppress(RedactionFailed):
                 # A surrogate would name something that is not there.
                 text = name.text * (redactor.reply(name.text, prompts[name]) == name.text)

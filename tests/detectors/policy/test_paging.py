@@ -229,21 +229,30 @@ def test_time_outs_that_take_the_long_replies_are_not_a_change_in_length(longest
 class Strict(SimulatedRoute):
     rejects: float = 0  # The share of the requests, always the same ones.
     stray: float = 0
+    rejection: Rejection = Rejection("temperature", 400)  # noqa: RUF009
 
     def replay(self, request, rng):
         if request.luck < self.rejects or rng.random() < self.stray:
-            return Rejection("temperature")
+            return self.rejection
         return super().replay(request, rng)
 
 
-def test_requests_that_are_no_longer_accepted_page_and_recover():
-    daemon = steady(route := Strict())
+@pytest.mark.parametrize(
+    ("rejection", "words"),
+    [
+        (Rejection("temperature", 400), "HTTP 400, naming `temperature`"),
+        (Rejection("model", 404), "no longer finds this model (HTTP 404)"),
+        (Rejection(None, 400, filtered=True), "content filter"),
+    ],
+)
+def test_requests_that_are_no_longer_accepted_page_and_recover(rejection, words):
+    daemon = steady(route := Strict(rejection=rejection))
     route.rejects = 1
 
     assert run(daemon, 1) == []
     [page] = run(daemon, 3)
     assert (page.cause, metrics(page)) == ("upstream", {Metric.REJECTED})
-    assert "`temperature`" in page.evidence[0]
+    assert words in page.evidence[0]
 
     route.rejects = 0
     assert gist(run(daemon, 1)) == [(0, "recovered", "upstream")]

@@ -89,6 +89,11 @@ def test_outcomes_keep_the_order_of_the_requests(provider):
             False,
         ),
         (Fault(400, {"error": {"param": "mira_holt"}}), Failure(FailureKind.REJECTED, 400), False),
+        (
+            Fault(400, {"error": {"code": "content_filter"}}),
+            Failure(FailureKind.REJECTED, 400, filtered=True),
+            False,
+        ),
         (Fault(400, "Your credit balance is too low"), Failure(FailureKind.RATE_LIMIT, 400), False),
         (Fault(200, "<html>Sign in</html>"), Failure(FailureKind.MALFORMED), True),
         (Fault(200, {}), Failure(FailureKind.MALFORMED), True),
