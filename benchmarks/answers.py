@@ -42,7 +42,7 @@ BACK_TO_BACK = Settings(panel_size=PROBES, per_cycle=PROBES, paced=False)
 
 @cache
 def scored(prompt: Prompt, reply: Reply):
-    card = score(infer(prompt), reply)
+    card = score(infer(prompt), replace(reply, prompt=prompt))
     return card, example_of(card, TraitMaker(lambda text: f"{hash(text):x}"), prompt)
 
 

@@ -40,7 +40,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_runs_the_demo(tmp_path):
     assert demo.returncode == 0, demo.stderr
     assert "stand-in" in demo.stdout
     assert demo.stdout.count("An alert, as Slack would get it") == 2
-    assert "refunds (refund-agent)" in demo.stdout
+    assert "`refund.cents` differs from its usual value" in demo.stdout
     steady, changed = demo.stderr.split("The provider changes both models")
     assert ("→ Slack" in steady, "→ Slack" in changed) == (False, True)
     assert "<svg" in (tmp_path / "out" / "report.html").read_text()

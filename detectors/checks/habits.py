@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from detectors.checks.parsing.parts import LOOSE_FIELDS
-from detectors.checks.traits import Traits
+from detectors.checks.parsing.parts import FIXED_FIELDS, LOOSE_FIELDS
+from detectors.checks.traits import Traits, fixed_words_of
 from detectors.observation import Metric
 
 USUAL = 0.85  # The share of replies in which a mark or a value must stand. No model is quite steady.
@@ -25,6 +25,7 @@ _RECURRENCE = {
     "feature": 0.25,
     "marker": 0.25,
     "heading": 0.5,
+    "term": 0.75,
     "entries": 0.75,
     "layout": 0.75,
     "lines": 0.75,
@@ -52,6 +53,10 @@ class Departure(NamedTuple):
 
     how: str
     what: str
+
+    def without_text(self) -> "Departure":
+        is_fixed = self.how in ("lost", "new") or self.what in FIXED_FIELDS
+        return Departure(self.how, (fixed_words_of(self.what) or self.what) if is_fixed else "")
 
 
 @dataclass

@@ -83,6 +83,12 @@ def choices_of(card: Scorecard, prompt: Prompt) -> dict[str, str]:
     return {"": card.choice, **choices} if card.choice and card.choice not in choices.values() else choices
 
 
+def is_declared(field: str, prompt: Prompt) -> bool:
+    """Whether the application itself names the field. A key that a model made up may be someone's data."""
+    request, tools = _Request(prompt), {tool.name for tool in prompt.tools}
+    return all(key in tools or request.offers(key) for key in re.findall(r"[^.\[\]<>:]+", field))
+
+
 def _acted_on(parsed: ParsedReply) -> Iterator[tuple[str, list[str]]]:
     for name, entries in parsed.values.items():
         if entries[0].startswith(QUERY_PREFIX) or not holds_free_text(name):

@@ -1,5 +1,6 @@
 """`driftpanel backtest`."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from rich import box
@@ -12,6 +13,7 @@ from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.logs.files.reader import read_log
+from monitor.routes.permissions import may_store
 from monitor.tools.backtest.changes import BacktestChange, Why, changes_in
 from monitor.tools.backtest.scores import score_log
 from monitor.tools.backtest.switches import switch_changes
@@ -37,6 +39,7 @@ def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigP
     rows = sorted(
         switch_changes(by_route, rows, config.paging) + rows, key=lambda row: (row.route, row.model)
     )
+    rows = [row if may_store(config, row.route) else replace(row, label=None) for row in rows]
     if as_json:
         for row in rows:
             print_json(row)

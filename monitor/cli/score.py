@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -34,17 +35,19 @@ def command(
     scorer = Scorer(settings)
     quoter = Quoter(settings, scorer) if (records or failed) and not raw else None
 
+    @cache
     def habit_name(route: str, mark: str) -> str:
         """As `checks.mute` takes it. Its text comes from a reply, so it is quoted only as prompts are."""
-        shown = mark if raw else quoter.mark(route, mark) if quoter else None
-        return f"shape.{shown or hidden_mark(mark)}"
+        return f"shape.{mark if raw or (quoter and quoter.shows(route, mark)) else hidden_mark(mark)}"
 
     tallies: dict[str, RouteTally] = defaultdict(RouteTally)
     for record in scored_records(read_log(file, settings.source), settings, scorer, route):
         name, exchange, card = record[:3]
         shown_route = quoter.route(name) if quoter else name
+        if quoter:
+            quoter.note(name, exchange)
         if not as_json:
-            tallies[shown_route].add(card, record.habits, record.departure)
+            tallies[name].add(card, record.habits, record.departure)
         if card.verdict.failed if failed else (records or as_json):
             redacted = quoter.checks(name, exchange) if quoter else {}
             words = [
@@ -57,7 +60,7 @@ def command(
             else:
                 print_record(id, shown_route, card, words)
     if not as_json:
-        print_routes(tallies, habit_name, quoting=raw)
+        print_routes(tallies, quoter.route if quoter else str, habit_name, quoting=raw)
         if not (raw or quoter):
             notes.print("To see the words of prompts and habits, add --records (redacted) or --raw.")
 

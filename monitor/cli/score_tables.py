@@ -17,13 +17,17 @@ _COLOURS = {Verdict.PARTIAL: "yellow", Verdict.NONE: "red", Verdict.UNSCORED: "d
 
 
 def print_routes(
-    tallies: Mapping[str, RouteTally], habit_name: Callable[[str, str], str], quoting: bool
+    tallies: Mapping[str, RouteTally],
+    route_name: Callable[[str], str],
+    habit_name: Callable[[str, str], str],
+    quoting: bool,
 ) -> None:
     if not tallies:
         results.print("No record is on that route. Run without --route to see the routes.")
     for route, tally in sorted(tallies.items(), key=lambda item: -item[1].records):
         results.print(
-            f"{_one_line(route)}: {tally.records:,} record{'s' * (tally.records != 1)}", style="bold"
+            f"{_one_line(route_name(route))}: {tally.records:,} record{'s' * (tally.records != 1)}",
+            style="bold",
         )
         results.print(_summary(tally))
         table = _table("check", "asks for", "scored", "strict", "lenient", "main cause")

@@ -86,7 +86,7 @@ class ReplayBatch:
 
     def make_room(self, reply: Reply) -> bool:
         """Whether the reply may be kept until the batch ends."""
-        megabytes = len(orjson.dumps(reply)) / 1e6
+        megabytes = len(orjson.dumps(reply.content)) / 1e6
         with self._lock:
             fits = megabytes <= min(MOST_REPLY_MB, MOST_BATCH_MB - self._kept_mb)
             self._kept_mb += megabytes if fits else 0

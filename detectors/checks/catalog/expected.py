@@ -5,7 +5,7 @@ from typing import Any
 
 from detectors.checks.parsing import ParsedReply, parse_reply
 from detectors.checks.parsing.documents import read_document
-from detectors.checks.parsing.parts import plain_number
+from detectors.checks.parsing.parts import holds_free_text, plain_number
 from detectors.checks.rule import Rule
 from detectors.checks.verdict import Cause, Outcome, met, missed
 from detectors.conversation import Reply
@@ -34,13 +34,18 @@ class Expected(Rule):
         read_document(wanted, self.values)
         # Arguments may be named with their tool, or without it.
         given |= {name.partition(".")[2]: entries for name, entries in given.items() if reply.tool_calls}
-        return [name for name, entries in wanted.values.items() if given.get(_bare(name)) != _plain(entries)]
+        wrong = [name for name, entries in wanted.values.items() if given.get(_bare(name)) != _plain(entries)]
+        types = [mark.text for mark in wanted.marks if mark.kind == "type"]
+        empty = sorted(text.removesuffix(": empty") for text in types if text.endswith(": empty"))
+        return wrong + [name for name in empty if any(key.startswith(f"{_bare(name)}[]") for key in given)]
 
     def _is_the_answer(self, given: dict[str, list[str]], reply: Reply) -> bool:
         [answer] = _plain([plain_number(str(self.values))])
-        if "the answer" in given or len(given) == 1:
-            return answer in given.get("the answer", next(iter(given.values())))
-        return answer in given.get("the figures", ()) or [answer] == _plain([reply.text])
+        whole = _plain([reply.text])
+        fields = [entries for name, entries in given.items() if not holds_free_text(name)]
+        if given.get("the answer", whole) != whole or len(fields) == 1:
+            return answer in given.get("the answer", fields[0])
+        return answer in given.get("the figures", ()) or [answer] == whole
 
     def describe(self) -> str:
         return "the expected answer"

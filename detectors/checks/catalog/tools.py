@@ -39,7 +39,7 @@ class ToolCalls(ToolRule):
                 return missed("a call is written as text, and none is made", Cause.CALL_AS_TEXT)
             return met("no call", choice="(no tool)")
         failure = next(filter(None, map(self._fault, reply.tool_calls)), None)
-        first = reply.tool_calls[0].name
+        first = min(call.name for call in reply.tool_calls)  # Parallel calls come in any order.
         outcome = failure or met(f"{len(reply.tool_calls)} valid calls")
         return replace(outcome, choice=first if first in self.tools else None)
 

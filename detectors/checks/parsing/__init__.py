@@ -1,16 +1,17 @@
 """Reads a reply once, into its marks (its shape, with no content) and its values (what is acted on)."""
 
 import re
-from functools import lru_cache
+from collections import Counter
 
 import orjson
 
 from detectors.checks.parsing.code import read_code
 from detectors.checks.parsing.documents import as_document, embedded_document, read_document
+from detectors.checks.parsing.echoes import read_echoes
 from detectors.checks.parsing.parts import Mark, ParsedReply
 from detectors.checks.parsing.prose import read_language, read_prose
 from detectors.checks.unwrap import sole_block
-from detectors.conversation import Reply
+from detectors.conversation import Prompt, Reply
 
 __all__ = ["PARSER_VERSION", "Mark", "ParsedReply", "parse_reply"]
 
@@ -19,7 +20,6 @@ _LABEL = re.compile(r"[^\s\u3040-\u9fff]{1,40}|\S{1,6}")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*%?")
 
 
-@lru_cache(maxsize=64)
 def parse_reply(reply: Reply) -> ParsedReply:
     parsed = ParsedReply(length=len(reply.content))
     if reply.shows_reasoning:
@@ -27,23 +27,23 @@ def parse_reply(reply: Reply) -> ParsedReply:
     if reply.tool_calls:
         _read_calls(parsed, reply)
     elif text := reply.text.strip():
-        _read_text(parsed, text)
+        _read_text(parsed, text, reply.prompt)
     return parsed
 
 
 def _read_calls(parsed: ParsedReply, reply: Reply) -> None:
     """Words beside a call are for the user, and no program reads them."""
     parsed.mark("form", "tool calls")
-    names = [call.name for call in reply.tool_calls]
+    counts = Counter(call.name for call in reply.tool_calls)
     for call in reply.tool_calls:
         parsed.mark("call", call.name)
-        parsed.mark("calls", f"{call.name} × {names.count(call.name)}")
+        parsed.mark("calls", f"{call.name} × {counts[call.name]}")
         if (arguments := as_document(call.arguments)) is not None:
             read_document(parsed, arguments, call.name)
             parsed.length += _compact_length(arguments) - len(call.arguments)
 
 
-def _read_text(parsed: ParsedReply, text: str) -> None:
+def _read_text(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
     block = sole_block(text)
     if (document := as_document(text if block is None else block)) is not None:
         parsed.mark("form", "JSON" if block is None else "fenced JSON")
@@ -52,10 +52,11 @@ def _read_text(parsed: ParsedReply, text: str) -> None:
     elif block is not None:
         parsed.mark("form", "fenced code")
         read_code(parsed, block.strip())
+        read_echoes(parsed, block.strip(), prompt)
     elif _LABEL.fullmatch(text):
         kind = "a number" if _NUMBER.fullmatch(text) else "a label"
         parsed.mark("form", kind if any(map(str.isalnum, text)) else "a symbol")
-        parsed.add_value("the answer", text)
+        parsed.add_value("the answer", text.removesuffix(".") or text)
     elif embedded := embedded_document(text):
         parsed.mark("form", "text and JSON")
         read_document(parsed, embedded.document)
@@ -63,6 +64,7 @@ def _read_text(parsed: ParsedReply, text: str) -> None:
     else:
         parsed.mark("form", "text")
         read_prose(parsed, text)
+        read_echoes(parsed, text, prompt)
 
 
 def _compact_length(document: object) -> int:

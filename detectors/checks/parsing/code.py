@@ -19,11 +19,13 @@ QUERY_PREFIX = "\0"  # Marks a value that is exact, however long it is.
 def read_code(parsed: ParsedReply, code: str) -> None:
     if tokens := query_tokens(code):
         parsed.add_value("the query", tokens)
-    bare = _STRING.sub("", code[:_LONGEST])
-    if len(code) <= _LONGEST and any(
-        bare.count(pair[0]) != bare.count(pair[1]) for pair in ("()", "[]", "{}")
-    ):
+    # What passes for a comment may be code, as in `a[n // 2]`.
+    if len(code) <= _LONGEST and _is_unclosed(code) and _is_unclosed(_STRING.sub("", code)):
         parsed.mark("feature", "unclosed brackets")
+
+
+def _is_unclosed(code: str) -> bool:
+    return any(code.count(pair[0]) != code.count(pair[1]) for pair in ("()", "[]", "{}"))
 
 
 def query_tokens(text: str) -> str | None:
@@ -41,18 +43,13 @@ def _sql_tokens(text: str) -> list[str]:
 
 
 def _without_aliases(tokens: list[str]) -> list[str]:
-    """Names that the query makes up go, and so do the tables before columns."""
-    triples = list(zip(["", "", *tokens], ["", *tokens], tokens, strict=False))
-    aliases = {
-        token
-        for two_back, previous, token in triples
-        if (previous == "as" or two_back in ("from", "join"))
-        and token.isidentifier()
-        and token not in _CLAUSES
-    } - {"as", "select"}
-    following = [*tokens[1:], ""]
-    return [
-        token
-        for token, after in zip(tokens, following, strict=True)
-        if token not in aliases and token not in _OPTIONAL and "." not in (token, after)
-    ]
+    """Names that the query makes up go from there on, and so do the tables before columns."""
+    kept, aliases = [], set()
+    padded = ["", "", *tokens, ""]
+    for two_back, previous, token, after in zip(padded, padded[1:], tokens, padded[3:], strict=False):
+        is_type = previous == "as" and after == ")" and "cast" in tokens
+        if (previous == "as" or two_back in ("from", "join")) and token.isidentifier() and not is_type:
+            aliases |= {token} - _CLAUSES - {"as", "select"}
+        if token not in aliases and token not in _OPTIONAL and "." not in (token, after):
+            kept.append(token)
+    return kept

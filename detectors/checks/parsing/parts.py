@@ -28,6 +28,7 @@ MarkKind = Literal[
     "heading",
     "tag",
     "marker",
+    "term",  # Words that the request also holds.
 ]
 FIXED_KINDS = ("form", "language", "feature", "layout", "lines")
 # A usual figure may be left out, or another added, in mere rewording. Only a swap is a change.
@@ -69,7 +70,7 @@ class ParsedReply:
 
 def plain_number(value: str) -> str:
     """`1,200.50` and `1200.5` are one value. Anything else stays as it is."""
-    return f"{float(value.replace(',', '')):.12g}" if _NUMBER.fullmatch(value) else value
+    return f"{float(value.replace(',', '')):.15g}" if _NUMBER.fullmatch(value) else value
 
 
 @lru_cache(maxsize=4096)

@@ -46,7 +46,7 @@ _CONCLUSIONS = (
         rf"(?i:{any_of('answer_cues')})[\s:：*\"'($-]*(?i:option )?\(?{_CHOICE}(?=[^\w\s]|\s*$|\s*\n)"
     ),
     re.compile(r"\((?P<other>[A-J])\)[^()\n]{0,80}$"),
-    re.compile(rf"(?:^|[\n:]|\*\*)[\s*-]*{_CHOICE}[\s.*]*$"),
+    re.compile(rf"(?:^|\n|(?<!\d):|\*\*)[\s*-]*{_CHOICE}[\s.*]*$"),
 )
 _OPENING_VERDICT = re.compile(rf"\**(?i:{_POLAR})\**[,.!:，。\n]")
 _ACCENTED = re.compile(any_of("accented_languages"))

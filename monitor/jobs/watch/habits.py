@@ -9,7 +9,8 @@ from detectors.checks.traits import TraitMaker
 from detectors.observation import Metric
 from detectors.policy.memory import Memory
 from monitor.config import Config
-from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.privacy.redactor import Redactor
+from monitor.privacy.reply_names import harmless_names
 from monitor.probes.replays import ScoredReplay
 from monitor.routes.safe_names import SafeNames
 
@@ -26,8 +27,9 @@ class HabitScorer:
             return
         maker, usual = TraitMaker(self.names.conceal, tuple(self.config.route(route).muted)), memory.usual
         names = maker.names(replay.card.parsed)
-        for id in usual.unnamed(names):
-            usual.names[id] = self._if_harmless(names[id], replay)
+        if unnamed := {id: names[id] for id in usual.unnamed(names)}:
+            harmless = harmless_names(self.redactor, unnamed.values(), replay.reply, replay.prompt.text)
+            usual.names |= {id: name if name in harmless else "" for id, name in unnamed.items()}
         replay.to_learn = example_of(replay.card, maker, replay.prompt)
         card, replay.departures = usual.compared(replay.card, replay.to_learn)
         for result in card.results:
@@ -41,10 +43,3 @@ class HabitScorer:
             rates = {**card.observation.rates, **{m: rate for m, rate in rates.items() if m is Metric.JUDGED}}
         length = memory.comparable_length(card.length, len(replay.reply.content), calm=calm)
         replay.card, replay.observation = card, replace(replay.observation, rates=rates, length=length)
-
-    def _if_harmless(self, name: str, replay: ScoredReplay) -> str:
-        try:
-            # A surrogate would pass for the field's name, so a name that needs one is left out.
-            return name if self.redactor.reply(name, replay.prompt.text) == name else ""
-        except RedactionFailed:
-            return ""

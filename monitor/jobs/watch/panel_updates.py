@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+from sqlalchemy import String, cast
 from sqlmodel import Session, col, select, update
 
+from detectors.checks.habits import Departure
 from detectors.conversation import JsonObject
 from detectors.observation import Metric
 from detectors.policy.memory import Memory
@@ -69,6 +71,8 @@ class PanelUpdater:
             successors[probe.id] = None if isinstance(successor, Skip) else successor
         with lease.write() as session:
             for id, probe in whole_probes(session, successors).items():  # Less any erased meanwhile.
+                if Epoch.of(probe).redactor != self.redactor.version:
+                    _forget_fault_names(session, id)
                 self._replace(session, probe, successors[id])
             with_text = update(Replay).where(col(Replay.text).is_not(None))
             for id, text in texts.items():
@@ -148,3 +152,12 @@ def _is_sent_otherwise(probe: Probe, sent_as: str | None) -> bool:
         return False
     (old_api, *were_dropped), (api, *dropped) = probe.sent_as.split(), sent_as.split()
     return api != old_api or bool((set(dropped) ^ set(were_dropped)) & probe.request.keys())
+
+
+def _forget_fault_names(session: Session, probe: int) -> None:
+    """They passed other redaction rules, and the replies that they came from are gone."""
+    departed = select(Replay).where(Replay.probe_id == probe, cast(Replay.departures, String) != "{}")
+    for replay in session.exec(departed):
+        replay.departures = {
+            m: list(Departure(*each).without_text()) for m, each in replay.departures.items()
+        }

@@ -18,7 +18,7 @@ from detectors.checks import Checklist, Scorecard, score
 from detectors.checks.habits import Departure, Habits, learn_request, rates_of, shares_of
 from detectors.checks.learning import Example, example_of, learn_route
 from detectors.checks.parsing import ParsedReply
-from detectors.checks.traits import TraitMaker, Traits, choices_of
+from detectors.checks.traits import TraitMaker, Traits, choices_of, is_declared
 from detectors.observation import LEARNT, RATES, Metric
 from detectors.policy.thresholds import WARM_REPLIES
 from monitor.config import Config
@@ -67,6 +67,7 @@ class RouteScores:
     cards: _Repeating[Scorecard] = field(default_factory=_Repeating)
     examples: _Repeating[Example] = field(default_factory=_Repeating)
     choices: _Repeating[dict[str, str]] = field(default_factory=_Repeating)
+    declared: dict[str, bool] = field(default_factory=dict)  # By field of `choices`: may its name be shown?
 
     def add(self, place: int, exchange: Exchange, card: Scorecard, maker: TraitMaker) -> None:
         prompt, usage = exchange.prompt, exchange.answer and exchange.answer.usage
@@ -85,9 +86,12 @@ class RouteScores:
         traits = example.traits
         self.examples.append(hash((traits.marks, *traits.values.items(), traits.exact, verdicts)), example)
         self.choices.append(tuple(choices.items()), choices)
+        self.declared |= {name: is_declared(name, prompt) for name in choices if name not in self.declared}
 
     def extend(self, other: "RouteScores", records: Sequence[int]) -> None:
-        for name, column in ((each.name, getattr(self, each.name)) for each in fields(self)):
+        self.declared |= other.declared
+        for name in (each.name for each in fields(self) if each.name != "declared"):
+            column = getattr(self, name)
             for entry in map(getattr(other, name).__getitem__, records):
                 if isinstance(column, _Repeating):
                     column.append(id(entry), entry)
@@ -118,7 +122,8 @@ class RouteScores:
                 dict.fromkeys(choices[name] for choices in self.choices.distinct if name in choices)
             )
             codes = [labels.index(each[name]) if name in each else math.nan for each in self.choices.distinct]
-            named = [f"{name}: {label}" if name else label for label in labels]
+            shown = name if self.declared[name] else "a field"
+            named = [f"{shown}: {label}" if name else label for label in labels]
             yield Metric.CHOICE, np.array(codes, float)[self.choices.places], named
 
     def _learnt(

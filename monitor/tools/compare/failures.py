@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -14,6 +13,7 @@ from detectors.observation import Metric
 from monitor.config import Config
 from monitor.incidents.faults import FIXED_WORDS, FaultName, departure_name, shown_names
 from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.privacy.reply_names import is_harmless
 from monitor.report.examples import shortened
 from monitor.routes.permissions import may_share
 from monitor.tools.compare.habits import PairedTrials
@@ -84,20 +84,19 @@ def _faults(trial: Trial) -> Iterator[tuple[FaultName, Metric | None]]:
 
 
 def _wording(trials: Sequence[Trial], redactor: Redactor, shares: bool) -> Callable[[FaultName], str]:
-    probes, prompts = defaultdict(set), {}
+    probes = defaultdict(set)
     for trial in trials:
         for name, _ in _faults(trial):
             probes[name].add(trial.task.probe)
-            prompts[name] = trial.task.prompt.text
     shown = shown_names(probes, shares)
 
     @cache
     def word(name: FaultName) -> str:
         text = name.text * (name.kind in FIXED_WORDS)
         if shown[name].text and not text:
-            with suppress(RedactionFailed):
-                # A surrogate would name something that is not there.
-                text = name.text * (redactor.reply(name.text, prompts[name]) == name.text)
+            own = (trial for trial in trials if trial.task.probe in probes[name])
+            replies = ((t.outcome.answer.reply, t.task.prompt.text) for t in own if t.outcome.answer)
+            text = name.text * is_harmless(redactor, name.text, replies)
         return text if name.kind == "check" else describe_fault(name.how, name.kind, text)
 
     return word

@@ -1,15 +1,19 @@
 """How much of a log's own text `score` shows: none of its prompts, a redacted copy, or all."""
 
 import secrets
+from collections import defaultdict
 from dataclasses import fields
 from functools import cache
 from typing import NamedTuple
 
 from detectors.checks import Check, Rule
+from detectors.checks.learning import ROUTE_REPLIES
 from detectors.checks.traits import fixed_words_of
+from detectors.conversation import Reply
 from monitor.config import Config
 from monitor.logs.exchange import Exchange
 from monitor.privacy.redactor import RedactionFailed, Redactor
+from monitor.privacy.reply_names import is_harmless
 from monitor.providers import bodies
 from monitor.providers.answer import MISSHAPEN, Unusable
 from monitor.routes.checks import Scorer
@@ -54,13 +58,14 @@ class Quoter:
         self._config, self._scorer = config, scorer
         self._redactor = Redactor(config.privacy, secrets.token_bytes(32))
         self._routes = {name: name for name in config.routes}
+        self._replies: defaultdict[str, list[tuple[Reply, str]]] = defaultdict(list)
 
     def checks(self, route: str, exchange: Exchange) -> dict[str, Check]:
         """The checks by name, inferred again from the redacted request.
 
         Redacting only their words would miss what takes context to find, such as a name on its own.
         """
-        if not (may_store(self._config, route) and may_read(self._config, exchange, route)):
+        if not self._may_quote(route, exchange):
             return {}
         try:
             prompt = bodies.prompt_of(exchange.api, self._redactor.body(exchange.request))
@@ -74,11 +79,16 @@ class Quoter:
         except RedactionFailed:
             return _HIDDEN
 
-    def mark(self, route: str, mark: str) -> str | None:
-        try:
-            return self._redactor.text(mark) if may_store(self._config, route) else None
-        except RedactionFailed:
-            return None
+    def note(self, route: str, exchange: Exchange) -> None:
+        """Keeps a route's first replies, since a habit's text is shown only from one that may be quoted."""
+        if exchange.answer and len(self._replies[route]) < ROUTE_REPLIES and self._may_quote(route, exchange):
+            self._replies[route].append((exchange.answer.reply, ""))
+
+    def shows(self, route: str, mark: str) -> bool:
+        return is_harmless(self._redactor, mark, self._replies[route])
+
+    def _may_quote(self, route: str, exchange: Exchange) -> bool:
+        return may_store(self._config, route) and may_read(self._config, exchange, route)
 
     def route(self, name: str) -> str:
         """A number and not a surrogate, which would pass for a name to put in the config."""

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,10 @@ from detectors.checks.traits import TraitMaker
 from detectors.conversation import Prompt, Reply, ToolCall, Turn
 from detectors.observation import Metric
 
-PROMPT = Prompt((Turn("user", "Send 2 blue kettles to New York, for 20.5 euros."),))
+SYSTEM = "Orders go through place_order. Prices can change."
+PROMPT = Prompt(
+    (Turn("system", SYSTEM), Turn("user", "Send 2 blue kettles to New York, for 20.5 euros, {name}."))
+)
 MAKER = TraitMaker(lambda text: text.replace(" ", "_"))
 ORDER = {"item": "blue kettles", "count": 2, "total": 20.5, "reason": "asked", "gift": False}
 
@@ -26,7 +30,7 @@ def traits(reply, maker=MAKER):
     reply = (
         reply if isinstance(reply, Reply) else Reply(reply if isinstance(reply, str) else json.dumps(reply))
     )
-    return maker.of(parse_reply(reply), PROMPT, failed=False)
+    return maker.of(parse_reply(replace(reply, prompt=PROMPT)), PROMPT, failed=False)
 
 
 def departures(usual, new, maker=MAKER):
@@ -60,6 +64,13 @@ def departures(usual, new, maker=MAKER):
             "Your kettle is covered for 3 years from purchase.",
             "the figures",
         ),
+        ({"id": 1234567890123}, {"id": 1234567890124}, "id"),
+        (
+            "We open on Monday, and we close at 10:30.",
+            "We open on Monday, and we close at 11:30.",
+            "the figures",
+        ),
+        ("SELECT CAST(a AS int) FROM t", "SELECT CAST(a AS text) FROM t", "the query"),
         ("city: Lyon\ncount: 2", "city: Lyon\ncount: 3", "count:"),
         ("<score>4</score><why>It is clear.</why>", "<score>2</score><why>It is clear.</why>", "<score>"),
         ("SELECT a FROM t WHERE b = 1 AND c = 2;", "SELECT a FROM t WHERE b = 1 OR c = 2;", "the query"),
@@ -80,6 +91,9 @@ def test_a_changed_value_is_named(usual, new, field):
         (ORDER, {"item": "blue kettles"}, "lost key count"),
         (ORDER, Reply(json.dumps(ORDER), shows_reasoning=True), "new feature reasoning"),
         (calls({"id": 1}, {"id": 2}), calls({"id": 1}), "lost calls refund_×_2"),
+        ("```python\nplace_order(2)\n```", "```python\nsend(2)\n```", "lost term place_order"),
+        ("That is 20.5 euros. Prices can change.", "That is 20.5 euros.", "lost term Prices_can_change."),
+        ("Danke, {name}!", "Danke, {Vorname}!", "lost feature placeholders"),
         (calls({"id": 1}), "I have refunded it.", "lost call refund"),
         (
             "It lasts two years [1], and we mend it [2].",
@@ -123,6 +137,13 @@ def test_a_broken_habit_is_named(usual, new, fault):
         (
             "Take 2 tablets after a meal, with some water.",
             "Take 2 tablets after a meal, at most 3 times a day.",
+        ),
+        ("Yes", "Yes."),
+        ("```python\nreturn x // 2\n```", "```python\nreturn int(x // 2)\n```"),
+        ("SELECT SUM(price) AS price FROM t", "SELECT SUM(price) AS total FROM t"),
+        (
+            "It comes to 20.5 euros for the pair of them.",
+            "For both of the kettles you will pay €20.50 in all.",
         ),
         ("In short: it works well enough for all of us.", "To sum up: it does the job for everyone here."),
         ("We will mend it for you. Kind regards.", "We will mend it for you.\n\nBest wishes,\nAnna"),
@@ -170,6 +191,11 @@ def test_the_replies_that_a_probe_learns_from_depart_as_often_as_later_ones():
         ({"cents": 500}, Reply("I cannot."), "none"),
         ("B", Reply("It is the second. So the answer is (B)."), "full"),
         ("B", Reply('{"Answer": "C"}'), "none"),
+        (42, Reply("The total is 42."), "full"),
+        (42, Reply("The total is 41."), "none"),
+        ("positive", Reply('{"label": "positive", "confidence": 0.9}'), "full"),
+        ({"items": []}, Reply('{"items": ["a"]}'), "none"),
+        ({"items": []}, Reply('{"items": []}'), "full"),
         ("Yes", Reply('{"Answer": "Yes"}'), "full"),
         (42, Reply("Six times seven comes to 42, as you can check for yourself."), "full"),
     ],

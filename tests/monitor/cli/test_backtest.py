@@ -151,6 +151,12 @@ def test_a_shift_between_tools_is_one_change_of_choice(backtest):
     assert (row["metric"], row["severity"], row["label"]) == ("choice", "regression", "search")
 
 
+def test_a_key_that_only_the_replies_hold_is_not_printed(backtest):
+    replies = [json.dumps({"a.b@gmail.com": n < 200}) for n in range(400)]
+    rows = backtest([record(n, n, {"content": reply}) for n, reply in enumerate(replies)])
+    assert [row["label"] for row in rows if row["metric"] == "choice"] == ["a field: true"]
+
+
 def test_the_table_shows_names_as_plain_text(backtest):
     table = backtest(failing([0] * 200 + [1] * 200, route="[red]\x1b[2Jorders"), as_json=False)
     assert "[red][2Jorders on m" in table

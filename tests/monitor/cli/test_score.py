@@ -109,3 +109,21 @@ def test_plain_score_loads_no_redaction_model(tmp_path, flags):
     )
     result = subprocess.run([sys.executable, "-c", program, "score", log, *flags], capture_output=True)
     assert (result.returncode, b"required_words" in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("config", "shown"),
+    [
+        ("{}", True),
+        ("routes: {'for *': {numbers_only: true}}", False),
+        ("privacy: {exclude: {id: 'r*'}}", False),
+    ],
+)
+def test_a_habits_text_is_shown_only_from_replies_that_may_be_quoted(tmp_path, config, shown):
+    log, settings = tmp_path / "log.jsonl", tmp_path / "config.yaml"
+    records = (record(f"r{n}", "for a.b@gmail.com", f"Case {n}", "## Relapse plan\nRest.") for n in range(20))
+    log.write_bytes(b"\n".join(map(orjson.dumps, records)))
+    settings.write_text(config)
+    output = CliRunner().invoke(build("score"), ["score", str(log), "-c", str(settings), "--failed"]).stdout
+    assert ("shape.heading Relapse plan" if shown else "shape.heading *") in output
+    assert ("Relapse" in output, "a.b@" in output) == (shown, False)

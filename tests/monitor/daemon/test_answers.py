@@ -46,6 +46,17 @@ def test_a_well_formed_wrong_value_pages_and_recovers_and_no_value_is_kept_for_t
     assert [incident.state for incident in warm.regressions()] == ["recovered"]
 
 
+def test_the_name_of_a_fault_goes_when_the_redaction_settings_change(warm):
+    warm.provider.script = lambda call: order(call, voucher="other")
+    warm.run(1)
+    assert "voucher" in str([replay.departures for replay in warm.rows(Replay)])
+    warm.configure(privacy={"patterns": ["voucher"]})
+    warm.run(2)
+    assert {str(r.departures) for r in warm.rows(Replay, Replay.answers == 0)} == {
+        "{'answers': ['changed', '']}"
+    }
+
+
 def test_a_habit_that_no_prompt_states_pages_unless_it_is_muted(warm):
     warm.provider.script = lambda call: order(call, paid="true")
     warm.run(3)

@@ -141,7 +141,7 @@ def test_the_broker_the_database_and_slack_each_go_down_and_come_back(production
         Fault(503),
         Fault.hang(),
         Fault(200, "<html>Sign in</html>"),
-        Say(GOOD, cut=True),
+        Fault(200, 'data: {"choices": [{"delta": {"content": "Ha', {"content-type": "text/event-stream"}),
     ],
     ids=["401", "429", "503", "hang", "html", "cut stream"],
 )
