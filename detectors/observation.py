@@ -44,7 +44,9 @@ MEANINGS = {
     Metric.REFUSAL: Meaning("rate", "higher", "min_rate_drop", pages=True),
     Metric.SHAPE: Meaning("rate", "lower", "min_rate_drop", pages=True),
     Metric.ANSWERS: Meaning("rate", "lower", "min_answers_drop", pages=True, proven_part=0.3),
-    Metric.LENGTH: Meaning("amount", "either", "min_length_change", pages=True, unit="characters"),
+    Metric.LENGTH: Meaning(
+        "amount", "either", "min_length_change", pages=True, unit="characters", least_move=10
+    ),
     Metric.LATENCY: Meaning("amount", "higher", 1.0, False, "max_latency_rise", "ms", least_move=300),
     Metric.COST: Meaning("amount", "higher", 0.5, False, "max_cost_rise", "tokens", least_move=10),
     Metric.CHOICE: Meaning("share", "higher", 0.15, pages=True),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from detectors.change.effects import Difference
 from detectors.change.minimum_effect import harm, minimum
-from detectors.observation import EXPENSES, MEANINGS, RATES, Metric
+from detectors.observation import AMOUNTS, MEANINGS, RATES, Metric
 from detectors.policy import thresholds
 from detectors.policy.budget import Share
 from detectors.policy.case import OpenCase, Phase, phase_of
@@ -94,7 +94,7 @@ class PooledWatch:
 
     def matters(self, difference: Difference) -> bool:
         metric, before, after = difference[:3]
-        if metric in EXPENSES and math.exp(after) - math.exp(before) < MEANINGS[metric].least_move:
+        if metric in AMOUNTS and abs(math.exp(after) - math.exp(before)) < MEANINGS[metric].least_move:
             return False
         return harm(metric, difference.move) >= self.minimum(metric)
 

@@ -52,7 +52,7 @@ def _read_text(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
     elif block is not None:
         parsed.mark("form", "fenced code")
         read_code(parsed, block.strip())
-        read_echoes(parsed, block.strip(), prompt)
+        read_echoes(parsed, text, prompt)
     elif _LABEL.fullmatch(text):
         kind = "a number" if _NUMBER.fullmatch(text) else "a label"
         parsed.mark("form", kind if any(map(str.isalnum, text)) else "a symbol")

@@ -8,8 +8,8 @@ from detectors.conversation import Prompt
 _READ, _ENDING = 4000, 200  # Characters.
 _MOST_TERMS = 40
 # What a program looks for, and a writer would not reword: names from code, and runs of symbols.
-_CODE = re.compile(r"\b[A-Za-z]++(?:_[A-Za-z]++)++|\"[A-Za-z]{2,20}+\"|<[<|][^\s>]{1,20}+>?|>>>++")
-_ROW_START = re.compile(r"(?m)^\w{2,20}+(?=[<|\t])")
+_CODE = re.compile(r"\b[A-Za-z]++(?:_[A-Za-z]++)++|\"[A-Za-z]{2,20}+\"|<[<|][^\s>]{1,20}+>?|>>>++|```[a-z]++")
+_ROW_START = re.compile(r"(?m)^\w{2,20}+(?=[<|\t])|^[#=*~]{2,9}+$")
 _SENTENCE_BREAK = re.compile(r"[.!?] |[。！？](?!$)|\n")
 _PLACEHOLDER = re.compile(r"\{\w{1,30}+\}|%\(\w{1,30}+\)[sd]")
 
@@ -17,11 +17,11 @@ _PLACEHOLDER = re.compile(r"\{\w{1,30}+\}|%\(\w{1,30}+\)[sd]")
 def read_echoes(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
     """A term becomes a habit only if most of a route's replies hold it, so it is then the product's own."""
     request, start = prompt.text, text[:_READ]
-    terms = [_SENTENCE_BREAK.split(text[-_ENDING:])[-1]]
-    if any(sign in start for sign in '_"<>|\t'):
+    terms = [_SENTENCE_BREAK.split(text[-_ENDING:])[-1].strip("`")]
+    if any(sign in start for sign in '_"<>|\t`#=*~'):
         terms += dict.fromkeys(_ROW_START.findall(start) + _CODE.findall(start))
     for term in terms[:_MOST_TERMS]:
-        if len(term) > 2 and term != text and term in request:
+        if len(term) > 1 and term != text and term in request:
             parsed.mark("term", term)
     given = _PLACEHOLDER.findall(prompt.last_user_text[-_READ:]) if "{" in text or "%(" in text else ()
     if given and all(placeholder in text for placeholder in given):

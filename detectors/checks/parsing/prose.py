@@ -23,7 +23,8 @@ _HEADING = re.compile(r"(?m)^#{1,6} +(.{1,60})$")
 _TAG = re.compile(r"<(/?[A-Za-z][\w:-]{0,30}+)(?: [^<>\n]{0,200}+)?/?>")
 _ELEMENT = re.compile(r"<([\w:-]{1,30}+)>\s*+([^<>]{1,200}?)\s*</\1>")
 _CITATION = re.compile(
-    r"[\[【]\^?(?:[A-Za-z]{1,12}[ :_#-]{0,2})?\d[^\[\]【】\n]{0,24}[\]】](?!\()|\((?i:source|doc\w*) ?\d+\)"
+    r"[\[【]\^?(?:[A-Za-z]{1,12}+[ :_#(-]{0,2}){0,2}\d[^\[\]【】\n]{0,24}[\]】](?!\()"
+    r"|\((?i:source|doc\w*) ?\d+\)"
 )
 _MARKER = re.compile(
     r"\[\[[^\[\]\n]{1,30}\]\]|\[/?[A-Z_ ]{3,24}\]|\\boxed|(?m:^(?:[-=*]{3,}$|####(?= -?\d)))"
@@ -49,6 +50,7 @@ _CONCLUSIONS = (
     re.compile(rf"(?:^|\n|(?<!\d):|\*\*)[\s*-]*{_CHOICE}[\s.*]*$"),
 )
 _OPENING_VERDICT = re.compile(rf"\**(?i:{_POLAR})\**[,.!:，。\n]")
+_NOT_LATIN = re.compile(r"[\u0400-\u0eff\u3040-\ud7af]")
 _ACCENTED = re.compile(any_of("accented_languages"))
 
 
@@ -67,6 +69,10 @@ def read_prose(parsed: ParsedReply, text: str, *, concludes: bool = True) -> Non
     _read_labels(parsed, text)
     _read_lines(parsed, [line for line in map(str.strip, text.splitlines()) if line])
     read_language(parsed, text)
+    if not text.isascii() and _NOT_LATIN.search(
+        text
+    ):  # It tells where a reply is too short for its language.
+        parsed.mark("feature", "their own script")
     if concludes:
         _read_conclusion(parsed, text)
 

@@ -27,7 +27,7 @@ from monitor.routes.checks import Scorer
 from monitor.routes.router import Router
 
 _ROUTED_AT_ONCE = 1000
-_CHECKLISTS_KEPT = 10_000
+_CHECKLISTS_KEPT, _CARDS_KEPT = 10_000, 4000
 _CHOICE_FIELDS = 6
 _FEWEST_TO_LEARN = 4  # Replies to one request. A request with twice as many has usual values of its own.
 _REQUESTS_COMPARED = 30
@@ -169,6 +169,7 @@ def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, 
     scorer = Scorer(config)
     by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
     checklists: LRUCache[tuple[str, int], Checklist] = LRUCache(_CHECKLISTS_KEPT)  # Inference is the work.
+    cards: LRUCache[tuple[str, int, int], Scorecard] = LRUCache(_CARDS_KEPT)  # Replies often repeat too.
     makers: dict[str, TraitMaker] = {}
     for place, (route, exchange) in enumerate(Router().routed(exchanges, _ROUTED_AT_ONCE)):
         if exchange.answer:
@@ -176,7 +177,8 @@ def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, 
                 checklists[key] = scorer.checklist(route, exchange.prompt)
             if route not in makers:
                 makers[route] = TraitMaker(_short_hash, tuple(config.route(route).muted))
-            card = score(checklists[key], exchange.answer.reply)
+            if not (card := cards.get(pair := (*key, hash(exchange.answer.reply)))):
+                card = cards[pair] = score(checklists[key], exchange.answer.reply)
             by_route[route, exchange.model].add(place, exchange, card, makers[route])
     return by_route
 

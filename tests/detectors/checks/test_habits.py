@@ -93,6 +93,7 @@ def test_a_changed_value_is_named(usual, new, field):
         (calls({"id": 1}, {"id": 2}), calls({"id": 1}), "lost calls refund_×_2"),
         ("```python\nplace_order(2)\n```", "```python\nsend(2)\n```", "lost term place_order"),
         ("That is 20.5 euros. Prices can change.", "That is 20.5 euros.", "lost term Prices_can_change."),
+        ("滤芯建议每6个月更换一次。", "Filter, 6 months.", "lost feature their own script"),
         ("Danke, {name}!", "Danke, {Vorname}!", "lost feature placeholders"),
         (calls({"id": 1}), "I have refunded it.", "lost call refund"),
         (

@@ -157,6 +157,14 @@ def test_a_key_that_only_the_replies_hold_is_not_printed(backtest):
     assert [row["label"] for row in rows if row["metric"] == "choice"] == ["a field: true"]
 
 
+def test_a_few_more_characters_in_a_short_reply_are_no_regression(backtest):
+    replies = ["When did it open?"] * 200 + ["In which year did it open?"] * 200
+    rows = backtest([record(n, n % 8, reply, options={}) for n, reply in enumerate(replies)])
+    assert [(row["severity"], row["why"]) for row in rows if row["metric"] == "length"] == [
+        ("notice", "small")
+    ]
+
+
 def test_the_table_shows_names_as_plain_text(backtest):
     table = backtest(failing([0] * 200 + [1] * 200, route="[red]\x1b[2Jorders"), as_json=False)
     assert "[red][2Jorders on m" in table
