@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+EXTRAS := aws,azure,google,dev
 PIP := -m pip install --quiet --disable-pip-version-check
 
 .PHONY: install demo test bench pins
@@ -12,7 +13,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 		|| { echo "driftpanel needs Python 3.11 or later; try: make PYTHON=python3.11" >&2; exit 1; }
 	@echo "Installing into .venv; this takes a minute or two."
 	$(PYTHON) -m venv .venv
-	$(BIN)/python $(PIP) --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python $(PIP) --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	$(BIN)/python -m compileall -q alerts detectors monitor
 	$(BIN)/python -m monitor.privacy.models
 	@touch $@
@@ -43,7 +44,7 @@ bench-litellm_proxy: .tools/litellm/bin/litellm
 # The peers and the proxy bring many packages of their own, so each gets an environment apart.
 .tools/bench/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .tools/bench
-	.tools/bench/bin/python $(PIP) --constraint constraints.txt --editable '.[dev,bench]'
+	.tools/bench/bin/python $(PIP) --constraint constraints.txt --editable '.[$(EXTRAS),bench]'
 	@touch $@
 
 .tools/litellm/bin/litellm:
@@ -51,7 +52,7 @@ bench-litellm_proxy: .tools/litellm/bin/litellm
 	.tools/litellm/bin/python $(PIP) 'litellm[proxy]==1.108.22'
 
 pins:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate \
+	uv pip compile pyproject.toml --extra $(EXTRAS) --universal --python-version 3.11 --no-header --no-annotate \
 		--quiet --output-file constraints.txt
 	@# A constraint binds only what is installed, so its platform markers say nothing.
 	sed -i.bak 's/ ;.*//' constraints.txt && rm constraints.txt.bak

@@ -2,7 +2,7 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/driftpanel
 COPY . /source
-RUN /opt/driftpanel/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+RUN /opt/driftpanel/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[aws,azure,google]'
 # The name models go into the environment now, so that nothing is downloaded at start.
 RUN /opt/driftpanel/bin/python -m monitor.privacy.models && chmod -R a+rX /opt/driftpanel
 
