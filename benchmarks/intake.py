@@ -1,6 +1,6 @@
 """What one intake costs as the traffic grows a hundredfold, and as the records do, in a file and in Kafka.
 
-python -m benchmarks.intake [traffic|large|batches|grouping]
+python -m benchmarks.intake [traffic|large|batches|encodings|grouping]
 """
 
 import json
@@ -11,9 +11,11 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing
+from itertools import cycle
 from pathlib import Path
 from unittest import mock
 
+import orjson
 import pytest
 from kafka.net import KafkaNetClient
 from kafka.protocol.producer import ProduceRequest
@@ -25,8 +27,10 @@ from monitor.logs.kafka import brokers
 from monitor.logs.kafka.batches import batches_in
 from monitor.logs.sources import open_source
 from monitor.routes.router import Router
+from tests.support.encodings import CALL_SCHEMA, avro_call, gen_ai, otlp_json, otlp_spans
 from tests.support.intake import otlp_batch, run_one_cycle, send_megabytes, with_peak
 from tests.support.kafka import KafkaBroker
+from tests.support.kafka_services import Registry
 from tests.support.servers import Unavailable
 from tests.support.traffic import Traffic
 from tests.support.world import World
@@ -53,11 +57,10 @@ def records(count):
     return (b'{"id": "%07d", %s' % (number, rng.choice(bodies)) for number in range(count))
 
 
-def fill_topic(kafka, topic, count):
+def fill_topic(kafka, topic, count, values):
     """Batches go to the partitions in turn, as from a producer's sticky partitioner."""
     client = KafkaNetClient(bootstrap_servers=kafka.address)
     client.check_version()
-    values = records(count)
     for turn in range(count // BATCH):
         batch = MemoryRecordsBuilder(magic=2, compression_type=0, batch_size=1 << 20)
         for _ in range(BATCH):
@@ -118,7 +121,7 @@ def in_a_topic(kafka, count):
     topic = kafka.new_topic(PARTITIONS)
     settings = SourceConfig.model_validate({"kafka": kafka.settings(topic)})
     position = open_source(settings).sample({}).position
-    fill_topic(kafka, topic, count)
+    fill_topic(kafka, topic, count, records(count))
     return measure(settings, position, count)
 
 
@@ -164,6 +167,50 @@ def batches():
         row(f"{count:,}", *(f"{cost:.1f}" for cost in costs), *spread)
 
 
+def encodings():
+    """The same calls as JSON and in binary. The intakes take turns, so that both meet the same noise."""
+    calls = list(map(json.loads, records(1000)))
+    requests = [otlp_spans(map(gen_ai, calls[start : start + 5])) for start in range(0, 1000, 5)]
+    header("messages", "JSON, CPU ms", "binary, CPU ms", "ratio")
+    with KafkaBroker() as kafka, Registry() as registry:
+
+        def intake_of(messages, count):
+            topic = kafka.new_topic(PARTITIONS)
+            given = kafka.settings(topic) | {"schema_registry": {"url": registry.url}}
+            source = open_source(SourceConfig.model_validate({"kafka": given}))
+            position = source.sample({}).position
+            fill_topic(kafka, topic, count, cycle(messages))
+            exchanges, skipped = source.sample(position).exchanges_and_skips()
+            assert (len(exchanges), skipped) == (2000, {})
+
+            def seconds():
+                started = time.process_time()
+                source.sample(position)
+                return time.process_time() - started
+
+            return seconds
+
+        schema_id = registry.register(CALL_SCHEMA)
+        forms = {
+            "Avro, 1 call each": (calls, [avro_call(schema_id, call) for call in calls]),
+            "OTLP, 5 spans each": (
+                list(map(otlp_json, requests)),
+                [it.SerializeToString() for it in requests],
+            ),
+        }
+        for name, (plain, binary) in forms.items():
+            for count in (5000, 500_000):
+                pair = [intake_of(each, count) for each in (list(map(orjson.dumps, plain)), binary)]
+                turns = [[each() for each in pair] for _ in range(RUNS)]
+                as_json, as_binary = (statistics.fmean(each) * 1000 for each in zip(*turns, strict=True))
+                row(
+                    f"{name}, {count:,}",
+                    f"{as_json:.0f}",
+                    f"{as_binary:.0f}",
+                    f"**{as_binary / as_json:.2f}**",
+                )
+
+
 def grouping():
     prompts = {
         "fixed": "You are a travel agent. Suggest trips briefly. Use at most 50 words.",
@@ -186,7 +233,7 @@ def grouping():
 
 
 def main():
-    for part in (traffic, large, batches, grouping):
+    for part in (traffic, large, batches, encodings, grouping):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             try:
                 part()

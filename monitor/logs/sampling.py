@@ -34,6 +34,7 @@ class RawRecord:
     value: bytes
     place: tuple[int, int] = (0, 0)  # Its stretch's part, and its offset.
     time: datetime | None = None
+    fault: str | None = None  # Why a binary message could not be turned into JSON.
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Call(NamedTuple):
 
 def calls_in(record: RawRecord, reader: RecordReader) -> list[Call]:
     """The calls of a batch have equal shares of its size."""
+    if record.fault:
+        return [Call(Skip(record.fault), 0, record.place, record.time)]
     items = reader.read(record.value, record.id, record.time)
     share = (len(record.value) + _OBJECT_BYTES * record.value.count(b"{")) // len(items)
     return [Call(item, 0 if isinstance(item, Skip) else share, record.place, record.time) for item in items]

@@ -14,6 +14,7 @@ from monitor.jobs.notify.channels import check_slack
 from monitor.jobs.publish.job import check_grafana
 from monitor.judge.grader import refuse_unpriced_judge
 from monitor.logs.files.reader import nothing_readable
+from monitor.logs.kafka.registry import SchemaRegistry
 from monitor.logs.sources import open_source
 from monitor.probes.maker import replay_request
 from monitor.replay.budget import MemoryBudget
@@ -51,6 +52,8 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
         )
 
     yield _tried("source", try_source)
+    if config.source.kafka and (registry := config.source.kafka.schema_registry):
+        yield _tried("schema registry", SchemaRegistry(registry).check)
     yield _tried("database", _try_database, config)
     for endpoint in config.endpoints:
         yield _tried(f"endpoint {endpoint.name}", _try_endpoint, endpoint, _models(config, endpoint, streams))

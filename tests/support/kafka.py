@@ -15,6 +15,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from tests.support.servers import TOOLS, Server, Unavailable, free_ports
 
 USERNAME, PASSWORD = "reader", "reader-secret"
+SCOPE = "read-logs"
 _POM = Path(__file__).with_name("kafka-broker.pom.xml")
 _COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 _LISTENERS = {
@@ -142,6 +143,9 @@ class KafkaBroker(Server):
             "plain": f'{_LOGIN}.plain.PlainLoginModule required user_{USERNAME}="{PASSWORD}";',
             "scram-sha-256": f"{_LOGIN}.scram.ScramLoginModule required;",
             "scram-sha-512": f"{_LOGIN}.scram.ScramLoginModule required;",
+            # With no validator named, the broker takes unsigned tokens, and checks their expiry and scope.
+            "oauthbearer": f"{_LOGIN}.oauthbearer.OAuthBearerLoginModule required "
+            f'unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="{SCOPE}";',
         }
         controls = self._controller is self
         listeners = {name: at for name, at in self.addresses.items() if controls or name != "CONTROLLER"}
@@ -164,6 +168,10 @@ class KafkaBroker(Server):
                 f"listener.name.{listener}.{mechanism}.sasl.jaas.config": login
                 for listener in ("sasl", "sasltls")
                 for mechanism, login in logins.items()
+            },
+            **{  # So a login ends with its token.
+                f"listener.name.{listener}.oauthbearer.connections.max.reauth.ms": 3_600_000
+                for listener in ("sasl", "sasltls")
             },
             "offsets.topic.replication.factor": 1,
             "offsets.topic.num.partitions": 1,

@@ -1,4 +1,4 @@
-"""Samples a file that cannot be entered at any byte: gzip, CSV or one JSON array.
+"""Samples a file that cannot be entered at any byte: gzip, CSV, Protobuf or one JSON array.
 
 It is read from the start whenever it has changed.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.files import csv_tables, json_arrays
+from monitor.logs.files import csv_tables, json_arrays, otlp_files
 from monitor.logs.files.reader import GZIP_START, calls_in_file
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.sampling import Reservoir, Sample
@@ -21,6 +21,7 @@ def is_export(head: bytes, settings: SourceConfig) -> bool:
     text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     return (
         head.startswith(GZIP_START)
+        or otlp_files.is_otlp(head)
         or not json.detect_encoding(head).startswith("utf-8")
         or ("\r" in text[:-1] and "\n" not in text)  # Lines that end with a carriage return alone.
         or json_arrays.is_array(text)

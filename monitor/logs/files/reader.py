@@ -18,8 +18,9 @@ from rich.progress import Progress
 
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
+from monitor.logs.encodings.messages import as_json
 from monitor.logs.exchange import Exchange, Skip, by_reason
-from monitor.logs.files import csv_tables, json_arrays
+from monitor.logs.files import csv_tables, json_arrays, otlp_files
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.formats.reader import RecordReader
 from monitor.logs.sampling import Call, RawRecord, calls_in
@@ -27,10 +28,16 @@ from monitor.logs.sampling import Call, RawRecord, calls_in
 GZIP_START = b"\x1f\x8b"
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
+_ENCODING_FIXES = {
+    "needs_schema_registry": "to read Avro, set `source.kafka.schema_registry.url`",
+    "unknown_schema": "`source.kafka.schema_registry.url` must name the registry that the producers use",
+    "unsupported_encoding": "write JSON, OTLP Protobuf, or Avro in Confluent's format (see docs/sources.md)",
+}
 _FIXES = {
     "too_large": "`source.max_record_bytes` raises the size limit for a call, `max_batch_bytes` for a batch",
     "not_utf8": "save the file as UTF-8",
     "ambiguous_date": "set `source.date_order` to day-first or month-first",
+    **_ENCODING_FIXES,
 }
 _LAYOUT_FIX = (
     "a record needs a `request`, or a `prompt` or `messages` column, and no blank reply; "
@@ -58,7 +65,9 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
 
 
 def nothing_readable(name: str, skips: Counter[str]) -> UserError:
-    why = f"{_summary(skips)}; {_LAYOUT_FIX}" if skips else "it holds no records"
+    why = _summary(skips) if skips else "it holds no records"
+    if skips.keys() - _ENCODING_FIXES.keys():
+        why += f"; {_LAYOUT_FIX}"
     return UserError(f"no record could be read from {name}: {why}")
 
 
@@ -85,7 +94,7 @@ def calls_in_file(path: Path, settings: FormatConfig, quiet: bool = False) -> It
             ) from None
 
 
-def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
+def _open(path: Path, stack: ExitStack, quiet: bool) -> io.BufferedReader:
     source: BinaryIO = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
     size = 0 if str(path) == "-" else path.stat().st_size
     if size > _LONG_FILE and not quiet and sys.stderr.isatty():
@@ -96,8 +105,7 @@ def _open(path: Path, stack: ExitStack, quiet: bool) -> TextIO:
     if stream.peek(2).startswith(GZIP_START):
         stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
     skip_hole(stream)
-    # Bad bytes survive decoding, so that they cost their own record and not the file.
-    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
+    return stream
 
 
 def skip_hole(stream: io.BufferedReader) -> None:
@@ -109,7 +117,18 @@ def skip_hole(stream: io.BufferedReader) -> None:
             stream.read(nuls)
 
 
-def _records(stream: TextIO, name: str, settings: FormatConfig) -> Iterator[Call]:
+def _records(stream: io.BufferedReader, name: str, settings: FormatConfig) -> Iterator[Call]:
+    if otlp_files.is_otlp(head := stream.peek()):
+        reader, limit = RecordReader(settings), settings.longest_record
+        for number, message in enumerate(otlp_files.messages_in(head, stream, limit), 1):
+            yield from calls_in(as_json(RawRecord(str(number), message), limit), reader)
+    else:
+        # Bad bytes survive decoding, so that they cost their own record and not the file.
+        text = io.TextIOWrapper(stream, json.detect_encoding(head[:4]), "surrogateescape")
+        yield from _text_records(text, name, settings)
+
+
+def _text_records(stream: TextIO, name: str, settings: FormatConfig) -> Iterator[Call]:
     head, reader, finder = stream.read(_HEAD), RecordReader(settings), FieldFinder(settings.mapping)
     limit = settings.longest_record
     if json_arrays.is_array(head):

@@ -4,7 +4,6 @@ Not through KafkaConsumer, which unpacks batches whole, costs more CPU and calls
 """
 
 import logging
-import ssl
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,9 +16,11 @@ from kafka.protocol.consumer import FetchRequest, ListOffsetsRequest
 from kafka.protocol.metadata import MetadataRequest
 
 from monitor.config.base import secret
-from monitor.config.source import KafkaConfig, TlsConfig
+from monitor.config.source import KafkaConfig, SaslConfig
 from monitor.errors import UserError
 from monitor.logs.kafka.batches import RecordBatch, batches_in
+from monitor.logs.kafka.tls import explain_distrust, tls_context
+from monitor.logs.kafka.tokens import Tokens
 
 # At debug level the library prints whole responses, with the users' text in them.
 logging.getLogger("kafka").setLevel(logging.CRITICAL)
@@ -51,15 +52,15 @@ class Partition:
 
 
 class Brokers:
-    def __init__(self, settings: KafkaConfig, known_brokers: Sequence[str]) -> None:
+    def __init__(self, settings: KafkaConfig, known_brokers: Sequence[str], tokens: Tokens | None) -> None:
         """Brokers known from an earlier connection stand in for bootstrap servers that are down."""
-        self._settings = settings
+        self._settings, self._tokens = settings, tokens
         self._servers = list(dict.fromkeys([*settings.bootstrap_servers, *known_brokers[:_SPARE_BROKERS]]))
         self._client = KafkaNetClient(
             bootstrap_servers=self._servers,
             client_id="driftpanel",
             receive_message_max_bytes=_MAX_RESPONSE_BYTES,
-            **_security(settings),
+            **_security(settings, tokens),
         )
 
     def close(self) -> None:
@@ -158,18 +159,23 @@ class Brokers:
         sasl = self._settings.sasl
         # A broker hangs up right after refusing a login, and the library may notice that first.
         if sasl and (_hung_up(error) or isinstance(error, errors.SaslAuthenticationFailedError)):
+            if self._tokens:
+                self._tokens.forget()  # It may have been revoked.
             return (
-                f"Kafka at {address} refused the login; check `source.kafka.sasl.username`, "
-                f"the password in {sasl.password_env}, the mechanism and whether it needs `tls`"
+                f"Kafka at {address} refused the login; check {_login_advice(sasl)}, "
+                "the mechanism and whether it needs `tls`"
             )
         if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
             return f"Kafka at {address} does not offer that SASL mechanism; check `source.kafka.sasl`"
-        if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            return (
-                f"the certificate of Kafka at {address} is not trusted or is for another host; "
-                "set `source.kafka.tls.ca_file` to the authority that signed it"
-            )
-        return None
+        return explain_distrust(error, f"Kafka at {address}", "source.kafka.tls")
+
+
+def _login_advice(sasl: SaslConfig) -> str:
+    if sasl.password_env:
+        return f"`source.kafka.sasl.username`, the password in {sasl.password_env}"
+    if sasl.region:
+        return "`source.kafka.sasl.region`, that the AWS identity is allowed `kafka-cluster:Connect`"
+    return "the token's expiry, issuer, audience and scope, `source.kafka.sasl.extensions`"
 
 
 def _hung_up(error: Exception) -> bool:
@@ -196,30 +202,19 @@ def _raise_for(code: int, topic: str) -> None:
         )
 
 
-def _security(settings: KafkaConfig) -> dict[str, Any]:
+def _security(settings: KafkaConfig, tokens: Tokens | None) -> dict[str, Any]:
     options: dict[str, Any] = {"security_protocol": "PLAINTEXT"}
     if settings.tls:
-        options = {"security_protocol": "SSL", "ssl_context": _tls_context(settings.tls)}
+        options = {"security_protocol": "SSL", "ssl_context": tls_context(settings.tls, "source.kafka.tls")}
     if sasl := settings.sasl:
-        options |= {
-            "security_protocol": f"SASL_{options['security_protocol']}",
-            "sasl_mechanism": sasl.mechanism,
-            "sasl_plain_username": sasl.username,
-            "sasl_plain_password": secret(sasl.password_env, "the Kafka login"),
-        }
+        options["security_protocol"] = f"SASL_{options['security_protocol']}"
+        if tokens:
+            tokens.token()  # Now, so that a slow token server does not use up a broker's time to answer.
+            options |= {"sasl_mechanism": "OAUTHBEARER", "sasl_oauth_token_provider": tokens}
+        elif sasl.password_env:
+            options |= {
+                "sasl_mechanism": sasl.mechanism,
+                "sasl_plain_username": sasl.username,
+                "sasl_plain_password": secret(sasl.password_env, "the Kafka login"),
+            }
     return options
-
-
-def _tls_context(tls: TlsConfig) -> ssl.SSLContext:
-    # Without a password OpenSSL would ask for one on the terminal.
-    password = secret(tls.key_password_env, "the Kafka client key") if tls.key_password_env else ""
-    try:
-        context = ssl.create_default_context(cafile=tls.ca_file)
-        if tls.cert_file:
-            context.load_cert_chain(tls.cert_file, tls.key_file, password)
-    except OSError:
-        raise UserError(
-            "cannot load the files under `source.kafka.tls`; each must exist and be PEM, "
-            "and an encrypted key needs `key_password_env`"
-        ) from None
-    return context

@@ -17,8 +17,11 @@ from cachetools import LRUCache
 from detectors.conversation import JsonObject
 from monitor.config.source import KafkaConfig, SourceConfig
 from monitor.errors import UserError
+from monitor.logs.encodings.messages import as_json
 from monitor.logs.kafka.batches import RecordBatch
 from monitor.logs.kafka.brokers import EARLIEST, LATEST, Brokers, BrokersUnavailable, Partition
+from monitor.logs.kafka.registry import SchemaRegistry
+from monitor.logs.kafka.tokens import Tokens
 from monitor.logs.sampling import Call, RawRecord, Sample, Stretch, draw, newest
 
 log = logging.getLogger(__name__)
@@ -36,13 +39,15 @@ class KafkaSource:
         self._kafka = kafka
         self._settings = settings
         self._known_brokers: list[str] = []
+        self._tokens = Tokens(kafka.sasl) if kafka.sasl and not kafka.sasl.password_env else None
+        self._read_framed = SchemaRegistry(kafka.schema_registry).read if kafka.schema_registry else None
 
     def sample(self, position: JsonObject) -> Sample:
         """Connects afresh each time, so a restarted or moved broker needs no care."""
         deadline, pause = None, 0.25
         while True:
             try:
-                with closing(Brokers(self._kafka, self._known_brokers)) as brokers:
+                with closing(Brokers(self._kafka, self._known_brokers, self._tokens)) as brokers:
                     return self._sample(brokers, position)
             except BrokersUnavailable:
                 deadline = deadline or time.monotonic() + _SETTLING_SECONDS
@@ -61,10 +66,14 @@ class KafkaSource:
             stretches = [_unread(it, partitions[it.part], position["partitions"]) for it in stretches]
         else:
             stretches = newest(_recent(brokers, partitions, stretches, size), reader.read, size)
-        calls, new = draw(stretches, reader.read, self._settings)
+        calls, new = draw(stretches, lambda it: map(self._as_json, reader.read(it)), self._settings)
         reached = {it.name: [it.topic_id, end] for it, end in zip(partitions, ends, strict=True)}
         # Partitions out of sight keep their place, in case they come back.
         return Sample(_interleaved(calls), {"partitions": position.get("partitions", {}) | reached}, new)
+
+    def _as_json(self, record: RawRecord) -> RawRecord:
+        """Before it is weighed, so that a denser encoding does not make an intake do more."""
+        return as_json(record, self._settings.longest_record, self._read_framed)
 
     def _chosen(self, partitions: list[Partition]) -> list[Partition]:
         topics = {partition.topic for partition in partitions}
