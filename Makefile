@@ -41,6 +41,11 @@ bench-%: .tools/bench/installed
 
 bench-litellm_proxy: .tools/litellm/bin/litellm
 
+# Records tests/data/round_trip again. Needs Node and npm as well.
+bench-round_trip: .tools/bench/installed $(patsubst %,.tools/round_trip/%/installed,tracers litellm node)
+	.tools/bench/bin/python -m benchmarks.round_trip.record
+	.tools/bench/bin/python -m benchmarks.round_trip.report
+
 # The peers and the proxy bring many packages of their own, so each gets an environment apart.
 .tools/bench/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .tools/bench
@@ -50,6 +55,16 @@ bench-litellm_proxy: .tools/litellm/bin/litellm
 .tools/litellm/bin/litellm:
 	$(PYTHON) -m venv .tools/litellm
 	.tools/litellm/bin/python $(PIP) 'litellm[proxy]==1.108.22'
+
+.tools/round_trip/%/installed: benchmarks/round_trip/environments/%.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python $(PIP) --requirement $<
+	@touch $@
+
+.tools/round_trip/node/installed: benchmarks/round_trip/environments/package.json
+	mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && npm install --silent --no-audit --no-fund --ignore-scripts
+	@touch $@
 
 pins:
 	uv pip compile pyproject.toml --extra $(EXTRAS) --universal --python-version 3.11 --no-header --no-annotate \
