@@ -170,8 +170,10 @@ def batches():
 def encodings():
     """The same calls as JSON and in binary. The intakes take turns, so that both meet the same noise."""
     calls = list(map(json.loads, records(1000)))
+    for call in calls:
+        call["response"]["choices"][0]["message"]["role"] = "assistant"
     requests = [otlp_spans(map(gen_ai, calls[start : start + 5])) for start in range(0, 1000, 5)]
-    header("messages", "JSON, CPU ms", "binary, CPU ms", "ratio")
+    header("new messages", "JSON, CPU ms", "binary, CPU ms", "ratio")
     with KafkaBroker() as kafka, Registry() as registry:
 
         def intake_of(messages, count):
@@ -199,7 +201,7 @@ def encodings():
             ),
         }
         for name, (plain, binary) in forms.items():
-            for count in (5000, 500_000):
+            for count in (2500, 250_000):
                 pair = [intake_of(each, count) for each in (list(map(orjson.dumps, plain)), binary)]
                 turns = [[each() for each in pair] for _ in range(RUNS)]
                 as_json, as_binary = (statistics.fmean(each) * 1000 for each in zip(*turns, strict=True))

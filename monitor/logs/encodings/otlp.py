@@ -19,12 +19,15 @@ from detectors.conversation import JsonObject
 from monitor.providers.answer import Unusable
 
 _LEAST_ITEM_BYTES = 16  # In JSON, as in `{"intValue":"1"}`.
+_ITEM_TAG = b"\x12"  # Starts each span, log record and attribute value.
 _IDS = ("trace_id", "span_id", "parent_span_id")
 
 
 def to_json(message: bytes, limit: int) -> bytes:
     """Gives up as soon as there are more items than `limit` bytes of JSON could hold."""
     items_left = limit // _LEAST_ITEM_BYTES
+    if message.count(_ITEM_TAG) > items_left:  # Before parsing, which takes 170 bytes for a span of two.
+        raise Unusable("too_large")
 
     def fields_of(part: Message) -> JsonObject:
         nonlocal items_left

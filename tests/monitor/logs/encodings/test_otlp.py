@@ -88,9 +88,13 @@ def test_a_batch_is_held_to_the_size_of_its_json():
     for limit in (len(message) - 1, len(message) + 1):
         assert told(read(message, max_record_bytes=1000, max_batch_bytes=limit)) == ["too_large"]
 
+
+@pytest.mark.parametrize("kind", ["spans", "events"])
+def test_a_host_of_empty_items_is_refused_before_it_is_written_out(kind):
     request = otlp_spans([call()])
+    listed = request.resource_spans[0].scope_spans[0].spans
     for _ in range(10_000):
-        request.resource_spans[0].scope_spans[0].spans.add()
+        (listed if kind == "spans" else listed[0].events).add()
     assert as_json(RawRecord("7", request.SerializeToString()), 100_000).fault == "too_large"
 
 

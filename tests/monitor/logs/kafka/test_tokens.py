@@ -95,6 +95,15 @@ def test_a_token_server_that_refuses_or_fails_is_explained_without_the_secret(se
         assert not {"mistyped", "Basic"} & set(str(refusal.value).split())
 
 
+def test_a_token_server_that_fails_during_a_sample_is_named_as_the_cause(settings, server):
+    kafka = settings(client_of(server.url)).kafka
+    with closing(Brokers(kafka, [], provider := tokens.Tokens(kafka.sasl))) as brokers:
+        server.fault = 503
+        provider.forget()
+        with pytest.raises(UserError, match=r"token server at .* answered 503"):
+            brokers.partitions()
+
+
 def test_the_token_server_has_its_own_tls(kafka, monkeypatch):
     monkeypatch.setenv("CLIENT_SECRET", PASSWORD)
     mutual = {"ca_file": kafka.certificate, "cert_file": kafka.certificate, "key_file": kafka.key}
