@@ -85,6 +85,7 @@ IN_EVENTS = {
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT": "EVENT_ONLY",
     "OTEL_INSTRUMENTATION_GENAI_EMIT_EVENT": "true",
 }
+ADK_CONTENT = ON_SPANS | {"OTEL_SEMCONV_STABILITY_OPT_IN": "gen_ai_latest_experimental"}
 ANTHROPIC_CONTENT = {"ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE": "content"}
 
 # A tracer whose name ends in "-frameworks" leaves the SDKs beneath the framework uninstrumented.
@@ -101,7 +102,7 @@ TRACERS = {
     "ai-sdk": Tracer("otlp:start", [], AI_SDK, {"AI_SDK_INTEGRATION": "OpenTelemetry"}),
     "ai-sdk-legacy": Tracer("otlp:start", [], AI_SDK, {"AI_SDK_INTEGRATION": "LegacyOpenTelemetry"}),
     "langfuse": Tracer("langfuse:start", ["langfuse", "openai"], OPENAI),
-    "langfuse-frameworks": Tracer("langfuse:start", ["langfuse"], LANGCHAIN | AGENTS),
+    "langfuse-frameworks": Tracer("langfuse:start", ["langfuse"], LANGCHAIN | AGENTS, ADK_CONTENT),
     "langsmith": Tracer(
         "langsmith:start", ["langsmith"], OPENAI_AND_ANTHROPIC | only(SDKS, "google-genai") | LANGCHAIN
     ),

@@ -6,6 +6,7 @@ import queue
 import socket
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import litellm
@@ -34,8 +35,12 @@ class _Log(CustomLogger):
         self.log_success_event(kwargs, response_obj, start_time, end_time)
 
     def take(self) -> list:
-        """Waits for a record of each call, since LiteLLM logs in the background."""
-        return [json.loads(self.lines.get(timeout=10)) for _ in self.server.sent]
+        """LiteLLM logs in the background, and some calls twice: waits for each call, then for silence."""
+        lines = [self.lines.get(timeout=10) for _ in self.server.sent]
+        with suppress(queue.Empty):
+            while True:
+                lines.append(self.lines.get(timeout=1))
+        return [json.loads(line) for line in lines]
 
 
 def library(server: Loopback, packages: list[str]) -> Tracing:
