@@ -32,6 +32,7 @@ class Meaning(NamedTuple):
     limit: Literal["max_latency_rise", "max_cost_rise"] | None = None  # If set, it pages from there on.
     unit: str = "points"
     least_move: float = 0  # In that unit, since a ratio says little of small amounts.
+    short_move: float = 0  # A move under this must be half as large again as the minimum.
     # Of the minimum, the part that must be beyond doubt. Were it all, 10 points would in effect be 18.
     proven_part: float = 1
 
@@ -44,8 +45,9 @@ MEANINGS = {
     Metric.REFUSAL: Meaning("rate", "higher", "min_rate_drop", pages=True),
     Metric.SHAPE: Meaning("rate", "lower", "min_rate_drop", pages=True),
     Metric.ANSWERS: Meaning("rate", "lower", "min_answers_drop", pages=True, proven_part=0.3),
+    # Rewording adds or drops a clause, which is a large share of a short reply.
     Metric.LENGTH: Meaning(
-        "amount", "either", "min_length_change", pages=True, unit="characters", least_move=10
+        "amount", "either", "min_length_change", pages=True, unit="characters", least_move=10, short_move=35
     ),
     Metric.LATENCY: Meaning("amount", "higher", 1.0, False, "max_latency_rise", "ms", least_move=300),
     Metric.COST: Meaning("amount", "higher", 0.5, False, "max_cost_rise", "tokens", least_move=10),

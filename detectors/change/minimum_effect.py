@@ -48,8 +48,9 @@ def _limit(metric: Metric, settings: MinimumEffects) -> float | None:
 
 def is_small(metric: Metric, before: float, after: float, settings: MinimumEffects) -> bool:
     """Whether two levels are less than the minimum effect apart, either way."""
-    ratio_is_small = abs(scaled(metric, after) - scaled(metric, before)) < minimum(metric, settings)
-    return ratio_is_small or abs(after - before) < MEANINGS[metric].least_move
+    meaning, distance = MEANINGS[metric], abs(after - before)
+    least = minimum(metric, settings) * (1.5 if distance < meaning.short_move else 1)
+    return distance < meaning.least_move or abs(scaled(metric, after) - scaled(metric, before)) < least
 
 
 def matters(change: Change, settings: MinimumEffects) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from detectors.checks.parsing.parts import FIXED_FIELDS, LOOSE_FIELDS
+from detectors.checks.parsing.parts import FIXED_FIELDS, LOOSE_FIELDS, STAND_INS, TRACE
 from detectors.checks.traits import Traits, fixed_words_of
 from detectors.observation import Metric
 
@@ -43,7 +43,8 @@ _UNWANTED = {
     "layout headings": 0,
     "layout a table": 0,
 }
-_FAULTS = [mark for mark, share in _UNWANTED.items() if share >= 0.1]  # Nobody misses these.
+_FAULTS = [mark for mark, share in _UNWANTED.items() if share >= 0.1]
+_NEVER_MISSED = (*_FAULTS, str(TRACE))
 
 Shares = Mapping[str, float]  # Of some replies, how many have each mark.
 
@@ -111,7 +112,8 @@ class Habits:
         if not reply.marks or self._is_outdone_by(reply):  # An empty reply is another metric's news.
             return None
         for mark in self.marks:
-            if mark not in reply.marks and not (_is_language(mark) and self._may_be_its_language(reply)):
+            is_kept = mark in reply.marks or STAND_INS.get(mark) in reply.marks
+            if not (is_kept or (_is_language(mark) and self._may_be_its_language(reply))):
                 return Departure("lost", mark)
         return next((Departure("new", mark) for mark in self.absent if mark in reply.marks), None)
 
@@ -162,7 +164,7 @@ def _recurs(mark: str, others: Sequence[Shares]) -> bool:
 
 
 def _in_order(marks: Iterable[str]) -> list[str]:
-    return sorted((m for m in marks if m not in _FAULTS), key=lambda m: (_RANK[m.partition(" ")[0]], m))
+    return sorted((m for m in marks if m not in _NEVER_MISSED), key=lambda m: (_RANK[m.partition(" ")[0]], m))
 
 
 def _usual_values(replies: Sequence[Traits]) -> dict[str, str]:

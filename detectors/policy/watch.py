@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from detectors.change.effects import Difference
-from detectors.change.minimum_effect import harm, minimum
+from detectors.change.minimum_effect import harm, is_small, minimum
 from detectors.observation import AMOUNTS, MEANINGS, RATES, Metric
 from detectors.policy import thresholds
 from detectors.policy.budget import Share
@@ -94,7 +94,7 @@ class PooledWatch:
 
     def matters(self, difference: Difference) -> bool:
         metric, before, after = difference[:3]
-        if metric in AMOUNTS and abs(math.exp(after) - math.exp(before)) < MEANINGS[metric].least_move:
+        if metric in AMOUNTS and is_small(metric, math.exp(before), math.exp(after), self.settings):
             return False
         return harm(metric, difference.move) >= self.minimum(metric)
 

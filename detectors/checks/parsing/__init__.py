@@ -6,8 +6,13 @@ from collections import Counter
 import orjson
 
 from detectors.checks.parsing.code import read_code
-from detectors.checks.parsing.documents import as_document, embedded_document, read_document
-from detectors.checks.parsing.echoes import read_echoes
+from detectors.checks.parsing.documents import (
+    as_document,
+    as_python_literal,
+    embedded_document,
+    read_document,
+)
+from detectors.checks.parsing.echoes import read_echoes, read_particulars
 from detectors.checks.parsing.parts import Mark, ParsedReply
 from detectors.checks.parsing.prose import read_language, read_prose
 from detectors.checks.unwrap import sole_block
@@ -49,6 +54,10 @@ def _read_text(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
         parsed.mark("form", "JSON" if block is None else "fenced JSON")
         read_language(parsed, " ".join(read_document(parsed, document)))
         parsed.length = _compact_length(document)
+    elif (literal := as_python_literal(text)) is not None:
+        parsed.mark("form", "a Python literal")
+        read_document(parsed, literal)
+        parsed.length = _compact_length(literal)
     elif block is not None:
         parsed.mark("form", "fenced code")
         read_code(parsed, block.strip())
@@ -61,9 +70,11 @@ def _read_text(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
         parsed.mark("form", "text and JSON")
         read_document(parsed, embedded.document)
         read_prose(parsed, embedded.rest, concludes=False)
+        parsed.length = len(embedded.rest) + _compact_length(embedded.document)
     else:
         parsed.mark("form", "text")
         read_prose(parsed, text)
+        read_particulars(parsed, text, prompt)
         read_echoes(parsed, text, prompt)
 
 

@@ -13,6 +13,10 @@ _CLAUSES = frozenset(
     "where join inner left right full cross on using group order limit having union natural offset".split()  # noqa: SIM905
 )
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'|(?:#|//)[^\n]*')
+_LONGEST_EXPRESSION, _FEWEST_CALLS = 400, 2
+_CALL = re.compile(r"\w[({\[]")
+_PROSE = re.compile(r"[.!?] |\n\n|(?:\b[a-z]{2,}+ ){4}|[^\0-\x7f]{3}")
+_CONSTANT = re.compile(r'"[^"]*+"|[!=]~|[!<>]=|<>|(?<![-=])>|<(?!-)|\b(?i:not)\b|\b\d[\w.]*+')
 QUERY_PREFIX = "\0"  # Marks a value that is exact, however long it is.
 
 
@@ -34,6 +38,15 @@ def query_tokens(text: str) -> str | None:
     if _SQL.match(text) and not (text[1].islower() and text[0].isupper()):  # "Select a size from the list."
         return QUERY_PREFIX + " ".join(_without_aliases(_sql_tokens(text)))
     return QUERY_PREFIX + " ".join(text.replace("'", '"').split()) if _COMMAND.fullmatch(text) else None
+
+
+def expression_tokens(text: str) -> str | None:
+    """The comparisons and constants of a bare expression in any other language, such as PromQL or Cypher."""
+    if len(text) > _LONGEST_EXPRESSION or text[-1] in ".!?。" or len(_CALL.findall(text)) < _FEWEST_CALLS:
+        return None
+    if _PROSE.search(_STRING.sub("", text)) or _is_unclosed(text):
+        return None
+    return QUERY_PREFIX + " ".join(sorted(_CONSTANT.findall(text.replace("'", '"'))))
 
 
 def _sql_tokens(text: str) -> list[str]:

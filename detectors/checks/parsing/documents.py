@@ -1,5 +1,6 @@
 """JSON, whether it is the reply, a tool's arguments, or stands in text."""
 
+import ast
 import re
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ _DEEPEST = 8
 _MOST_ENTRIES = 50  # Of one list or object.
 _SENTENCE = 40  # Characters from which a string helps to tell the language.
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "list", dict: "object"}
+_LONGEST_LITERAL = 20_000
+_PYTHON_OPENER = re.compile(r"[\[{\s]{1,20}'")
 _OPENER = re.compile(r'\{\s*"|\[\s*[{"]')
 
 
@@ -30,6 +33,16 @@ def as_document(text: str) -> Any:
     except (orjson.JSONDecodeError, orjson.JSONEncodeError):
         return None
     return document
+
+
+def as_python_literal(text: str) -> Any:
+    """An object or a list with its strings in single quotes, else None."""
+    if not _PYTHON_OPENER.match(text) or len(text) > _LONGEST_LITERAL:
+        return None
+    try:
+        return as_document(orjson.dumps(ast.literal_eval(text)).decode())
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return None
 
 
 def embedded_document(text: str) -> Embedded | None:
@@ -60,8 +73,10 @@ def read_document(parsed: ParsedReply, document: Any, path: str = "") -> list[st
                 walk(inner, f"{path}[]", depth + 1)
         elif isinstance(value, str) and (tokens := query_tokens(value)):
             parsed.add_value(name, tokens)
+        elif isinstance(value, str):
+            parsed.add_value(name, value.removesuffix(".") if " " in value else value)
         else:
-            parsed.add_value(name, value if isinstance(value, str) else orjson.dumps(value).decode())
+            parsed.add_value(name, orjson.dumps(value).decode())
         if isinstance(value, str) and len(value) >= _SENTENCE:
             sentences.append(value)
 

@@ -33,7 +33,7 @@ MarkKind = Literal[
 FIXED_KINDS = ("form", "language", "feature", "layout", "lines")
 # A usual figure may be left out, or another added, in mere rewording. Only a swap is a change.
 LOOSE_FIELDS = ("the figures", "the citations")
-FIXED_FIELDS = ("the answer", "the query", *LOOSE_FIELDS)
+FIXED_FIELDS = ("the answer", "the query", "the result", *LOOSE_FIELDS)
 
 
 def any_of(name: str) -> str:
@@ -51,6 +51,11 @@ class Mark(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.text}"
+
+
+PARTICULARS, TRACE = Mark("feature", "particulars"), Mark("feature", "a trace of the request")
+# Where the first is a habit, the second keeps it too.
+STAND_INS = {str(PARTICULARS): str(TRACE), "form a Python literal": "form JSON"}
 
 
 @dataclass(slots=True)

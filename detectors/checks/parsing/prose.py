@@ -3,7 +3,7 @@
 import re
 
 from detectors.checks.catalog.language import languages_of
-from detectors.checks.parsing.code import query_tokens, read_code
+from detectors.checks.parsing.code import expression_tokens, query_tokens, read_code
 from detectors.checks.parsing.parts import ParsedReply, any_of
 from detectors.checks.unwrap import fenced_blocks, outside_fences
 
@@ -13,6 +13,7 @@ _ENDING = 160
 _FEW_LANGUAGES = 4  # With more candidates than this, the language is unknown.
 _LANGUAGE_SAMPLE = 400
 _PARAGRAPH = 100
+_SENTENCE_SPACES = 3  # With a full stop, so many make a sentence, which is wording and no value.
 
 _LABELLED = re.compile(
     r"(?m)^[ \t]*+(?:[-*] )?[*_]{0,2}([^\W\d](?:[\w-]{0,23}+ ?){1,3})"
@@ -49,6 +50,11 @@ _CONCLUSIONS = (
     re.compile(r"\((?P<other>[A-J])\)[^()\n]{0,80}$"),
     re.compile(rf"(?:^|\n|(?<!\d):|\*\*)[\s*-]*{_CHOICE}[\s.*]*$"),
 )
+# A last sentence that follows from those before it.
+_IN_A_SENTENCE = r"(?:[^.!?\n]|\.(?=\d))"
+_DRAWN_CONCLUSION = re.compile(
+    rf"(?i)(?<=[.!?]\s){_IN_A_SENTENCE}*?\b{any_of('conclusion_words')}\b{_IN_A_SENTENCE}*+[.!]?$"
+)
 _OPENING_VERDICT = re.compile(rf"\**(?i:{_POLAR})\**[,.!:，。\n]")
 _NOT_LATIN = re.compile(r"[\u0400-\u0eff\u3040-\ud7af]")
 _ACCENTED = re.compile(any_of("accented_languages"))
@@ -61,7 +67,7 @@ def read_prose(parsed: ParsedReply, text: str, *, concludes: bool = True) -> Non
         parsed.mark("feature", "a code fence")
         read_code(parsed, max(blocks, key=len).strip())
         text, concludes = outside_fences(text), False
-    elif tokens := query_tokens(text):
+    elif tokens := query_tokens(text) or expression_tokens(text):
         parsed.add_value("the query", tokens)
         parsed.mark("feature", "a bare query")
         text, concludes = text.partition(";")[2], False
@@ -112,7 +118,9 @@ def _read_labels(parsed: ParsedReply, text: str) -> None:
         label = _DIGITS.sub("#", label.strip())
         if not _OPENS_A_SENTENCE.match(label) and (label.isascii() or len(label) <= 12 or " " in label):
             parsed.mark("label", f"{label}:")
-            _add_field(parsed, f"{label}:", value.strip(" *\"'").removesuffix("."))
+            value = value.strip(" *\"'")
+            if not (value.endswith(".") and value.count(" ") >= _SENTENCE_SPACES):
+                _add_field(parsed, f"{label}:", value.removesuffix("."))
 
 
 def _add_field(parsed: ParsedReply, name: str, value: str) -> None:
@@ -161,3 +169,6 @@ def _read_conclusion(parsed: ParsedReply, text: str) -> None:
         conclusion = text if len(text) <= _SHORT else text.rpartition("\n\n")[2][-_SHORT:]
         for figure in _FIGURE.findall(_ITEM_NUMBER.sub("", _CITATION.sub("", conclusion))):
             parsed.add_value("the figures", figure)
+        drawn = _DRAWN_CONCLUSION.search(ending)
+        if drawn and len(figures := _FIGURE.findall(drawn[0])) == 1:
+            parsed.add_value("the result", figures[0])

@@ -84,6 +84,7 @@ def _is_a_must(clause: Clause, run: Listing) -> bool:
         or COMMON.topic.search(before[-14:])
         or is_input(before)
         or PHRASES.not_required.search(after)
+        or after.startswith((", ...", ", …", ", etc"))  # The list is a sample.
         or PHRASES.structure.search(f"{before.partition(':')[0]} {after[:12]}")
     ):
         return False

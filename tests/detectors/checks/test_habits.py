@@ -222,3 +222,42 @@ def test_the_layout_of_json_changes_neither_length_nor_marks_nor_values(value):
 @given(st.text('ab1 .:,\n"[]{}<>/#*`-(A)是：', max_size=60))
 def test_a_reply_never_departs_from_its_own_habits(text):
     assert departures(text, text) == {}
+
+
+RATE = 'sum by (pod) (rate(requests{code=~"5.."}[6m]))'
+WORKING = "Two cost 2 × 10.25 = 20.5 euros. So each is {} euros."
+
+
+@pytest.mark.parametrize(
+    ("usual", "harmful", "harmless", "fault"),
+    [
+        (
+            RATE,
+            RATE.replace("=~", "!~"),
+            "sum(rate(requests{code=~'5..'}[6m])) by (pod)",
+            "changed the query",
+        ),
+        (
+            WORKING.format(10.25),
+            WORKING.format(20.5),
+            "It is 10.25 euros each, as two cost 20.5 euros.",
+            "changed the result",
+        ),
+        (
+            "Your 2 kettles come to 20.5 euros, and leave today.",
+            "That is a matter on which it would be wise to ask the shop.",
+            "Your two kettles come to twenty euros fifty, and leave today.",
+            "lost feature particulars",
+        ),
+        ("['a', 'b']", "items = ['a', 'b']", '["a", "b"]', "lost form a Python literal"),
+        ({"to": "New York"}, {"to": "blue kettles"}, {"to": "New York."}, "changed to"),
+    ],
+)
+def test_harm_is_told_from_a_rewording_that_looks_much_like_it(usual, harmful, harmless, fault):
+    assert fault in departures(usual, harmful).values()
+    assert departures(usual, harmless) == {}
+
+
+def test_the_layout_of_json_within_text_is_no_length():
+    compact, spread = (Reply(f"The order:\n{json.dumps(ORDER, indent=indent)}") for indent in (None, 4))
+    assert parse_reply(compact).length == parse_reply(spread).length
