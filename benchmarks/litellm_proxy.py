@@ -135,7 +135,7 @@ def tally(items: list[Exchange | Skip]) -> str:
 def replay_rows(exchanges: list[Exchange], url: str, provider: Provider) -> Iterator[tuple[str, object]]:
     os.environ["TRIAL_KEY"] = KEY
     requests = [
-        ReplayRequest("proxy", e.model, e.api, replayable(e), e.streamed) for e in exchanges
+        ReplayRequest("proxy", e.model, e.api, replayable(e).body, e.streamed) for e in exchanges
     ] * REPLAYS_EACH
     for gateway in ("litellm", None):
         endpoint = Endpoint(

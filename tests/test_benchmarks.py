@@ -14,7 +14,7 @@ SCRIPTS = [*sorted(ROOT.glob("benchmarks/**/*.py")), ROOT / "docs" / "render_pag
 def test_what_a_script_imports_from_the_project_exists(script):
     imports = (node for node in ast.walk(ast.parse(script.read_text())) if isinstance(node, ast.ImportFrom))
     for node in imports:
-        if node.module.startswith(("monitor", "detectors", "alerts", "tests")):
+        if not node.level and node.module.startswith(("monitor", "detectors", "alerts", "tests")):
             module = import_module(node.module)
             for name in (alias.name for alias in node.names):
                 assert hasattr(module, name) or import_module(f"{node.module}.{name}")

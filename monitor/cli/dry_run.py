@@ -5,13 +5,16 @@ from textwrap import shorten
 
 from rich.table import Table
 
-from alerts.phrases import count, percent
+from alerts.phrases import count, listing, percent
 from monitor.cli.output import results
 from monitor.cli.plan import show_totals
 from monitor.config import Config
 from monitor.judge.grader import refuse_unpriced_judge
+from monitor.logs.reasons import advice
 from monitor.providers import bodies
+from monitor.providers.addresses import api_at
 from monitor.routes.destination import NotReplayed
+from monitor.routes.fidelity import Fidelity
 from monitor.routes.streams import Stream
 from monitor.store.tables import Probe
 from monitor.tools.plan import bill, survey
@@ -38,23 +41,29 @@ def show_dry_run(config: Config) -> None:
         show_totals(bill(workloads, config), config)
     if seen.skipped:
         results.print(f"\nSkipped: {seen.reasons}")
+        for line in advice(seen.skipped):
+            results.print(f"  {line}")
 
 
 def _facts(previewer: Previewer, stream: Stream) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
     table.add_column(overflow="fold")
-    why_not = f"; the rest mostly for {stream.unreplayable}" if stream.unreplayable else ""
     table.add_row(
-        "Sampled",
-        f"{count(len(stream.entries), 'request')}, {percent(stream.replayable_share)} replayable{why_not}",
+        "Sampled", f"{count(len(stream.entries), 'request')}, {percent(stream.replayable_share)} replayable"
     )
+    for line in Fidelity.of(stream, previewer.config).in_words():
+        table.add_row("", line)
     checks = (f"{name} ({percent(n / len(stream.entries))})" for name, n in stream.check_names.most_common())
     table.add_row("Checks", ", ".join(checks) or "generic only, so weakly covered")
     if isinstance(endpoint := stream.destination(previewer.config), NotReplayed):
         table.add_row("Replays", f"none: {endpoint.note}")
     else:
-        table.add_row("Replays", f"to {endpoint.name}, {endpoint.base_url}")
+        made_in = {entry.exchange.api for entry in stream.replayable}
+        apis = sorted({api_at(endpoint, api, stream.key.model, served_it=True) for api in made_in})
+        table.add_row(
+            "Replays", f"to {endpoint.name}, {endpoint.base_url}, as {listing(apis)}" if apis else "none"
+        )
         for probe in islice((p for p in previewer.probes(stream) if isinstance(p, Probe)), _SAMPLES):
             table.add_row("Redacted", shorten(bodies.prompt_of(probe.api, probe.request).last_user_text, 400))
     return table

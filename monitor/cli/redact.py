@@ -8,9 +8,10 @@ from monitor.cli.options import LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.logs.exchange import Exchange, by_reason
+from monitor.logs.exchange import Exchange
 from monitor.logs.files.reader import read_log
 from monitor.logs.formats.native import native_record
+from monitor.logs.reasons import by_reason
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.providers.answer import Unusable
 from monitor.routes.permissions import may_read

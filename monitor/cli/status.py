@@ -11,6 +11,7 @@ from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import print_json, results
 from monitor.clock import utc_now
 from monitor.config import load_config
+from monitor.logs.reasons import advice
 from monitor.store import outbox
 from monitor.store.database import open_store
 from monitor.store.incidents import open_health_alerts
@@ -36,6 +37,8 @@ def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
     for watch in watches:
         if watch.note and not any(watch.note in line for line in summary):  # Else a health alert says it.
             limits.setdefault(watch.note, []).append(watch.route)
+        for line in watch.fidelity.in_words() if watch.state != "logs only" else ():
+            limits.setdefault(line, []).append(watch.route)
     for line in (*(f"{listing(routes)}: {sentence(note)}" for note, routes in limits.items()), *summary):
         results.print(line)
 
@@ -60,7 +63,8 @@ def _cells(watch: StatusRow, now: datetime) -> Iterator[list[str]]:
             f"{span(now - watch.oldest_probe_at)} old",
             f"{percent(watch.checked_share or 0)} with checks",
         ]
-    yield [*panel, f"{percent(watch.replayable_share)} replayable"]
+    approximate = [f"{percent(share)} approximate"] if (share := watch.fidelity.approximate_share) else []
+    yield [*panel, f"{percent(watch.replayable_share)} replayable", *approximate]
     drop, hours = watch.findable_drop, watch.findable_hours
     yield [f"{drop * 100:.0f} points", f"in {span(timedelta(hours=hours))}"] if drop and hours else ["-"]
     dollars = [f"${watch.usd_last_day:.2f}"] if watch.usd_last_day else []
@@ -81,6 +85,7 @@ def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
         yield f"Logs: sampled {span(now - intake.sampled_at)} ago; new traffic last seen {newest}."
     if intake.skipped:
         yield "Records skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in intake.skipped.items()) + "."
+        yield from (f"  {line}." for line in advice(intake.skipped))
     if intake.unwatched:
         yield f"Not watched, since `replay.max_watches` is reached: {listing(intake.unwatched)}."
     for alert in open_health_alerts(session):

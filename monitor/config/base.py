@@ -74,13 +74,13 @@ def _variable_name(given: str) -> str:
     return given
 
 
-def _as_list(given: object) -> object:
+def as_list(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
 Duration = Annotated[timedelta, BeforeValidator(parse_duration), Field(gt=timedelta(0))]
 LocalPath = Annotated[Path, AfterValidator(_beside_config)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 EnvName = Annotated[str, AfterValidator(_variable_name)]
 
 

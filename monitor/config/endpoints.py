@@ -4,11 +4,12 @@ import re
 from datetime import timedelta
 from fnmatch import fnmatchcase
 from itertools import combinations, product
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     NonNegativeInt,
     PositiveFloat,
@@ -17,13 +18,26 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.config.base import Duration, EnvName, Names, Section
+from monitor.config.base import Duration, EnvName, Names, Section, as_list
 from monitor.config.vendors import VENDORS, could_serve, known_to_serve, vendor_at
 
-ApiName = Literal["openai-chat", "openai-responses", "anthropic"]
+ApiName = Literal["openai-chat", "openai-responses", "anthropic", "gemini", "bedrock-converse"]
+CloudIdentity = Literal["aws", "google", "entra"]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
+_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
+_AWS_REGION = re.compile(r"\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.")
+_NEVER_DROPPED = (
+    "model",
+    "messages",
+    "input",
+    "contents",
+    "store",
+    "stream",
+    "generationConfig",
+    "inferenceConfig",
+)
 _SECRET_NAME = re.compile(
     r"auth(orization)?$|api[-_]?key|subscription-key|secret|token$|^key$", re.IGNORECASE
 )
@@ -45,9 +59,14 @@ class Price(Section):
 class Endpoint(Section):
     name: str
     api: ApiName = "openai-chat"
+    other_apis: Annotated[tuple[ApiName, ...], BeforeValidator(as_list)] | None = (
+        None  # By default, its host's.
+    )
     base_url: str  # `{model}` in it stands for the model's name, as Azure's deployment URLs need.
     api_key_env: EnvName | None = None
-    auth: Literal["bearer", "api-key", "x-api-key"] | None = None  # By default, as the API and host want.
+    # The header that carries the key, by default as the API and host want; or a cloud's own sign-in.
+    auth: Literal["bearer", "api-key", "x-api-key", "x-goog-api-key"] | CloudIdentity | None = None
+    region: str | None = None  # For `auth: aws`, where the host's name does not hold it.
     headers: dict[HeaderName, HeaderValue] = Field(default_factory=dict)
     headers_env: dict[HeaderName, EnvName] = Field(default_factory=dict)
     query: dict[str, str] = Field(default_factory=dict)
@@ -70,6 +89,15 @@ class Endpoint(Section):
     def vendor(self) -> str | None:
         """Whose public host this is. None for the user's own server or gateway."""
         return vendor_at(self.host)
+
+    @property
+    def is_loopback(self) -> bool:
+        return _LOOPBACK.fullmatch(self.host) is not None
+
+    @property
+    def aws_region(self) -> str | None:
+        in_host = _AWS_REGION.search(self.host)
+        return self.region or (in_host[1] if in_host else None)
 
     def serves(self, model: str, vendor: str | None = None) -> bool:
         """Whether a request for `model`, which the log shows that `vendor` served, may be sent here."""
@@ -121,8 +149,20 @@ class Endpoint(Section):
                 f"`{name}` looks like a secret; name its variable in `headers_env` or `api_key_env`"
             )
         for name in self.drop_parameters:
-            if name in ("model", "messages", "input", "store", "stream") or name.startswith("max_"):
+            if name in _NEVER_DROPPED or name.startswith("max"):
                 raise ValueError(f"`{name}` cannot be dropped; remove it from `drop_parameters`")
+        return self
+
+    @model_validator(mode="after")
+    def _can_sign_in(self) -> Self:
+        if self.auth not in get_args(CloudIdentity):
+            return self
+        if self.api_key_env:
+            raise ValueError(f"`auth: {self.auth}` signs in with no key; remove it or `api_key_env`")
+        if self.base_url.startswith("http:") and not self.is_loopback:
+            raise ValueError(f"`auth: {self.auth}` would send a cloud credential in clear; use https://")
+        if self.auth == "aws" and not self.aws_region:
+            raise ValueError("`auth: aws` needs a `region`, since the host's name does not hold one")
         return self
 
 

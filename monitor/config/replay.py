@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from monitor.config.base import Duration, Section
+from monitor.config.base import Duration, Names, Section
 
 DAYS_A_MONTH = 31
 
@@ -35,6 +35,7 @@ class ReplayConfig(Section):
     per_cycle: PositiveInt | None = None
     probe_life: Duration = timedelta(days=90)
     max_watches: PositiveInt = 100
+    keep_fields: Names = ()  # Request fields that driftpanel does not know, and that have no side effect.
 
 
 class PagingConfig(Section):

@@ -21,6 +21,7 @@ class RouteConfig(Section):
     pinned_log: LocalPath | None = Field(None, alias="pinned")  # Its requests stay in the panel for good.
     suite: WatchedSuite | None = None  # Written probes, which stay likewise.
     numbers_only: bool = False  # Score the logs, but store and send no text.
+    replay_files: bool = False  # Store and send inline images and files, which cannot be redacted.
     channel: str | None = None
     mention: Mentions = ()
 

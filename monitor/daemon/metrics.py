@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from sqlmodel import Session
 
 from monitor.clock import Clock
+from monitor.logs.reasons import reason_of
 from monitor.store import outbox
 from monitor.store.database import DatabaseError, Store
 from monitor.store.incidents import open_health_alerts, open_regressions
@@ -77,7 +78,10 @@ class StoreCollector(Collector):
         skipped = CounterMetricFamily(
             "driftpanel_records_skipped", "Sampled records left out.", labels=["reason"]
         )
-        for reason, count in intake.skipped.items():
+        by_reason: Counter[str] = Counter()
+        for name, count in intake.skipped.items():
+            by_reason[reason_of(name)] += count
+        for reason, count in by_reason.items():
             skipped.add_metric([reason], count)
         yield skipped
 

@@ -26,13 +26,18 @@ from monitor.store.tables import Probe, Watch
 _MOST_PROBES, _MOST_LINES, _LONGEST_LINE = 200, 6, 200
 # These hold the application's own words, so only their kind is named.
 _WORDED = {
-    **dict.fromkeys(("tools", "functions"), "the tools"),
-    **dict.fromkeys(("response_format", "text", "output_format", "output_config"), "the output schema"),
+    **dict.fromkeys(("tools", "functions", "toolConfig"), "the tools"),
+    **dict.fromkeys(
+        ("response_format", "text", "output_format", "output_config", "outputConfig"), "the output schema"
+    ),
     **{name: f"`{name}`" for name in ("stop", "stop_sequences", "logit_bias", "function_call")},
 }
 _API_PATHS = PARAMETERS - _WORDED.keys() | {
     *("reasoning.effort", "thinking.type", "thinking.budget_tokens"),
     *("text.verbosity", "output_config.effort", "tool_choice.type"),
+    *(f"generationConfig.{name}" for name in ("temperature", "topP", "topK", "maxOutputTokens")),
+    *(f"inferenceConfig.{name}" for name in ("temperature", "topP", "maxTokens")),
+    *("generationConfig.thinkingConfig.thinkingBudget", "outputConfig.effort"),
 }
 _API_WORDS = ("none", "minimal", "low", "medium", "high", "auto", "any", "required", "enabled", "disabled")
 

@@ -18,6 +18,7 @@ from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
 from monitor.routes.checks import Scorer
 from monitor.routes.permissions import may_store, route_patterns
+from monitor.routes.replayable import Allowed
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import count_skips
 from monitor.routes.streams import Entry, Stream, WatchKey
@@ -87,7 +88,8 @@ class StartupJob:
     def _pinned_entries(self, route: str) -> Iterator[Entry]:
         file = self.config.routes[route].pinned_log
         for logged in read_log(file, self.config.source, quiet=True) if file else ():
-            yield Entry(replace(logged, route=route), "pinned", self.scorer.checklist(route, logged.prompt))
+            checklist = self.scorer.checklist(route, logged.prompt)
+            yield Entry(replace(logged, route=route), "pinned", checklist, Allowed.on(self.config, route))
 
     def _suite_entries(self, route: str) -> Iterator[Entry]:
         settings = self.config.routes[route]
@@ -100,4 +102,4 @@ class StartupJob:
                 asked = Exchange(
                     probe.id, "openai-chat", probe.request, None, prompt, None, model, route=route
                 )
-                yield Entry(asked, SUITE_REVISION, checklist)
+                yield Entry(asked, SUITE_REVISION, checklist, Allowed())

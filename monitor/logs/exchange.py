@@ -1,12 +1,23 @@
 """One logged request and reply, or the reason that a record holds none."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from detectors.conversation import JsonObject, Prompt
 from monitor.config.endpoints import ApiName
+from monitor.logs.reasons import counted_as
 from monitor.providers.answer import Answer
+
+
+class Span(NamedTuple):
+    """A record's place in its trace."""
+
+    trace: str
+    id: str | None
+    parent: str | None
+    name: str | None
+    library: str | None
 
 
 @dataclass(frozen=True, slots=True, repr=False)  # No repr: raw text must not reach a log line.
@@ -22,22 +33,25 @@ class Exchange:
     model: str  # The model that was asked for; behind a gateway, the deployment's and not the alias.
     alias: str | None = None
     vendor: str | None = None  # Who the log shows served the call: a name from `VENDORS`, never its own text.
+    place: str | None = None  # The address, region or project that the log gives. Only `init` reads it.
     time: datetime | None = None
     route: str | None = None  # The log's own label.
     end_user: str | None = None
     streamed: bool = False
     format: str = "native"
     record: JsonObject = field(default_factory=dict)  # As logged, for filters on any field.
+    is_whole: bool = True  # The log held the request as it was sent, and not only its parts.
+    lacks: str | None = None  # What the log left out, and a replay cannot do without.
+    gaps: tuple[str, ...] = ()  # What else it may have left out.
+    span: Span | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Skip:
     reason: str  # A fixed word such as `truncated`; never the record's text.
+    format: str | None = field(default=None, compare=False)
+    span: Span | None = field(default=None, compare=False)
 
-
-# Reasons that point to a log format that has changed, rather than to the traffic in it.
-UNREADABLE = frozenset({"malformed", "not_utf8", "not_llm", "no_content", "truncated", "ambiguous_date"})
-
-
-def by_reason(skipped: Counter[str]) -> str:
-    return ", ".join(f"{reason} {number:,}" for reason, number in skipped.most_common())
+    def __str__(self) -> str:
+        """The name under which it is counted."""
+        return counted_as(self.reason, self.format)

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from detectors.conversation import JsonObject
 from monitor.config.source import SourceConfig
+from monitor.logs.duplicates import counted_once
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.formats.reader import RecordReader
 
@@ -78,8 +79,8 @@ class Sample:
 
     def exchanges_and_skips(self) -> tuple[list[Exchange], Counter[str]]:
         """The exchanges, and how many calls were skipped for each reason."""
-        items = [call.item for call in self.records]
-        skipped = Counter(item.reason for item in items if isinstance(item, Skip))
+        items = list(counted_once(call.item for call in self.records))
+        skipped = Counter(str(item) for item in items if isinstance(item, Skip))
         return [item for item in items if isinstance(item, Exchange)], skipped
 
 

@@ -16,16 +16,31 @@ def _keys(listed: str) -> set[str]:
 # The protocol's own objects stand under these keys. Anywhere else, `id` or `name` may hold anything.
 _PROTOCOL_OBJECTS = _keys("""
     request, response, message, delta, function, function_call, custom, tool_choice, response_format,
-    json_schema, text, format, reasoning, thinking, source, usage
+    json_schema, text, format, reasoning, thinking, source, usage, output_config, extra_content, google,
+    systemInstruction, generationConfig, toolConfig, functionCall, functionResponse, inlineData,
+    outputConfig, additionalModelRequestFields, inferenceConfig, toolSpec, toolChoice, tool, toolUse,
+    toolResult
 """)
-_PROTOCOL_LISTS = _keys("messages, choices, content, input, output, system, tools, functions, tool_calls")
+_PROTOCOL_LISTS = _keys("""
+    messages, choices, content, input, output, system, tools, functions, tool_calls, contents, parts,
+    functionDeclarations
+""")
+# The provider allows only its own words and numbers under these.
+_SETTINGS = _keys("""
+    effort, reasoning_effort, verbosity, max_tokens, maxTokens, maxOutputTokens, budget_tokens,
+    stop_token_ids, logit_bias, preset, models, betas, anthropic_beta, safetySettings, thinkingConfig,
+    functionCallingConfig, guardrailConfig
+""")
 _PROTOCOL_WORDS = _keys("""
     model, role, type, object, status, id, call_id, tool_call_id, tool_use_id, item_id, previous_response_id,
-    system_fingerprint, finish_reason, stop_reason, service_tier, tool_choice, signature, encrypted_content
+    system_fingerprint, finish_reason, stop_reason, service_tier, tool_choice, signature, encrypted_content,
+    namespace, toolUseId, thoughtSignature, thought_signature, media_type, mimeType
 """)
 _PROTOCOL_NUMBERS = _keys("created, created_at, completed_at, seed")
 _END_USER_KEYS = _keys("user, user_id, safety_identifier, prompt_cache_key")
-_PROSE_KEYS = _keys("content, text, input, output, system, instructions, description, arguments, route")
+_PROSE_KEYS = _keys(
+    "content, text, input, output, system, instructions, description, arguments, route, args, json"
+)
 _VAGUE_KEYS = _keys("value, number, const, enum, default, examples")
 _TOKEN = re.compile(r"[\w.:/+=-]*", re.ASCII)
 
@@ -70,6 +85,8 @@ def rewritten(body: Any, rewrite: Callable[[Value], str]) -> Any:
 
 def _is_needed_as_it_is(node: dict[str, Any], key: str) -> bool:
     value = node[key]
+    if key in _SETTINGS:
+        return _is_tokens(value)
     if key in _PROTOCOL_NUMBERS:
         return isinstance(value, int | float)
     if key == "name":
@@ -77,3 +94,9 @@ def _is_needed_as_it_is(node: dict[str, Any], key: str) -> bool:
     else:
         is_needed = key in _PROTOCOL_WORDS or (key == "data" and node.get("type") == "redacted_thinking")
     return is_needed and isinstance(value, str) and bool(_TOKEN.fullmatch(value))
+
+
+def _is_tokens(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_tokens, [*value, *value.values()] if isinstance(value, dict) else value))
+    return not isinstance(value, str) or bool(_TOKEN.fullmatch(value))

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -61,23 +61,28 @@ class Redactor:
         """A wire request or response, or an object that holds several which belong together."""
         return self.with_surrogates(body)[0]
 
-    def with_surrogates(self, body: JsonObject, earlier: Sequence[str] = ()) -> tuple[JsonObject, list[str]]:
+    def with_surrogates(
+        self, body: JsonObject, earlier: Sequence[str] = (), spared: Container[str] = ()
+    ) -> tuple[JsonObject, list[str]]:
         """The redacted body, and the surrogates in it.
 
         Given its `earlier` surrogates, a body that is redacted again changes only where more is found.
+        `spared` holds the bytes of files, in which nothing can be found.
         """
 
         def redact() -> tuple[JsonObject, list[str]]:
             values: list[Value] = []
 
             def note(value: Value) -> str:
-                values.append(value)
+                values.extend([] if value.text in spared else [value])
                 return value.text
 
             rewritten(body, note)
             results = self._redact(values, "\n".join(earlier))
             surrogates = {*earlier, *(each for _, own in results.values() for each in own)}
-            return rewritten(body, lambda value: results[value][0]), sorted(surrogates)
+            return rewritten(
+                body, lambda value: value.text if value.text in spared else results[value][0]
+            ), sorted(surrogates)
 
         return self._guarded(redact)
 

@@ -10,6 +10,7 @@ from detectors.checks import Checklist
 from detectors.conversation import JsonObject
 from detectors.policy.inputs import ProbeView
 from monitor.config import Config
+from monitor.config.endpoints import ApiName
 from monitor.logs.exchange import Skip
 from monitor.privacy.key import keyed_hash
 from monitor.privacy.redactor import RedactionFailed, Redactor
@@ -60,7 +61,7 @@ class ProbeMaker:
             return Skip("out_of_scope")
         if isinstance(entry.request, Skip):
             return entry.request
-        return attempt(self._redacted_probe, watch, entry, entry.request, now)
+        return attempt(self._redacted_probe, watch, entry, entry.request.body, now)
 
     def by_request(self, entries: Iterable[Entry]) -> dict[str, Entry]:
         """One entry for each different request, by the hash that its probe would have."""
@@ -79,7 +80,7 @@ class ProbeMaker:
         if old.redactor != new.redactor and probe.revision != SUITE_REVISION:
             try:
                 copy.request, expected, copy.surrogates = self._redacted(
-                    probe.request, expected, probe.surrogates
+                    probe.api, probe.request, expected, probe.surrogates
                 )
             except RedactionFailed:
                 return None
@@ -89,7 +90,8 @@ class ProbeMaker:
 
     def _request_hash(self, entry: Entry) -> str:
         more = entry.checklist.to_json() if entry.revision == SUITE_REVISION else expected_of(entry.exchange)
-        own = entry.request if more is None else (entry.request, more)
+        assert not isinstance(entry.request, Skip)
+        own = entry.request.body if more is None else (entry.request.body, more)
         return keyed_hash(self._key, orjson.dumps(own, option=orjson.OPT_SORT_KEYS).decode())
 
     def _redacted_probe(self, watch: Watch, entry: Entry, raw: JsonObject, now: datetime) -> Probe:
@@ -97,7 +99,7 @@ class ProbeMaker:
         if entry.revision == SUITE_REVISION:
             request, surrogates, checklist = raw, list[str](), entry.checklist
         else:
-            request, expected, surrogates = self._redacted(raw, expected_of(exchange))
+            request, expected, surrogates = self._redacted(exchange.api, raw, expected_of(exchange))
             # Inferred from the redacted text, so that a check which names a replaced value follows it.
             checklist = self._scorer.checklist(watch.route, bodies.prompt_of(exchange.api, request), expected)
         return Probe(
@@ -108,6 +110,7 @@ class ProbeMaker:
             request=request,
             surrogates=surrogates,
             streamed=exchange.streamed,
+            holds_files=bool(bodies.inline_files(exchange.api, request)),
             checks=self._scorer.dump(checklist, watch.route),
             complexity=checklist.complexity,
             input_tokens=usage.input_tokens,
@@ -119,13 +122,12 @@ class ProbeMaker:
         )
 
     def _redacted(
-        self, request: JsonObject, expected: object, earlier: Sequence[str] = ()
+        self, api: ApiName, request: JsonObject, expected: object, earlier: Sequence[str] = ()
     ) -> tuple[JsonObject, object, list[str]]:
         """Together, so that an expected name gets the surrogate that it has in the request."""
-        if expected is None:
-            body, surrogates = self._redactor.with_surrogates(request, earlier)
-            return body, None, surrogates
-        both, surrogates = self._redactor.with_surrogates({"request": request, "expected": expected}, earlier)
+        files = {text for file in bodies.inline_files(api, request) for text in (file.data, file.url)}
+        together = {"request": request, "expected": expected}
+        both, surrogates = self._redactor.with_surrogates(together, earlier, spared=files)
         return both["request"], both["expected"], surrogates
 
     def _renew_checks(self, probe: Probe, route: str, expected: object, *, keep_questions: bool) -> None:
@@ -148,7 +150,9 @@ class ProbeMaker:
 def replay_request(probe: Probe, endpoint: str, model: str) -> ReplayRequest:
     # The cap that is added follows this, so it moves in steps, and a runaway model cannot raise it for ever.
     usual_output = min(1 << round(probe.output_tokens).bit_length(), _MOST_USUAL_OUTPUT)
-    return ReplayRequest(endpoint, model, probe.api, probe.request, probe.streamed, usual_output)
+    return ReplayRequest(
+        endpoint, model, probe.api, probe.request, probe.streamed, usual_output, (endpoint, model)
+    )
 
 
 def as_view(probe: Probe, cost: float = 0) -> ProbeView:

@@ -1,13 +1,22 @@
 """Reading, translating and editing a request or response, whichever API it is in."""
 
+from collections.abc import Container, Sequence
 from typing import Any
 
 from detectors.conversation import NO_PROMPT, JsonObject, Prompt
 from monitor.config.endpoints import ApiName
-from monitor.providers import apis, chat, sse
+from monitor.providers import apis, chat, files, sse
 from monitor.providers.answer import MISSHAPEN, Answer, Unusable
 from monitor.providers.apis import REPLAYED, Api
 from monitor.providers.safe_json import parse_if_json
+
+_GROUPS = (
+    "generationConfig",
+    "inferenceConfig",
+    "additionalModelRequestFields",
+    "outputConfig",
+    "output_config",
+)
 
 
 def prompt_of(api: ApiName, request: JsonObject) -> Prompt:
@@ -38,8 +47,33 @@ def whole_response(response: Any, expected: Api | None = None) -> tuple[Api | No
     return api, api.assemble(events) if api and isinstance(response, list) else response
 
 
-def translate(request: JsonObject, source: ApiName, target: ApiName) -> JsonObject:
-    """The request as `target` takes it, without the parameters that it has no word for."""
+def translate(
+    request: JsonObject, source: ApiName, target: ApiName, leave_out: Container[str] = ()
+) -> JsonObject:
+    """The request as `target` takes it, less what that has no word for and chat's fields in `leave_out`."""
     if source == target:
         return request
-    return REPLAYED[target].request_from_chat(REPLAYED[source].request_to_chat(request))
+    return REPLAYED[target].request_from_chat(
+        chat.without(REPLAYED[source].request_to_chat(request), leave_out)
+    )
+
+
+def settings_of(body: JsonObject) -> JsonObject:
+    """A request's fields, with those that some APIs keep in groups brought to the top."""
+    grouped = (body[group] for group in _GROUPS if isinstance(body.get(group), dict))
+    return chat.without(body, _GROUPS) | {name: value for group in grouped for name, value in group.items()}
+
+
+def without_settings(body: JsonObject, names: Container[str]) -> JsonObject:
+    kept = chat.without(body, names)
+    return kept | {g: chat.without(kept[g], names) for g in _GROUPS if isinstance(kept.get(g), dict)}
+
+
+def with_cap(body: JsonObject, path: Sequence[str], tokens: int) -> JsonObject:
+    key, *rest = path
+    return body | {key: with_cap(body.get(key) or {}, rest, tokens) if rest else tokens}
+
+
+def inline_files(api: ApiName, request: JsonObject) -> list[files.InlineFile]:
+    """Raises `Unusable` if the request refers to a file that it does not hold."""
+    return list(map(files.inline, files.parts_in(REPLAYED[api].request_to_chat(request))))

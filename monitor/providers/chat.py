@@ -1,11 +1,12 @@
 """Building and reading chat form: OpenAI's chat bodies, which every other API is translated to and from."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 from detectors.conversation import NO_PROMPT, Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
 from monitor.providers.answer import Answer, Unusable
-from monitor.providers.safe_json import as_text
+from monitor.providers.files import is_file
+from monitor.providers.safe_json import as_text, parse_if_json
 from monitor.providers.usage import usage_of
 
 _ROLES: dict[str, Role] = {
@@ -21,14 +22,16 @@ NO_STOP_REASON = "missing"  # Stands where a stream gave none.
 _FINISH_WORDS: dict[Finish, str] = {
     "stop": "stop end_turn stop_sequence eos eos_token complete completed finish",
     "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
-    "tool_calls": "tool_calls tool_call tool_use function_call",
-    "missing": NO_STOP_REASON,
-    "refusal": "refusal content_filter content_filtered guardrail_intervened safety recitation "
-    "blocklist prohibited_content spii",
+    "tool_calls": "tool_calls tool-calls tool_call tool_use function_call",
+    "missing": f"{NO_STOP_REASON} schema_enforcement_failed",
+    "refusal": "refusal content_filter content-filter content_filtered guardrail_intervened safety "
+    "recitation blocklist prohibited_content spii",
 }
 _FINISHES = {word: finish for finish, words in _FINISH_WORDS.items() for word in words.split()}
 REASONING_KEYS = ("reasoning_content", "reasoning")
-MEDIA: JsonObject = {"type": "media"}  # Stands for an image, a sound or a file in a translated request.
+UNNAMED_SCHEMA = "reply"
+ANY_SIGNATURE = "skip_thought_signature_validator"  # Gemini's stand-in for sealed reasoning.
+_FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 
 
 def text_of(content: Any, separator: str = "\n") -> str:
@@ -42,7 +45,7 @@ def text_of(content: Any, separator: str = "\n") -> str:
 
 def content_from(parts: list[JsonObject]) -> Any:
     """A plain string where one will do, since every server takes that."""
-    return parts if MEDIA in parts else text_of(parts)
+    return parts if any(map(is_file, parts)) else text_of(parts)
 
 
 def text_part(text: Any) -> JsonObject:
@@ -70,12 +73,26 @@ def function_tool(definition: JsonObject, parameters: Any) -> JsonObject:
     return {"type": "function", "function": function}
 
 
+def free_text_tool(definition: JsonObject) -> JsonObject:
+    """OpenAI's custom tools take any text. They are read as functions with one argument, `input`."""
+    return function_tool(definition, _FREE_TEXT)
+
+
+def free_text_call(call_id: str | None, call: JsonObject) -> JsonObject:
+    return tool_call(call_id, call["name"], {"input": call.get("input")})
+
+
+def arguments_of(call: JsonObject) -> JsonObject:
+    arguments = parse_if_json(call["function"].get("arguments"))
+    return arguments if isinstance(arguments, dict) else {}
+
+
 def forced_choice(name: str) -> JsonObject:
     return {"type": "function", "function": {"name": name}}
 
 
 def schema_format(schema: Any) -> JsonObject:
-    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+    return {"type": "json_schema", "json_schema": {"name": UNNAMED_SCHEMA, "schema": schema}}
 
 
 def messages_from(role: str, parts: Iterable[JsonObject]) -> list[JsonObject]:
@@ -91,15 +108,49 @@ def messages_from(role: str, parts: Iterable[JsonObject]) -> list[JsonObject]:
     return [*results, {"role": role, "content": text, **present(tool_calls=calls or None)}]
 
 
-def with_user_text(messages: list[JsonObject], text: str) -> list[JsonObject]:
-    """Anthropic's tool results share a message with the user's text, and stay."""
-    for index, message in reversed(list(enumerate(messages))):
-        content = message.get("content") or []
-        if message.get("role") == "user" and text_of(content):
-            results = [] if isinstance(content, str) else [p for p in content if p["type"] == "tool_result"]
-            edited = message | {"content": [*results, text_part(text)] if results else text}
-            return [*messages[:index], edited, *messages[index + 1 :]]
-    return [*messages, {"role": "user", "content": text}]
+def parts_of(message: JsonObject) -> list[JsonObject]:
+    """The reverse of `messages_from`: a tool's result, or a turn's text, files and calls."""
+    if message["role"] in ("tool", "function"):
+        return [tool_result(answered_call(message), message.get("content"))]
+    return [*content_parts(message.get("content")), *calls_of(message)]
+
+
+def content_parts(content: Any) -> list[JsonObject]:
+    if isinstance(content, list) and any(map(is_file, content)):
+        return content
+    return [text_part(text)] if (text := text_of(content)) else []
+
+
+def turns_of(
+    request: JsonObject, convert: Callable[[JsonObject], JsonObject]
+) -> list[tuple[str, list[JsonObject]]]:
+    """The user's and the assistant's turns, with each part converted.
+
+    Neighbours with one role merge, since the other APIs want all of a turn's tool results together.
+    """
+    turns: list[tuple[str, list[JsonObject]]] = []
+    for message in request["messages"]:
+        role = "assistant" if message["role"] == "assistant" else "user"
+        if message["role"] not in SYSTEM_ROLES and (parts := parts_of(message)):
+            if not turns or turns[-1][0] != role:
+                turns.append((role, []))
+            turns[-1][1].extend(map(convert, parts))
+    return turns
+
+
+def system_text(prompt: Prompt) -> str | None:
+    return "\n\n".join(turn.text for turn in prompt.turns if turn.role == "system") or None
+
+
+def with_user_text(turns: list[JsonObject], key: str, new: JsonObject) -> list[JsonObject]:
+    """`new` takes the place of the text under `key` in the user's last turn. Results and files stay."""
+    for index, turn in reversed(list(enumerate(turns))):
+        content = turn.get(key) or []
+        if turn.get("role") == "user" and text_of(content):
+            others = [] if isinstance(content, str) else [part for part in content if "text" not in part]
+            said = new["text"] if "type" in new and not others else [*others, new]
+            return [*turns[:index], turn | {key: said}, *turns[index + 1 :]]
+    return [*turns, {"role": "user", key: [new]}]
 
 
 def completion(parts: Iterable[JsonObject], finish: Any, reasoned: bool = False, **fields: Any) -> JsonObject:
@@ -146,7 +197,7 @@ def finish_of(word: Any, called: bool) -> Finish:
 
 
 def _token_cap(request: JsonObject) -> int | None:
-    """The cap on the reply, under any of the three APIs' names for it."""
+    """The cap on the reply, under any of OpenAI's names for it."""
     for key in ("max_completion_tokens", "max_tokens", "max_output_tokens"):
         if isinstance(cap := request.get(key), int) and cap > 0:
             return cap
@@ -154,22 +205,36 @@ def _token_cap(request: JsonObject) -> int | None:
 
 
 def functions_of(request: JsonObject) -> list[JsonObject]:
-    tools = [tool["function"] for tool in request.get("tools") or () if "function" in tool]
-    return tools or request.get("functions") or []
+    tools = [free_text_tool(t["custom"]) if "custom" in t else t for t in request.get("tools") or ()]
+    return [tool["function"] for tool in tools if "function" in tool] or request.get("functions") or []
 
 
 def calls_of(message: JsonObject) -> list[JsonObject]:
     if old_style := message.get("function_call"):
         return [tool_call(None, old_style["name"], old_style.get("arguments"))]
-    return [call for call in message.get("tool_calls") or () if "function" in call]
+    if not (given := message.get("tool_calls")):
+        return []
+    calls = (free_text_call(call.get("id"), call["custom"]) if call.get("custom") else call for call in given)
+    return [call for call in calls if "function" in call]
+
+
+def forced_name(choice: Any) -> Any:
+    """The tool that a `tool_choice` names, in OpenAI's or Anthropic's form."""
+    if not isinstance(choice, dict):
+        return None
+    return (choice.get("function") or choice.get("custom") or choice).get("name")
+
+
+def stops_of(request: JsonObject) -> list[str]:
+    stop = request.get("stop")
+    return [each for each in (stop if isinstance(stop, list) else [stop]) if isinstance(each, str)]
 
 
 def prompt_of(request: JsonObject) -> Prompt:
     choice = request.get("tool_choice") or request.get("function_call")
-    forced = choice.get("function", choice).get("name") if isinstance(choice, dict) else None
+    forced = forced_name(choice)
     wanted = request.get("response_format")
     wanted = wanted if isinstance(wanted, dict) else {"type": wanted}
-    stop = request.get("stop")
     schema = (wanted.get("json_schema") or wanted).get("schema")
     return Prompt(
         turns=tuple(
@@ -183,7 +248,7 @@ def prompt_of(request: JsonObject) -> Prompt:
         json_mode=wanted.get("type") in ("json_object", "json_schema"),
         json_schema=schema if isinstance(schema, dict) else None,
         max_tokens=_token_cap(request),
-        stop=tuple([each for each in (stop if isinstance(stop, list) else [stop]) if isinstance(each, str)]),
+        stop=tuple(stops_of(request)),
     )
 
 

@@ -1,17 +1,24 @@
 """What a replay will cost, in tokens and in dollars."""
 
+import re
 from fnmatch import fnmatchcase
 
 import orjson
 
 from detectors.conversation import JsonObject
-from monitor.config.endpoints import Endpoint
+from monitor.config.endpoints import ApiName, Endpoint
 from monitor.errors import UserError
-from monitor.providers import chat
+from monitor.providers import bodies, chat
 from monitor.providers.answer import Usage
 from monitor.providers.prices import ModelPrice, list_price
 
-_TEXT_KEYS = ("system", "instructions", "messages", "input", "tools", "functions", "response_format", "text")
+_TEXT_KEYS = (
+    *("system", "instructions", "systemInstruction", "messages", "input", "contents"),
+    *("tools", "functions", "toolConfig", "response_format", "text"),
+)
+# An image is billed by its pixels and not by its bytes. gpt-4o-mini counts the most for one.
+_USUAL_FILE_TOKENS, _MOST_IMAGE_TOKENS = 1500, 50_000
+_BASE64 = re.compile(r'(?:base64,|"(?:data|bytes)":")[\w+/-]{1000,}=*"', re.ASCII)
 _TEMPLATE_TOKENS = 50  # What a server's chat template adds.
 _TOOL_PREAMBLE_TOKENS = 600  # The instructions that a provider adds when tools are offered.
 
@@ -23,20 +30,27 @@ def estimate_tokens(text: str) -> int:
 
 
 def estimate_input_tokens(body: JsonObject) -> int:
-    return estimate_tokens(orjson.dumps(list(chat.picked(body, _TEXT_KEYS).values())).decode())
+    text, file_count = _BASE64.subn("", orjson.dumps(list(chat.picked(body, _TEXT_KEYS).values())).decode())
+    return estimate_tokens(text) + file_count * _USUAL_FILE_TOKENS
 
 
-def most_usage(body: JsonObject, most_output: int, extra: Usage) -> Usage:
+def most_usage(api: ApiName, body: JsonObject, most_output: int, extra: Usage) -> Usage:
     """No tokenizer makes more than one token of a byte, and some models cache a prompt unasked."""
     payload = orjson.dumps(body)
-    added = _TEMPLATE_TOKENS + (_TOOL_PREAMBLE_TOKENS if body.get("tools") or body.get("functions") else 0)
-    tokens, tier = len(payload) + added + extra.input_tokens, body.get("service_tier")
+    offers_tools = body.get("tools") or body.get("functions") or body.get("toolConfig")
+    tokens = (
+        len(payload) + _TEMPLATE_TOKENS + (_TOOL_PREAMBLE_TOKENS if offers_tools else 0) + extra.input_tokens
+    )
+    images = (file for file in bodies.inline_files(api, body) if file.is_image)
+    tokens += sum(_MOST_IMAGE_TOKENS - len(image.data) for image in images)
+    tier = body.get("service_tier") or body.get("serviceTier")
+    tier = tier.get("type") if isinstance(tier, dict) else "fast" if body.get("speed") == "fast" else tier
     return Usage(
         input_tokens=tokens,
         output_tokens=most_output + extra.output_tokens,
         cache_write_tokens=tokens,
         cache_write_1h_tokens=tokens if b'"ttl":"1h"' in payload else 0,
-        tier=tier if isinstance(tier, str) else None,
+        tier=tier.lower() if isinstance(tier, str) else None,
         regional=body.get("inference_geo") not in (None, "global"),
     )
 

@@ -1,40 +1,79 @@
-"""The address that a request is sent to, and the headers that prove who sends it."""
+"""The headers that prove who sends a request."""
 
+import logging
 import re
-from urllib.parse import quote, urlencode
+import threading
 
 from monitor.config.base import secret
-from monitor.config.endpoints import Endpoint
+from monitor.config.endpoints import ApiName, Endpoint
 from monitor.errors import UserError
-from monitor.providers.apis import REPLAYED
+from monitor.providers.addresses import invokes_on_bedrock, on_bedrock, on_vertex
+from monitor.providers.identities import CLOUDS, Headers, Proof, require
+
+log = logging.getLogger(__name__)
 
 # Not all of Azure: its other hosts get a bearer token unless `auth` says otherwise.
 _API_KEY_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
 
-def url_for(endpoint: Endpoint, model: str) -> str:
-    url = REPLAYED[endpoint.api].url_at(endpoint.base_url.rstrip("/"))
-    # A logged name must not steer the path, so dots that could climb it are escaped too.
-    segment = quote(model, safe="") if model.strip(".") else "%2E" * len(model)
-    query = f"?{urlencode(endpoint.query)}" if endpoint.query else ""
-    return url.replace("{model}", segment) + query
+class NoCredentials(Exception):
+    pass
 
 
-def headers_for(endpoint: Endpoint) -> dict[str, str]:
-    """Raises `UserError` if a secret that the endpoint names is missing."""
-    api = REPLAYED[endpoint.api]
-    headers = {"content-type": "application/json", **api.HEADERS}
-    if endpoint.api_key_env:
-        key = _header_secret(endpoint.api_key_env, endpoint)
-        usual = "api-key" if endpoint.host.endswith(_API_KEY_HOSTS) else "bearer"
-        auth = endpoint.auth or api.KEY_HEADER or usual
-        headers |= {"authorization": f"Bearer {key}"} if auth == "bearer" else {auth: key}
-    secrets = {name: _header_secret(variable, endpoint) for name, variable in endpoint.headers_env.items()}
-    return headers | {name.lower(): value for name, value in (endpoint.headers | secrets).items()}
+class Signer:
+    """For one endpoint, from any thread. Raises `UserError` at once if a secret or a library is missing."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._proof: Proof | None = None
+        self._lock = threading.Lock()
+        self._secrets(endpoint.api)
+        if endpoint.auth in CLOUDS:
+            require(CLOUDS[endpoint.auth][0], endpoint)
+        if on_bedrock(endpoint):
+            require("aws", endpoint)  # It reads Bedrock's streams.
+
+    def headers(self, api: ApiName, url: str, payload: bytes) -> Headers:
+        """Secrets are read for each call, so a rotated file needs no restart. Raises `NoCredentials`."""
+        try:
+            headers = self._secrets(api)
+            if self._endpoint.auth in CLOUDS:
+                headers |= self._signed_in(url, payload)
+        except Exception as error:  # Each library has errors of its own, whose text may quote a credential.
+            problem = str(error) if isinstance(error, UserError) else type(error).__name__
+            log.warning("no credentials", extra={"endpoint": self._endpoint.name, "problem": problem})
+            self.forget()
+            raise NoCredentials from None
+        return {name.lower(): value for name, value in headers.items()}
+
+    def forget(self) -> None:
+        """The next call looks for the cloud's credentials anew, since their file may have been rotated."""
+        with self._lock:
+            self._proof = None
+
+    def _signed_in(self, url: str, payload: bytes) -> Headers:
+        with self._lock:  # So that a token is renewed once.
+            self._proof = self._proof or CLOUDS[self._endpoint.auth][1](self._endpoint)
+            return self._proof(url, payload)
+
+    def _secrets(self, api: ApiName) -> Headers:
+        endpoint, headers = self._endpoint, {}
+        if endpoint.api_key_env:
+            key, header = self._secret(endpoint.api_key_env), endpoint.auth or _key_header(endpoint, api)
+            headers = {"authorization": f"Bearer {key}"} if header == "bearer" else {header: key}
+        named = {name: self._secret(variable) for name, variable in endpoint.headers_env.items()}
+        return headers | endpoint.headers | named
+
+    def _secret(self, variable: str) -> str:
+        value = secret(variable, f"the endpoint `{self._endpoint.name}`")
+        if not re.fullmatch("[ -~]+", value):
+            raise UserError(f"{variable} cannot go in an HTTP header; set it to one line of plain ASCII")
+        return value
 
 
-def _header_secret(variable: str, endpoint: Endpoint) -> str:
-    value = secret(variable, f"the endpoint `{endpoint.name}`")
-    if not re.fullmatch("[ -~]+", value):
-        raise UserError(f"{variable} cannot go in an HTTP header; set it to one line of plain ASCII")
-    return value
+def _key_header(endpoint: Endpoint, api: ApiName) -> str:
+    if api == "gemini" and (endpoint.api == "gemini" or endpoint.vendor == "google"):
+        return "x-goog-api-key"
+    if api == "anthropic" and not (on_vertex(endpoint) or invokes_on_bedrock(endpoint, api)):
+        return "x-api-key"
+    return "api-key" if endpoint.host.endswith(_API_KEY_HOSTS) else "bearer"

@@ -27,7 +27,7 @@ class FailureKind(StrEnum):
 
 
 _SENTENCES = {
-    FailureKind.AUTH: "the endpoint refused the key; check `api_key_env` and `auth`",
+    FailureKind.AUTH: "the endpoint refused the credentials; check `api_key_env` and `auth`",
     FailureKind.RATE_LIMIT: "a rate limit or quota was reached; lower `requests_per_minute` or add credit",
     FailureKind.SERVER: "the provider failed to answer; see its status page",
     FailureKind.UNREACHABLE: "no API answers at that address; check `base_url` and `api`",
@@ -58,6 +58,8 @@ class Failure:
     def __str__(self) -> str:
         if self.filtered:
             return "the provider's content filter blocked the request"
+        if self.kind is FailureKind.AUTH and not self.status:
+            return "no credentials could be had; check `auth` and the identity that driftpanel runs under"
         facts = (self.status and f"HTTP {self.status}", self.parameter and f"parameter `{self.parameter}`")
         detail = ", ".join(fact for fact in facts if fact)
         return _SENTENCES[self.kind] + (f" ({detail})" if detail else "")

@@ -1,143 +1,132 @@
-"""What is to be replayed, and the body that an endpoint is sent for it."""
+"""What is to be replayed, and the call that an endpoint is sent for it."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import orjson
 
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName, Endpoint
-from monitor.config.vendors import vendor_called
 from monitor.providers import bodies, chat
+from monitor.providers.addresses import OPENAI_APIS, api_at, invokes_on_bedrock, name_at, on_vertex, url_for
 from monitor.providers.answer import UNNAMED_MODEL
-from monitor.providers.signing import url_for
+from monitor.providers.replay_mark import MARK
+from monitor.replay.caps import capped, is_openai
 
-_CHAT_CAPS = ("max_tokens", "max_completion_tokens")
-_CAPS = (*_CHAT_CAPS, "max_output_tokens")
-_TIMES_USUAL_OUTPUT = 4
-_OPENAI_REASONER = re.compile(r"(^|[/.])(o\d|gpt-[5-9])")
-_WHOLE_NAMES = ("groq/compound", "openrouter/auto")  # These only look as if they had a prefix.
 _LITELLM_FIELDS = {"cache": {"no-cache": True, "no-store": True}, "disable_fallbacks": True}
-# Names under which translation carries one thing from API to API.
-_SYNONYMS = (
-    set(_CAPS),
-    {"messages", "input", "system", "instructions"},
-    {"stop", "stop_sequences"},
-    {"response_format", "text", "output_config", "output_format", "verbosity"},
-    {"reasoning", "reasoning_effort"},
-    {"tools", "functions", "tool_choice", "function_call"},
-)
+_ANTHROPIC_VERSION = "2023-06-01"  # The last that takes logged sampling parameters.
+_BETA = re.compile(r"[a-z0-9.-]+")
+_OF_ONE_MODEL = ("thinking", "top_k", "reasoning_effort")  # Another maker's model may refuse these.
+# Translation always carries these, though they may come back under another name.
+_CARRIED = {
+    *("instructions", "functions", "function_call", "output_format", "max_completion_tokens"),
+    *("responseSchema", "stream", "stream_options"),
+}
 
 
 @dataclass(frozen=True, slots=True)
 class ReplayRequest:
     endpoint: str
     model: str
-    api: ApiName  # The shape of `body`, which is translated if the endpoint speaks another.
+    api: ApiName  # The shape of `body`, which is translated if the endpoint does not speak it.
     body: JsonObject = field(repr=False)
     stream: bool = False
     usual_output: int = 0  # The tokens that its replies usually take, hidden reasoning included.
+    served_by: tuple[str, str] = ("", "")  # The deployment that production sent it to.
 
     @property
     def deployment(self) -> tuple[str, str]:
         return self.endpoint, self.model
 
+    def api_at(self, endpoint: Endpoint) -> ApiName:
+        return api_at(endpoint, self.api, self.model, served_it=self.served_by[0] == self.endpoint)
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class HttpCall:
+    api: ApiName
     url: str
+    headers: dict[str, str]
     body: JsonObject = field(repr=False)
+    streamed: bool
     dropped: tuple[str, ...]
     most_output: int  # Tokens.
 
-    @property
+    @cached_property
     def payload(self) -> bytes:
         return orjson.dumps(self.body)
 
     @property
     def parameters(self) -> dict[str, float | int | bool]:
-        return {key: value for key, value in self.body.items() if isinstance(value, int | float)}
+        return {
+            key: value
+            for key, value in bodies.settings_of(self.body).items()
+            if isinstance(value, int | float)
+        }
 
 
 def calls_for(endpoint: Endpoint, request: ReplayRequest) -> list[HttpCall]:
-    """The call to make, and then those to fall back on if the server refuses the cap that it adds.
-
-    A request with no cap is given one, so that its reply cannot outrun its reservation.
-    """
-    translated = bodies.translate(request.body, request.api, endpoint.api)
-    model = _name_at(endpoint, request.model)
-    body = chat.without(translated, ("stream", "stream_options")) | {"model": model}
-    body |= _own_fields(endpoint, request.stream)
-    if model == UNNAMED_MODEL:
-        del body["model"]
-    cap = max(_whole(body.get(name)) for name in _CAPS) or None
-    if endpoint.api == "openai-chat" and (name := _cap_field(endpoint, request)):
-        body = chat.without(body, _CHAT_CAPS) | chat.present(**{name: cap})
-    carried = {name for names in _SYNONYMS if names & translated.keys() for name in names}
-    lost = request.body.keys() - translated.keys() - carried
-    dropped = tuple(sorted(lost | (body.keys() & endpoint.drop_parameters)))
-    url, body = url_for(endpoint, model), chat.without(body, endpoint.drop_parameters)
-    if cap:
-        return [HttpCall(url, body, dropped, cap)]
-    ceiling = _ceiling(endpoint, request)
+    """The call to make, and then those to fall back on if the server refuses the cap that it adds."""
+    api = request.api_at(endpoint)
+    model = name_at(endpoint, api, request.model)
+    body, lost = _in_api(request, api, model)
+    body, headers = _addressed(endpoint, api, body, request.stream)
+    dropped = tuple(sorted(lost | (bodies.settings_of(body) | body).keys() & endpoint.drop_parameters))
+    url, body = (
+        url_for(endpoint, api, model, request.stream),
+        bodies.without_settings(body, endpoint.drop_parameters),
+    )
     return [
-        HttpCall(url, body | added, dropped, max(added.values(), default=ceiling))
-        for added in _ways_to_cap(endpoint, request.model, ceiling)
+        HttpCall(api, url, headers, each, request.stream, dropped, most_output)
+        for each, most_output in capped(
+            endpoint, api, body, request.usual_output, translated=api != request.api
+        )
     ]
 
 
-def _name_at(endpoint: Endpoint, model: str) -> str:
-    """A gateway logs `openai/gpt-4o`, which the maker's own API knows only as `gpt-4o`."""
-    maker, _, bare = model.partition("/")
-    names_this_host = endpoint.vendor and vendor_called(maker) == endpoint.vendor
-    return bare if bare and names_this_host and not model.startswith(_WHOLE_NAMES) else model
+def _in_api(request: ReplayRequest, api: ApiName, model: str) -> tuple[JsonObject, set[str]]:
+    """The body, and the settings that it lost: those that do not survive the way there and back."""
+    body = request.body | {"model": model}
+    if api == request.api:
+        return body, set()
+    is_alike = request.served_by == request.deployment or {api, request.api} <= set(OPENAI_APIS)
+    translated = bodies.translate(body, request.api, api, leave_out=() if is_alike else _OF_ONE_MODEL)
+    back = bodies.translate(translated, api, request.api)
+    return translated | {"model": model}, bodies.settings_of(body).keys() - bodies.settings_of(
+        back
+    ).keys() - _CARRIED
 
 
-def _own_fields(endpoint: Endpoint, stream: bool) -> JsonObject:
-    fields: JsonObject = dict(_LITELLM_FIELDS) if endpoint.gateway == "litellm" else {}
-    if stream:
-        fields["stream"] = True
-    if stream and endpoint.api == "openai-chat":
-        fields["stream_options"] = {"include_usage": True}
+def _addressed(
+    endpoint: Endpoint, api: ApiName, body: JsonObject, stream: bool
+) -> tuple[JsonObject, dict[str, str]]:
+    """The body and headers as this host wants them: storing nothing, and marked for its log."""
+    body = chat.without(
+        body, ("stream", "stream_options", *(["model"] if body["model"] == UNNAMED_MODEL else []))
+    )
+    if api == "gemini":
+        labels = {"source": MARK} if on_vertex(endpoint) else None
+        return chat.without(body, ("model",)) | chat.present(labels=labels), {}
+    if api == "bedrock-converse":
+        return chat.without(body, ("model",)) | {"requestMetadata": {"source": MARK}}, {}
+    body |= chat.present(stream=stream or None) | (_LITELLM_FIELDS if endpoint.gateway == "litellm" else {})
+    if api == "anthropic":
+        return _for_claude(endpoint, body)
+    if stream and api == "openai-chat":
+        body["stream_options"] = {"include_usage": True}
     # Compatible chat servers store nothing, and some refuse a field that they do not know.
-    if endpoint.api == "openai-responses" or (endpoint.api == "openai-chat" and _is_openai(endpoint)):
-        fields["store"] = False
-    return fields
+    if api == "openai-responses" or is_openai(endpoint):
+        body["store"] = False
+    return body, {}
 
 
-def _is_openai(endpoint: Endpoint) -> bool:
-    """Azure's other hosts also serve models that refuse OpenAI's newer fields."""
-    return endpoint.host.endswith(("api.openai.com", ".openai.azure.com"))
-
-
-def _cap_field(endpoint: Endpoint, request: ReplayRequest) -> str | None:
-    """OpenAI's reasoning models refuse `max_tokens`, and all its models take the newer name."""
-    renamed = request.api != "openai-chat" and _is_openai(endpoint)
-    return endpoint.max_tokens_field or ("max_completion_tokens" if renamed else None)
-
-
-def _ceiling(endpoint: Endpoint, request: ReplayRequest) -> int:
-    """A budget for thinking comes on top, since it counts against the cap and must be below it."""
-    settings = (request.body.get("thinking"), request.body.get("reasoning"))
-    budgets = (s.get("budget_tokens") or s.get("max_tokens") for s in settings if isinstance(s, dict))
-    thinking = max(map(_whole, budgets), default=0)
-    return max(endpoint.output_ceiling + thinking, _TIMES_USUAL_OUTPUT * request.usual_output)
-
-
-def _ways_to_cap(endpoint: Endpoint, model: str, tokens: int) -> list[dict[str, int]]:
-    """The likeliest first. The last adds nothing that a server could refuse."""
-    if endpoint.api == "anthropic":  # This API takes no request without a cap.
-        return [{"max_tokens": each} for each in dict.fromkeys((tokens, endpoint.output_ceiling))]
-    if endpoint.api == "openai-responses":
-        return [{"max_output_tokens": tokens}, {}]
-    # OpenAI's reasoning models refuse the older name, and some other servers ignore the newer.
-    names = _CHAT_CAPS[::-1] if _is_openai(endpoint) or _OPENAI_REASONER.search(model) else _CHAT_CAPS
-    return [*({name: tokens} for name in names if endpoint.max_tokens_field in (None, name)), {}]
-
-
-def _whole(value: object) -> int:
-    """Logs also hold caps written as 100.0 and "100"."""
-    with suppress(ValueError, OverflowError):
-        return max(0, int(float(str(value))))
-    return 0
+def _for_claude(endpoint: Endpoint, body: JsonObject) -> tuple[JsonObject, dict[str, str]]:
+    betas = body.pop("betas", None) or body.pop("anthropic_beta", None)
+    if invokes_on_bedrock(endpoint, "anthropic"):
+        versions = chat.present(anthropic_version="bedrock-2023-05-31", anthropic_beta=betas)
+        return chat.without(body, ("model", "stream")) | versions, {}
+    headers = {"anthropic-beta": ",".join(name for name in betas if _BETA.fullmatch(name))} if betas else {}
+    if on_vertex(endpoint):
+        return chat.without(body, ("model",)) | {"anthropic_version": "vertex-2023-10-16"}, headers
+    return body, headers | {"anthropic-version": _ANTHROPIC_VERSION}

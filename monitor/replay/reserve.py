@@ -95,7 +95,7 @@ class CostMeter:
     def worst_case(self, model: str, call: HttpCall) -> float:
         with self._lock:
             extra = self._unforeseen.get(model, _NOTHING)
-        most = costs.most_usage(call.body, call.most_output, extra)
+        most = costs.most_usage(call.api, call.body, call.most_output, extra)
         if not self._in_dollars:
             return most.tokens
         uncached = replace(most, cache_write_tokens=0, cache_write_1h_tokens=0)
@@ -108,7 +108,7 @@ class CostMeter:
 
     def charge(self, model: str, call: HttpCall, answer: Answer) -> tuple[Usage, float | None, float]:
         """What the reply used, its cost in dollars if that is known, and its cost in the budget's unit."""
-        most = costs.most_usage(call.body, call.most_output, _NOTHING)
+        most = costs.most_usage(call.api, call.body, call.most_output, _NOTHING)
         usage = charged = _completed(answer, call, most)
         if answer.reply.reasoned and not (answer.usage and answer.usage.output_tokens):
             charged = replace(usage, output_tokens=most.output_tokens)  # No estimate sees hidden reasoning.

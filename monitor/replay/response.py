@@ -10,11 +10,11 @@ from email.utils import parsedate_to_datetime
 import httpx
 
 from detectors.conversation import JsonObject
-from monitor.config.endpoints import ApiName
-from monitor.providers import bodies, sse
+from monitor.providers import aws_events, bodies, sse
 from monitor.providers.answer import Answer, Unusable
 from monitor.providers.safe_json import parse
 from monitor.replay.outcome import Failure, FailureKind
+from monitor.replay.request import HttpCall
 
 _KINDS = {
     401: FailureKind.AUTH,
@@ -24,6 +24,7 @@ _KINDS = {
     407: FailureKind.AUTH,
     408: FailureKind.TIMEOUT,
     409: FailureKind.SERVER,
+    424: FailureKind.SERVER,
     429: FailureKind.RATE_LIMIT,
 }
 _UNUSABLE = {"truncated": FailureKind.CUT_STREAM, "error": FailureKind.SERVER}
@@ -36,14 +37,23 @@ _NO_CREDIT = re.compile(
 _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid|expired)", re.IGNORECASE)
 _FILTERED = re.compile(r"content.(filter|policy|management)|ResponsibleAIPolicy|usage polic", re.IGNORECASE)
 _NAMED_PARAMETER = re.compile(r'"param": ?"(\w+)')
-_ALSO_PLAIN_WORDS = ("model", "messages", "input", "text", "system", "stop", "provider", "stream", "store")
+_ALSO_PLAIN_WORDS = (
+    "model",
+    "messages",
+    "contents",
+    "input",
+    "text",
+    "system",
+    "stop",
+    "provider",
+    "stream",
+    "store",
+)
 # Parsed JSON can be many times the size of its text, and threads would not parse it any faster.
 _PARSING = threading.Lock()
 
 
-def result_of(
-    response: httpx.Response, body: bytearray | FailureKind, api: ApiName, sent: JsonObject
-) -> Answer | Failure:
+def result_of(response: httpx.Response, body: bytearray | FailureKind, call: HttpCall) -> Answer | Failure:
     """In place of `body` may stand the reason why the call broke off."""
     status, headers = response.status_code, response.headers
     litellm_cached = bool(headers.get("x-litellm-cache-key"))
@@ -52,14 +62,16 @@ def result_of(
     if isinstance(body, FailureKind):
         result = Failure(body)
     elif not response.is_success:
-        result = _refusal(status, body[:8000].decode(errors="replace"), sent)
+        result = _refusal(
+            status, body[:8000].decode(errors="replace"), call.body | bodies.settings_of(call.body)
+        )
     elif litellm_cached or any("hit" in headers.get(name, "").lower() for name in _CACHE_STATUS):
         result = Failure(FailureKind.CACHED)
     elif litellm_fell_back:
         result = Failure(FailureKind.SERVER)
     else:
         with _PARSING:
-            result = _parsed(body.decode(errors="replace"), api, sent)
+            result = _parsed(body, headers.get("content-type", ""), call)
     if isinstance(result, Answer):
         return result
     model_may_have_run = status < 300 or status in _LOST_BEHIND_A_PROXY
@@ -71,11 +83,16 @@ def result_of(
     )
 
 
-def _parsed(text: str, api: ApiName, sent: JsonObject) -> Answer | Failure:
-    streamed = sse.is_event_stream(text)
+def _parsed(body: bytearray, media_type: str, call: HttpCall) -> Answer | Failure:
+    text = body.decode(errors="replace")
+    framed = media_type.startswith(aws_events.MEDIA_TYPE)
+    streamed = framed or sse.is_event_stream(text)
     try:
-        return bodies.answer_of(api, text if streamed else parse(text), sent)
+        response = aws_events.events_in(bytes(body)) if framed else text if streamed else parse(text)
+        return bodies.answer_of(call.api, response, call.body)
     except Unusable as unusable:
+        if '"blockReason"' in text:  # Gemini's filter answers with status 200.
+            return Failure(FailureKind.REJECTED, 200, filtered=True)
         cut_body = unusable.reason == "truncated" and not streamed
         return Failure(
             FailureKind.MALFORMED if cut_body else _UNUSABLE.get(unusable.reason, FailureKind.MALFORMED)

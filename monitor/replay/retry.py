@@ -17,8 +17,7 @@ from detectors.conversation import Reply
 from monitor.config.endpoints import Endpoint
 from monitor.providers import bodies
 from monitor.providers.answer import MISSHAPEN, Unusable
-from monitor.providers.replay_mark import MARK_HEADERS
-from monitor.providers.signing import headers_for
+from monitor.providers.signing import NoCredentials, Signer
 from monitor.replay.budget import Budget
 from monitor.replay.outcome import MOST_BATCH_MB, MOST_REPLY_MB, CallOutcome, Failure, FailureKind
 from monitor.replay.replicas import Replicas, ResponseIds
@@ -37,12 +36,6 @@ _PASSING = (
     FailureKind.TIMEOUT,
     FailureKind.CUT_STREAM,
 )
-_CACHE_BYPASS = {
-    "cache-control": "no-cache, no-store",
-    "helicone-cache-enabled": "false",
-    "cf-aig-skip-cache": "true",
-    "x-portkey-cache-force-refresh": "true",
-}
 
 
 class ReplayBatch:
@@ -77,7 +70,10 @@ class ReplayBatch:
                 self._streaks[deployment] = 0
             elif self.answers[deployment] > answers_before:
                 return
-            elif failure.status == 401 or failure == Failure(FailureKind.UNREACHABLE):
+            elif failure.status == 401 or failure in (
+                Failure(FailureKind.UNREACHABLE),
+                Failure(FailureKind.AUTH),
+            ):
                 self.given_up[request.endpoint] = failure
             elif failure.kind not in _NO_OUTAGE:
                 self._streaks[deployment] += 1
@@ -103,7 +99,8 @@ class EndpointSender:
         self._ids = ids
         self._meter = CostMeter(endpoint, budget.in_dollars)
         self._workers = ThreadPoolExecutor(endpoint.concurrency, f"replay-{endpoint.name}")
-        connect = partial(EndpointConnection, endpoint, _CACHE_BYPASS | MARK_HEADERS | headers_for(endpoint))
+        self._signer = Signer(endpoint)
+        connect = partial(EndpointConnection, endpoint)
         self._connections: dict[int, EndpointConnection] = defaultdict(connect)  # By thread.
         # By request, since a cap that leaves room for one prompt may not for a longer one.
         self._refused_caps: TTLCache[int, int] = TTLCache(10_000, ttl=86_400)
@@ -193,7 +190,7 @@ class EndpointSender:
             if failure := batch.known_failure(request):  # The wait for the budget may have been long.
                 spent = 0
                 return _unsent(failure)
-            outcome = self._connections[threading.get_ident()].send(call, batch.stopped)
+            outcome = self._signed_and_sent(call, batch.stopped)
             answer, failure = outcome.answer, outcome.failure
             if failure and failure.litellm_stepped_in:
                 self.endpoint = self.endpoint.model_copy(update={"gateway": "litellm"})
@@ -203,11 +200,21 @@ class EndpointSender:
             usage, dollars, spent = self._meter.charge(request.model, call, answer)
         finally:
             self._budget.settle(ticket, spent)
-        if self._ids.is_repeat(self.endpoint.name, answer, bodies.prompt_of(self.endpoint.api, call.body)):
+        if self._ids.is_repeat(self.endpoint.name, answer, bodies.prompt_of(call.api, call.body)):
             return replace(outcome, answer=None, failure=Failure(FailureKind.CACHED), lost=spent)
         if not batch.make_room(answer.reply):
             return replace(outcome, answer=None, failure=Failure(FailureKind.TOO_LARGE), lost=spent)
         return replace(outcome, usage=usage, cost=dollars)
+
+    def _signed_and_sent(self, call: HttpCall, stopped: threading.Event) -> CallOutcome:
+        try:
+            credentials = self._signer.headers(call.api, call.url, call.payload)
+        except NoCredentials:
+            return CallOutcome(datetime.now(UTC), failure=Failure(FailureKind.AUTH))
+        outcome = self._connections[threading.get_ident()].send(call, credentials, stopped)
+        if outcome.failure and outcome.failure.kind is FailureKind.AUTH:
+            self._signer.forget()
+        return outcome
 
     def _wait_turn(self, stopped: threading.Event) -> None:
         """Spaces out the requests of all replicas, and holds ours back when the endpoint asks for a pause."""

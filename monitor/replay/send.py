@@ -17,16 +17,23 @@ import httpx
 
 from monitor.config.endpoints import Endpoint
 from monitor.providers.answer import Answer
+from monitor.providers.replay_mark import MARK_HEADERS
 from monitor.replay.outcome import MOST_RESPONSE_MB, CallOutcome, Failure, FailureKind
 from monitor.replay.request import HttpCall
 from monitor.replay.response import result_of
 
 _CONNECT_SECONDS = 10
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
-_FIRST_TOKEN = re.compile(rb'"(?:content|text|delta|refusal|arguments|partial_json)": ?"[^"]')
+_FIRST_TOKEN = re.compile(rb'"(?:content|text|delta|refusal|arguments|partial_json|input|bytes)": ?"[^"]')
 _ENCODINGS = ("gzip", "deflate", "zstd", "br")
 _MOST_LAYERS = 2
 _SLICE = 32  # Bytes that expand to at most 33 kB under gzip, and 1 MB under zstd.
+_CACHE_BYPASS = {
+    "cache-control": "no-cache, no-store",
+    "helicone-cache-enabled": "false",
+    "cf-aig-skip-cache": "true",
+    "x-portkey-cache-force-refresh": "true",
+}
+_HEADERS = {"content-type": "application/json"} | _CACHE_BYPASS | MARK_HEADERS
 _NO_RESPONSE = httpx.Response(0)
 
 _trusted_authorities = cache(httpx.create_ssl_context)
@@ -43,37 +50,35 @@ class EndpointConnection:
     A pool of one spares httpx its search through all connections.
     """
 
-    def __init__(self, endpoint: Endpoint, headers: dict[str, str]) -> None:
-        self._api, self._seconds = endpoint.api, endpoint.timeout.total_seconds()
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._seconds = endpoint.timeout.total_seconds()
         self._client = httpx.Client(
             verify=_trusted_authorities(),
-            trust_env=not _LOOPBACK.fullmatch(endpoint.host),  # A proxy cannot reach this machine's loopback.
+            trust_env=not endpoint.is_loopback,  # A proxy cannot reach this machine's loopback.
         )
-        self._headers = httpx.Headers(headers)
         limits = httpx.Timeout(self._seconds, connect=min(self._seconds, _CONNECT_SECONDS))
         self._extensions = {"timeout": limits.as_dict(), "trace": self._note_socket}
         self._socket: socket.socket | None = None
         self._open_call: tuple[float, threading.Event] | None = None  # When it began, and what stops it.
         self._hung_up: FailureKind | None = None
 
-    def send(self, call: HttpCall, stopped: threading.Event) -> CallOutcome:
+    def send(self, call: HttpCall, credentials: dict[str, str], stopped: threading.Event) -> CallOutcome:
         request = httpx.Request(
             "POST",
             _parsed_url(call.url),
-            headers=self._headers,
+            headers=_HEADERS | call.headers | credentials,
             content=call.payload,
             extensions=self._extensions,
         )
         sent_at, started = datetime.now(UTC), time.monotonic()
         self._hung_up, self._open_call = None, (started, stopped)
         response, body, first_token, fault = _NO_RESPONSE, bytearray(), None, None
-        streamed = "stream" in call.body
         try:
             with closing(self._client.send(request, stream=True)) as response:
                 for chunk in _decompressed(response):
                     searched = max(0, len(body) - 20)
                     body += chunk
-                    if streamed and first_token is None and _FIRST_TOKEN.search(body, searched):
+                    if call.streamed and first_token is None and _FIRST_TOKEN.search(body, searched):
                         first_token = time.monotonic() - started
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
             unsent = Failure(self._hung_up or FailureKind.UNREACHABLE)
@@ -81,14 +86,14 @@ class EndpointConnection:
         except httpx.TimeoutException:
             fault = FailureKind.TIMEOUT
         except (httpx.HTTPError, httpx.InvalidURL):
-            began = streamed and response.status_code == 200
+            began = call.streamed and response.status_code == 200
             fault = FailureKind.CUT_STREAM if began else FailureKind.SERVER
         except _TooLarge:
             fault = FailureKind.TOO_LARGE
         finally:
             self._open_call = None
         latency = time.monotonic() - started
-        result = result_of(response, self._hung_up or fault or body, self._api, call.body)
+        result = result_of(response, self._hung_up or fault or body, call)
         if isinstance(result, Answer):
             return CallOutcome(sent_at, latency=latency, first_token=first_token, answer=result)
         return CallOutcome(sent_at, latency=latency, first_token=first_token, failure=result)

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from alerts.phrases import count, listing, moment, percent, sentence
 from alerts.report.values import Spend
+from monitor.routes.fidelity import Fidelity
 from monitor.store.checkpoints import load_checkpoint
 from monitor.store.tables import Watch
 
@@ -30,6 +31,12 @@ def watch_limits(watch: Watch, spend: Spend, errors: Sequence[str], now: datetim
     if state != "logs only" and (lost := 1 - watch.replayable_share) >= _WORTH_A_MENTION:
         reasons = f" ({_words(watch.unreplayable)})" if watch.unreplayable else ""
         yield f"{percent(lost)} of its requests cannot be replayed{reasons}."
+    if (
+        state != "logs only"
+        and (fidelity := Fidelity(**watch.fidelity)).approximate_share >= _WORTH_A_MENTION
+    ):
+        reasons = _words(listing(list(fidelity.approximate)))
+        yield f"{percent(fidelity.approximate_share)} of its replays are approximate ({reasons})."
     if watch.weakly_covered:
         yield "Its prompts ask for little that can be checked; add checks for this route in the config."
 
@@ -38,7 +45,11 @@ def intake_limits(session: Session) -> Iterator[str]:
     intake = load_checkpoint(session, "intake")
     if routes := intake.get("unwatched"):
         yield f"Past replay.max_watches, and so not watched: {listing(routes, 20)}."
-    if skipped := {reason: n for reason, n in intake.get("skipped", {}).items() if reason != "own_replay"}:
+    if skipped := {
+        reason: n
+        for reason, n in intake.get("skipped", {}).items()
+        if reason not in ("own_replay", "duplicate")
+    }:
         reasons = [f"{number:,} {_words(reason)}" for reason, number in sorted(skipped.items())]
         yield f"Log records skipped since the first run: {', '.join(reasons)}."
 

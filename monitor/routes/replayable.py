@@ -1,18 +1,49 @@
 """The part of a logged request that is safe to store and to send again."""
 
+from typing import NamedTuple
+
 from detectors.conversation import JsonObject
+from monitor.config import Config
 from monitor.logs.exchange import Exchange, Skip
-from monitor.providers import bodies
+from monitor.providers import chat, files
 from monitor.providers.answer import MISSHAPEN, Unusable
 from monitor.providers.apis import REPLAYED
+from monitor.providers.trimming import Trimmer
 
 
-def replayable(exchange: Exchange) -> JsonObject | Skip:
+class Allowed(NamedTuple):
+    """What the config lets through beyond text and the known fields."""
+
+    files: bool = False
+    fields: tuple[str, ...] = ()
+
+    @classmethod
+    def on(cls, config: Config, route: str) -> "Allowed":
+        return cls(config.route(route).replay_files, config.replay.keep_fields)
+
+
+class SafeRequest(NamedTuple):
+    body: JsonObject
+    gaps: frozenset[str]  # How it may differ from what production sent.
+
+
+_TEXT_ONLY = Allowed()
+
+
+def replayable(exchange: Exchange, allowed: Allowed = _TEXT_ONLY) -> SafeRequest | Skip:
+    api, trimmer = REPLAYED[exchange.api], Trimmer(allowed.fields)
     try:
-        body = REPLAYED[exchange.api].safe_request(exchange.request)
-        bodies.prompt_of(exchange.api, body)  # What is stored must read back.
-        return body
+        if exchange.lacks:
+            raise Unusable(exchange.lacks)
+        body = api.safe_request(exchange.request, trimmer)
+        in_chat_form = api.request_to_chat(body)
+        chat.prompt_of(in_chat_form)  # What is stored must read back.
+        for part in files.parts_in(in_chat_form):
+            if not allowed.files:
+                raise Unusable("media")
+            files.inline(part)
+        return SafeRequest(body, frozenset((*exchange.gaps, *trimmer.gaps)))
     except Unusable as unusable:
-        return Skip(unusable.reason)
+        return Skip(unusable.reason, exchange.format)
     except MISSHAPEN:
-        return Skip("malformed")
+        return Skip("malformed", exchange.format)

@@ -45,5 +45,5 @@ def _log_fault(error: Exception) -> None:
 def count_skips(results: Iterable[T | Skip]) -> tuple[list[T], Counter[str]]:
     """The results that are no `Skip`, and the others by reason."""
     listed = list(results)
-    skipped = Counter(each.reason for each in listed if isinstance(each, Skip))
+    skipped = Counter(str(each) for each in listed if isinstance(each, Skip))
     return [each for each in listed if not isinstance(each, Skip)], skipped

@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from statistics import fmean
 from typing import NamedTuple
 
 from detectors.checks import Checklist
-from detectors.conversation import JsonObject
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
 from monitor.logs.exchange import Exchange, Skip
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed, destination, endpoint_name
 from monitor.routes.permissions import Served, may_read
-from monitor.routes.replayable import replayable
+from monitor.routes.replayable import Allowed, SafeRequest, replayable
 from monitor.routes.router import Router
 from monitor.routes.skipping import attempt, count_skips
 from monitor.store.tables import Watch
@@ -48,12 +47,13 @@ class Entry:
     exchange: Exchange
     revision: str
     checklist: Checklist
+    allowed: Allowed
     place: int = 0  # In its sample, by time.
 
     @cached_property
-    def request(self) -> JsonObject | Skip:
+    def request(self) -> SafeRequest | Skip:
         """What a replay would send, or why none can."""
-        return replayable(self.exchange)
+        return replayable(self.exchange, self.allowed)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Stream:
     @property
     def unreplayable(self) -> str | None:
         """The commonest reason that a request cannot be replayed."""
-        reasons = Counter(entry.request.reason for entry in self.entries if isinstance(entry.request, Skip))
+        reasons = Counter(str(entry.request) for entry in self.entries if isinstance(entry.request, Skip))
         return max(reasons, key=reasons.__getitem__, default=None)
 
     @property
@@ -103,10 +103,12 @@ def sort_traffic(
     placed, unplaced = count_skips(attempt(_place, exchange, config, router) for exchange in learnt)
     checklists = [attempt(scorer.checklist, key.route, exchange.prompt) for exchange, key, _ in placed]
     streams: dict[WatchKey, Stream] = {}
+    allowed_on = cache(partial(Allowed.on, config))
     places = _places([exchange for exchange, _, _ in placed])
     for (exchange, key, revision), checklist, place in zip(placed, checklists, places, strict=True):
         # One whose checks fail keeps its route, which can then say that it has no probes.
-        entry = Entry(exchange, revision, Checklist() if isinstance(checklist, Skip) else checklist, place)
+        checklist = Checklist() if isinstance(checklist, Skip) else checklist
+        entry = Entry(exchange, revision, checklist, allowed_on(key.route), place)
         streams.setdefault(key, Stream(key)).entries.append(entry)
     skipped = Counter(duplicate=len(exchanges) - len(distinct)) + unlearnt + unplaced
     busiest_first = sorted(streams.values(), key=lambda stream: -len(stream.entries))

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session
 
 from detectors.conversation import JsonObject
-from monitor.logs.exchange import UNREADABLE, Exchange
+from monitor.logs.exchange import Exchange
+from monitor.logs.reasons import unreadable
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 
 _ENOUGH_RECORDS = 10
@@ -82,7 +83,7 @@ class IntakeState(BaseModel):
         """Small samples are added up until they are enough to judge by."""
         self.lately["read"] += len(exchanges)
         self.lately["answered"] += sum(exchange.answer is not None for exchange in exchanges)
-        self.lately["records"] += len(exchanges) + sum(skipped[reason] for reason in UNREADABLE)
+        self.lately["records"] += len(exchanges) + unreadable(skipped)
         if self.lately["records"] < _ENOUGH_RECORDS:
             return
         answered = self.lately["answered"] / self.lately["records"]

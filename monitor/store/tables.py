@@ -58,6 +58,7 @@ class Watch(SQLModel, table=True):
     requests_per_day: float = 0
     replayable_share: float = 1
     unreplayable: str | None = None  # The commonest reason that a request could not become a probe.
+    fidelity: Json = Field(default_factory=dict, sa_type=JSON)  # A `Fidelity`.
     weakly_covered: bool = False
     replay_cost: float | None = None  # In the budget's unit; None while it has nothing to replay.
     live: Json = Field(default_factory=dict, sa_type=JSON)  # A `LiveLane`, which only intake needs.
@@ -100,6 +101,7 @@ class Probe(SQLModel, table=True):
     request: Json = Field(sa_type=JSON)
     surrogates: list[str] = Field(default_factory=list, sa_type=JSON)  # The made-up values in `request`.
     streamed: bool = False
+    holds_files: bool = False  # Inline images or documents, which are not redacted.
     checks: Json = Field(sa_type=JSON)
     complexity: int = 0
     input_tokens: float = 0  # What one replay usually takes.

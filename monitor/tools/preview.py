@@ -10,6 +10,7 @@ from monitor.config import Config
 from monitor.errors import UserError
 from monitor.judge.grader import JudgeGrader
 from monitor.logs.exchange import Exchange, Skip
+from monitor.logs.reasons import advice
 from monitor.logs.sources import open_source
 from monitor.privacy.redactor import Redactor
 from monitor.probes.maker import ProbeMaker
@@ -52,7 +53,8 @@ class Previewer:
         seen = self.of(*open_source(self.config.source).sample({}).exchanges_and_skips())
         if not seen.streams:
             why = seen.reasons or "it is empty"
-            raise UserError(f"the source holds no request to watch ({why}); check `source`")
+            fixes = "; ".join(advice(seen.skipped)) or "check `source`"
+            raise UserError(f"the source holds no request to watch ({why}); {fixes}")
         return seen
 
     def probes(self, stream: Stream) -> Iterator[Probe | Skip]:

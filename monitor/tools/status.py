@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
+from monitor.routes.fidelity import Fidelity
 from monitor.store.incidents import open_regressions
 from monitor.store.panels import active_pools, active_watches
 from monitor.store.tables import Probe, Replay, Watch
@@ -22,6 +23,7 @@ class StatusRow:
     oldest_probe_at: datetime | None
     checked_share: float | None  # Of the probes, those with a check beyond the generic ones.
     replayable_share: float  # Of the logged requests.
+    fidelity: Fidelity
     findable_drop: float | None
     findable_hours: float | None
     last_cycle_at: datetime | None
@@ -59,6 +61,7 @@ def status_rows(session: Session, now: datetime) -> list[StatusRow]:
             oldest,
             with_checks / probes if probes else None,
             watch.replayable_share,
+            Fidelity(**watch.fidelity),
             watch.findable_drop,
             watch.findable_hours,
             pool.last_round_at,

@@ -12,8 +12,8 @@ from monitor.routes.destination import endpoint_name
 from monitor.routes.permissions import may_store, may_watch
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import key_of, served_of
-from monitor.store.panels import blank_panel, retire_watch
-from monitor.store.tables import Pool, Watch
+from monitor.store.panels import HOLDS_TEXT, blank_panel, blank_probes, retire_watch
+from monitor.store.tables import Pool, Probe, Watch
 
 
 def follow_endpoints(session: Session, config: Config) -> None:
@@ -60,6 +60,10 @@ def follow_privacy(session: Session, config: Config, now: datetime) -> None:
     for id, route in session.exec(select(Watch.id, Watch.route)).all():
         if not may_store(config, route):
             _restrict(session, config, session.get_one(Watch, id), route, now)
+    with_files = select(Probe.id, Watch.route).join(Watch).where(col(Probe.holds_files), HOLDS_TEXT)
+    blank_probes(
+        session, [id for id, route in session.exec(with_files) if not config.route(route).replay_files], now
+    )
 
 
 def _restrict(session: Session, config: Config, watch: Watch, route: str, now: datetime) -> None:

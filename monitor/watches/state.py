@@ -8,6 +8,7 @@ from detectors.policy.status import Obstacle, WatchStatus
 from detectors.policy.time_to_page import SETTLED_DAYS
 from monitor.config import Config
 from monitor.errors import UserError
+from monitor.logs.reasons import explained
 from monitor.probes.costs import Tariff
 from monitor.routes.destination import NotReplayed
 from monitor.store.tables import Probe, Watch
@@ -58,7 +59,9 @@ def _why_logs_only(watch: Watch, around: RoundFacts) -> NotReplayed | None:
         return around.tariff
     if around.panel or not watch.unreplayable:
         return None
-    note = f"its requests cannot be replayed ({watch.unreplayable}); set `numbers_only` if that is expected"
+    why, fix = explained(watch.unreplayable)
+    fixes = ", or ".join(filter(None, (fix, "set `numbers_only` if that is expected")))
+    note = f"its requests cannot be replayed ({watch.unreplayable}): {why}; {fixes}"
     return NotReplayed(note, "unreplayable")
 
 

@@ -22,6 +22,11 @@ EVERYTHING = EXAMPLE | {
     "image": {"pullSecrets": ["registry"]},
     "mountSecrets": ["kafka.tls"],
     "files": {"pinned.jsonl": "{}\n"},
+    "serviceAccount": {"create": True, "annotations": {"eks.amazonaws.com/role-arn": "made-up"}},
+    "podLabels": {"azure.workload.identity/use": "true", "app.kubernetes.io/name": "not taken"},
+    "env": [{"name": "GOOGLE_APPLICATION_CREDENTIALS", "value": "/identity/config.json"}],
+    "volumes": [{"name": "identity", "projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]}}],
+    "volumeMounts": [{"name": "identity", "mountPath": "/identity"}],
     "nodeSelector": {"pool": "tools"},
     "networkPolicy": {
         "enabled": True,
@@ -57,6 +62,16 @@ def test_the_chart_is_admitted_at_pod_security_restricted(cluster, values):
 
     del rendered["Deployment"]["spec"]["template"]["spec"]["securityContext"]
     assert "PodSecurity" in admit(cluster, rendered).stderr  # The control: the server does object.
+
+
+def test_the_pod_gets_what_a_cloud_identity_needs(cluster):
+    rendered = objects(cluster, EVERYTHING)
+    pod = rendered["Deployment"]["spec"]["template"]
+    [container] = pod["spec"]["containers"]
+    assert pod["spec"]["serviceAccountName"] == rendered["ServiceAccount"]["metadata"]["name"]
+    assert pod["metadata"]["labels"]["azure.workload.identity/use"] == "true"
+    for key, holder in (("env", container), ("volumeMounts", container), ("volumes", pod["spec"])):
+        assert EVERYTHING[key][0] in holder[key]
 
 
 def test_an_upgrade_with_a_new_config_restarts_the_pods(cluster):

@@ -1,17 +1,28 @@
-"""A strict stand-in on loopback for all three provider APIs, scripted request by request."""
+"""A strict stand-in on loopback for every provider API, scripted request by request."""
 
 import json
+import re
 import threading
 import uuid
+from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 from monitor.config.endpoints import Endpoint
 from monitor.providers.bodies import prompt_of
-from tests.support.provider_bodies import RESPONSES, wrong_parameter
+from tests.support.provider_bodies import RESPONSES, aws_frame, wrong_parameter
 
-_APIS = {"/chat/completions": "openai-chat", "/responses": "openai-responses", "/v1/messages": "anthropic"}
+_APIS = {
+    r"/chat/completions": "openai-chat",
+    r"/responses": "openai-responses",
+    r"/v1/messages": "anthropic",
+    r"/anthropic/models/(?P<model>[^/]+):(rawPredict|streamRawPredict)": "anthropic",
+    r"/model/(?P<model>[^/]+)/invoke(?P<frames>-with-response-stream)?": "anthropic",
+    r"/model/(?P<model>[^/]+)/converse(?P<frames>-stream)?": "bedrock-converse",
+    r"/models/(?P<model>[^/]+):(generateContent|(?P<stream>streamGenerateContent)(?=\?alt=sse))": "gemini",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,7 @@ class Call:
     body: dict
     headers: dict  # Names in lower case.
     number: int  # Counted from 0.
+    payload: bytes = b""
 
     @property
     def prompt(self):
@@ -81,9 +93,9 @@ class Provider(ThreadingHTTPServer):
     def endpoint(self, **settings):
         return Endpoint.model_validate({"name": "main", "base_url": self.url, **settings})
 
-    def record(self, api, path, body, headers):
+    def record(self, api, path, body, headers, payload):
         with self._lock:
-            self.calls.append(Call(api, path, body, headers, len(self.calls)))
+            self.calls.append(Call(api, path, body, headers, len(self.calls), payload))
             return self.calls[-1]
 
 
@@ -99,13 +111,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        api = next((api for end, api in _APIS.items() if self.path.partition("?")[0].endswith(end)), None)
+        body = json.loads(payload := self.rfile.read(int(self.headers["content-length"])))
+        found = ((api, re.search(rf"{path}(\?|$)", self.path)) for path, api in _APIS.items())
+        api, match = next((each for each in found if each[1]), (None, None))
         if api is None:
             return self._fail(Fault(404))
+        self._in_path = match.groupdict()
         headers = {name.lower(): value for name, value in self.headers.items()}
-        call = self.server.record(api, self.path, body, headers)
-        if wrong := wrong_parameter(api, body):
+        call = self.server.record(api, self.path, body, headers, payload)
+        if wrong := self._wrong_parameter(api, body):
             return self._fail(
                 Fault(400, {"error": {"message": f"Bad parameter: '{wrong}'.", "param": wrong}})
             )
@@ -115,6 +129,16 @@ class _Handler(BaseHTTPRequestHandler):
             action = Fault.disconnect()
         return self._fail(action) if isinstance(action, Fault) else self._say(call, action)
 
+    def _wrong_parameter(self, api, body):
+        """The clouds want the model in the path alone, and Claude's version in the body."""
+        if "model" not in self._in_path:
+            return wrong_parameter(api, body)
+        if "model" in body or (api == "anthropic") != ("anthropic_version" in body):
+            return "model"
+        return wrong_parameter(
+            api, {k: v for k, v in body.items() if k != "anthropic_version"} | {"model": "m"}
+        )
+
     def _fail(self, fault):
         if fault.status is None:
             self.close_connection = True
@@ -123,16 +147,27 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(fault.status, body if isinstance(body, str | bytes) else json.dumps(body), fault.headers)
 
     def _say(self, call, say):
-        head = {"id": say.id or f"stub-{uuid.uuid4().hex}", "model": say.model or call.body["model"]}
+        model = call.body.get("model") or unquote(self._in_path["model"])
+        head = {"id": say.id or f"stub-{uuid.uuid4().hex}", "model": say.model or model}
         tokens = (len(json.dumps(call.body)) // 4, len(say.text) // 4 + 1)
         whole, events = RESPONSES[call.api](say, head, tokens)
-        if not call.body.get("stream"):
+        if self._in_path.get("frames"):
+            return self._send_frames(call, events[:2] if say.cut else events)
+        if not (call.body.get("stream") or self._in_path.get("stream")):
             return self._send(200, json.dumps(whole), say.headers, say.cut, say.drip)
         named = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         lines = [f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(named, events, strict=True)]
         lines += ["data: [DONE]\n\n"] if call.api == "openai-chat" else []
         text = "".join(lines[:2] if say.cut else lines)
         return self._send(200, text, {"content-type": "text/event-stream", **say.headers}, drip=say.drip)
+
+    def _send_frames(self, call, events):
+        if call.api == "anthropic":
+            events = [
+                {"chunk": {"bytes": b64encode(json.dumps(event).encode()).decode()}} for event in events
+            ]
+        frames = b"".join(aws_frame(*pair) for event in events for pair in event.items())
+        return self._send(200, frames, {"content-type": "application/vnd.amazon.eventstream"})
 
     def _send(self, status, text, headers, cut=False, drip=0):
         data = text if isinstance(text, bytes) else text.encode()

@@ -1,6 +1,8 @@
 """What each API accepts and sends, written apart from the product so that each checks the other."""
 
 import json
+import struct
+import zlib
 
 _SHARED = "model stream temperature top_p tools tool_choice metadata service_tier"
 FIELDS = {
@@ -10,22 +12,44 @@ FIELDS = {
     "openai-responses": f"{_SHARED} input instructions max_output_tokens text reasoning store user "
     "parallel_tool_calls top_logprobs truncation".split(),
     "anthropic": f"{_SHARED} messages system max_tokens top_k stop_sequences thinking output_config".split(),
+    "gemini": [
+        "contents",
+        "systemInstruction",
+        "generationConfig",
+        "safetySettings",
+        "tools",
+        "toolConfig",
+        "labels",
+    ],
+    "bedrock-converse": [
+        "messages",
+        "system",
+        "inferenceConfig",
+        "toolConfig",
+        "outputConfig",
+        "guardrailConfig",
+        "additionalModelRequestFields",
+        "requestMetadata",
+    ],
 }
 _REQUIRED = {
     "openai-chat": ["messages"],
     "openai-responses": ["input"],
     "anthropic": ["messages", "max_tokens"],
+    "gemini": ["contents"],
+    "bedrock-converse": ["messages"],
 }
 _TOOL_KEYS = {
     "openai-chat": {"type", "function"},
     "openai-responses": {"type", "name"},
     "anthropic": {"input_schema"},
+    "gemini": {"functionDeclarations"},
 }
 
 
 def wrong_parameter(api, body):
-    """The first field for which the real API would answer 400."""
-    wrong = [key for key in body if key not in FIELDS[api]]
+    """The first field that the real API would refuse. `body` holds the model, wherever it was named."""
+    wrong = [key for key in body if key not in (*FIELDS[api], "model")]
     wrong += [key for key in ("model", *_REQUIRED[api]) if not body.get(key)]
     if any(not _TOOL_KEYS[api] <= tool.keys() for tool in body.get("tools", ())):
         wrong.append("tools")
@@ -119,5 +143,66 @@ def _anthropic(say, head, tokens):
     return whole, [*events, {"type": "message_stop"}]
 
 
+def _gemini(say, head, tokens):
+    calls = [{"functionCall": {"name": c.name, "args": json.loads(c.arguments)}} for c in say.tool_calls]
+    reason = {"length": "MAX_TOKENS", "refusal": "SAFETY"}.get(say.finish, "STOP")
+    usage = {"promptTokenCount": tokens[0], "candidatesTokenCount": tokens[1]}
+
+    def chunk(parts, **ending):
+        candidate = {"content": {"role": "model", "parts": parts}, **ending}
+        return {
+            "responseId": head["id"],
+            "modelVersion": head["model"],
+            "usageMetadata": usage,
+            "candidates": [candidate],
+        }
+
+    first, second = _halves(say.text)
+    whole = chunk([{"text": say.text}, *calls], finishReason=reason)
+    return whole, [chunk([{"text": first}]), chunk([{"text": second}, *calls], finishReason=reason)]
+
+
+def _converse(say, head, tokens):
+    uses = [{"toolUseId": f"tooluse_{n}", "name": call.name} for n, call in enumerate(say.tool_calls)]
+    reason = {"length": "max_tokens", "refusal": "content_filtered"}.get(
+        say.finish, "tool_use" if uses else "end_turn"
+    )
+    usage = {"inputTokens": tokens[0], "outputTokens": tokens[1]}
+    content, events = [{"text": say.text}], [{"messageStart": {"role": "assistant"}}]
+    events += [
+        {"contentBlockDelta": {"contentBlockIndex": 0, "delta": {"text": half}}} for half in _halves(say.text)
+    ]
+    for index, (use, call) in enumerate(zip(uses, say.tool_calls, strict=True), 1):
+        content.append({"toolUse": use | {"input": json.loads(call.arguments)}})
+        events.append({"contentBlockStart": {"contentBlockIndex": index, "start": {"toolUse": use}}})
+        deltas = ({"toolUse": {"input": half}} for half in _halves(call.arguments))
+        events += [{"contentBlockDelta": {"contentBlockIndex": index, "delta": delta}} for delta in deltas]
+    whole = {
+        "output": {"message": {"role": "assistant", "content": content}},
+        "stopReason": reason,
+        "usage": usage,
+    }
+    return whole, [*events, {"messageStop": {"stopReason": reason}}, {"metadata": {"usage": usage}}]
+
+
+def aws_frame(kind, payload, message_type="event"):
+    """One message of an event stream: two lengths, headers, the payload and two checksums."""
+    named = {":message-type": message_type, ":event-type": kind}
+    headers = b"".join(
+        struct.pack(f">B{len(k)}sBH{len(v)}s", len(k), k.encode(), 7, len(v), v.encode())
+        for k, v in named.items()
+    )
+    data = json.dumps(payload).encode()
+    lengths = struct.pack(">II", 16 + len(headers) + len(data), len(headers))
+    message = lengths + struct.pack(">I", zlib.crc32(lengths)) + headers + data
+    return message + struct.pack(">I", zlib.crc32(message))
+
+
 # Each gives the whole response, and the same as a stream's events.
-RESPONSES = {"openai-chat": _chat, "openai-responses": _responses, "anthropic": _anthropic}
+RESPONSES = {
+    "openai-chat": _chat,
+    "openai-responses": _responses,
+    "anthropic": _anthropic,
+    "gemini": _gemini,
+    "bedrock-converse": _converse,
+}

@@ -11,6 +11,10 @@ config: {}
 envFromSecrets: []
 # Existing Secrets to mount as files under /etc/driftpanel-secrets/NAME/, such as Kafka's certificates.
 mountSecrets: []
+# Further variables, volumes and mounts for the container, as Kubernetes writes them.
+env: []
+volumes: []
+volumeMounts: []
 # Further files to put beside the config, by name, such as pinned probes.
 files: {}
 
@@ -33,6 +37,13 @@ resources:
 
 terminationGracePeriodSeconds: 60
 
+# For a cloud's workload identity. With no name and `create: false`, the pod has the namespace's default.
+serviceAccount:
+  create: false
+  name: ""
+  annotations: {}
+
+podLabels: {}
 podAnnotations: {}
 nodeSelector: {}
 tolerations: []

@@ -13,10 +13,11 @@ from monitor.errors import UserError
 from monitor.jobs.intake.live import LiveScorer
 from monitor.jobs.intake.panels import PanelFiller
 from monitor.jobs.intake.switches import SwitchFollower
-from monitor.logs.exchange import UNREADABLE, Exchange
+from monitor.logs.exchange import Exchange
 from monitor.logs.files.reader import nothing_readable
 from monitor.logs.files.source import FileSource
 from monitor.logs.kafka.source import KafkaSource
+from monitor.logs.reasons import unreadable
 from monitor.replay.replicas import ResponseIds
 from monitor.routes.checks import Scorer
 from monitor.routes.safe_names import SafeNames
@@ -68,7 +69,7 @@ class IntakeJob:
             router = self.labels.router(load_checkpoint(session, "router"))
         sample = self.source.sample(state.position)
         read, unread = sample.exchanges_and_skips()
-        if state.sampled_at is None and not read and UNREADABLE & unread.keys():
+        if state.sampled_at is None and not read and unreadable(unread):
             raise nothing_readable("the source", unread)
         exchanges = self._without_own_replays(read)
         streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import cache
 
@@ -16,6 +16,7 @@ from monitor.config import Config
 from monitor.logs.exchange import Exchange, Skip
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import deciding_alias
+from monitor.routes.fidelity import Fidelity
 from monitor.routes.permissions import Served, is_unconfirmed, restrictions
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import attempt, count_skips
@@ -58,6 +59,7 @@ class LiveScorer:
         self._note_origin(watch, entries[-1].exchange)
         watch.last_seen_at = now
         watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
+        watch.fidelity = asdict(Fidelity.of(stream, self.config))
         watch.weakly_covered = stream.weakly_covered
         news = {
             "prompt": _note_revision(watch, revisions, lane.signal.revisions),

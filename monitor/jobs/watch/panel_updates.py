@@ -14,11 +14,13 @@ from detectors.conversation import JsonObject
 from detectors.observation import Metric
 from detectors.policy.memory import Memory
 from monitor.clock import Clock
+from monitor.config.endpoints import ApiName
 from monitor.logs.exchange import Skip
 from monitor.privacy.redactor import Redactor
 from monitor.probes.costs import Tariff, Tariffs
 from monitor.probes.maker import Epoch, ProbeMaker
 from monitor.providers import bodies
+from monitor.providers.addresses import api_at
 from monitor.routes.checks import Scorer
 from monitor.routes.skipping import attempt
 from monitor.store.database import Store
@@ -48,8 +50,10 @@ class PanelUpdater:
         with lease.store.read() as session:
             stored = panels(session, watches, with_memory=True)
         for id, watch in watches.items():
-            epoch, sent_as = str(self.maker.epoch(watch.route)), self._sent_as(watch)
-            if outdated := [p.id for p in stored[id] if p.epoch != epoch or sent_as not in (None, p.sent_as)]:
+            epoch, sent_as = str(self.maker.epoch(watch.route)), cache(partial(self._sent_as, watch))
+            if outdated := [
+                p.id for p in stored[id] if p.epoch != epoch or sent_as(p.api) not in (None, p.sent_as)
+            ]:
                 self._update(lease, watch, outdated, in_question(id))
                 lease.note_progress()
                 with lease.store.read() as session:
@@ -86,7 +90,7 @@ class PanelUpdater:
         copy = self.maker.up_to_date(probe, watch)
         if copy is None:
             return None
-        copy.sent_as = self._sent_as(watch) or probe.sent_as
+        copy.sent_as = self._sent_as(watch, probe.api) or probe.sent_as
         new, memory = Epoch.of(copy), Memory.from_bytes(probe.memory)
         if Epoch.of(probe).redactor != new.redactor:
             memory.usual.names.clear()  # They are redacted anew from the next reply.
@@ -97,7 +101,7 @@ class PanelUpdater:
             changed.add(Metric.CHOICE)  # Any check may be the one that reads the label.
         waiting = str(new._replace(scorer=_WAITING)) if changed & in_question else None
 
-        if copy.request == probe.request and not _is_sent_otherwise(probe, copy.sent_as):
+        if copy.request == probe.request and not self._is_sent_otherwise(probe, watch, memory):
             if waiting or not changed:
                 probe.epoch, probe.sent_as = waiting or copy.epoch, copy.sent_as
                 probe.memory = memory.to_bytes()
@@ -113,10 +117,21 @@ class PanelUpdater:
         copy.memory = memory.to_bytes()
         return copy
 
-    def _sent_as(self, watch: Watch) -> str | None:
+    def _sent_as(self, watch: Watch, made_in: ApiName) -> str | None:
         if not isinstance(tariff := self.tariffs.of(watch), Tariff):
             return None
-        return " ".join([tariff.endpoint.api, *sorted(tariff.endpoint.drop_parameters)])
+        api = api_at(tariff.endpoint, made_in, watch.model, served_it=True)
+        return " ".join([api, *sorted(tariff.endpoint.drop_parameters)])
+
+    def _is_sent_otherwise(self, probe: Probe, watch: Watch, memory: Memory) -> bool:
+        if not isinstance(tariff := self.tariffs.of(watch), Tariff):
+            return False
+        if not probe.sent_as:  # Schema 0001 did not note it, and translated with more loss.
+            return memory.sent > 0 and probe.api != tariff.endpoint.api
+        old_api, *were_dropped = probe.sent_as.split()
+        toggled = set(were_dropped) ^ set(tariff.endpoint.drop_parameters)
+        is_other_api = old_api != api_at(tariff.endpoint, probe.api, watch.model, served_it=True)
+        return is_other_api or bool(toggled & {*probe.request, *bodies.settings_of(probe.request)})
 
     def _checks_if_clean(self, probe: Probe) -> JsonObject | None:
         """Its checks without the words that they quote, unless they hold something more to redact."""
@@ -145,13 +160,6 @@ class PanelUpdater:
         same_text = successor and successor.request == stored.request
         (retire_probes if same_text else blank_probes)(session, [stored.id], self.clock())
         session.add_all([successor] if successor else [])
-
-
-def _is_sent_otherwise(probe: Probe, sent_as: str | None) -> bool:
-    if not (probe.sent_as and sent_as):
-        return False
-    (old_api, *were_dropped), (api, *dropped) = probe.sent_as.split(), sent_as.split()
-    return api != old_api or bool((set(dropped) ^ set(were_dropped)) & probe.request.keys())
 
 
 def _forget_fault_names(session: Session, probe: int) -> None:

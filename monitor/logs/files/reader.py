@@ -18,27 +18,18 @@ from rich.progress import Progress
 
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
+from monitor.logs.duplicates import counted_once
 from monitor.logs.encodings.messages import as_json
-from monitor.logs.exchange import Exchange, Skip, by_reason
+from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.files import csv_tables, json_arrays, otlp_files
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.formats.reader import RecordReader
+from monitor.logs.reasons import advice, by_reason, explained
 from monitor.logs.sampling import Call, RawRecord, calls_in
 
 GZIP_START = b"\x1f\x8b"
 _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
-_ENCODING_FIXES = {
-    "needs_schema_registry": "to read Avro, set `source.kafka.schema_registry.url`",
-    "unknown_schema": "`source.kafka.schema_registry.url` must name the registry that the producers use",
-    "unsupported_encoding": "write JSON, OTLP Protobuf, or Avro in Confluent's format (see docs/sources.md)",
-}
-_FIXES = {
-    "too_large": "`source.max_record_bytes` raises the size limit for a call, `max_batch_bytes` for a batch",
-    "not_utf8": "save the file as UTF-8",
-    "ambiguous_date": "set `source.date_order` to day-first or month-first",
-    **_ENCODING_FIXES,
-}
 _LAYOUT_FIX = (
     "a record needs a `request`, or a `prompt` or `messages` column, and no blank reply; "
     "describe any other layout under `source.mapping` (see docs/log-formats.md)"
@@ -50,9 +41,9 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
     name = _name(path)
     skips: Counter[str] = Counter()
     read = unanswered = 0
-    for item, *_ in calls_in_file(path, settings, quiet):
+    for item in counted_once(call.item for call in calls_in_file(path, settings, quiet)):
         if isinstance(item, Skip):
-            skips[item.reason] += 1
+            skips[str(item)] += 1
         else:
             read, unanswered = read + 1, unanswered + (item.answer is None)
             yield item
@@ -66,14 +57,13 @@ def read_log(path: Path, settings: FormatConfig, quiet: bool = False) -> Iterato
 
 def nothing_readable(name: str, skips: Counter[str]) -> UserError:
     why = _summary(skips) if skips else "it holds no records"
-    if skips.keys() - _ENCODING_FIXES.keys():
+    if not all(explained(name).fix for name in skips):
         why += f"; {_LAYOUT_FIX}"
     return UserError(f"no record could be read from {name}: {why}")
 
 
 def _summary(skips: Counter[str]) -> str:
-    counts = by_reason(skips)
-    return "; ".join([f"skipped {skips.total():,} ({counts})", *filter(None, map(_FIXES.get, skips))])
+    return ". ".join([f"skipped {skips.total():,} ({by_reason(skips)})", *advice(skips)])
 
 
 def _name(path: Path) -> str:

@@ -1,22 +1,26 @@
 """From a record's named parts to an exchange, unless the logger or the provider spoilt it."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from detectors.conversation import JsonObject, Prompt
 from monitor.config.formats import DateOrder
-from monitor.logs.exchange import Exchange
+from monitor.logs.exchange import Exchange, Span
+from monitor.logs.formats.missing import BLOCKING, missing_from, states_json
 from monitor.logs.formats.requests import request_in
 from monitor.logs.formats.responses import response_in
 from monitor.logs.formats.served_by import served_by
 from monitor.logs.formats.times import time_of
 from monitor.providers import chat
 from monitor.providers.answer import UNNAMED_MODEL, Answer, Unusable
+from monitor.providers.apis import anthropic
 from monitor.providers.safe_json import parse_if_json
 
+_GATEWAY_MARKS = ("redacted-by-litellm", "REDACTED_BY_LITELM", "__REDACTED__")
 _BLANKED = re.compile(
-    r"\s*(redacted-by-litellm|__REDACTED__|REDACTED|"
+    rf"\s*({'|'.join(_GATEWAY_MARKS)}|REDACTED|"
     r"[\[<(*]+ ?(?i:(content |message )?(redacted|masked|filtered|hidden|omitted|scrubbed))"
     r"[\w :-]{0,40}[\]>)*]+)\s*"
 )
@@ -26,19 +30,36 @@ _CUT = re.compile(
     re.IGNORECASE,
 )
 _FAILED = re.compile(r"2|[45]\d\d|-\d+|(status_code_)?error|fail(ed|ure)|timeout|cancell?ed", re.IGNORECASE)
-_NOTHING = ("", "0", "false", "no", "n", "none", "null", "nan", "n/a", "-", "miss", "{}", "[]")
+_NOTHING = (
+    "",
+    "0",
+    "false",
+    "no",
+    "n",
+    "none",
+    "null",
+    "nan",
+    "n/a",
+    "-",
+    "miss",
+    "bypass",
+    "refresh",
+    "{}",
+    "[]",
+)
 _RESOURCE_PATH = re.compile(
     r"^(?!accounts/)(?:.*/)?models/|^arn:aws[\w-]*:bedrock:[^/]*(?:foundation-model|:inference-profile)/"
 )
 _NOT_CHAT = re.compile(r"embed|rerank|moderation|counttokens", re.IGNORECASE)
 _AUTOMATIC_TAGS = ("User-Agent", "Credential")
-_DEFAULT_ROUTES = (
-    "OpenAI-generation",
-    "ChatOpenAI",
-    "ChatAnthropic",
-    "litellm-acompletion",
-    "litellm-completion",
+# What libraries call every call, which is no label.
+_DEFAULT_ROUTE = re.compile(
+    r"OpenAI-generation|litellm-a?\w+|call_llm|RunnableSequence|LangGraph|(chat|generate_content) \S+|"
+    r"ai\.\w+\.do(Generate|Stream)|\w+\.(a?invoke|chat|workflow)|VertexChat|(Azure)?ChatOpenAI|"
+    r"Chat(Anthropic|Bedrock|Google|Vertex|Ollama|Groq|Mistral|LiteLLM|Cohere|DeepSeek|Fireworks|Together|XAI)\w*"
 )
+_KEEPS_LAST_CHUNK = "opentelemetry.instrumentation.google_generativeai"  # Of a stream. It is OpenLLMetry's.
+_DEPLOYMENT = re.compile(r"/(?:deployments|models)/([^/:?]+)")
 
 
 def exchange_from(
@@ -51,17 +72,26 @@ def exchange_from(
     """Raises `Unusable` with the reason to skip the record."""
     _check_outcome(fields)
     answered_in, response, was_stream = response_in(fields)
-    api, request, in_chat_form = request_in(fields, answered_in)
+    api, request, in_chat_form, _ = logged = request_in(fields, answered_in)
+    if answered_in is anthropic and request.get("max_tokens") == 0:
+        raise Unusable("not_llm")  # It only fills the prompt cache.
     alias = chat.label(fields.get("alias"))
     if response is not None:
         response = _with_served_model(response, fields, alias)
     prompt = chat.prompt_of(in_chat_form)
     answer = None if response is None else chat.answer_of(response, prompt)
+    missing = dict.fromkeys(missing_from(logged, fields, prompt, answer))
+    if states_json(fields):
+        prompt = replace(prompt, json_mode=True)
     _check_texts(prompt, answer)
+    _check_calls(in_chat_form, answer)
     if answer and response and _reply_was_lost(answer, response):
         raise Unusable("no_content")
+    if answer and fields.get("library") == _KEEPS_LAST_CHUNK and _is_shorter_than_billed(answer):
+        raise Unusable("truncated")
     served = answer.served_model if answer else None
-    logged_model = chat.label(fields.get("model")) or chat.label(request.get("model")) or served
+    logged_model = chat.label(fields.get("model")) or chat.label(in_chat_form.get("model"))
+    logged_model = logged_model or _named_in(chat.label(fields.get("address"))) or served
     model = _model_name(logged_model)
     time = time_of(fields.get("time"), order) or time_of(response and response.get("created"), order)
     return Exchange(
@@ -74,13 +104,30 @@ def exchange_from(
         model=model,
         alias=None if alias == model else alias,
         vendor=served_by(fields, logged_model or "", answer, has_body=answered_in is not None),
+        place=chat.label(fields.get("place") or fields.get("address")) or logged_model,
         time=time or fallback_time,
         route=_route(fields),
         end_user=_end_user(fields, request),
         streamed=was_stream or _asked_for_stream(fields, request),
         format=fields["format"],
         record=record,
+        is_whole=logged.origin == "whole",
+        lacks=next(filter(BLOCKING.__contains__, missing), None),
+        gaps=tuple(missing),
+        span=span_of(fields),
     )
+
+
+def span_of(fields: JsonObject) -> Span | None:
+    trace, *others = (
+        chat.label(fields.get(name)) for name in ("trace", "span", "parent", "span_name", "library")
+    )
+    return Span(trace, *others) if trace else None
+
+
+def _named_in(address: str | None) -> str | None:
+    """Azure's and Google's bodies name no model, since their addresses do."""
+    return found[1] if (found := _DEPLOYMENT.search(address or "")) else None
 
 
 def _with_served_model(response: JsonObject, fields: JsonObject, alias: str | None) -> JsonObject:
@@ -96,6 +143,8 @@ def _is_set(flag: Any) -> bool:
 
 
 def _check_outcome(fields: JsonObject) -> None:
+    if fields.get("is_outer"):
+        raise Unusable("outer_span")
     status = fields.get("status")
     if _is_set(fields.get("error")) or (status and _FAILED.fullmatch(str(status).strip())):
         raise Unusable("error")
@@ -120,6 +169,20 @@ def _check_texts(prompt: Prompt, answer: Answer | None) -> None:
             raise Unusable("truncated")
 
 
+def _check_calls(request: JsonObject, answer: Answer | None) -> None:
+    """A gateway's own marker may stand in place of a call's arguments or a tool's result."""
+    for message in request["messages"]:
+        if message["role"] == "tool" or message.get("tool_calls"):
+            held = [
+                chat.text_of(message.get("content")),
+                *(c["function"].get("arguments") for c in chat.calls_of(message)),
+            ]
+            if any(text in _GATEWAY_MARKS for text in held):
+                raise Unusable("redacted")
+    if answer and any(call.arguments in _GATEWAY_MARKS for call in answer.reply.tool_calls):
+        raise Unusable("redacted")
+
+
 def _reply_was_lost(answer: Answer, response: JsonObject) -> bool:
     """The provider says that the model wrote something, and the log does not hold it."""
     reply = answer.reply
@@ -129,13 +192,17 @@ def _reply_was_lost(answer: Answer, response: JsonObject) -> bool:
     return reply.finish == "tool_calls" or (wrote and response["choices"][0]["message"]["content"] is None)
 
 
+def _is_shorter_than_billed(answer: Answer) -> bool:
+    return answer.usage is not None and len(answer.reply.content.encode()) < answer.usage.output_tokens
+
+
 def _model_name(logged: str | None) -> str:
     return (_RESOURCE_PATH.sub("", logged, count=1) or logged) if logged else UNNAMED_MODEL
 
 
 def _route(fields: JsonObject) -> str | None:
     if route := chat.label(fields.get("route")):
-        return None if route in _DEFAULT_ROUTES else route  # A library's name for every call is no label.
+        return None if _DEFAULT_ROUTE.fullmatch(route) else route
     tags = [tag for tag in parse_if_json(fields.get("tags")) or () if not tag.startswith(_AUTOMATIC_TAGS)]
     named = [tag[len("route:") :] for tag in tags if tag.startswith(("route:", "route="))]
     return chat.label(next(iter(named or tags), fields.get("key_alias")))

@@ -1,5 +1,6 @@
 """Finding the parts of an exchange in a record: by known_formats.yaml, and by the user's own mapping."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -7,6 +8,7 @@ from typing import Any
 
 import jmespath
 import yaml
+from pydantic.alias_generators import to_snake
 
 from detectors.conversation import JsonObject
 from monitor.config.formats import MappingConfig
@@ -19,10 +21,12 @@ _REQUEST_FIELDS = ("request", "messages", "prompt")
 
 @dataclass(frozen=True, slots=True)
 class KnownFormat:
+    name: str
     marks: list[list[KeyPath]]
     only: dict[KeyPath, list[str]]
-    paths: list[tuple[str, str, KeyPath]]  # A field, its top-level key and the rest of its path.
-    settings: list[str]
+    outer: dict[KeyPath, re.Pattern[str]]
+    paths: list[tuple[str, KeyPath]]
+    settings: list[tuple[str, KeyPath]]
     always: JsonObject
 
     def matches(self, record: JsonObject) -> bool:
@@ -32,21 +36,38 @@ class KnownFormat:
         for path, wanted in self.only.items():
             if (kind := follow(record, path)) and str(kind).lower() not in wanted:
                 raise Unusable("not_llm")
-        found = dict(self.always)
-        for field, key, rest in self.paths:
-            if key in record and found.get(field) in (None, ""):
-                found[field] = follow(record[key], rest) if rest else record[key]
-        if self.settings:
-            found["settings"] = {name: record[name] for name in self.settings if name in record}
-        return found
+        found = {"format": self.name, **self.always, **_first_of_each(self.paths, record)}
+        found["is_outer"] = any(
+            pattern.search(str(follow(record, path))) for path, pattern in self.outer.items()
+        )
+        return found | {"settings": _first_of_each(self.settings, record)} if self.settings else found
 
 
-def follow(value: Any, path: KeyPath) -> Any:
-    """Plain paths and not JMESPath, which would cost more than all the rest of reading a record."""
-    for key in path:
-        value = parse_if_json(value)
+def _first_of_each(paths: list[tuple[str, KeyPath]], record: JsonObject) -> JsonObject:
+    found: JsonObject = {}
+    opened: dict[int, Any] = {}
+    for name, path in paths:
+        if path[0] in record and found.get(name) in (None, ""):
+            value = follow(record[path[0]], path[1:], opened)
+            found[name] = None if name in _REQUEST_FIELDS and value in ("{}", {}) else value
+    return found
+
+
+def follow(value: Any, path: KeyPath, opened: dict[int, Any] | None = None) -> Any:
+    """Plain paths and not JMESPath, which would cost more than all the rest of reading a record.
+
+    `opened` keeps the JSON that was found in strings, so that several paths parse it once.
+    """
+    for place, key in enumerate(path):
+        if isinstance(value, str):
+            opened = {} if opened is None else opened
+            if id(value) not in opened:
+                opened[id(value)] = parse_if_json(value)
+            value = opened[id(value)]
         if isinstance(value, dict):
-            value = value.get(key)
+            if key not in value:
+                return value.get(".".join(path[place:]))  # A span's attributes, which were kept flat.
+            value = value[key]
         elif isinstance(value, list) and value and key == "0":
             value = value[0]
         else:
@@ -58,8 +79,21 @@ def _has(record: JsonObject, path: KeyPath) -> bool:
     return path[0] in record and (len(path) == 1 or follow(record, path) is not None)
 
 
-def _paths(text: str) -> list[KeyPath]:
-    return [tuple(path.split(".")) for path in text.split()]
+def _spellings(text: str) -> list[list[KeyPath]]:
+    """The paths as they are written, and with each first key in snake_case, as a table's column has it."""
+    paths = [tuple(path.split(".")) for path in text.split()]
+    snake = [(to_snake(first), *rest) for first, *rest in paths]
+    return [paths] if snake == paths else [paths, snake]
+
+
+def _named_paths(described: dict[str, str | None]) -> list[tuple[str, KeyPath]]:
+    pairs = (
+        (name, path)
+        for name, text in described.items()
+        for each in zip(*_spellings(text or name), strict=True)
+        for path in each
+    )
+    return list(dict.fromkeys(pairs))
 
 
 @cache
@@ -67,11 +101,13 @@ def _known_formats() -> list[KnownFormat]:
     described = yaml.safe_load(files(__package__).joinpath("known_formats.yaml").read_bytes())
     return [
         KnownFormat(
-            marks=list(map(_paths, spec["marks"])),
-            only={_paths(path)[0]: values.split() for path, values in spec.get("only", {}).items()},
-            paths=[(field, p[0], p[1:]) for field, text in spec["fields"].items() for p in _paths(text)],
-            settings=spec.get("settings", []),
-            always={"format": name, **spec.get("always", {})},
+            name=name,
+            marks=[mark for text in spec["marks"] for mark in _spellings(text)],
+            only={tuple(path.split(".")): values.split() for path, values in spec.get("only", {}).items()},
+            outer={tuple(path.split(".")): re.compile(each) for path, each in spec.get("outer", {}).items()},
+            paths=_named_paths(spec["fields"]),
+            settings=_named_paths(spec.get("settings", {})),
+            always=spec.get("always", {}),
         )
         for name, spec in described.items()
     ]

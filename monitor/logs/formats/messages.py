@@ -1,29 +1,42 @@
-"""Messages and tools as tracing libraries write them, turned into chat form."""
+"""Messages as loggers write them, turned into chat form. What is special to a framework is in frameworks/."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.providers import chat
+from monitor.logs.formats.frameworks import plain
+from monitor.logs.formats.stringified import is_dump
+from monitor.providers import chat, files
+from monitor.providers.answer import Unusable
 from monitor.providers.apis import anthropic, bedrock_converse, gemini
 from monitor.providers.safe_json import as_text, parse_if_json
 
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "bot": "assistant"}
+PARTS_START = re.compile(r'\[\s*\{\s*"(type|text|content)"')
+REASONING = {"type": "reasoning"}  # Stands for a part that the model thought and did not say.
+SERVER_TOOL = {"type": "server_tool"}  # Stands for any other part, such as the results of a web search.
+_ROLES = {
+    "human": "user",
+    "ai": "assistant",
+    "model": "assistant",
+    "bot": "assistant",
+    "chatbot": "assistant",
+}
 _CHAT_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _CHAT_PARTS = ("image_url", "input_audio", "file", "refusal")
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _HIDDEN_PARTS = ("reasoning", *anthropic.THINKING)
-_KNOWN_PARTS = (*_CHAT_PARTS, *_TEXT_PARTS, *_HIDDEN_PARTS, "image", "tool_use", "tool_result")
-PARTS_START = re.compile(r'\[\s*\{\s*"(type|text|content)"')
-_SAID = {"content", "contents", "parts", "tool_calls", "function_call"}
+_FILE_PARTS = re.compile(r"image|audio|video|file|document|media|uri")
+_KNOWN_PARTS = (*_CHAT_PARTS, *_TEXT_PARTS, *_HIDDEN_PARTS, *anthropic.BLOCKS, "function")
+_SAID = {"content", "tool_calls", "function_call"}
+_OF_FRAMEWORKS = {"parts", "contents", "blocks", "additional_kwargs", "function_call_name"}
 
 
 def is_message(value: Any, loosely: bool = False) -> bool:
     """`loosely` is for a list that the logger built, where a message may lack its role or its content."""
-    if not isinstance(value, dict):
+    if not isinstance(message := plain(value), dict):
         return False
-    message = value["message"] if isinstance(value.get("message"), dict) else value
     signs = (bool(message.keys() & _SAID), _role(message) in _CHAT_ROLES or "finish_reason" in message)
     return any(signs) if loosely else all(signs)
 
@@ -35,11 +48,7 @@ def is_message_list(value: Any, loosely: bool = False) -> bool:
 def are_parts(value: Any) -> bool:
     if not isinstance(value, list) or not value:
         return False
-    return all(isinstance(part, dict) and part.get("type") in _KNOWN_PARTS for part in value)
-
-
-def content_of(message: JsonObject) -> Any:
-    return message.get("parts") or message.get("contents") or message.get("content")
+    return all(isinstance(part, dict) and part.get("type") in _KNOWN_PARTS for part in map(plain, value))
 
 
 def chat_messages(given: list[Any] | str) -> list[JsonObject]:
@@ -51,7 +60,7 @@ def chat_messages(given: list[Any] | str) -> list[JsonObject]:
 def _is_chat(message: Any) -> bool:
     if not isinstance(message, dict) or message.get("role") not in _CHAT_ROLES:
         return False
-    if "parts" in message or "contents" in message:
+    if not _OF_FRAMEWORKS.isdisjoint(message):
         return False
     if "tool_calls" in message and not all(map(_is_chat_call, message["tool_calls"] or ())):
         return False
@@ -62,14 +71,14 @@ def _is_chat(message: Any) -> bool:
 
 
 def _is_chat_call(call: Any) -> bool:
-    if not isinstance(call, dict) or not {"id", "type", "function"} <= call.keys():
+    if not isinstance(call, dict) or not {"id", "type"} <= call.keys():
         return False
-    return isinstance(call["function"].get("arguments"), str)
+    return "custom" in call or isinstance(call.get("function", {}).get("arguments"), str)
 
 
 def _is_chat_part(part: Any) -> bool:
     kind = part.get("type") if isinstance(part, dict) else None
-    return kind in _CHAT_PARTS or (kind == "text" and "text" in part)
+    return kind in ("text", *_CHAT_PARTS) and kind in part
 
 
 def _parts_as_text(content: str) -> Any:
@@ -83,60 +92,100 @@ def _role(message: JsonObject) -> str:
 
 
 def _converted(given: Any) -> list[JsonObject]:
+    if is_dump(given):
+        raise Unusable("unknown_shape")
     if isinstance(given, str):
         return [{"role": "user", "content": given}]
-    message = given.get("message", given)
+    message = plain(given)
     role = _role(message) if message.keys() & {"role", "type"} else "user"
-    parts = [*parts_in(content_of(message)), *calls_in(message)]
+    parts = [part for part in said_in(message) if part is not REASONING]
     if role == "tool" and not any("role" in part for part in parts):
         return [chat.tool_result(chat.answered_call(message), chat.content_from(parts))]
-    return chat.messages_from(role, parts)
+    return chat.messages_from(role, parts) if parts or role not in chat.SYSTEM_ROLES else []
 
 
-def calls_in(message: JsonObject) -> Iterator[JsonObject]:
+def has_lost_turns(messages: list[JsonObject]) -> bool:
+    """Whether a turn is empty, or a result answers no call."""
+    for earlier, message in pairwise([{"role": "system"}, *messages]):
+        if message["role"] != "tool" and not chat.parts_of(message):
+            return True
+        if message["role"] == "tool" and earlier["role"] != "tool" and not chat.calls_of(earlier):
+            return True
+    return False
+
+
+def with_results_matched(messages: list[JsonObject]) -> Iterator[JsonObject]:
+    """A result that names no call answers the first that is still open, as in Gemini's API."""
+    waiting: list[str] = []
+    for message in messages:
+        if message["role"] != "tool":
+            waiting = [call["id"] for call in chat.calls_of(message)]
+        elif waiting:
+            answered = message["tool_call_id"] if message.get("tool_call_id") in waiting else waiting[0]
+            waiting.remove(answered)
+            message = chat.without(message, ("name",)) | {"tool_call_id": answered}
+        yield message
+
+
+def said_in(message: JsonObject) -> list[JsonObject]:
+    """A plain message's parts. Frameworks list a call both among these and apart, and it counts once."""
+    parts = list(parts_in(message.get("content")))
+    calls = list(_calls_in(message)) or [part for part in parts if "function" in part]
+    with_id = [call for call in calls if call["id"] != f"call_{call['function']['name']}"]
+    distinct = {(call["id"], *call["function"].values()): call for call in with_id or calls}
+    return [*(part for part in parts if "function" not in part), *distinct.values()]
+
+
+def _calls_in(message: JsonObject) -> Iterator[JsonObject]:
     old_style = [message["function_call"]] if message.get("function_call") else []
-    for given in parse_if_json(message.get("tool_calls")) or old_style:
-        call = given.get("tool_call", given)
-        function = call.get("function", call)
-        arguments = function.get("arguments", function.get("args"))
-        yield chat.tool_call(call.get("id"), function["name"], arguments)
+    for call in map(plain, parse_if_json(message.get("tool_calls")) or old_style):
+        function = call.get("function") or call
+        yield chat.tool_call(
+            call.get("id"), function["name"], function.get("arguments", function.get("args"))
+        )
 
 
 def parts_in(content: Any) -> Iterator[JsonObject]:
     if isinstance(content, str) and are_parts(parts := _parts_as_text(content)):
         content = parts
     if isinstance(content, list):
-        for part in content:
-            yield from _part(part)
+        converted = (each for part in content for each in _part(part))
+        yield from (part for part in converted if part.get("text") != "")
     elif content is not None:
         yield chat.text_part(as_text(content))
 
 
 def _part(given: Any) -> Iterator[JsonObject]:
-    part = chat.text_part(given) if isinstance(given, str) else given.get("message_content", given)
-    match part.get("type"):
+    part = plain(given)
+    match "text" if isinstance(part, str) else part.get("type"):
+        case "function" | "media" | "refusal":
+            yield chat.text_part(part["refusal"]) if "refusal" in part else part
         case None:
-            in_gemini = list(gemini.parts_of([part]))
-            yield from in_gemini if in_gemini or "thought" in part else bedrock_converse.parts_of([part])
+            yield from _untyped_part(part)
         case kind if kind in _TEXT_PARTS:
-            yield chat.text_part(as_text(part["text"] if "text" in part else part["content"]))
-        case "tool_call":
-            yield chat.tool_call(part.get("id"), part["name"], part.get("arguments"))
-        case "tool_call_response":
-            yield chat.tool_result(part.get("id"), as_text(part.get("response", part.get("result"))))
-        case "tool_use" | "tool_result":
+            yield chat.text_part(part if isinstance(part, str) else as_text(part["text"]))
+        case kind if kind in _HIDDEN_PARTS:
+            yield REASONING
+        case "function_call":
+            yield chat.tool_call(part.get("call_id"), part["name"], part.get("arguments"))
+        case "tool_use" if "name" not in part:
+            pass  # OpenInference has the call itself among the message's calls.
+        case kind if kind in anthropic.BLOCKS:
             yield from anthropic.parts_of([part])
-        case kind if kind not in _HIDDEN_PARTS:
-            yield chat.MEDIA
+        case kind if kind in _CHAT_PARTS and kind in part:
+            yield part
+        case kind if _FILE_PARTS.search(kind):
+            yield files.part_at(part.get("image_url") or part.get("file_data"))
+        case _:
+            yield SERVER_TOOL
 
 
-def chat_tools(given: list[Any]) -> list[JsonObject]:
-    """Function definitions in any of the usual forms. Tools that run on the provider are left out."""
-    tools = []
-    for each in map(parse_if_json, given):
-        tool = parse_if_json(each["tool"]["json_schema"]) if "tool" in each else each
-        function = tool.get("function", tool)
-        if "name" in function and tool.get("type") in (None, "function", "custom"):
-            schema = parse_if_json(function.get("parameters", function.get("input_schema")))
-            tools.append(chat.function_tool(function, schema))
-    return tools
+def _untyped_part(part: JsonObject) -> Iterator[JsonObject]:
+    if part.get("role") == "tool":
+        yield part
+    elif part.get("thought") or "reasoningContent" in part:
+        yield REASONING
+    elif found := list(gemini.parts_of([part])) or list(bedrock_converse.parts_of([part])):
+        yield from found
+    elif "cachePoint" not in part:
+        raise Unusable("unknown_shape")

@@ -2,7 +2,7 @@
 
 from detectors.conversation import JsonObject
 from monitor.logs.exchange import Exchange
-from monitor.providers import bodies, chat
+from monitor.providers import bodies, chat, files
 
 
 def native_record(exchange: Exchange) -> JsonObject:
@@ -11,6 +11,6 @@ def native_record(exchange: Exchange) -> JsonObject:
         time=exchange.time.isoformat().replace("+00:00", "Z") if exchange.time else None,
         route=exchange.route,
         served_by=exchange.vendor,
-        request=bodies.translate(exchange.request, exchange.api, "openai-chat"),
+        request=files.left_out(bodies.translate(exchange.request, exchange.api, "openai-chat")),
         response=exchange.response,
     )

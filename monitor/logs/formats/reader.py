@@ -11,9 +11,10 @@ import orjson
 
 from detectors.conversation import JsonObject
 from monitor.config.formats import FormatConfig
+from monitor.logs.duplicates import counted_once
 from monitor.logs.exchange import Exchange, Skip
 from monitor.logs.formats import spans
-from monitor.logs.formats.builder import exchange_from
+from monitor.logs.formats.builder import exchange_from, span_of
 from monitor.logs.formats.fields import FieldFinder
 from monitor.logs.formats.times import time_of
 from monitor.providers.answer import MISSHAPEN, Unusable
@@ -22,7 +23,7 @@ from monitor.providers.safe_json import parse
 
 # Where log shippers and exports put the record, or the list of records, that they carry.
 _ENVELOPES = ("log", "message", "msg", "jsonPayload", "textPayload", "_source", "body", "payload", "value")
-_LISTS = ("data", "records", "observations", "logEvents", "items", "spans")
+_LISTS = ("data", "records", "observations", "logEvents", "items", "spans", "runs", "events", "traces")
 _ENVELOPE_TIMES = ("timestamp", "@timestamp", "date", "time")
 _MOST_ENVELOPES = 5
 _JSON_START = re.compile(rb'\A\W{0,3}\s*\[\s*\{|\{\s*"')
@@ -55,7 +56,7 @@ class RecordReader:
             return [Skip("too_large")]
         ids = chain([fallback_id], (f"{fallback_id}.{number}" for number in count(2)))
         line = _Line(ids, MARK.encode() in raw, len(raw) > self._settings.max_record_bytes, time)
-        items = list(self._read(raw, line, _MOST_ENVELOPES))
+        items = list(counted_once(self._read(raw, line, _MOST_ENVELOPES)))
         return [Skip("too_large")] if line.is_large and len(items) <= 1 else items
 
     def _read(self, value: Any, line: _Line, depth: int) -> Iterator[Exchange | Skip]:
@@ -80,8 +81,8 @@ class RecordReader:
             yield from self._read(list(spans.spans_in(record)), line, depth)
         elif batch := self._finder.batch_in(record):
             yield from self._read(batch, line, depth - 1)
-        elif exchange := self._exchange(record, line):
-            yield Skip("own_replay") if line.has_replay_mark and _is_own_replay(exchange) else exchange
+        elif not isinstance(record.get("spans"), list) and (item := self._exchange(record, line)):
+            yield item
         else:
             carried = _carried_by(record)
             items = list(self._read(carried, line._replace(time=None), depth - 1))
@@ -90,14 +91,22 @@ class RecordReader:
             for item in items:
                 yield item if isinstance(item, Skip) else self._with_envelope(item, record, line)
 
-    def _exchange(self, record: JsonObject, line: _Line) -> Exchange | None:
+    def _exchange(self, record: JsonObject, line: _Line) -> Exchange | Skip | None:
         nested = spans.with_nested_attributes(record) if spans.is_span(record) else record
         fields = self._finder.fields(nested, record)
         if not fields:
             return None
         if line.is_large and len(orjson.dumps(record)) > self._settings.max_record_bytes:
             raise Unusable("too_large")
-        return exchange_from(fields, nested, self._settings.date_order, next(line.ids), line.time)
+        try:
+            exchange = exchange_from(fields, nested, self._settings.date_order, next(line.ids), line.time)
+        except (Unusable, *MISSHAPEN) as error:
+            return Skip(
+                error.reason if isinstance(error, Unusable) else "malformed",
+                fields["format"],
+                span_of(fields),
+            )
+        return Skip("own_replay") if line.has_replay_mark and _is_own_replay(exchange) else exchange
 
     def _with_envelope(self, exchange: Exchange, envelope: JsonObject, line: _Line) -> Exchange:
         """Filters see the envelope's fields too, such as the pod's namespace."""

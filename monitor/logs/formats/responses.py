@@ -4,51 +4,96 @@ import re
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.logs.formats.messages import are_parts, calls_in, content_of, is_message_list, parts_in
-from monitor.logs.formats.stringified import ANY_STRUCTURE, opened
-from monitor.providers import bodies, chat
+from monitor.logs.formats.fields import follow
+from monitor.logs.formats.frameworks import plain
+from monitor.logs.formats.messages import (
+    REASONING,
+    SERVER_TOOL,
+    are_parts,
+    is_message_list,
+    parts_in,
+    said_in,
+)
+from monitor.logs.formats.stringified import ANY_STRUCTURE, is_dump, opened
+from monitor.providers import apis, bodies, chat
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import Api, openai_responses
-from monitor.providers.safe_json import as_text
+from monitor.providers.safe_json import as_text, parse_if_json
 
 _BODY_START = re.compile(
-    r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|"""
+    r"""\s*(\[\s*)?\{\s*["'](role["']: ?["']assistant|finish_reason|generations|"""
     r"""parts["']: ?\[\{["']type|id["']: ?["'](chatcmpl|msg_|resp_))"""
 )
 _STREAM_END = re.compile(r"\[DONE\]|message_stop")
+# JSON with one of these keys is a library's, and no model's.
+_ENVELOPE = r"additional_kwargs|(response|usage)_metadata|toolCallId|tool_calls|prompt_tokens|block_type"
+_ENVELOPE_WORDS = re.compile(rf"""["']({_ENVELOPE})["']""")
 _PROVIDER_WORDS = re.compile(
     r"""["'](role["']: ?["'](assistant|model)|(finish|stop)_?[rR]eason|call_id|chat\.completion|"""
-    r"""type["']: ?["'](ai|text|tool_use|output_text)["'])"""
+    rf"""generations|type["']: ?["'](ai|text|tool_use|output_text)["']|{_ENVELOPE})"""
 )
+_BODY_KEYS = {"usage", "choices", "object", "model", "error", "embedding", "embeddings", "done"}
+_MAY_BE_A_BODY = re.compile(r"""\s*(\{\s*["']id["']|data:|event:)""")
 
 
 def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool]:
     """The response's API, its body in chat form, and whether it was logged as a stream."""
+    if fields.get("reply_calls"):
+        said = [*parts_in(fields.get("reply") or None), *parts_in(opened(fields["reply_calls"]))]
+        return None, _completion(said, None, fields), False
     if fields.get("reply") is not None:
         return None, _from_text(fields["reply"], fields), False
-    if (given := fields.get("response")) is None:
+    if (given := _fullest(fields)) is None:
         if fields.get("reply_optional"):
             return None, None, False
         raise Unusable("no_content")
-    bare = fields.get("bare_replies")
-    content = opened(given, _BODY_START if bare else ANY_STRUCTURE)
+    is_text = fields.get("bare_replies") or fields.get("traced") or _is_models_json(given, fields)
+    content = opened(given, _BODY_START if is_text else ANY_STRUCTURE)
     # Where a log may keep only the reply, JSON that the model wrote must not pass for a provider's body.
-    if not bare or _PROVIDER_WORDS.search(as_text(given)):
-        api, body = bodies.whole_response(content)
-        if api:
-            in_chat_form, streamed = api.response_to_chat(body), body is not content
-            if streamed and _was_left_early(content, body, in_chat_form):
-                raise Unusable("truncated")
-            return api, in_chat_form, streamed
+    if not is_text or _PROVIDER_WORDS.search(as_text(given)):
+        if found := _from_body(content):
+            return found
     elif isinstance(given, str):
         return None, _from_text(given, fields), False
-    if response := _from_message(content, content is given, fields):
-        return None, response, False
-    if not bare and isinstance(content, dict) and isinstance(content.get("text"), str):
+    if found := _from_messages(content, content is given, fields):
+        return found
+    if not is_text and isinstance(content, dict) and isinstance(content.get("text"), str):
         return None, _from_text(content["text"], fields), False
-    if isinstance(content, str) or (bare and content):
+    if is_text and not isinstance(content, str) and _ENVELOPE_WORDS.search(as_text(given)):
+        raise Unusable("unknown_shape")
+    if isinstance(content, str) or (is_text and content):
         return None, _from_text(given, fields), False
     raise Unusable(_why_unreadable(content if isinstance(content, dict) else {}))
+
+
+def _fullest(fields: JsonObject) -> Any:
+    """The provider's own body, where a tracer keeps it beside its account of the reply."""
+    body = parse_if_json(fields.get("body"))
+    is_whole = isinstance(body, dict) and body.keys() & {"usage", "usage_metadata"} and apis.of_response(body)
+    return body if is_whole else fields.get("response")
+
+
+def _is_models_json(given: Any, fields: JsonObject) -> bool:
+    """An application may log the reply's text as the response, and that text may be JSON."""
+    if not (fields.get("own_record") and isinstance(given, str)) or _PROVIDER_WORDS.search(given):
+        return False
+    if isinstance(held := parse_if_json(given), str):
+        return not _MAY_BE_A_BODY.match(held)
+    first = held[0] if isinstance(held, list) and held else held
+    return not (isinstance(first, dict) and first.keys() & _BODY_KEYS)
+
+
+def _from_body(content: Any) -> tuple[Api | None, JsonObject, bool] | None:
+    unwrapped = plain(content)
+    if isinstance(unwrapped, dict) and not (apis.of_response(unwrapped) and not apis.of_response(content)):
+        unwrapped = content
+    api, body = bodies.whole_response(unwrapped)
+    if not api:
+        return None
+    in_chat_form, streamed = api.response_to_chat(body), body is not unwrapped
+    if streamed and _was_left_early(content, body, in_chat_form):
+        raise Unusable("truncated")
+    return api, in_chat_form, streamed
 
 
 def _was_left_early(stream: Any, body: JsonObject, in_chat_form: JsonObject) -> bool:
@@ -64,26 +109,46 @@ def _why_unreadable(body: JsonObject) -> str:
     return "not_llm" if body.keys() & {"embedding", "embeddings", "data"} else "no_content"
 
 
-def _from_message(content: Any, loosely: bool, fields: JsonObject) -> JsonObject | None:
+def _from_messages(
+    content: Any, loosely: bool, fields: JsonObject
+) -> tuple[Api | None, JsonObject, bool] | None:
     items = content if isinstance(content, list) else [content]
     if openai_responses.has_output_items(items):
-        return openai_responses.response_to_chat({"output": items})
+        usage = {"input_tokens": fields.get("input_tokens"), "output_tokens": fields.get("output_tokens")}
+        return openai_responses, openai_responses.response_to_chat({"output": items, "usage": usage}), False
     if is_message_list(items[:1], loosely=loosely and items is content):
-        message = items[0].get("message", items[0])
-        finish = items[0].get("finish_reason") or items[0].get("done_reason")
-        return _completion([*parts_in(content_of(message)), *calls_in(message)], finish, fields)
-    return _completion(list(parts_in(content)), None, fields) if are_parts(content) else None
+        messages = list(map(plain, items))
+        # Those with a stop reason are choices, of which the first counts. Others are pieces of one reply.
+        finish = messages[0].get("finish_reason")
+        pieces = messages[:1] if "finish_reason" in messages[0] else messages
+        parts = [part for piece in pieces for part in said_in(piece)]
+        if _may_hold_thoughts(parts, fields):
+            raise Unusable("unknown_shape")
+        return None, _completion(parts, finish, fields), False
+    return (None, _completion(list(parts_in(content)), None, fields), False) if are_parts(content) else None
+
+
+def _may_hold_thoughts(parts: list[JsonObject], fields: JsonObject) -> bool:
+    """LangSmith and Google's ADK write Gemini's thoughts as text like any other."""
+    are_shown = follow(fields.get("request"), ("config", "thinking_config", "include_thoughts"))
+    may_be_shown = are_shown or fields.get("library") == "gcp.vertex.agent"
+    return bool(may_be_shown) and REASONING not in parts and sum("text" in part for part in parts) > 1
 
 
 def _from_text(reply: Any, fields: JsonObject) -> JsonObject:
     if reply == "":
         raise Unusable("no_content")  # An empty cell cannot be told from a reply that was not logged.
+    if fields.get("traced") and is_dump(reply):
+        raise Unusable("unknown_shape")
     return _completion([chat.text_part(as_text(reply))], None, fields)
 
 
 def _completion(parts: list[JsonObject], finish: Any, fields: JsonObject) -> JsonObject:
-    usage = chat.usage_from(fields.get("input_tokens"), fields.get("output_tokens"))
+    usage = chat.usage_from(
+        fields.get("input_tokens"), fields.get("output_tokens"), fields.get("reasoning_tokens")
+    )
     finish = finish or fields.get("finish")
-    if not parts and chat.finish_of(finish, False) not in ("length", "refusal"):
+    said = [part for part in parts if part is not REASONING and part is not SERVER_TOOL]
+    if not said and chat.finish_of(finish, False) not in ("length", "refusal"):
         raise Unusable("no_content")
-    return chat.completion(parts, finish, usage=usage)
+    return chat.completion(said, finish, REASONING in parts, usage=usage)

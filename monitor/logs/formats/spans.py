@@ -5,7 +5,7 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.providers.answer import Unusable
-from monitor.providers.safe_json import MAX_DEPTH
+from monitor.providers.safe_json import MAX_DEPTH, parse
 
 # A resource's list, a scope's list and the items' list: for traces, then for log events.
 _BATCHES = {
@@ -23,19 +23,22 @@ def spans_in(batch: JsonObject) -> Iterator[JsonObject]:
             described = _nested(_plain_pairs((resource.get("resource") or {}).get("attributes") or ()))
             for scope in resource.get(scopes) or resource.get("instrumentationLibrarySpans") or ():
                 for span in scope.get(items) or ():
-                    yield {"attributes": {}, **span, "resource": described}
+                    yield {"attributes": {}, **span, "resource": described, "scope": scope.get("scope")}
 
 
 def is_span(record: JsonObject) -> bool:
-    return isinstance(record.get("attributes"), dict | list) and "request" not in record
+    is_jaegers = "spanID" in record and "tags" in record
+    return is_jaegers or (isinstance(record.get("attributes"), dict | list) and "request" not in record)
 
 
 def with_nested_attributes(span: JsonObject) -> JsonObject:
     """Some libraries put the messages on the span's events, so those attributes count too."""
     flat: JsonObject = {}
-    for holder in (*(span.get("events") or ()), span):
-        attributes = holder.get("attributes") or {}
+    for holder in (*(span.get("events") or span.get("logs") or ()), span):
+        attributes = holder.get("attributes") or holder.get("tags") or holder.get("fields") or {}
         flat |= attributes if isinstance(attributes, dict) else _plain_pairs(attributes)
+    if str(flat.get("mlflow.spanType")).startswith('"'):  # MLflow writes every value as JSON.
+        flat = {key: parse(value) if str(value).startswith('"') else value for key, value in flat.items()}
     return span | {"attributes": _nested(flat)}
 
 

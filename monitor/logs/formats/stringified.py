@@ -11,6 +11,10 @@ from monitor.providers.answer import Unusable
 from monitor.providers.safe_json import parse, parse_if_json
 
 ANY_STRUCTURE = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
+_DUMP = re.compile(
+    r"""\[?[A-Z]\w+\(\w+=.*\)\]?|(role|content|messages)=['"<\[].* \w+=.*|<[\w.]+ (object|.*<class ').*>""",
+    re.DOTALL,
+)
 _FRACTIONS = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
 _COUNTS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "top_k", "seed")
 _NUMBERS = frozenset((*_FRACTIONS, *_COUNTS))
@@ -25,6 +29,11 @@ def opened(value: Any, structure: re.Pattern[str] = ANY_STRUCTURE) -> Any:
         return parse(json.dumps(ast.literal_eval(result)))
     except (SyntaxError, ValueError, TypeError, MemoryError):
         raise Unusable("truncated") from None
+
+
+def is_dump(value: Any) -> bool:
+    """Whether it is what Python prints for an object, or for the fields of one."""
+    return isinstance(value, str) and (value.startswith("<class '") or _DUMP.fullmatch(value) is not None)
 
 
 def with_numbers(body: JsonObject) -> JsonObject:

@@ -1,7 +1,8 @@
 """One module for each provider's API, and the table of them.
 
 To read a new API, write a module with the functions of `Api` and list it in `_APIS`.
-To replay it too, add those of `ReplayedApi`, and name it in `REPLAYED` and in the config's `ApiName`.
+To replay it too, add those of `ReplayedApi`, and name it in `REPLAYED`, in the config's `ApiName`, in
+request_fields.toml and in addresses.py.
 What a replay adds to a body, such as a cap on the reply, is decided in monitor/replay/request.py.
 """
 
@@ -17,6 +18,7 @@ from monitor.providers.apis import (
     openai_responses,
     text_completions,
 )
+from monitor.providers.trimming import Trimmer
 
 
 class Api(Protocol):
@@ -35,15 +37,11 @@ class Api(Protocol):
 
 
 class ReplayedApi(Api, Protocol):
-    HEADERS: dict[str, str]
-    KEY_HEADER: str | None  # None for a bearer token.
-
-    def url_at(self, base: str, /) -> str:
-        """`base` may hold the API's path already."""
+    CAP: tuple[str, ...]  # The path to the cap on a reply's tokens.
 
     def request_from_chat(self, request: JsonObject, /) -> JsonObject: ...
 
-    def safe_request(self, request: JsonObject, /) -> JsonObject:
+    def safe_request(self, request: JsonObject, trimmer: Trimmer, /) -> JsonObject:
         """Known fields only, so that the provider stores nothing, runs nothing and learns of no user."""
 
     def with_system_prompt(self, request: JsonObject, text: str, /) -> JsonObject:
@@ -60,6 +58,8 @@ REPLAYED: dict[ApiName, ReplayedApi] = {
     "openai-chat": openai_chat,
     "openai-responses": openai_responses,
     "anthropic": anthropic,
+    "gemini": gemini,
+    "bedrock-converse": bedrock_converse,
 }
 NAMES: dict[Api, ApiName] = {api: name for name, api in REPLAYED.items()}
 

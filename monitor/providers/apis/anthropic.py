@@ -1,35 +1,43 @@
 """The Anthropic Messages API."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.providers import chat
+from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
-from monitor.providers.safe_json import parse_if_json
-from monitor.providers.safe_requests import known_fields, text_only, without_server_tools
+from monitor.providers.trimming import Trimmer, known_parts
 
-HEADERS = {"anthropic-version": "2023-06-01"}  # The last that takes logged sampling parameters.
-KEY_HEADER: str | None = "x-api-key"
+CAP: tuple[str, ...] = ("max_tokens",)
 THINKING = ("thinking", "redacted_thinking")
-_SAFE_FIELDS = (
-    "system messages max_tokens top_k stop_sequences thinking output_config output_format inference_geo"
-)
+BLOCKS = {
+    "text": ("text",),
+    "tool_use": ("id", "name", "input"),
+    "tool_result": ("tool_use_id", "content", "is_error"),
+    "tool_reference": ("tool_name",),
+    "search_result": ("source", "title", "content", "citations"),
+    "document": ("source", "title", "context", "citations"),
+    "image": ("source",),
+}
+_OWN_KEYS = {"anthropic_version", "stop_sequences", "thread"}
+_LIKELY_KEYS = {"output_config", "cache_control"}
 _EVENTS = ("message_start", "content_block_start", "content_block_delta", "message_delta", "ping")
-_MEDIA = ("image", "document", "container_upload")
-_TO_CHAT = {key: key for key in ("model", "max_tokens", "temperature", "top_p")} | {"stop_sequences": "stop"}
+_RUN_BY_THE_CALLER = ("custom", "bash_", "text_editor_", "memory_", "computer_")
+_TO_CHAT = {key: key for key in ("model", "max_tokens", "temperature", "top_p", "top_k", "thinking")} | {
+    "stop_sequences": "stop"
+}
+_REFUSES_SAMPLING = re.compile(r"claude-(opus-4[.-][7-9]|[a-z]+-[5-9])")
+_EFFORTS = {"minimal": "low"} | {word: word for word in ("low", "medium", "high", "xhigh", "max")}
 _CACHED_TOKENS = ("cache_creation_input_tokens", "cache_read_input_tokens")
 _BILLED_BY = (*_CACHED_TOKENS, "cache_creation", "service_tier")
-
-
-def url_at(base: str) -> str:
-    return base.removesuffix("/v1/messages").removesuffix("/v1") + "/v1/messages"
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:
     return "messages" in request and bool(
         request.get("system")
-        or request.keys() & {"anthropic_version", "stop_sequences"}
+        or request.keys() & _OWN_KEYS
+        or (answered and request.keys() & _LIKELY_KEYS)
         or any("input_schema" in tool for tool in request.get("tools") or ())
         or (answered and all(each.get("role") in ("user", "assistant") for each in request["messages"]))
     )
@@ -37,25 +45,32 @@ def is_request(request: JsonObject, answered: bool) -> bool:
 
 def is_response(body: JsonObject) -> bool:
     kind = body.get("type")
-    return kind in _EVENTS or ("content" in body and (kind == "message" or "stop_reason" in body))
+    is_message = kind == "message" and "status" not in body  # With one, it is an item of OpenAI's.
+    return kind in _EVENTS or (
+        "content" in body and not body.get("tool_calls") and (is_message or "stop_reason" in body)
+    )
 
 
 def _is_function(tool: JsonObject) -> bool:
-    return "input_schema" in tool and tool.get("type") in (None, "custom")
+    return str(tool.get("type") or "custom").startswith(_RUN_BY_THE_CALLER) and "name" in tool
 
 
 def request_to_chat(request: JsonObject) -> JsonObject:
-    system = request.get("system")
+    if (request.get("thread") or {}).get("type") == "continue":
+        raise Unusable("missing_history")
+    system, output = request.get("system"), request.get("output_config") or {}
     messages = [{"role": "system", "content": chat.text_of(system)}] if system else []
     for message in request["messages"]:
         messages += chat.messages_from(message["role"], parts_of(message["content"]))
-    tools = [chat.function_tool(t, t["input_schema"]) for t in request.get("tools") or () if _is_function(t)]
-    wanted = (request.get("output_config") or {}).get("format") or request.get("output_format")
+    functions = filter(_is_function, request.get("tools") or ())
+    tools = [chat.function_tool(tool, tool.get("input_schema")) for tool in functions]
+    wanted = output.get("format") or request.get("output_format")
     return chat.renamed(request, _TO_CHAT) | chat.present(
         messages=messages,
         tools=tools or None,
         tool_choice=_choice_to_chat(request.get("tool_choice") or {}) if tools else None,
         response_format=chat.schema_format(wanted["schema"]) if wanted else None,
+        reasoning_effort=output.get("effort"),
     )
 
 
@@ -69,10 +84,18 @@ def parts_of(content: Any) -> Iterator[JsonObject]:
             case "tool_result":
                 result = chat.content_from(list(parts_of(block.get("content") or "")))
                 yield chat.tool_result(block.get("tool_use_id"), result)
-            case kind if kind in _MEDIA:
-                yield chat.MEDIA
+            case "search_result":
+                yield from parts_of(block["content"])
+            case "image" | "document" | "container_upload":
+                yield from _source_parts(block.get("source") or {})
             case None:
                 raise Unusable("no_content")
+
+
+def _source_parts(source: JsonObject) -> Iterator[JsonObject]:
+    if source.get("type") in ("text", "content"):
+        return parts_of(source.get("data") or source["content"])
+    return iter([files.part_for(source.get("media_type"), source.get("data"))])
 
 
 def _choice_to_chat(choice: JsonObject) -> Any:
@@ -82,8 +105,7 @@ def _choice_to_chat(choice: JsonObject) -> Any:
 
 
 def request_from_chat(request: JsonObject) -> JsonObject:
-    """Sampling parameters are left out: current Claude models refuse them."""
-    prompt, stop = chat.prompt_of(request), request.get("stop")
+    prompt = chat.prompt_of(request)
     tools = [
         chat.picked(function, ("name", "description"))
         | {"input_schema": function.get("parameters") or {"type": "object"}}
@@ -92,42 +114,45 @@ def request_from_chat(request: JsonObject) -> JsonObject:
     choice = {"required": {"type": "any"}, "none": {"type": "none"}}.get(prompt.tool_choice)
     if prompt.forced_tool:
         choice = {"type": "tool", "name": prompt.forced_tool}
-    wanted = {"type": "json_schema", "schema": prompt.json_schema}
+    output = chat.present(
+        format=prompt.json_schema and {"type": "json_schema", "schema": prompt.json_schema},
+        effort=_EFFORTS.get(request.get("reasoning_effort", "")),
+    )
     return chat.present(
         model=request.get("model"),
-        system="\n\n".join(turn.text for turn in prompt.turns if turn.role == "system") or None,
-        messages=_messages_from(request["messages"]),
+        system=chat.system_text(prompt),
+        messages=[{"role": role, "content": blocks} for role, blocks in chat.turns_of(request, _block_from)],
         max_tokens=prompt.max_tokens,
-        stop_sequences=[stop] if isinstance(stop, str) else stop,
+        stop_sequences=chat.stops_of(request) or None,
         tools=tools or None,
         tool_choice=choice if tools else None,
-        output_config={"format": wanted} if prompt.json_schema else None,
+        thinking=request.get("thinking"),
+        output_config=output or None,
+        **sampling_of(request),
     )
 
 
-def _messages_from(messages: list[JsonObject]) -> list[JsonObject]:
-    """Neighbours with one role merge, since all of a turn's tool results must share a message."""
-    merged: list[JsonObject] = []
-    for message in messages:
-        role = "assistant" if message["role"] == "assistant" else "user"
-        if message["role"] in chat.SYSTEM_ROLES or not (blocks := list(_blocks_from(message))):
-            continue
-        if not merged or merged[-1]["role"] != role:
-            merged.append({"role": role, "content": []})
-        merged[-1]["content"] += blocks
-    return merged
+def sampling_of(request: JsonObject) -> JsonObject:
+    """What Claude takes of a chat request's: the newest models nothing, the others less than chat allows."""
+    if _REFUSES_SAMPLING.search(request.get("model") or ""):
+        return {}
+    if (temperature := request.get("temperature")) is None:
+        return chat.picked(request, ("top_p", "top_k"))
+    return chat.picked(request, ("top_k",)) | {"temperature": min(temperature, 1)}
 
 
-def _blocks_from(message: JsonObject) -> Iterator[JsonObject]:
-    text = chat.text_of(message.get("content"))
-    if message["role"] in ("tool", "function"):
-        yield {"type": "tool_result", "tool_use_id": chat.answered_call(message), "content": text}
-    elif text:
-        yield chat.text_part(text)
-    for call in chat.calls_of(message):
-        arguments = parse_if_json(call["function"].get("arguments"))
-        given = arguments if isinstance(arguments, dict) else {}
-        yield {"type": "tool_use", "id": call["id"], "name": call["function"]["name"], "input": given}
+def _block_from(part: JsonObject) -> JsonObject:
+    if "function" in part:
+        name = part["function"]["name"]
+        return {"type": "tool_use", "id": part["id"], "name": name, "input": chat.arguments_of(part)}
+    if "role" in part:
+        content = chat.content_from(chat.content_parts(part["content"]))
+        blocks = content if isinstance(content, str) else list(map(_block_from, content))
+        return {"type": "tool_result", "tool_use_id": part["tool_call_id"], "content": blocks}
+    if not files.is_file(part):
+        return chat.text_part(part["text"])
+    file = files.inline(part)
+    return {"type": "image" if file.is_image else "document", "source": {"type": "base64", **file._asdict()}}
 
 
 def response_to_chat(response: JsonObject) -> JsonObject:
@@ -174,31 +199,39 @@ def _filled(block: JsonObject, text: str) -> JsonObject:
     return block | {"input": text} if text else block
 
 
-def safe_request(request: JsonObject) -> JsonObject:
-    body = known_fields(request, _SAFE_FIELDS)
-    body["messages"] = [message for message in map(_safe_message, body["messages"]) if message["content"]]
-    return without_server_tools(body, _is_function)
+def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
+    body = trimmer.fields(request, "anthropic")
+    messages = [
+        {"role": m["role"], "content": _safe_content(m["content"], trimmer)} for m in body["messages"]
+    ]
+    body["messages"] = [message for message in messages if message["content"]]
+    check_tool_loop(body.get("thinking"), request_to_chat(body))
+    # The tool search only reads the request's own tools.
+    return trimmer.chosen_tools(
+        body, lambda tool: _is_function(tool) or tool["type"].startswith("tool_search")
+    )
 
 
-def _safe_message(message: JsonObject) -> JsonObject:
-    """Earlier thinking goes: its signature seals text that cannot be redacted."""
-    content = message["content"]
-    if isinstance(content, list):
-        content = [_safe_block(block) for block in content if block["type"] not in THINKING]
-    return {"role": message["role"], "content": content}
+def check_tool_loop(thinking: JsonObject | None, in_chat_form: JsonObject) -> None:
+    """With a budget for thinking, Claude wants the signed thinking that led to the calls being answered."""
+    if thinking and thinking.get("type") == "enabled" and in_chat_form["messages"][-1]["role"] == "tool":
+        raise Unusable("sealed_reasoning")
 
 
-def _safe_block(block: JsonObject) -> Any:
-    if block["type"] == "tool_use":
-        return chat.picked(block, ("type", "id", "name", "input", "cache_control"))
-    if block["type"] == "tool_result":
-        return block | chat.present(content=text_only(block.get("content")))
-    return text_only([block])[0]
+def _safe_content(content: Any, trimmer: Trimmer) -> Any:
+    if not isinstance(content, list):
+        return content
+    visible = [block for block in content if block["type"] not in THINKING]
+    if len(visible) < len(content):
+        trimmer.note_sealed_reasoning()
+    blocks = known_parts(visible, BLOCKS)
+    return [block | chat.present(content=known_parts(block.get("content"), BLOCKS)) for block in blocks]
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
-    return request | {"system": text}
+    others = [message for message in request["messages"] if message["role"] != "system"]
+    return request | {"system": text, "messages": others}
 
 
 def with_user_text(request: JsonObject, text: str) -> JsonObject:
-    return request | {"messages": chat.with_user_text(request["messages"], text)}
+    return request | {"messages": chat.with_user_text(request["messages"], "content", chat.text_part(text))}

@@ -1,22 +1,32 @@
-"""Gemini's generateContent bodies, in the REST API's camelCase or the SDK's snake_case. Read only."""
+"""Gemini's generateContent API. Requests are taken as `gemini_spelling` leaves them."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from pydantic.alias_generators import to_camel
-
 from detectors.conversation import JsonObject
-from monitor.providers import chat
+from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
-from monitor.providers.safe_json import as_text
+from monitor.providers.apis.gemini_spelling import camel, json_schema
+from monitor.providers.safe_json import as_text, parse_if_json
+from monitor.providers.trimming import Trimmer
 
-_TO_CHAT = {
+CAP: tuple[str, ...] = ("generationConfig", "maxOutputTokens")
+_FROM_CHAT = {
     "temperature": "temperature",
-    "topP": "top_p",
+    "top_p": "topP",
+    "top_k": "topK",
+    "seed": "seed",
+    "frequency_penalty": "frequencyPenalty",
+    "presence_penalty": "presencePenalty",
+}
+_TO_CHAT = {own: name for name, own in _FROM_CHAT.items()} | {
     "maxOutputTokens": "max_tokens",
     "stopSequences": "stop",
-    "seed": "seed",
 }
+PARTS = ("text", "functionCall", "functionResponse", "inlineData", "fileData")
+_MODES = {"required": "ANY", "none": "NONE"}
+_THINKING_BUDGETS = {"none": 0, "disable": 0, "minimal": 1024, "low": 1024, "medium": 8192, "high": 24576}
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:
@@ -27,31 +37,33 @@ def is_response(body: JsonObject) -> bool:
     return bool(body.keys() & {"candidates", "promptFeedback", "prompt_feedback"})
 
 
-def _camel(body: JsonObject | None) -> JsonObject:
-    fields = (body or {}).items()
-    return {to_camel(key) if "_" in key else key: value for key, value in fields if value is not None}
-
-
 def request_to_chat(request: JsonObject) -> JsonObject:
-    request = _camel(request)
-    settings = request | _camel(request.get("config")) | _camel(request.get("generationConfig"))
-    if settings.get("cachedContent"):
+    if request.get("cachedContent"):
         raise Unusable("missing_history")
-    system, contents = settings.get("systemInstruction"), request["contents"]
-    messages = chat.messages_from("system", parts_of(system)) if system else []
-    for content in contents if isinstance(contents, list) else [contents]:
-        spoken_by_model = isinstance(content, dict) and content.get("role") in ("model", "assistant")
-        messages += chat.messages_from("assistant" if spoken_by_model else "user", parts_of(content))
-    declared = [_camel(tool).get("functionDeclarations", ()) for tool in settings.get("tools", ())]
-    tools = [chat.function_tool(f, _schema(_camel(f), "parameters")) for group in declared for f in group]
-    mode = _camel(_camel(settings.get("toolConfig")).get("functionCallingConfig")).get("mode", "")
+    system, settings = request.get("systemInstruction"), request.get("generationConfig") or {}
+    messages = chat.messages_from("system", parts_of(system["parts"])) if system else []
+    for content in request["contents"]:
+        role = "assistant" if content["role"] in ("model", "assistant") else "user"
+        messages += chat.messages_from(role, parts_of(content["parts"]))
+    declared = [each for tool in request.get("tools", ()) for each in tool.get("functionDeclarations", ())]
+    thinking = settings.get("thinkingConfig", {})
     return chat.renamed(settings, _TO_CHAT) | chat.present(
         model=request.get("model"),
         messages=messages,
-        tools=tools or None,
-        tool_choice={"ANY": "required", "NONE": "none"}.get(mode) if tools else None,
+        tools=[chat.function_tool(each, _schema(each, "parameters")) for each in declared] or None,
+        tool_choice=_choice(request) if declared else None,
         response_format=_format(settings),
+        reasoning_effort="none"
+        if thinking.get("thinkingBudget") == 0
+        else thinking.get("thinkingLevel", "").lower() or None,
     )
+
+
+def _choice(request: JsonObject) -> Any:
+    calling = request.get("toolConfig", {}).get("functionCallingConfig", {})
+    if calling.get("mode") == "ANY" and len(names := calling.get("allowedFunctionNames", ())) == 1:
+        return chat.forced_choice(names[0])
+    return next((choice for choice, mode in _MODES.items() if mode == calling.get("mode")), None)
 
 
 def _format(settings: JsonObject) -> JsonObject | None:
@@ -62,68 +74,133 @@ def _format(settings: JsonObject) -> JsonObject | None:
 
 
 def _schema(holder: JsonObject, key: str) -> Any:
-    return _json_schema(holder[key]) if key in holder else holder.get(f"{key}JsonSchema")
+    return json_schema(holder[key]) if key in holder else holder.get(f"{key}JsonSchema")
 
 
-def _json_schema(schema: JsonObject) -> JsonObject:
-    """Gemini writes types in capitals, counts as strings, and `nullable` as OpenAPI does."""
-    schema = _camel(schema)
-    schema.pop("propertyOrdering", None)
-    if "type" in schema:
-        kind = schema["type"].lower()
-        schema["type"] = [kind, "null"] if schema.pop("nullable", False) else kind
-    if "items" in schema:
-        schema["items"] = _json_schema(schema["items"])
-    if "anyOf" in schema:
-        schema["anyOf"] = list(map(_json_schema, schema["anyOf"]))
-    if "properties" in schema:
-        schema["properties"] = {name: _json_schema(each) for name, each in schema["properties"].items()}
-    counts = chat.picked(schema, ("minItems", "maxItems", "minLength", "maxLength"))
-    return schema | {key: int(count) for key, count in counts.items()}
-
-
-def parts_of(content: Any) -> Iterator[JsonObject]:
-    parts = content.get("parts") or () if isinstance(content, dict) else content
-    for given in [parts] if isinstance(parts, str | dict) else parts:
-        part: JsonObject = {"text": given} if isinstance(given, str) else _camel(given)
+def parts_of(parts: list[JsonObject]) -> Iterator[JsonObject]:
+    for part in map(camel, parts):
         if call := part.get("functionCall"):
             yield chat.tool_call(call.get("id"), call["name"], call.get("args"))
         elif result := part.get("functionResponse"):
             yield chat.tool_result(chat.answered_call(result), as_text(result.get("response")))
+            yield from parts_of(result.get("parts") or [])
         elif "inlineData" in part or "fileData" in part:
-            yield chat.MEDIA
+            file = camel(part.get("inlineData"))
+            yield files.part_for(file.get("mimeType"), file.get("data"))
         elif "text" in part and not part.get("thought"):
             yield chat.text_part(part["text"])
 
 
+def request_from_chat(request: JsonObject) -> JsonObject:
+    prompt, effort = chat.prompt_of(request), request.get("reasoning_effort")
+    called = {c["id"]: c["function"]["name"] for m in request["messages"] for c in chat.calls_of(m)}
+    turns = chat.turns_of(request, partial(_part_from, called))
+    declared = [
+        chat.picked(function, ("name", "description"))
+        | chat.renamed(function, {"parameters": "parametersJsonSchema"})
+        for function in chat.functions_of(request)
+    ]
+    names = prompt.forced_tool and [prompt.forced_tool]
+    calling = chat.present(mode=_MODES.get(prompt.tool_choice), allowedFunctionNames=names)
+    settings = chat.renamed(request, _FROM_CHAT) | chat.present(
+        maxOutputTokens=prompt.max_tokens,
+        stopSequences=chat.stops_of(request) or None,
+        responseMimeType="application/json" if prompt.json_mode else None,
+        responseJsonSchema=prompt.json_schema,
+        thinkingConfig={"thinkingBudget": _THINKING_BUDGETS[effort]} if effort in _THINKING_BUDGETS else None,
+    )
+    return chat.present(
+        model=request.get("model"),
+        systemInstruction={"parts": [{"text": system}]} if (system := chat.system_text(prompt)) else None,
+        contents=[
+            {"role": "model" if role == "assistant" else role, "parts": parts} for role, parts in turns
+        ],
+        generationConfig=settings or None,
+        tools=[{"functionDeclarations": declared}] if declared else None,
+        toolConfig={"functionCallingConfig": calling} if declared and calling else None,
+    )
+
+
+def _part_from(called: dict[str, str], part: JsonObject) -> JsonObject:
+    if "function" in part:
+        call = {"name": part["function"]["name"], "args": chat.arguments_of(part)}
+        return {"functionCall": call, "thoughtSignature": chat.ANY_SIGNATURE}
+    if "role" in part:
+        result = parse_if_json(chat.text_of(part["content"]))
+        response = result if isinstance(result, dict) else {"result": result}
+        return {"functionResponse": {"name": called[part["tool_call_id"]], "response": response}}
+    if not files.is_file(part):
+        return {"text": part["text"]}
+    file = files.inline(part)
+    return {"inlineData": {"mimeType": file.media_type, "data": file.data}}
+
+
 def response_to_chat(response: JsonObject) -> JsonObject:
-    response = _camel(response)
+    response = camel(response)
     if not response.get("candidates"):
         raise Unusable("error" if response.get("promptFeedback") else "no_content")
-    candidate, usage = _camel(response["candidates"][0]), _camel(response.get("usageMetadata"))
+    candidate, usage = camel(response["candidates"][0]), camel(response.get("usageMetadata"))
     content, finish = candidate.get("content") or {}, candidate.get("finishReason")
-    parts = list(parts_of(content))
+    parts = list(parts_of(content.get("parts") or []))
     # An empty reply is a role with no parts. Anything else that holds no part was not understood.
     if finish in (None, "STOP") and content.keys() != {"role"} and content.get("parts") != [] and not parts:
         raise Unusable("no_content")
     thought = usage.get("thoughtsTokenCount", 0)
     written = usage.get("candidatesTokenCount", 0) + thought
+    cached = usage.get("cachedContentTokenCount")
     return chat.completion(
         parts,
         finish,
         id=response.get("responseId"),
         model=response.get("modelVersion"),
-        usage=chat.usage_from(usage.get("promptTokenCount"), written, thought),
+        usage=chat.usage_from(usage.get("promptTokenCount"), written, thought, cached_tokens=cached),
         reasoned=any(part.get("thought") for part in content.get("parts") or ()),
     )
 
 
 def assemble(chunks: list[JsonObject]) -> JsonObject:
-    chunks = list(map(_camel, chunks))
-    candidates = [_camel(each) for chunk in chunks for each in chunk.get("candidates", ())[:1]]
+    chunks = list(map(camel, chunks))
+    candidates = [camel(each) for chunk in chunks for each in chunk.get("candidates", ())[:1]]
     if not candidates:
         return chunks[-1]
-    if "finishReason" not in candidates[-1]:
-        raise Unusable("truncated")
+    finish = next(
+        (c["finishReason"] for c in reversed(candidates) if "finishReason" in c), chat.NO_STOP_REASON
+    )
     parts = [part for each in candidates for part in each.get("content", {}).get("parts") or ()]
-    return chunks[-1] | {"candidates": [candidates[-1] | {"content": {"parts": parts}}]}
+    return chunks[-1] | {"candidates": [{"content": {"parts": parts}, "finishReason": finish}]}
+
+
+def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
+    body = trimmer.fields(request, "gemini")
+    if settings := body.get("generationConfig"):
+        if {kind.upper() for kind in settings.get("responseModalities", ())} - {"TEXT"}:
+            raise Unusable("not_text")
+        body["generationConfig"] = chat.without(settings, ("candidateCount",))
+    turns = [turn | {"parts": list(_safe_parts(turn["parts"], trimmer))} for turn in body["contents"]]
+    body["contents"] = [turn for turn in turns if turn["parts"]]
+    # One entry may hold several tools.
+    body["tools"] = [{kind: held} for tool in body.get("tools", ()) for kind, held in tool.items()]
+    body = trimmer.tools(body, lambda tool: "functionDeclarations" in tool, forced=False)
+    if calling := body.pop("toolConfig", {}).get("functionCallingConfig"):  # The rest holds the user's place.
+        body["toolConfig"] = {"functionCallingConfig": calling}
+    return body
+
+
+def _safe_parts(parts: list[JsonObject], trimmer: Trimmer) -> Iterator[JsonObject]:
+    for part in parts:
+        signature = part.get("thoughtSignature")
+        if part.get("thought") or signature not in (None, chat.ANY_SIGNATURE):
+            trimmer.note_sealed_reasoning()
+        if part.keys() & {"executableCode", "codeExecutionResult", "toolCall", "toolResponse"}:
+            raise Unusable("server_tools")
+        if part.keys() & PARTS and not part.get("thought"):
+            stand_in = chat.ANY_SIGNATURE if signature and "functionCall" in part else None
+            yield chat.without(part, ("thoughtSignature",)) | chat.present(thoughtSignature=stand_in)
+
+
+def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
+    return request | {"systemInstruction": {"parts": [{"text": text}]}}
+
+
+def with_user_text(request: JsonObject, text: str) -> JsonObject:
+    return request | {"contents": chat.with_user_text(request["contents"], "parts", {"text": text})}

@@ -5,24 +5,13 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
-from monitor.providers.safe_requests import ROUTING_FIELDS, known_fields, text_only, without_server_tools
+from monitor.providers.trimming import Trimmer, known_parts
 
-HEADERS: dict[str, str] = {}
-KEY_HEADER: str | None = None
-_SAFE_FIELDS = (
-    f"{ROUTING_FIELDS} messages max_tokens max_completion_tokens stop seed frequency_penalty "
-    "presence_penalty logprobs top_logprobs response_format parallel_tool_calls logit_bias functions "
-    "function_call reasoning_effort verbosity "
-    # Those of the servers for open models:
-    "top_k min_p repetition_penalty repeat_penalty chat_template_kwargs enable_thinking thinking "
-    "reasoning guided_json guided_choice guided_regex guided_grammar grammar structured_outputs"
-)
+CAP: tuple[str, ...] = ("max_tokens",)
+_PARTS = {kind: (kind,) for kind in ("text", "refusal", "image_url", "input_audio", "file", "media")}
+_SEALED = ("thinking_blocks", "reasoning_details", "reasoning_items")  # LiteLLM's and OpenRouter's.
 _OF_A_COMPLETION = {"id", "object", "model", "usage"}
 _STREAM_KEYS = ("id", "created", "model", "system_fingerprint", "provider", "service_tier", "usage")
-
-
-def url_at(base: str) -> str:
-    return base.removesuffix("/chat/completions") + "/chat/completions"
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:
@@ -35,11 +24,12 @@ def is_response(body: JsonObject) -> bool:
     return choices is not None
 
 
-def _unchanged(body: JsonObject) -> JsonObject:
-    return body
+def request_to_chat(request: JsonObject) -> JsonObject:
+    return request
 
 
-request_to_chat = request_from_chat = _unchanged
+def request_from_chat(request: JsonObject) -> JsonObject:
+    return chat.without(request, ("top_k",))  # Only the servers for open models take it.
 
 
 def response_to_chat(response: JsonObject) -> JsonObject:
@@ -84,20 +74,27 @@ def _merged_calls(deltas: list[JsonObject]) -> list[JsonObject]:
     return calls
 
 
-def safe_request(request: JsonObject) -> JsonObject:
-    body = known_fields(request, _SAFE_FIELDS)
-    body["messages"] = list(map(_safe_message, body["messages"]))
-    return without_server_tools(body, lambda tool: tool.get("type") == "function")
+def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
+    body = trimmer.fields(request, "openai-chat")
+    body["messages"] = [_safe_message(message, trimmer) for message in body["messages"]]
+    return trimmer.chosen_tools(body, lambda tool: tool.get("type") in ("function", "custom"))
 
 
-def _safe_message(message: JsonObject) -> JsonObject:
+def _safe_message(message: JsonObject, trimmer: Trimmer) -> JsonObject:
     if message.get("audio") or message.get("images"):
-        raise Unusable("media")
-    kept = {"role": message["role"], "content": text_only(message.get("content"))}
+        raise Unusable("linked_file")
+    kept = {"role": message["role"], "content": known_parts(message.get("content"), _PARTS)}
     named = () if message["role"] == "user" else ("name",)  # On a user's message, a name identifies them.
-    kept |= chat.picked(message, ("tool_call_id", "function_call", *named))
-    calls = [chat.picked(call, ("id", "type", "function")) for call in message.get("tool_calls") or ()]
-    return kept | chat.present(tool_calls=calls or None)
+    kept |= chat.picked(message, ("tool_call_id", "function_call", "reasoning_content", "prefix", *named))
+    given = message.get("tool_calls") or ()
+    if any(map(message.get, _SEALED)) or any(call.get("extra_content") for call in given):
+        trimmer.note_sealed_reasoning()
+    return kept | chat.present(tool_calls=list(map(_safe_call, given)) or None)
+
+
+def _safe_call(call: JsonObject) -> JsonObject:
+    signed = {"google": {"thought_signature": chat.ANY_SIGNATURE}} if call.get("extra_content") else None
+    return chat.picked(call, ("id", "type", "function", "custom")) | chat.present(extra_content=signed)
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
@@ -108,4 +105,4 @@ def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
 
 
 def with_user_text(request: JsonObject, text: str) -> JsonObject:
-    return request | {"messages": chat.with_user_text(request["messages"], text)}
+    return request | {"messages": chat.with_user_text(request["messages"], "content", chat.text_part(text))}

@@ -4,24 +4,25 @@ from collections.abc import Iterator
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.providers import chat
+from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
 from monitor.providers.safe_json import as_text
-from monitor.providers.safe_requests import ROUTING_FIELDS, known_fields, text_only, without_server_tools
+from monitor.providers.trimming import Trimmer, known_parts
 
-HEADERS: dict[str, str] = {}
-KEY_HEADER: str | None = None
-_SAFE_FIELDS = (
-    f"{ROUTING_FIELDS} instructions input max_output_tokens text reasoning parallel_tool_calls "
-    "top_logprobs truncation"
-)
+CAP: tuple[str, ...] = ("max_output_tokens",)
+_OWN_TOOLS = ("function", "custom", "namespace", "tool_search")  # The search only reads the other three.
+_CALLS = ("function_call", "custom_tool_call")
+_RESULTS = ("function_call_output", "custom_tool_call_output")
+ITEMS = (*_CALLS, *_RESULTS, "reasoning", "item_reference", "tool_search_call", "tool_search_output")
+_ITEM_KEYS = ("type", "call_id", "namespace", "name", "arguments", "input", "execution", "tools")
+_PARTS = dict.fromkeys(("text", "input_text", "output_text"), ("text",)) | {
+    "refusal": ("refusal",),
+    "input_image": ("image_url", "detail"),
+    "input_file": ("filename", "file_data"),
+}
 _SHARED = ("model", "temperature", "top_p", "parallel_tool_calls", "service_tier", "provider")
 _KEPT_BY_PROVIDER = ("previous_response_id", "conversation", "prompt")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
-
-
-def url_at(base: str) -> str:
-    return base.removesuffix("/responses") + "/responses"
 
 
 def is_request(request: JsonObject, answered: bool) -> bool:
@@ -35,7 +36,7 @@ def is_response(body: JsonObject) -> bool:
 
 
 def has_output_items(items: list[Any]) -> bool:
-    return any(isinstance(item, dict) and item.get("type") in ("message", "function_call") for item in items)
+    return any(isinstance(item, dict) and item.get("type") in ("message", *_CALLS) for item in items)
 
 
 def _items_of(request: JsonObject) -> list[JsonObject]:
@@ -51,14 +52,14 @@ def request_to_chat(request: JsonObject) -> JsonObject:
     messages = [{"role": "system", "content": chat.text_of(instructions)}] if instructions else []
     for item in items:
         _add_item(messages, item)
-    functions = [tool for tool in request.get("tools") or () if tool.get("type") == "function"]
+    functions = list(functions_in(request.get("tools") or []))
     choice = request.get("tool_choice")
     if isinstance(choice, dict):
-        choice = chat.forced_choice(choice["name"]) if choice.get("type") == "function" else None
+        choice = chat.forced_choice(name) if (name := chat.forced_name(choice)) else choice.get("mode")
     return chat.picked(request, _SHARED) | chat.present(
         messages=messages,
         max_tokens=request.get("max_output_tokens"),
-        tools=[chat.function_tool(tool, tool.get("parameters")) for tool in functions] or None,
+        tools=functions or None,
         tool_choice=choice if functions else None,
         response_format=_format_to_chat(text.get("format")),
         reasoning_effort=(request.get("reasoning") or {}).get("effort"),
@@ -66,12 +67,23 @@ def request_to_chat(request: JsonObject) -> JsonObject:
     )
 
 
+def functions_in(tools: list[JsonObject]) -> Iterator[JsonObject]:
+    for tool in tools:
+        match tool.get("type"):
+            case "function":
+                yield chat.function_tool(tool, tool.get("parameters"))
+            case "custom":
+                yield chat.free_text_tool(tool)
+            case "namespace":
+                yield from functions_in(tool["tools"])
+
+
 def _add_item(messages: list[JsonObject], item: JsonObject) -> None:
     if "role" in item:
         messages.append({"role": item["role"], "content": _content(item.get("content"))})
-    elif item.get("type") == "function_call_output":
+    elif item.get("type") in _RESULTS:
         messages.append(chat.tool_result(item.get("call_id"), _content(item.get("output"))))
-    elif item.get("type") == "function_call":
+    elif item.get("type") in _CALLS:
         if not messages or messages[-1]["role"] != "assistant":
             messages.append({"role": "assistant", "content": None})
         messages[-1].setdefault("tool_calls", []).append(_call(item))
@@ -83,10 +95,16 @@ def _content(content: Any) -> Any:
 
 def _part(part: JsonObject) -> JsonObject:
     text = part.get("text", part.get("refusal"))
-    return chat.MEDIA if text is None else chat.text_part(text)
+    return (
+        files.part_at(part.get("image_url") or part.get("file_data"))
+        if text is None
+        else chat.text_part(text)
+    )
 
 
 def _call(item: JsonObject) -> JsonObject:
+    if item["type"] == "custom_tool_call":
+        return chat.free_text_call(item.get("call_id"), item)
     return chat.tool_call(item.get("call_id"), item["name"], item.get("arguments"))
 
 
@@ -114,13 +132,26 @@ def request_from_chat(request: JsonObject) -> JsonObject:
 
 
 def _items_from(message: JsonObject) -> Iterator[JsonObject]:
-    text, calls = chat.text_of(message.get("content")), chat.calls_of(message)
+    content, calls = _content_from(message.get("content")), chat.calls_of(message)
     if message["role"] in ("tool", "function"):
-        yield {"type": "function_call_output", "call_id": chat.answered_call(message), "output": text}
-    elif text or not calls:
-        yield {"role": message["role"], "content": text}
+        yield {"type": "function_call_output", "call_id": chat.answered_call(message), "output": content}
+    elif content or not calls:
+        yield {"role": message["role"], "content": content}
     for call in calls:
         yield {"type": "function_call", "call_id": call["id"], **call["function"]}
+
+
+def _content_from(content: Any) -> Any:
+    content = chat.content_from(chat.content_parts(content))
+    return content if isinstance(content, str) else list(map(_part_from, content))
+
+
+def _part_from(part: JsonObject) -> JsonObject:
+    if not files.is_file(part):
+        return {"type": "input_text", "text": part["text"]}
+    if (file := files.inline(part)).is_image:
+        return {"type": "input_image", "image_url": file.url, "detail": "auto"}
+    return {"type": "input_file", "filename": "file", "file_data": file.url}
 
 
 def response_to_chat(response: JsonObject) -> JsonObject:
@@ -128,10 +159,10 @@ def response_to_chat(response: JsonObject) -> JsonObject:
     if status not in ("completed", "incomplete"):
         raise Unusable("error" if status in ("failed", "cancelled") else "no_content")
     said = [part for item in output if item.get("type") == "message" for part in item["content"]]
-    calls = [_call(item) for item in output if item.get("type") == "function_call"]
+    calls = [_call(item) for item in output if item.get("type") in _CALLS]
     finish = (response.get("incomplete_details") or {}).get("reason") or status
     usage, parts = response.get("usage") or {}, list(map(_part, said))
-    unknown = chat.MEDIA in parts or not all(item.get("type") for item in output)
+    unknown = any(map(files.is_file, parts)) or not all(item.get("type") for item in output)
     if unknown or not (output or usage or status == "incomplete"):
         raise Unusable("no_content")
     thought = (usage.get("output_tokens_details") or {}).get("reasoning_tokens")
@@ -164,22 +195,24 @@ def assemble(events: list[JsonObject]) -> JsonObject:
     return {**(events[0].get("response") or {}), **ending, "output": output}
 
 
-def safe_request(request: JsonObject) -> JsonObject:
-    body = known_fields(request, _SAFE_FIELDS)
-    if isinstance(body["input"], list):
-        body["input"] = [_safe_item(item) for item in body["input"] if item.get("type") != "reasoning"]
-    return without_server_tools(body, lambda tool: tool.get("type") == "function")
+def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
+    body = trimmer.fields(request, "openai-responses")
+    if isinstance(items := body["input"], list):
+        body["input"] = [_safe_item(item) for item in items if item.get("type") != "reasoning"]
+        if len(body["input"]) < len(items):
+            trimmer.note_sealed_reasoning()
+    return trimmer.chosen_tools(body, lambda tool: tool.get("type") in _OWN_TOOLS)
 
 
 def _safe_item(item: JsonObject) -> JsonObject:
-    """Item ids go: they point into the provider's store, as reasoning items do."""
+    """Item ids go: they point into the provider's store."""
     if "role" in item:
-        return chat.picked(item, ("type", "role", "phase")) | {"content": text_only(item["content"])}
-    if item.get("type") == "function_call":
-        return chat.picked(item, ("type", "call_id", "name", "arguments"))
-    if item.get("type") == "function_call_output":
-        return chat.picked(item, ("type", "call_id")) | {"output": text_only(item["output"])}
-    raise Unusable("server_tools")
+        return chat.picked(item, ("type", "role", "phase")) | {
+            "content": known_parts(item["content"], _PARTS)
+        }
+    if item.get("type") not in ITEMS:
+        raise Unusable("missing_history" if item.get("type") == "compaction" else "server_tools")
+    return chat.picked(item, _ITEM_KEYS) | chat.present(output=known_parts(item.get("output"), _PARTS))
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
@@ -188,4 +221,6 @@ def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
 
 
 def with_user_text(request: JsonObject, text: str) -> JsonObject:
-    return request | {"input": chat.with_user_text(_items_of(request), text)}
+    return request | {
+        "input": chat.with_user_text(_items_of(request), "content", {"type": "input_text", "text": text})
+    }

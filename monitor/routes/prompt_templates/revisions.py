@@ -17,6 +17,7 @@ PARAMETERS = frozenset(
     | {"reasoning", "reasoning_effort", "thinking", "verbosity"}
     | {"response_format", "text", "output_config", "output_format"}
     | {"tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"}
+    | {"generationConfig", "toolConfig", "inferenceConfig", "outputConfig", "additionalModelRequestFields"}
 )
 _EDGE_WORDS = 50
 _EDGE_CHARS = 1000

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
@@ -10,12 +11,14 @@ from pathlib import Path
 from alerts.phrases import listing
 from detectors.change.effects import FEWEST_PROBES
 from monitor.errors import UserError
-from monitor.logs.exchange import Skip, by_reason
+from monitor.logs.exchange import Skip
+from monitor.logs.reasons import by_reason
 from monitor.logs.sources import open_source
 from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
 from monitor.routes.permissions import is_unconfirmed, may_store
 from monitor.routes.skipping import count_skips
+from monitor.routes.streams import WatchKey, key_of
 from monitor.store.database import open_store
 from monitor.store.panels import active_watches, panels, whole_probes
 from monitor.store.tables import Probe, Watch
@@ -76,7 +79,15 @@ class ProbeFinder:
             probes = whole_probes(session, owners)
         maker = self._previewer.maker
         current = ((maker.up_to_date(probe, owners[id]), owners[id]) for id, probe in probes.items())
-        return [self._task(probe, watch.route) for probe, watch in current if probe]
+        return [
+            self._task(probe, key_of(watch))
+            for probe, watch in current
+            if probe and self._may_hold(probe, watch)
+        ]
+
+    def _may_hold(self, probe: Probe, watch: Watch) -> bool:
+        """The daemon drops probes with files at its next start, if the route no longer allows them."""
+        return not probe.holds_files or self._config.route(watch.route).replay_files
 
     def _fresh(self, seen: Preview, sides: Sequence[Side], origin: str) -> list[Task]:
         usable = [stream for stream in seen.streams if stream.replayable]
@@ -89,9 +100,9 @@ class ProbeFinder:
             full = len(tasks) + self._config.compare.probes
             for probe in self._previewer.probes(stream):
                 if isinstance(probe, Skip):
-                    skipped[probe.reason] += 1
+                    skipped[str(probe)] += 1
                 else:
-                    tasks.append(self._task(probe, stream.key.route))
+                    tasks.append(self._task(probe, stream.key))
                 if len(tasks) == full:
                     break
         left_out = f" Skipped: {by_reason(skipped)}." if skipped else ""
@@ -122,11 +133,14 @@ class ProbeFinder:
         asked = any(route == name or fnmatchcase(route, name) for name in self._routes or ["*"])
         return asked and may_store(config, route) and not is_unconfirmed(config, watch.redacted_under)
 
-    def _task(self, probe: Probe, route: str) -> Task:
+    def _task(self, probe: Probe, watch: WatchKey) -> Task:
         most = bodies.prompt_of(probe.api, probe.request).max_tokens or probe.output_tokens
         expected = max(round(min(probe.output_tokens, most)), 1)
         checklist = self._previewer.scorer.load(probe.checks)
-        return Task(next(self._numbers), route, probe.api, probe.request, probe.streamed, checklist, expected)
+        task = Task(
+            next(self._numbers), watch.route, probe.api, probe.request, probe.streamed, checklist, expected
+        )
+        return replace(task, served_by=(watch.endpoint, watch.model))
 
 
 def _serves(side: Side, watch: Watch) -> bool:

@@ -42,6 +42,7 @@ class Task:
     study: str = ""
     variant: str = ""
     own_checks: Checklist | None = None  # What a new system prompt asks for. `checklist` is the old one's.
+    served_by: tuple[str, str] = ("", "")
 
     @cached_property
     def prompt(self) -> Prompt:

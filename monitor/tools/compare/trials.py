@@ -33,7 +33,7 @@ def trials_of(
     on_outcome: Callable[[CallOutcome], object],
 ) -> list[Trial]:
     requests = [
-        ReplayRequest(s.endpoint.name, s.model, t.api, t.body, t.streamed, t.reply_tokens)
+        ReplayRequest(s.endpoint.name, s.model, t.api, t.body, t.streamed, t.reply_tokens, t.served_by)
         for s, t in sendings
     ]
     outcomes = replayer.send_all(requests, on_outcome=on_outcome)

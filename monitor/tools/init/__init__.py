@@ -10,6 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from alerts.phrases import percent
 from monitor.config import Config
 from monitor.routes.streams import Stream
+from monitor.tools.init.clouds import CLOUDS, cloud_draft
 from monitor.tools.init.endpoints import drafts, guesses
 from monitor.tools.preview import Preview
 
@@ -39,6 +40,7 @@ def draft_config(config: Config, seen: Preview) -> str:
         topics=kafka and kafka.topics,
         guesses=guessed,
         drafts=drafts(seen.exchanges, guessed),
+        clouds={name: cloud_draft(name, seen.exchanges) for name in CLOUDS},
         routes=_routes([s for s in seen.streams if s.key.route not in renamed], len(seen.exchanges)),
         renamed=len(renamed),
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from monitor.config.vendors import OTHER, maker_of
 from monitor.logs.exchange import Exchange
 
-_GATEWAY_FORMATS = ("litellm", "helicone")
+_GATEWAY_FORMATS = ("litellm", "helicone", "kong", "azure-api-management")
 _MAKERS = {
     "openai": ("openai-chat", "https://api.openai.com/v1"),
     "anthropic": ("anthropic", "https://api.anthropic.com"),

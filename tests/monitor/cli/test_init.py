@@ -55,8 +55,33 @@ def test_traffic_that_went_another_way_gets_a_blank_to_fill_in_and_no_public_hos
     out = init(*records)
     assert endpoints_in(out) == {}
     assert "Fill in" in out.read_text()
-    out.write_text(re.sub(r"(?m)^  # (?=- name|  )", "  ", out.read_text()))
+    out.write_text(
+        re.sub(r"(?m)^  # (?=- name|  )", "  ", out.read_text()).replace("YOUR-REGION", "us-east-1")
+    )
     assert endpoints_in(out) == drafted
+
+
+def test_a_cloud_is_drafted_at_the_one_place_that_its_logs_show(init):
+    converse = {"messages": [{"role": "user", "content": [{"text": "Hi"}]}], "inferenceConfig": {}}
+    said = {"output": {"message": {"content": [{"text": "Hello"}]}}, "stopReason": "end_turn"}
+    bedrock = {"modelId": "nova", "region": "eu-west-1", "input": {"inputBodyJson": converse}}
+    vertex = {
+        "model": "projects/shop/locations/global/publishers/google/models/gemini-3",
+        "full_request": {"contents": "See projects/other/locations/us."},
+        "full_response": {"candidates": [{"content": {"parts": [{"text": "Hello"}]}}]},
+    }
+    azure = native("gpt-4o") | {"base_url": "https://shop.openai.azure.com/openai/deployments/gpt-4o"}
+    drafted = load_config(init(bedrock | {"output": {"outputBodyJson": said}}, vertex, azure)).endpoints
+    assert {(each.api, each.auth, each.base_url, *each.models) for each in drafted} == {
+        ("bedrock-converse", "aws", "https://bedrock-runtime.eu-west-1.amazonaws.com", "nova"),
+        (
+            "gemini",
+            "google",
+            "https://aiplatform.googleapis.com/v1/projects/shop/locations/global",
+            "gemini-3",
+        ),
+        ("openai-chat", "entra", "https://shop.openai.azure.com/openai/v1", "gpt-4o"),
+    }
 
 
 def test_a_maker_that_is_called_directly_is_still_guessed(init):

@@ -191,6 +191,9 @@ def test_a_clock_jump(production, days):
 
 def test_three_replicas_of_which_one_is_paused_and_one_killed(production):
     world = production
+    world.configure(
+        alerts={"slack": world.settings["alerts"]["slack"] | {"post_notices": False}}
+    )  # Of latency.
     models = ["a", "b", "c"]
     for model in models:
         world.traffic(model=model)

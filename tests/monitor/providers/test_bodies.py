@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from detectors.conversation import Reply, ToolCall, Turn
 from monitor.providers import bodies
 from monitor.providers.answer import Usage
-from monitor.providers.apis import REPLAYED, gemini
+from monitor.providers.apis import REPLAYED
+from monitor.providers.apis.gemini_spelling import as_on_the_wire
 from tests.support.provider import Say
-from tests.support.provider_bodies import RESPONSES, wrong_parameter
+from tests.support.provider_bodies import RESPONSES
+from tests.support.vendor_types import validate
 
 APIS = list(RESPONSES)
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}}
@@ -25,8 +27,8 @@ CHAT = {
         {"role": "system", "content": "Be brief."},
         {"role": "user", "content": "Find 7."},
         {"role": "assistant", "content": None, "tool_calls": CALLS},
-        {"role": "tool", "tool_call_id": "c1", "content": "here"},
-        {"role": "tool", "tool_call_id": "c2", "content": "there"},
+        {"role": "tool", "tool_call_id": "c1", "content": '{"at": "here"}'},
+        {"role": "tool", "tool_call_id": "c2", "content": '{"at": "there"}'},
     ],
     "tools": [{"type": "function", "function": {"name": "find", "parameters": SCHEMA}}],
     "tool_choice": {"type": "function", "function": {"name": "find"}},
@@ -47,9 +49,10 @@ def test_the_prompt_holds_what_the_request_demands():
 @pytest.mark.parametrize(("source", "target"), list(permutations(APIS, 2)))
 def test_translation_keeps_the_prompt_and_the_calls_and_suits_the_target(source, target):
     translated = bodies.translate(in_api(source), source, target)
-    assert wrong_parameter(target, translated) is None
+    validate(target, translated)
     assert bodies.prompt_of(target, translated) == PROMPT
-    assert bodies.translate(translated, target, "openai-chat")["messages"] == CHAT["messages"]
+    if "gemini" not in (source, target):  # Its calls have no ids.
+        assert bodies.translate(translated, target, "openai-chat")["messages"] == CHAT["messages"]
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -86,7 +89,5 @@ def test_anthropic_s_cached_tokens_count_as_input():
 def test_a_gemini_schema_becomes_json_schema():
     schema = {"type": "OBJECT", "properties": {"user_id": {"type": "STRING", "nullable": True}}}
     config = {"responseMimeType": "application/json", "responseSchema": schema}
-    prompt = bodies.prompt_of(
-        "openai-chat", gemini.request_to_chat({"contents": "Hi", "generationConfig": config})
-    )
+    prompt = bodies.prompt_of("gemini", as_on_the_wire({"contents": "Hi", "generationConfig": config}))
     assert prompt.json_schema == {"type": "object", "properties": {"user_id": {"type": ["string", "null"]}}}

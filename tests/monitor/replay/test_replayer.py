@@ -11,7 +11,7 @@ from monitor.replay.replayer import Replayer
 from tests.support.provider import Fault, Provider, Say
 from tests.support.replays import ask, kinds, send
 
-APIS = ["openai-chat", "openai-responses", "anthropic"]
+APIS = ["openai-chat", "openai-responses", "anthropic", "gemini", "bedrock-converse"]
 AT_ONCE = {"retry-after-ms": "0"}
 
 
@@ -22,7 +22,8 @@ def test_each_api_gives_the_same_reply_whole_or_streamed(provider, api, stream):
     provider.script = lambda _: Say("你好 there", (call,), model="m-0515")
     [outcome] = send(provider, [ask(stream=stream, max_tokens=50)], api=api)
     assert outcome.answer.reply == Reply("你好 there", (call,), "tool_calls")
-    assert (outcome.answer.served_model, outcome.usage.output_tokens) == ("m-0515", 3)
+    assert outcome.answer.served_model == (None if api == "bedrock-converse" else "m-0515")
+    assert outcome.usage.output_tokens == 3
     assert (outcome.first_token is not None) == stream
     assert provider.calls[0].prompt.max_tokens == 50
 
@@ -36,7 +37,8 @@ def test_a_plain_provider_gets_the_body_unchanged_but_for_the_model(provider):
 
 def test_what_translation_or_the_config_drops_is_recorded(provider):
     request = ask(temperature=0.2, seed=1, stop="END", max_tokens=9)
-    assert send(provider, [request], api="anthropic")[0].dropped == ("seed", "temperature")
+    assert send(provider, [request], api="anthropic")[0].dropped == ("seed",)
+    assert provider.calls[-1].body["temperature"] == 0.2
     assert send(provider, [request], drop_parameters="seed")[0].dropped == ("seed",)
     assert "seed" not in provider.calls[-1].body
 

@@ -23,7 +23,7 @@ def stored(**request):
     [exchange] = RecordReader(FormatConfig()).read(
         json.dumps({"request": {"model": "m", **request}}).encode(), "x"
     )
-    return replayable(exchange)
+    return safe if isinstance(safe := replayable(exchange), Skip) else safe.body
 
 
 def endpoint(name="main", **settings):

@@ -19,3 +19,7 @@ namespace: {{ .Release.Namespace }}
 labels:
   {{- include "driftpanel.labels" . | nindent 2 }}
 {{- end }}
+
+{{- define "driftpanel.serviceAccount" -}}
+{{- .Values.serviceAccount.name | default (ternary (include "driftpanel.name" .) "" .Values.serviceAccount.create) -}}
+{{- end }}

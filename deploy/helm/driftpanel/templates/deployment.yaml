@@ -16,14 +16,17 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "driftpanel.labels" . | nindent 8 }}
+        {{- merge (include "driftpanel.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
         checksum/config: {{ include (print .Template.BasePath "/configmap.yaml") . | sha256sum }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
     spec:
-      automountServiceAccountToken: false
+      {{- with include "driftpanel.serviceAccount" . }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
+      automountServiceAccountToken: false  # Each cloud projects a token of its own.
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
       securityContext:
@@ -52,14 +55,19 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          {{- with .Values.postgresql.secret }}
+          {{- if or .Values.postgresql.secret .Values.env }}
           env:
+            {{- range .Values.env }}
+            - {{ toJson . }}
+            {{- end }}
+            {{- with .Values.postgresql.secret }}
             - name: DRIFTPANEL_DATABASE
               valueFrom:
                 secretKeyRef: {name: {{ quote . }}, key: url}
             - name: DRIFTPANEL_KEY
               valueFrom:
                 secretKeyRef: {name: {{ quote . }}, key: key}
+            {{- end }}
           {{- end }}
           {{- with .Values.envFromSecrets }}
           envFrom:
@@ -90,6 +98,9 @@ spec:
             {{- range $index, $name := .Values.mountSecrets }}
             - {name: secret-{{ $index }}, mountPath: "/etc/driftpanel-secrets/{{ $name }}", readOnly: true}
             {{- end }}
+            {{- range .Values.volumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - name: config
           configMap: {name: {{ include "driftpanel.name" . }}}
@@ -103,4 +114,7 @@ spec:
         {{- range $index, $name := .Values.mountSecrets }}
         - name: secret-{{ $index }}
           secret: {secretName: {{ quote $name }}}
+        {{- end }}
+        {{- range .Values.volumes }}
+        - {{ toJson . }}
         {{- end }}

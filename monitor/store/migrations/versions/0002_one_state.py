@@ -61,6 +61,8 @@ def _add_columns() -> None:
             op.add_column(table, sa.Column(name, sa.Integer(), nullable=False, server_default="0"))
     for table, name, kind, default in (
         ("watch", "alerts", sa.JSON, "{}"),
+        ("watch", "fidelity", sa.JSON, "{}"),
+        ("probe", "holds_files", sa.Boolean, "0"),
         ("replay", "departures", sa.JSON, "{}"),
         ("trouble", "watches", sa.JSON, "[]"),
         ("probe", "surrogates", sa.JSON, "[]"),

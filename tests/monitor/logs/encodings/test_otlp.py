@@ -21,7 +21,7 @@ from monitor.providers.replay_mark import MARK
 from tests.support.encodings import gen_ai, otlp_events, otlp_json, otlp_spans
 from tests.support.world import driftpanel
 
-CAPTURED = Path(__file__).parents[3] / "data" / "otel-chat-schema.pb"
+CAPTURED = Path(__file__).parents[3] / "data" / "field" / "traced" / "otel-chat-schema.pb"
 
 
 def call(text="Hi", **more):

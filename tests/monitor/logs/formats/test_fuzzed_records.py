@@ -54,8 +54,8 @@ def assert_sound(raw):
         texts = [item.id, item.model, item.prompt.text, item.answer.reply.content if item.answer else ""]
         assert b"\0" not in "".join(texts).encode()
         assert orjson.loads(orjson.dumps(native_record(item)))["request"]["messages"]
-        if not isinstance(body := replayable(item), Skip):
-            assert bodies.prompt_of(item.api, body).turns
+        if not isinstance(safe := replayable(item), Skip):
+            assert bodies.prompt_of(item.api, safe.body).turns
 
 
 @bounded
