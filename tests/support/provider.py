@@ -158,7 +158,7 @@ class _Handler(BaseHTTPRequestHandler):
         named = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         lines = [f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(named, events, strict=True)]
         lines += ["data: [DONE]\n\n"] if call.api == "openai-chat" else []
-        text = "".join(lines[:2] if say.cut else lines)
+        text = "".join(lines[:-1][:2] if say.cut else lines)
         return self._send(200, text, {"content-type": "text/event-stream", **say.headers}, drip=say.drip)
 
     def _send_frames(self, call, events):

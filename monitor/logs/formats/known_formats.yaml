@@ -171,7 +171,8 @@ mlflow:
       dropped_parts: droppedAttributesCount
       address: attributes.server.address attributes.gen_ai.openai.api_base attributes.openai.api_base
       sdk: attributes.llm.provider attributes.gen_ai.provider.name attributes.gen_ai.system attributes.llm.system
-      response_id: attributes.gen_ai.response.id
+      response_id: attributes.gen_ai.response.id attributes.output.value.id
+      body: attributes.output.value
     route: attributes.route attributes.metadata.route
     model: attributes.mlflow.spanInputs.model attributes.mlflow.llm.model attributes.invocation_params.model
     sdk: attributes.mlflow.llm.provider
@@ -223,8 +224,6 @@ openinference:
     mixed_parameters: attributes.input.value.kwargs
     tools: attributes.llm.tools
     response: attributes.llm.output_messages attributes.output.value
-    body: attributes.output.value
-    response_id: attributes.output.value.id
     finish: attributes.llm.finish_reason attributes.output.value.choices.0.finish_reason
       attributes.output.value.stop_reason
     input_tokens: attributes.llm.token_count.prompt

@@ -377,10 +377,10 @@ def test_a_stop_does_not_wait_for_the_rest_of_an_intake(live, monkeypatch):
     with live.daemon() as daemon:
         redact = Redactor.with_surrogates
 
-        def redact_then_stop(redactor, body, earlier):
+        def redact_then_stop(redactor, body, earlier, spared):
             redacted.append(body)
             daemon.stopping.set()
-            return redact(redactor, body, earlier)
+            return redact(redactor, body, earlier, spared)
 
         monkeypatch.setattr(Redactor, "with_surrogates", redact_then_stop)
         daemon.cycle()

@@ -35,10 +35,10 @@ def test_personal_data_is_stored_from_no_part_of_a_record_reply_or_error(world):
 def test_a_request_that_cannot_be_redacted_is_dropped_and_counted(world, monkeypatch):
     redact = Redactor.with_surrogates
 
-    def fail_on_one(self, body, earlier):
+    def fail_on_one(self, body, earlier, spared):
         if "unlucky" in json.dumps(body):
             raise RedactionFailed("error")
-        return redact(self, body, earlier)
+        return redact(self, body, earlier, spared)
 
     monkeypatch.setattr(Redactor, "with_surrogates", fail_on_one)
     world.write(world.record("An unlucky one"), world.record("A lucky one"))
