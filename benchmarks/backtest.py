@@ -55,14 +55,21 @@ def write_steady_log(path: Path, size: int) -> None:
 
 
 def cost(scratch: Path) -> None:
-    header("steady records", "CPU seconds", "peak MB", "false alarms")
+    header("steady records", "CPU seconds", "peak MB", "false regressions", "false notices")
     for size in SIZES:
         write_steady_log(scratch, size)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         changes = backtest(scratch)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        row(f"{size:,}", f"{seconds:.0f}", f"{after.ru_maxrss / 1024:.0f}", len(changes))
+        regressions = sum(change["severity"] == "regression" for change in changes)
+        row(
+            f"{size:,}",
+            f"{seconds:.0f}",
+            f"{after.ru_maxrss / 1024:.0f}",
+            regressions,
+            len(changes) - regressions,
+        )
 
 
 def main() -> None:

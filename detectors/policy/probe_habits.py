@@ -1,6 +1,6 @@
 """Each probe learns its usual shape and values from its first replies, and later ones are held to those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from detectors.checks.habits import Departure, Habits, Shares, learn_request, rates_of, shares_of
@@ -8,7 +8,7 @@ from detectors.checks.learning import Example, never_met, unmet_shares
 from detectors.checks.scorecard import Scorecard
 from detectors.checks.traits import fixed_words_of
 from detectors.observation import Metric
-from detectors.policy.thresholds import WARM_REPLIES
+from detectors.policy.thresholds import MOST_WAVERING, WARM_REPLIES, WAVERING
 
 
 @dataclass
@@ -56,3 +56,11 @@ class ProbeHabits:
         """With its text for its id. A mark whose text is unknown keeps only its kind."""
         how, id = departure
         return Departure(how, self.names.get(id) or fixed_words_of(id))
+
+
+def allowance_for_wavering(wavered: Collection[bool]) -> float:
+    """What is added to the minimum fall of `answers`, given whether each probe wavered while it learnt.
+
+    A value that a wavering model gave nearly every time was partly luck, which later replies do not share.
+    """
+    return min(WAVERING * sum(wavered) / (len(wavered) or 1), MOST_WAVERING)

@@ -14,6 +14,7 @@ from detectors.policy.differences import Differences, fresh_differences
 from detectors.policy.inputs import ProbeView, WatchView
 from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import size_of
+from detectors.policy.probe_habits import allowance_for_wavering
 from detectors.policy.settings import Settings
 from detectors.policy.state import WatchState
 
@@ -89,7 +90,7 @@ class PooledWatch:
         allowance = max(lost - thresholds.LOST_FOR_FREE, 0) * thresholds.WIDENED_BY[MEANINGS[metric].scale]
         if metric is Metric.ANSWERS:
             learnt = [memory.usual.habits.wavers for memory in self.memories if memory.usual.habits]
-            allowance += min(thresholds.WAVERING * sum(learnt) / (len(learnt) or 1), thresholds.MOST_WAVERING)
+            allowance += allowance_for_wavering(learnt)
         return minimum(metric, self.settings) + allowance
 
     def matters(self, difference: Difference) -> bool:

@@ -14,6 +14,7 @@ from detectors.change.minimum_effect import harm, is_small, pages
 from detectors.change.ranks import Floats
 from detectors.change.series import RequestPattern, Series, SeriesChange
 from detectors.observation import EXPENSES, LEARNT, RATES, Metric
+from detectors.policy.probe_habits import allowance_for_wavering
 from monitor.config.replay import PagingConfig
 from monitor.tools.backtest.scores import RouteScores
 
@@ -56,9 +57,9 @@ def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig
         scored = order[~np.isnan(values[order])]
         if len(scored) < 2 or np.ptp(values[scored]) == 0:
             continue
-        for declared, label, why in _explained(
-            _found(metric, values[scored], scored, scores, labels), paging
-        ):
+        least = paging.min_answers_drop + allowance_for_wavering(scores.wavered)
+        found = _found(metric, values[scored], scored, scores, labels)
+        for declared, label, why in _explained(found, paging.model_copy(update={"min_answers_drop": least})):
             change, at = declared.change, scored[declared.at]
             row = BacktestChange(
                 route=route,

@@ -68,6 +68,7 @@ class RouteScores:
     examples: _Repeating[Example] = field(default_factory=_Repeating)
     choices: _Repeating[dict[str, str]] = field(default_factory=_Repeating)
     declared: dict[str, bool] = field(default_factory=dict)  # By field of `choices`: may its name be shown?
+    wavered: list[bool] = field(default_factory=list)  # By request that has answers. `columns` fills it.
 
     def add(self, place: int, exchange: Exchange, card: Scorecard, maker: TraitMaker) -> None:
         prompt, usage = exchange.prompt, exchange.answer and exchange.answer.usage
@@ -90,7 +91,7 @@ class RouteScores:
 
     def extend(self, other: "RouteScores", records: Sequence[int]) -> None:
         self.declared |= other.declared
-        for name in (each.name for each in fields(self) if each.name != "declared"):
+        for name in (each.name for each in fields(self) if each.name not in ("declared", "wavered")):
             column = getattr(self, name)
             for entry in map(getattr(other, name).__getitem__, records):
                 if isinstance(column, _Repeating):
@@ -146,6 +147,7 @@ class RouteScores:
             if len(own) >= 2 * _FEWEST_TO_LEARN:
                 others = [shares for other, shares in route.items() if other != request]
                 usual, departures = learn_request(first_replies(own), others)
+                self.wavered += [usual.wavers] * bool(usual.values or usual.wavers)
             if usual:
                 departures += (
                     usual.departures(self.examples[n].without(never_met)) for n in own[len(departures) :]

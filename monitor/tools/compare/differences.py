@@ -3,13 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from statistics import fmean
 
 from alerts.compare.values import ALL, SliceChange
 from detectors.change.effects import Difference, Moments, pair_up, paired_for_report, scaled
 from detectors.change.minimum_effect import matters, pages
 from detectors.observation import AMOUNTS, EXPENSES, Metric
-from detectors.policy.thresholds import MOST_WAVERING, WAVERING
+from detectors.policy.probe_habits import allowance_for_wavering
 from monitor.config import Config
 from monitor.config.replay import PagingConfig
 from monitor.replay.outcome import FailureKind
@@ -73,8 +72,8 @@ def slice_changes(paired: PairedTrials, config: Config, share: float) -> list[Sl
         change = difference.reported(among)
         harmful = matters(change, paging)
         if harmful and metric is Metric.ANSWERS:  # As for a page: coin flips can land one way for hours.
-            wavering = fmean(paired.wavering.get(probe, False) for probe in old[by, name, metric])
-            harmful = -change.move >= paging.min_answers_drop + min(WAVERING * wavering, MOST_WAVERING)
+            wavered = [paired.wavering.get(probe, False) for probe in old[by, name, metric]]
+            harmful = -change.move >= paging.min_answers_drop + allowance_for_wavering(wavered)
         if harmful and metric == Metric.LENGTH:
             # Replies that pass more often are an improvement, though their length moves with it.
             harmful = not any(

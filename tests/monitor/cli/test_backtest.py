@@ -188,3 +188,13 @@ def test_a_bad_edit_of_the_system_prompt_is_found_though_it_makes_every_request_
 
 def test_an_id_that_gains_a_digit_is_no_change(backtest):
     assert backtest([record(n, n, json.dumps({"id": n})) for n in range(1200)]) == []
+
+
+@pytest.mark.parametrize(("wavers", "severity"), [(False, "regression"), (True, "notice")])
+def test_a_model_that_wavered_from_the_start_must_change_more_answers(backtest, wavers, severity):
+    def total(lap, request):
+        is_odd = (lap + request) % 6 == 0 if lap >= 10 else wavers and request % 2 == 0 and lap == request % 9
+        return json.dumps({"total": 100 * request + is_odd})
+
+    records = [record(60 * lap + n, n, total(lap, n)) for lap in range(40) for n in range(60)]
+    assert [(change["metric"], change["severity"]) for change in backtest(records)] == [("answers", severity)]
