@@ -34,7 +34,7 @@ class KnownFormat:
 
     def fields(self, record: JsonObject) -> JsonObject:
         for path, wanted in self.only.items():
-            if (kind := follow(record, path)) and str(kind).lower() not in wanted:
+            if (kind := follow(record, path)) and str(kind).strip().lower() not in wanted:
                 raise Unusable("not_llm")
         found = {"format": self.name, **self.always, **_first_of_each(self.paths, record)}
         found["is_outer"] = any(
@@ -80,10 +80,10 @@ def _has(record: JsonObject, path: KeyPath) -> bool:
 
 
 def _spellings(text: str) -> list[list[KeyPath]]:
-    """The paths as they are written, and with each first key in snake_case, as a table's column has it."""
+    """The paths as they are written, and with each first key as a table's column may have it."""
     paths = [tuple(path.split(".")) for path in text.split()]
-    snake = [(to_snake(first), *rest) for first, *rest in paths]
-    return [paths] if snake == paths else [paths, snake]
+    columns = ([(spell(first), *rest) for first, *rest in paths] for spell in (to_snake, str.lower))
+    return [paths, *(spelt for spelt in columns if spelt != paths)]
 
 
 def _named_paths(described: dict[str, str | None]) -> list[tuple[str, KeyPath]]:

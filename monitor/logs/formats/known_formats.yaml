@@ -8,7 +8,7 @@
 #   always    fields that have one value in every record
 #   settings  paths to single request parameters, by their chat-completions names
 #
-# A path's first key may also be written in snake_case, as a table's column is.
+# A path's first key may also be written in snake_case or in lower case, as a table's column is.
 # The fields are those of `source.mapping` (see docs/log-formats.md), and these:
 #
 #   traced                              a tracer wrote it: `request` may be only a function's arguments,

@@ -156,3 +156,11 @@ def test_litellms_calls_keep_their_api_schema_tools_and_effort():
             kind == "schema",
             kind == "tool",
         )
+
+
+def test_a_warehouses_export_with_its_header_in_capitals_reads_the_same(tmp_path):
+    original = FIELD / "logs" / "litellm-spend-a.csv"
+    header, rows = original.read_text().split("\n", 1)
+    (loud := tmp_path / "spend.csv").write_text(f"{header.upper()}\n{rows}")
+    [as_exported], [in_capitals] = (read_log(path, FormatConfig()) for path in (original, loud))
+    assert (in_capitals.time, in_capitals.request) == (as_exported.time, as_exported.request)
