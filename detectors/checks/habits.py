@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from detectors.checks.parsing.parts import FIXED_FIELDS, LOOSE_FIELDS, STAND_INS, TRACE
+from detectors.checks.parsing.lapses import LAPSES
+from detectors.checks.parsing.parts import FIXED_FIELDS, STAND_INS, TRACE
 from detectors.checks.traits import Traits, fixed_words_of
+from detectors.checks.usual_values import USUAL, changed_field, usual_ranges, usual_values, wavers
 from detectors.observation import Metric
 
-USUAL = 0.85  # The share of replies in which a mark or a value must stand. No model is quite steady.
-_FEW_VALUES = 3  # A field with more, such as a time or a fresh id, varies by itself and holds no answer.
 # For each kind of mark, the share of a route's other requests that must have it too. That keeps content
 # out, such as one reply's headings. The first kind whose mark goes missing names the fault.
 _RECURRENCE = {
@@ -38,13 +38,14 @@ _UNWANTED = {
     "feature a stop in mid-sentence": 0.1,
     "feature no accents": 0.1,
     "feature unclosed brackets": 0.1,
+    **dict.fromkeys(map(str, LAPSES), 0.02),
     "feature tags": 0.02,
     "feature a code fence": 0.02,
     "layout headings": 0,
     "layout a table": 0,
 }
 _FAULTS = [mark for mark, share in _UNWANTED.items() if share >= 0.1]
-_NEVER_MISSED = (*_FAULTS, str(TRACE))
+_NEVER_MISSED = (*_FAULTS, str(TRACE), *map(str, LAPSES))
 
 Shares = Mapping[str, float]  # Of some replies, how many have each mark.
 
@@ -67,6 +68,7 @@ class Habits:
     values: dict[str, str] = field(default_factory=dict)
     fails: bool = False  # These replies mostly fail a stated check, so one that passes is no worse.
     wavers: bool = False  # The model did not always give one answer.
+    ranges: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_request(cls, replies: Sequence[Traits], others: Sequence[Shares]) -> "Habits":
@@ -76,7 +78,8 @@ class Habits:
         route = {mark: sum(other.get(mark, 0) for other in others) / (len(others) or 1) for mark in _UNWANTED}
         absent = [mark for mark, most in _UNWANTED.items() if mark not in own and route[mark] <= most]
         fails = 2 * sum(reply.failed for reply in replies) > len(replies)
-        return cls(_in_order(marks), absent, _usual_values(replies), fails, _wavers(replies))
+        values = usual_values(replies)
+        return cls(_in_order(marks), absent, values, fails, wavers(replies), usual_ranges(replies, values))
 
     @classmethod
     def of_route(cls, replies: Sequence[Traits]) -> "Habits":
@@ -104,7 +107,7 @@ class Habits:
     def departures(self, reply: Traits) -> dict[Metric, Departure | None]:
         """For `shape` and, if replies hold values, `answers`. None where the reply is as usual."""
         found = {Metric.SHAPE: self.broken_habit(reply)}
-        if self.values or self.wavers:
+        if self.values or self.ranges or self.wavers:
             found[Metric.ANSWERS] = None if self._is_outdone_by(reply) else self._changed_value(reply)
         return found
 
@@ -125,12 +128,8 @@ class Habits:
         return not languages or not languages.isdisjoint(self.marks)
 
     def _changed_value(self, reply: Traits) -> Departure | None:
-        """A field that is gone has not changed: that is a matter of shape."""
-        for name, usual in self.values.items():
-            value = reply.values.get(name, usual)
-            if value != usual and (name not in LOOSE_FIELDS or _is_swap(usual, value)):
-                return Departure("changed", name)
-        return None
+        name = changed_field(self.values, self.ranges, reply)
+        return None if name is None else Departure("changed", name)
 
 
 def shares_of(replies: Sequence[Traits]) -> dict[str, float]:
@@ -167,23 +166,5 @@ def _in_order(marks: Iterable[str]) -> list[str]:
     return sorted((m for m in marks if m not in _NEVER_MISSED), key=lambda m: (_RANK[m.partition(" ")[0]], m))
 
 
-def _usual_values(replies: Sequence[Traits]) -> dict[str, str]:
-    counts = Counter((name, reply.values[name]) for reply in replies for name in sorted(reply.exact))
-    return {name: value for (name, value), count in counts.items() if count >= USUAL * len(replies)}
-
-
-def _wavers(replies: Sequence[Traits]) -> bool:
-    counts = Counter(name for reply in replies for name in reply.exact)
-    fields = (name for name, count in counts.items() if count >= USUAL * len(replies))
-    return any(
-        1 < len({r.values[name] for r in replies if name in r.exact}) <= _FEW_VALUES for name in fields
-    )
-
-
 def _is_language(mark: str) -> bool:
     return mark.startswith("language ")
-
-
-def _is_swap(usual: str, value: str) -> bool:
-    were, are = set(usual.split()), set(value.split())
-    return bool(were - are and are - were)

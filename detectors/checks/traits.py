@@ -1,5 +1,6 @@
 """A parsed reply in the form that may be remembered: fixed words and keyed hashes."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,12 +9,13 @@ from functools import cached_property
 
 from detectors.checks.parsing import Mark, ParsedReply
 from detectors.checks.parsing.code import QUERY_PREFIX
-from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS, holds_free_text
+from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS, PAIRED_BY, holds_free_text
 from detectors.checks.scorecard import Scorecard
 from detectors.conversation import Prompt
 
 _WORD = re.compile(r"[^\s\u3040-\u9fff]{1,60}|\S{1,4}")
 _LETTERS = re.compile(r"[^\W\d]{2,}")
+_MEASURE = re.compile(r"-?\d{1,5}(?:\.\d+)?")  # A longer number that varies is an id or a time.
 _PHRASE_WORDS, _PHRASE_CHARACTERS = 5, 60
 
 
@@ -23,6 +25,7 @@ class Traits:
     values: dict[str, str]  # By field. The entries of a list have a space between them.
     exact: frozenset[str]  # The fields whose value is no matter of wording.
     failed: bool  # Whether the reply failed a stated check.
+    steps: dict[str, str] = field(default_factory=dict)  # For a field with one number: roughly how large.
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,19 @@ class TraitMaker:
             return Traits(marks, {}, frozenset(), failed)
         request = _Request(prompt)
         fields = {name: each for name, each in _acted_on(parsed) if not self.mutes(f"answers.{name}")}
-        values = {self.field_id(name): self._hashed(name, entries) for name, entries in fields.items()}
+        details = {
+            name: [*each] for name, each in parsed.details.items() if not self.mutes(f"answers.{name}")
+        }
+        values = {self.field_id(name): self._hashed(name, each) for name, each in (fields | details).items()}
         exact = (self.field_id(name) for name, entries in fields.items() if request.fixes(entries))
-        return Traits(marks, values, frozenset(exact), failed)
+        steps = {
+            self.field_id(name): " ".join(
+                self.conceal(f"step{step}") for step in _steps_near(float(entries[0]))
+            )
+            for name, entries in fields.items()
+            if len(entries) == 1 and name not in LOOSE_FIELDS and _MEASURE.fullmatch(entries[0])
+        }
+        return Traits(marks, values, frozenset((*exact, *details)), failed, steps)
 
     def names(self, parsed: ParsedReply) -> dict[str, str]:
         """The text behind each of the reply's concealed marks and fields. It is not redacted."""
@@ -59,7 +72,8 @@ class TraitMaker:
 
     def _hashed(self, name: str, entries: list[str]) -> str:
         if name in LOOSE_FIELDS:
-            return " ".join(sorted({self.conceal(entry) for entry in entries}))
+            pairs = ([part and self.conceal(part) for part in entry.split(PAIRED_BY, 1)] for entry in entries)
+            return " ".join(sorted(set(map(PAIRED_BY.join, pairs))))
         # A list of numbers may be a ranking. Of other entries, and of parallel calls, any order will do.
         is_ranking = name.endswith("[]") and all(map(str.isdigit, entries))
         return self.conceal("\n".join(entries if is_ranking else sorted(entries)))
@@ -126,6 +140,17 @@ class _Request:
         return "\n".join(
             [*system, repr(prompt.json_schema or ""), *(repr(t.parameters) for t in prompt.tools)]
         )
+
+
+def _steps_near(number: float) -> tuple[int, int]:
+    """Two numbers share one if they are neighbours on a scale of fifths to 1, units to 10, then doublings.
+
+    So hashes can tell that a number is far from the usual ones, and none of those has to be kept.
+    """
+    size = abs(number)
+    place = 5 * size if size <= 1 else 4 + size if size <= 10 else 14 + math.log2(size / 10)
+    step = math.floor(math.copysign(place, number))
+    return step, step + 1
 
 
 def _is_date_or_amount(entry: str) -> bool:

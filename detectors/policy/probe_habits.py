@@ -49,7 +49,7 @@ class ProbeHabits:
 
     def unnamed(self, names: Mapping[str, str]) -> list[str]:
         """Those of these ids that it may have to name, and cannot yet."""
-        ids = (*self.habits.marks, *self.habits.values) if self.habits else ()
+        ids = (*self.habits.marks, *self.habits.values, *self.habits.ranges) if self.habits else ()
         return [id for id in ids if id in names and id not in self.names]
 
     def _named(self, departure: Departure) -> Departure:

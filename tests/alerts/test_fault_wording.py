@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from alerts.fault_wording import describe_fault
-from detectors.checks.parsing.parts import MarkKind
+from detectors.checks.parsing.parts import FIXED_FIELDS, MarkKind
 from detectors.checks.verdict import Cause
 
 
@@ -28,6 +28,10 @@ def test_a_fault_reads_as_a_sentence(name, words):
 
 def test_every_kind_of_mark_has_words_without_its_text():
     assert not any("{" in describe_fault("lost", kind, "") for kind in get_args(MarkKind))
+
+
+def test_every_part_of_a_reply_has_words_of_its_own():
+    assert [part for part in FIXED_FIELDS if "`" in describe_fault("changed", "part", part)] == []
 
 
 def test_every_cause_has_words_of_its_own():

@@ -42,10 +42,12 @@ class Expected(Rule):
     def _is_the_answer(self, given: dict[str, list[str]], reply: Reply) -> bool:
         [answer] = _plain([plain_number(str(self.values))])
         whole = _plain([reply.text])
-        fields = [entries for name, entries in given.items() if not holds_free_text(name)]
-        if given.get("the answer", whole) != whole or len(fields) == 1:
-            return answer in given.get("the answer", fields[0])
-        return answer in given.get("the figures", ()) or [answer] == whole
+        if given.get("the answer", whole) != whole:
+            return answer in given["the answer"]
+        fields = [
+            each for name, each in given.items() if not (holds_free_text(name) or name == "the figures")
+        ]
+        return answer in (*given.get("the figures", ()), *whole, *(fields[0] if len(fields) == 1 else ()))
 
     def describe(self) -> str:
         return "the expected answer"

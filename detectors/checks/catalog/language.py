@@ -17,7 +17,7 @@ _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _LETTERS = {name: re.compile(f"[{script['letters']}]+") for name, script in _DATA["scripts"].items()}
 _WRITTEN_IN = {name: script["languages"] for name, script in _DATA["scripts"].items()}
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _DATA["words"].items()}
-_CHINESE = {name: frozenset(characters) for name, characters in _DATA["chinese"].items()}
+_CHINESE = {name: re.compile(f"[{characters}]") for name, characters in _DATA["chinese"].items()}
 LANGUAGES: set[str] = {*_VOCABULARY, *_CHINESE}.union(*_WRITTEN_IN.values())
 
 _NOT_PROSE = re.compile(r'https?://\S+|`[^`\n]*+`|"\w{1,40}"\s?:|</?\w{1,40}>')
@@ -49,6 +49,12 @@ def languages_of(text: str) -> set[str]:
     return found | _latin_languages(prose) if "latin" in main else found
 
 
+def chinese_scripts(text: str) -> set[str]:
+    """The way in which the text writes Chinese, or both if nothing tells."""
+    hits = {name: len(marks.findall(text, 0, _SAMPLE)) for name, marks in _CHINESE.items()}
+    return {name for name, count in hits.items() if count == max(hits.values())}
+
+
 def _latin_languages(prose: str) -> set[str]:
     words = _LETTERS["latin"].findall(prose.lower())
     hits = {language: sum(map(common.__contains__, words)) for language, common in _VOCABULARY.items()}
@@ -73,10 +79,7 @@ class Language(Rule):
         if not (found := languages_of(reply.text)):
             return unscored("too short to tell")
         if "chinese" in found:
-            hits = {
-                name: sum(map(marks.__contains__, reply.text[:_SAMPLE])) for name, marks in _CHINESE.items()
-            }
-            found |= {name for name, count in hits.items() if count == max(hits.values())}
+            found |= chinese_scripts(reply.text)
         if self.language.lower() in found:
             return met("in the language asked for")
         return missed("in another language", Cause.WRONG_LANGUAGE)

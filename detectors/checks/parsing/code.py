@@ -1,8 +1,9 @@
-"""Queries and commands, whose tokens are their value, and other code, which only has a shape."""
+"""Queries and commands, whose tokens are their value, and what other code shares with its request."""
 
 import re
 
 from detectors.checks.parsing.parts import ParsedReply, any_of
+from detectors.conversation import Prompt
 
 _LONGEST = 4000
 _SQL = re.compile(rf"(?is){any_of('sql_starts')}\s(?=.*\b(?:from|values|set|where|select|on)\b|.*\()")
@@ -15,17 +16,43 @@ _CLAUSES = frozenset(
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'|(?:#|//)[^\n]*')
 _LONGEST_EXPRESSION, _FEWEST_CALLS = 400, 2
 _CALL = re.compile(r"\w[({\[]")
-_PROSE = re.compile(r"[.!?] |\n\n|(?:\b[a-z]{2,}+ ){4}|[^\0-\x7f]{3}")
+_PROSE = re.compile(r"[.!?]\s|\n\n|(?:\b[a-z]{2,}+ ){4}|[^\0-\x7f]{3}")
 _CONSTANT = re.compile(r'"[^"]*+"|[!=]~|[!<>]=|<>|(?<![-=])>|<(?!-)|\b(?i:not)\b|\b\d[\w.]*+')
+_LITERAL = re.compile(rf"(?s)\"{{3}}.*?\"{{3}}|'{{3}}.*?'{{3}}|(?-s:{_STRING.pattern})")
+_CONTINUED = re.compile(r"""(?<!["'])(["'])[ +\\]*+\n[ \t+]*+f?\1(?!\1)""")  # One string over several lines.
+_DEFINED = re.compile(r"\b(?:def|class|function|func|fn) (\w++)(?= ?[(:{<])")
+_ASSIGNED = re.compile(r"(?m)^(\w{3,}+)(?:: [\w.\[\], ]++| )?= ")
 QUERY_PREFIX = "\0"  # Marks a value that is exact, however long it is.
 
 
-def read_code(parsed: ParsedReply, code: str) -> None:
+def read_code(parsed: ParsedReply, code: str, prompt: Prompt) -> None:
     if tokens := query_tokens(code):
         parsed.add_value("the query", tokens)
+    elif len(code) <= _LONGEST:
+        _read_strings(parsed, code, prompt.text)
+        _read_definitions(parsed, code, prompt.text)
     # What passes for a comment may be code, as in `a[n // 2]`.
     if len(code) <= _LONGEST and _is_unclosed(code) and _is_unclosed(_STRING.sub("", code)):
         parsed.mark("feature", "unclosed brackets")
+
+
+def _read_strings(parsed: ParsedReply, code: str, request: str) -> None:
+    """A word that the request gave, such as a column or a mode, is no choice of the writer's."""
+    literals = (found for found in _LITERAL.findall(_CONTINUED.sub("", code)) if found[0] in "\"'")
+    strings = [found[3:-3] if found[:3] == found[0] * 3 else found[1:-1] for found in literals]
+    for string in strings:
+        if (tokens := query_tokens(string)) and _SQL.match(string.lstrip()):
+            parsed.add_value("the query", tokens)
+    parsed.add_details("the strings", (each for each in strings if each.isidentifier() and each in request))
+
+
+def _read_definitions(parsed: ParsedReply, code: str, request: str) -> None:
+    """What the caller will look for: names that the request defines too, or quotes. Others may be renamed."""
+    defined = set(_DEFINED.findall(code))
+    names = defined.intersection(_DEFINED.findall(request)) if defined else set()
+    assigned = _ASSIGNED.findall(code)
+    quoted = {name for name in (*defined, *assigned) if any(f"{q}{name}{q}" in request for q in "\"'`")}
+    parsed.add_details("the definitions", names | quoted)
 
 
 def _is_unclosed(code: str) -> bool:

@@ -15,6 +15,8 @@ _CITED_KEY = re.compile(r"[(\[]([A-Za-z]++[-_.][\w./-]{3,40}+)[)\],]")  # A sour
 _PLACEHOLDER = re.compile(r"\{\w{1,30}+\}|%\(\w{1,30}+\)[sd]")
 _FIGURE = re.compile(r"\d[\d.,]*+")
 _TELLING_WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d]{5,}+")
+_ITEM = re.compile(r"(?m)^(?:\d|[-*•] )")
+_FEWEST_ITEMS = 3
 _SHORT = 400  # Characters. Nobody declines at greater length.
 
 
@@ -42,6 +44,9 @@ def read_echoes(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
             parsed.mark("term", term)
     if any(key in request for key in _CITED_KEY.findall(start)):
         parsed.mark("feature", "citations")
+    items = len(_ITEM.findall(text))
+    if items >= _FEWEST_ITEMS and items == len(_ITEM.findall(prompt.last_user_text)):
+        parsed.mark("lines", "as many items as the request")
     given = _PLACEHOLDER.findall(prompt.last_user_text[-_READ:]) if "{" in text or "%(" in text else ()
     if given and all(placeholder in text for placeholder in given):
         parsed.mark("feature", "placeholders")

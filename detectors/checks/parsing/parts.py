@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -31,14 +32,23 @@ MarkKind = Literal[
     "term",  # Words that the request also holds.
 ]
 FIXED_KINDS = ("form", "language", "feature", "layout", "lines")
-# A usual figure may be left out, or another added, in mere rewording. Only a swap is a change.
-LOOSE_FIELDS = ("the figures", "the citations")
+# Sets of entries, some of which may come and go in mere rewording. `usual_values` says what a change is.
+LOOSE_FIELDS = (
+    *("the figures", "the citations", "the details", "the units", "the links", "the owners", "the stance"),
+    *("the names", "the definitions", "the strings"),
+)
+PAIRED_BY = "="  # In an entry such as a unit with its figure.
 FIXED_FIELDS = ("the answer", "the query", "the result", *LOOSE_FIELDS)
 
 
 def any_of(name: str) -> str:
     """A list in words.toml, as a regular expression."""
     return f"(?:{'|'.join(word.strip() for word in WORDS[name].split(','))})"
+
+
+def synonyms(name: str) -> dict[str, str]:
+    """From a list in words.toml whose entries are words of one meaning: each word, and its entry's first."""
+    return {word: entry.split()[0] for entry in WORDS[name].split(",") for word in entry.split()}
 
 
 _FREE_TEXT = re.compile(rf"(?i)(?:^|[^a-z]|(?-i:(?=[A-Z]))){any_of('free_text_keys')}s?[\[\]:>]*$")
@@ -63,6 +73,8 @@ class ParsedReply:
     length: int  # Of the content: JSON counts in its compact form.
     marks: set[Mark] = field(default_factory=set)
     values: dict[str, list[str]] = field(default_factory=dict)  # By field, such as `items[].price`.
+    details: dict[str, set[str]] = field(default_factory=dict)  # Loose fields that no user would `expect`.
+    rows: list[tuple[str, str]] = field(default_factory=list)  # An owner, and what stands beside it.
 
     def mark(self, kind: MarkKind, text: str) -> None:
         if len(self.marks) < MOST_PARTS or kind in FIXED_KINDS:
@@ -71,6 +83,10 @@ class ParsedReply:
     def add_value(self, name: str, value: str) -> None:
         if len(self.values) < MOST_PARTS:
             self.values.setdefault(name[:LONGEST_NAME], []).append(plain_number(value))
+
+    def add_details(self, name: str, entries: Iterable[str]) -> None:
+        """Even none: that a reply has lost them all is news."""
+        self.details.setdefault(name, set()).update("_".join(entry.split()) for entry in entries)
 
 
 def plain_number(value: str) -> str:

@@ -4,8 +4,10 @@ import re
 
 from detectors.checks.catalog.language import languages_of
 from detectors.checks.parsing.code import expression_tokens, query_tokens, read_code
+from detectors.checks.parsing.details import read_details, read_stance
 from detectors.checks.parsing.parts import ParsedReply, any_of
 from detectors.checks.unwrap import fenced_blocks, outside_fences
+from detectors.conversation import Prompt
 
 _HEAD, _TAIL = 6000, 2000  # Characters that are read of a long reply.
 _SHORT = 600  # In a longer reply, only the last paragraph's figures are its conclusion.
@@ -21,6 +23,7 @@ _LABELLED = re.compile(
 )
 _OPENS_A_SENTENCE = re.compile(rf"(?i){any_of('sentence_openers')}(?![a-z])")
 _HEADING = re.compile(r"(?m)^#{1,6} +(.{1,60})$")
+_ONE_WORD_SECTION = re.compile(r"(?m)^#{1,6} +([^\n:]{1,60}+):?\n++(\S{1,60}+)(?=\s*+(?:\n?#|---|\Z))")
 _TAG = re.compile(r"<(/?[A-Za-z][\w:-]{0,30}+)(?: [^<>\n]{0,200}+)?/?>")
 _ELEMENT = re.compile(r"<([\w:-]{1,30}+)>\s*+([^<>]{1,200}?)\s*</\1>")
 _CITATION = re.compile(
@@ -60,12 +63,12 @@ _NOT_LATIN = re.compile(r"[\u0400-\u0eff\u3040-\ud7af]")
 _ACCENTED = re.compile(any_of("accented_languages"))
 
 
-def read_prose(parsed: ParsedReply, text: str, *, concludes: bool = True) -> None:
+def read_prose(parsed: ParsedReply, text: str, prompt: Prompt, *, concludes: bool = True) -> None:
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
     if blocks := fenced_blocks(text):
         parsed.mark("feature", "a code fence")
-        read_code(parsed, max(blocks, key=len).strip())
+        read_code(parsed, max(blocks, key=len).strip(), prompt)
         text, concludes = outside_fences(text), False
     elif tokens := query_tokens(text) or expression_tokens(text):
         parsed.add_value("the query", tokens)
@@ -80,7 +83,7 @@ def read_prose(parsed: ParsedReply, text: str, *, concludes: bool = True) -> Non
     ):  # It tells where a reply is too short for its language.
         parsed.mark("feature", "their own script")
     if concludes:
-        _read_conclusion(parsed, text)
+        _read_conclusion(parsed, text, prompt)
 
 
 def read_language(parsed: ParsedReply, text: str) -> None:
@@ -95,6 +98,8 @@ def _read_markup(parsed: ParsedReply, text: str) -> None:
     for heading in _HEADING.findall(text) if "# " in text else ():
         parsed.mark("layout", "headings")
         parsed.mark("heading", _DIGITS.sub("#", heading.strip(" *:")))
+    for heading, word in _ONE_WORD_SECTION.findall(text) if "# " in text else ():
+        parsed.add_value(f"{heading.strip()}:", word.removesuffix("."))
     for tag in _TAG.findall(text):
         parsed.mark("feature", "tags")
         parsed.mark("tag", f"<{tag}>")
@@ -119,6 +124,9 @@ def _read_labels(parsed: ParsedReply, text: str) -> None:
         if not _OPENS_A_SENTENCE.match(label) and (label.isascii() or len(label) <= 12 or " " in label):
             parsed.mark("label", f"{label}:")
             value = value.strip(" *\"'")
+            parsed.rows.append((label, value))
+            if "\n" not in text:
+                read_stance(parsed, value)
             if not (value.endswith(".") and value.count(" ") >= _SENTENCE_SPACES):
                 _add_field(parsed, f"{label}:", value.removesuffix("."))
 
@@ -154,7 +162,15 @@ def _are_columns(lines: list[str], separator: str) -> bool:
     return bool(count) and all(line.count(separator) == count and line[-1] not in ".!?:" for line in lines)
 
 
-def _read_conclusion(parsed: ParsedReply, text: str) -> None:
+def read_figures(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
+    text = _ITEM_NUMBER.sub("", _CITATION.sub("", text))
+    conclusion = text if len(text) <= _SHORT else text.rpartition("\n\n")[2][-_SHORT:]
+    for figure in _FIGURE.findall(conclusion):
+        parsed.add_value("the figures", figure)
+    read_details(parsed, text, prompt)
+
+
+def _read_conclusion(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
     """The final choice if there is one, since the steps towards it may differ. Else the figures."""
     ending = text[-_ENDING:]
     matches = [found for pattern in _CONCLUSIONS for found in pattern.finditer(ending)]
@@ -166,9 +182,7 @@ def _read_conclusion(parsed: ParsedReply, text: str) -> None:
     elif len(text) <= _ENDING // 4 and "\n" not in text:
         parsed.add_value("the answer", text)
     if not final:
-        conclusion = text if len(text) <= _SHORT else text.rpartition("\n\n")[2][-_SHORT:]
-        for figure in _FIGURE.findall(_ITEM_NUMBER.sub("", _CITATION.sub("", conclusion))):
-            parsed.add_value("the figures", figure)
+        read_figures(parsed, text, prompt)
         drawn = _DRAWN_CONCLUSION.search(ending)
         if drawn and len(figures := _FIGURE.findall(drawn[0])) == 1:
             parsed.add_value("the result", figures[0])
