@@ -54,7 +54,7 @@ class TraitMaker:
             for name, entries in fields.items()
             if len(entries) == 1 and name not in LOOSE_FIELDS and _MEASURE.fullmatch(entries[0])
         }
-        return Traits(marks, values, frozenset((*exact, *details)), failed, steps)
+        return Traits(marks, values, frozenset((*exact, *filter(details.get, details))), failed, steps)
 
     def names(self, parsed: ParsedReply) -> dict[str, str]:
         """The text behind each of the reply's concealed marks and fields. It is not redacted."""
@@ -71,6 +71,8 @@ class TraitMaker:
         return bool(self.muted) and any(name == each or fnmatchcase(name, each) for each in self.muted)
 
     def _hashed(self, name: str, entries: list[str]) -> str:
+        if not entries:
+            return ""
         if name in LOOSE_FIELDS:
             pairs = ([part and self.conceal(part) for part in entry.split(PAIRED_BY, 1)] for entry in entries)
             return " ".join(sorted(set(map(PAIRED_BY.join, pairs))))

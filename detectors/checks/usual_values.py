@@ -69,14 +69,16 @@ def usual_values(replies: Sequence[Traits]) -> dict[str, str]:
     least = USUAL * len(replies)
     counts = Counter((name, reply.values[name]) for reply in replies for name in sorted(reply.exact))
     usual = {name: value for (name, value), count in counts.items() if count >= least}
-    for name in _BY_ENTRY:
+    for name in {name for name, _ in counts}.intersection(_BY_ENTRY):
         entries = Counter(entry for reply in replies for entry in reply.values.get(name, "").split())
         usual[name] = " ".join(sorted(entry for entry, count in entries.items() if count >= least))
-    # Where no reply could count as changed, there is nothing to measure.
-    return {name: value for name, value in usual.items() if name not in _TESTS or _can_change(name, value)}
+    # The first to change names the fault, and a key says more than a loose field.
+    loose = {name: usual[name] for name in _TESTS if _can_change(name, usual.get(name, ""))}
+    return {name: value for name, value in usual.items() if name not in _TESTS} | loose
 
 
 def _can_change(name: str, usual: str) -> bool:
+    """Where no reply could count as changed, there is nothing to measure."""
     entries = [entry for entry in usual.split() if not entry.endswith(PAIRED_BY)]
     return len(entries) > (name in ("the details", "the owners"))
 
@@ -93,7 +95,7 @@ def usual_ranges(replies: Sequence[Traits], usual: Mapping[str, str]) -> dict[st
 
 def changed_field(usual: Mapping[str, str], ranges: Mapping[str, str], reply: Traits) -> str | None:
     """A field that is gone has not changed: that is a matter of shape."""
-    for name, value in sorted(usual.items(), key=lambda pair: pair[0] in _TESTS):  # A key says more.
+    for name, value in usual.items():
         if _differs(name, value, reply.values.get(name, value)):
             return name
     far = (

@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +19,10 @@ _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _LETTERS = {name: re.compile(f"[{script['letters']}]+") for name, script in _DATA["scripts"].items()}
 _WRITTEN_IN = {name: script["languages"] for name, script in _DATA["scripts"].items()}
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _DATA["words"].items()}
+_COMMON_IN = {
+    word: [language for language, common in _VOCABULARY.items() if word in common]
+    for word in chain(*_VOCABULARY.values())
+}
 _CHINESE = {name: re.compile(f"[{characters}]") for name, characters in _DATA["chinese"].items()}
 LANGUAGES: set[str] = {*_VOCABULARY, *_CHINESE}.union(*_WRITTEN_IN.values())
 
@@ -57,8 +63,8 @@ def chinese_scripts(text: str) -> set[str]:
 
 def _latin_languages(prose: str) -> set[str]:
     words = _LETTERS["latin"].findall(prose.lower())
-    hits = {language: sum(map(common.__contains__, words)) for language, common in _VOCABULARY.items()}
-    best = max(hits.values())
+    hits = Counter(chain.from_iterable(filter(None, map(_COMMON_IN.get, words))))
+    best = max(hits.values(), default=0)
     if best < max(2, len(words) // 12):
         return set(_VOCABULARY)
     return {language for language, count in hits.items() if count > best / 2 or count >= best - 1}

@@ -47,12 +47,11 @@ def _read_names(parsed: ParsedReply, text: str, request: str) -> None:
     """Each name with the words on either side, and alone. Those that the request lacks all count as one."""
     if Mark("language", "german") in parsed.marks:  # Every noun would pass for a name.
         return
-    names = {word for word in _CAPITALISED.findall(text) if word in request}
-    slots = (
-        f"{name if name in names else _OTHER_NAME}{PAIRED_BY}{before} {after}"
-        for before, name, after in _NAME_IN_A_SLOT.findall(text)
-    )
-    parsed.add_details("the names", (*slots, *(f"{name}{PAIRED_BY}" for name in (*names, _OTHER_NAME))))
+    if slots := _NAME_IN_A_SLOT.findall(text):
+        given = {word for word in _CAPITALISED.findall(text) if word in request}
+        pairs = [(name if name in given else _OTHER_NAME, f"{left} {right}") for left, name, right in slots]
+        pairs += ((name, "") for name in (*given, _OTHER_NAME))
+        parsed.add_details("the names", map(PAIRED_BY.join, pairs))
 
 
 def read_stance(parsed: ParsedReply, text: str) -> None:

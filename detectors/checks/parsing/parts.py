@@ -86,7 +86,7 @@ class ParsedReply:
 
     def add_details(self, name: str, entries: Iterable[str]) -> None:
         """Even none: that a reply has lost them all is news."""
-        self.details.setdefault(name, set()).update("_".join(entry.split()) for entry in entries)
+        self.details[name] = {"_".join(entry.split()) for entry in entries}
 
 
 def plain_number(value: str) -> str:
