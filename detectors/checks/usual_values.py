@@ -55,6 +55,7 @@ _TESTS: dict[str, Callable[[Entries, Entries], bool]] = {
     "the links": _is_swap,
     "the strings": _is_swap,
     "the stance": _is_swap,
+    "the pick": _is_swap,
     "the definitions": _lacks_any,
     "the details": _lacks_most,
     "the units": _has_new_partner,

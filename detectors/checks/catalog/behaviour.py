@@ -15,7 +15,7 @@ from detectors.conversation import Reply
 _STARTS_AS_JSON = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*[{"]|\[\s*\[)')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```[\w+#-]{0,20}[ \t]*\r?$", re.MULTILINE)
-_LOOP_PROBE, _LOOP_REPEATS, _LOOP_CHARACTERS = 24, 6, 200
+_LOOP_PROBE, _LOOP_REPEATS, _LOOP_CHARACTERS = 24, 6, 150
 _SHORTEST_REPEAT = 24  # Characters. Anything shorter may be one label for each of several inputs.
 _BLANK_VALUE = r'(?:""|0(?:\.0)?|false|null|\[\]|\{\})'
 _BLANK_OBJECT = re.compile(rf'\s*\{{(?:\s*"[^"]{{1,60}}"\s*:\s*{_BLANK_VALUE}\s*,?)++\s*\}}\s*')
@@ -110,7 +110,7 @@ class NotLooping(BehaviourRule):
     scorer_version = 2
 
     def check(self, reply: Reply) -> Outcome:
-        text = reply.text.strip()
+        text = reply.text.strip().rstrip(".!?。")  # A loop may be closed like a sentence.
         period = len(text) - _LOOP_PROBE - text.rfind(text[-_LOOP_PROBE:], 0, -1)
         span = max(period * _LOOP_REPEATS, _LOOP_CHARACTERS)
         tail = text[-span:]
@@ -120,7 +120,7 @@ class NotLooping(BehaviourRule):
             )
         if len(set(reply.tool_calls)) < len(reply.tool_calls):
             return missed("makes the same call more than once", Cause.REPEATED)
-        if _is_said_again(text):
+        if _is_said_again(reply.text.strip()):
             return missed("says the whole reply more than once", Cause.REPEATED)
         return met("no loop")
 

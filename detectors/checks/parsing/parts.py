@@ -35,7 +35,7 @@ FIXED_KINDS = ("form", "language", "feature", "layout", "lines")
 # Sets of entries, some of which may come and go in mere rewording. `usual_values` says what a change is.
 LOOSE_FIELDS = (
     *("the figures", "the citations", "the details", "the units", "the links", "the owners", "the stance"),
-    *("the names", "the definitions", "the strings"),
+    *("the names", "the definitions", "the strings", "the pick"),
 )
 PAIRED_BY = "="  # In an entry such as a unit with its figure.
 FIXED_FIELDS = ("the answer", "the query", "the result", *LOOSE_FIELDS)

@@ -12,7 +12,7 @@ from detectors.conversation import Prompt
 _HEAD, _TAIL = 6000, 2000  # Characters that are read of a long reply.
 _SHORT = 600  # In a longer reply, only the last paragraph's figures are its conclusion.
 _ENDING = 160
-_FEW_LANGUAGES = 4  # With more candidates than this, the language is unknown.
+_FEW_LANGUAGES = 8  # With more candidates than this, the language is unknown.
 _LANGUAGE_SAMPLE = 400
 _PARAGRAPH = 100
 _SENTENCE_SPACES = 3  # With a full stop, so many make a sentence, which is wording and no value.
@@ -56,8 +56,9 @@ _CONCLUSIONS = (
 # A last sentence that follows from those before it.
 _IN_A_SENTENCE = r"(?:[^.!?\n]|\.(?=\d))"
 _DRAWN_CONCLUSION = re.compile(
-    rf"(?i)(?<=[.!?]\s){_IN_A_SENTENCE}*?\b{any_of('conclusion_words')}\b{_IN_A_SENTENCE}*+[.!]?$"
+    rf"(?i)(?<=[.!?\n]\s){_IN_A_SENTENCE}*?\b{any_of('conclusion_words')}\b{_IN_A_SENTENCE}*+[.!]?$"
 )
+_CAPITALISED = re.compile(r"\b(?!I\b)[A-Z]\w*")
 _OPENING_VERDICT = re.compile(rf"\**(?i:{_POLAR})\**[,.!:，。\n]")
 _NOT_LATIN = re.compile(r"[\u0400-\u0eff\u3040-\ud7af]")
 _ACCENTED = re.compile(any_of("accented_languages"))
@@ -183,6 +184,14 @@ def _read_conclusion(parsed: ParsedReply, text: str, prompt: Prompt) -> None:
         parsed.add_value("the answer", text)
     if not final:
         read_figures(parsed, text, prompt)
-        drawn = _DRAWN_CONCLUSION.search(ending)
-        if drawn and len(figures := _FIGURE.findall(drawn[0])) == 1:
-            parsed.add_value("the result", figures[0])
+        if drawn := _DRAWN_CONCLUSION.search(ending):
+            _read_result(parsed, drawn[0], prompt)
+
+
+def _read_result(parsed: ParsedReply, sentence: str, prompt: Prompt) -> None:
+    """Its one figure, and what it picks from the things that the request names."""
+    if len(figures := _FIGURE.findall(sentence)) == 1:
+        parsed.add_value("the result", figures[0])
+    named = set(_CAPITALISED.findall(prompt.last_user_text[-_HEAD:]))
+    for name in named.intersection(_CAPITALISED.findall(sentence)[1:]):
+        parsed.add_value("the pick", name)

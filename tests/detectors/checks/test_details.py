@@ -3,6 +3,7 @@ import json
 import pytest
 
 from detectors.checks import Check, Checklist, score
+from detectors.checks.catalog.behaviour import NotLooping
 from detectors.checks.catalog.expected import Expected
 from detectors.checks.habits import Habits, shares_of
 from detectors.checks.parsing import parse_reply
@@ -52,6 +53,11 @@ CASES = {
         TRIP,
         TRIP.replace("Lyon", "Nice"),
         "Lyon is where Nora's van should be by the evening.",
+    ),
+    "changed the pick": (
+        "Both bring two things.\n\nSo the heavier bag goes to Nora.",
+        "Both bring two things.\n\nSo the heavier bag goes to Piet.",
+        "Each of them has two things. Therefore Nora gets the heavier bag in Lyon.",
     ),
     "changed the links": (
         "It is all set out at https://example.com/a1.",
@@ -189,3 +195,32 @@ def test_yaml_that_is_not_plain_data_is_only_code(text):
 def test_an_expected_answer_is_found_in_a_wrapper(expected):
     checks = Checklist((Check("expected", Expected(expected)),))
     assert score(checks, Reply('{"answer": "Room 12"}')).verdict == "full"
+
+
+@pytest.mark.parametrize(
+    ("request_text", "usual", "broken", "fault"),
+    [
+        (
+            "End like this:\nSTATE gold=+5",
+            "You sell it.\nSTATE gold=+9",
+            "You sell it.\nYou are richer.",
+            "term",
+        ),
+        (
+            "Hoi",
+            "Je mag je boeken nog een week houden en kan verlengen.",
+            "You can keep them for a week.",
+            "language",
+        ),
+    ],
+)
+def test_a_keyword_that_opens_a_line_and_a_short_replys_language_are_habits(
+    request_text, usual, broken, fault
+):
+    [found] = faults([usual], broken, Prompt((Turn("user", request_text),)))
+    assert found.startswith(f"lost {fault}")
+
+
+def test_a_loop_is_one_even_if_a_full_stop_closes_it():
+    looping = Reply("Bring your card" + " and a list of the medicines" * 7 + ".")
+    assert score(Checklist((Check("not_looping", NotLooping()),)), looping).observation.failed
