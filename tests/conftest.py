@@ -34,6 +34,13 @@ def _own_log():
     logging.getLogger("monitor").handlers.clear()
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _keys_away_from_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def kafka():
     yield from _serve(KafkaBroker())

@@ -12,11 +12,11 @@ from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
-from monitor.logs.files.reader import read_log
 from monitor.routes.permissions import may_store
 from monitor.tools.backtest.changes import BacktestChange, Why, changes_in
 from monitor.tools.backtest.scores import score_log
 from monitor.tools.backtest.switches import switch_changes
+from monitor.tools.whole_log import read_unerased
 
 _THIN = 100  # Replies under which even a large change can go unseen.
 _HEADINGS: dict[Why, str] = {
@@ -31,7 +31,7 @@ _HEADINGS: dict[Why, str] = {
 def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigPath = None) -> None:
     """Each route, model and metric gets at most one false alarm in 100,000 records."""
     config = load_config(config_path)
-    by_route = score_log(read_log(file, config.source), config)
+    by_route = score_log(read_unerased(file, config, has_database=bool(config_path)), config)
     if not by_route:
         raise UserError("no record holds a reply; backtest needs a log of responses as well as requests")
     testing = track(sorted(by_route), "Testing", console=notes, transient=True, disable=not notes.is_terminal)

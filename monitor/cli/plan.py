@@ -26,6 +26,7 @@ from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed
 from monitor.routes.router import Router
 from monitor.routes.streams import Stream, sort_traffic
+from monitor.store.erased import Erased
 from monitor.tools import plan
 from monitor.tools.plan import Cost, ProjectedBill, Workload
 
@@ -62,7 +63,7 @@ def command(
         raise UserError("plan needs a sample of your logs: give a FILE, or a config with -c")
     wanted = None if delay is None else _seconds(delay)
     config = _assuming(load_config(config_path), usd_per_month, tokens_per_day)
-    streams = _sample(file, config)
+    streams = _sample(file, config, Erased.of(config) if config_path else Erased())
     workloads = plan.survey(streams, config, requests_per_day)
     reasons = (stream.destination(config) for stream in streams)
     why = "; ".join(dict.fromkeys(reason.note for reason in reasons if isinstance(reason, NotReplayed)))
@@ -111,13 +112,13 @@ def _assuming(config: Config, usd_per_month: float | None, tokens_per_day: int |
     return config.model_copy(update={"replay": replay, "endpoints": endpoints})
 
 
-def _sample(file: Path | None, config: Config) -> list[Stream]:
+def _sample(file: Path | None, config: Config, erased: Erased) -> list[Stream]:
     skipped: Counter[str] = Counter()
     if file:
         exchanges = list(deque(read_log(file, config.source), config.source.sample_size))
     else:
         exchanges, skipped = open_source(config.source).sample({}).exchanges_and_skips()
-    streams, unsorted = sort_traffic(exchanges, config, Router(), Scorer(config))
+    streams, unsorted = sort_traffic(exchanges, config, Router(), Scorer(config), erased)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in (skipped + unsorted).most_common())
     if not streams:
         raise UserError(f"the logs hold no request to watch ({reasons or 'they are empty'}); check `source`")

@@ -9,12 +9,12 @@ from monitor.cli.output import notes, print_json
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
-from monitor.logs.files.reader import read_log
 from monitor.logs.formats.native import native_record
 from monitor.logs.reasons import by_reason
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.providers.answer import Unusable
 from monitor.routes.permissions import may_read
+from monitor.tools.whole_log import read_unerased
 
 
 def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
@@ -23,7 +23,7 @@ def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
     redactor = Redactor(config.privacy, secrets.token_bytes(32))
     left_out: Counter[str] = Counter()
     printed = 0
-    for exchange in read_log(file, config.source):
+    for exchange in read_unerased(file, config, has_database=bool(config_path)):
         if not may_read(config, exchange):
             left_out["out_of_scope"] += 1
             continue

@@ -12,11 +12,11 @@ from monitor.cli.options import AsJson, LogFile, OptionalConfigPath
 from monitor.cli.output import notes, print_json
 from monitor.cli.score_tables import print_record, print_routes
 from monitor.config import load_config
-from monitor.logs.files.reader import read_log
 from monitor.routes.checks import Scorer
 from monitor.tools.score.quoting import CheckText, Quoter, check_text, hidden_mark
 from monitor.tools.score.routes import scored_records
 from monitor.tools.score.tallies import RouteTally
+from monitor.tools.whole_log import read_unerased
 
 
 def command(
@@ -41,7 +41,8 @@ def command(
         return f"shape.{mark if raw or (quoter and quoter.shows(route, mark)) else hidden_mark(mark)}"
 
     tallies: dict[str, RouteTally] = defaultdict(RouteTally)
-    for record in scored_records(read_log(file, settings.source), settings, scorer, route):
+    exchanges = read_unerased(file, settings, has_database=bool(config))
+    for record in scored_records(exchanges, settings, scorer, route):
         name, exchange, card = record[:3]
         shown_route = quoter.route(name) if quoter else name
         if quoter:

@@ -9,7 +9,7 @@ import yaml
 from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
 from detectors.policy.settings import DAY, Settings
-from monitor.config.base import EnvName, Section, is_pattern
+from monitor.config.base import EnvName, LocalPath, Section, is_pattern
 from monitor.config.compare import CompareConfig
 from monitor.config.daemon import DaemonConfig
 from monitor.config.endpoints import Endpoint, Endpoints
@@ -32,6 +32,7 @@ class AlertsConfig(Section):
 class Config(Section):
     database: str = "sqlite:///driftpanel.db"
     database_env: EnvName | None = None  # For a URL that holds a password; it wins over `database`.
+    key_file: LocalPath | None = None  # The secret key, unless the environment has it.
     source: SourceConfig = Field(default_factory=SourceConfig)
     endpoints: Endpoints = ()
     replay: ReplayConfig = Field(default_factory=ReplayConfig)

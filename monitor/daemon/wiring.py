@@ -69,7 +69,7 @@ def wire(config: Config, store: Store, clock: Clock, stopping: threading.Event, 
     habits = HabitScorer(config, labels, redactor)
     return Jobs(
         at_start=[partial(reset_if_changed, config, clock), startup.run],
-        intake=IntakeJob(config, source, own_replies, labels, scorer, live, filler, clock, stopping),
+        intake=IntakeJob(config, source, own_replies, key, labels, scorer, live, filler, clock, stopping),
         watch=WatchJob(config, settings, cap, tariffs, updater, sender, regrade, habits, redactor, clock),
         notify=NotifyJob(config, clock),
         publish=PublishJob(config, clock),

@@ -22,6 +22,7 @@ from monitor.routes.replayable import Allowed
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import count_skips
 from monitor.routes.streams import Entry, Stream, WatchKey
+from monitor.store.erased import add_probes
 from monitor.store.leases import Lease
 from monitor.store.panels import active_watches, blank_probes, panels, wake_pools
 from monitor.store.tables import Watch
@@ -70,7 +71,7 @@ class StartupJob:
         for probe in probes:
             probe.pinned = True
         with lease.write() as session:
-            session.add_all(probes)
+            add_probes(session, probes)
             blank_probes(session, [id for digest, id in held.items() if digest not in listed], now)
 
     def _pinned_streams(self) -> list[Stream]:

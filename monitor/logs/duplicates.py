@@ -101,7 +101,8 @@ def _merged(old: Exchange | Skip, new: Exchange | Skip) -> tuple[Exchange | Skip
         # The framework's span knows the feature and the user, and the SDK's knows the request.
         kept = _in_api(kept, other.api) if kept.api == "openai-chat" and not kept.is_whole else kept
         route, end_user = kept.route or other.route, kept.end_user or other.end_user
-        kept = replace(kept, route=route, end_user=end_user, record=other.record | kept.record)
+        record, twins = other.record | kept.record, (*kept.twins, other)
+        kept = replace(kept, route=route, end_user=end_user, record=record, twins=twins)
     return (Skip("duplicate"), kept) if other is old else (kept, Skip("duplicate"))
 
 

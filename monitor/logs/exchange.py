@@ -44,6 +44,7 @@ class Exchange:
     lacks: str | None = None  # What the log left out, and a replay cannot do without.
     gaps: tuple[str, ...] = ()  # What else it may have left out.
     span: Span | None = None
+    twins: tuple["Exchange", ...] = ()  # Other records of the same call, whose ids count too.
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,11 +15,16 @@ KEY_FILE = "driftpanel.key"
 SHORTEST_KEY = 16
 
 
-def load_key(folder: Path) -> bytes:
-    """The key from the environment, else from a file in `folder`, which is made on first use."""
+def default_key_file() -> Path:
+    """Away from the database, so that a copy of that folder does not carry it."""
+    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
+    return Path(state, "driftpanel", KEY_FILE)
+
+
+def load_key(path: Path) -> bytes:
+    """The key from the environment, else from this file, which is made on first use."""
     if os.environ.get(KEY_VARIABLE, "").strip() or os.environ.get(f"{KEY_VARIABLE}_FILE"):
         return _long_enough(os.fsencode(secret(KEY_VARIABLE, "redaction")), KEY_VARIABLE)
-    path = folder / KEY_FILE
     try:
         if not path.exists():
             _generate(path)
@@ -36,6 +41,7 @@ def keyed_hash(key: bytes, text: str) -> str:
 
 
 def _generate(path: Path) -> None:
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
     with NamedTemporaryFile("w", dir=path.parent, prefix=f".{KEY_FILE}-") as draft:  # Mode 0600.
         draft.write(secrets.token_hex(32) + "\n")
         draft.flush()

@@ -22,6 +22,7 @@ from monitor.routes.checks import QUESTIONED, WRITTEN, Scorer, expected_of, for_
 from monitor.routes.permissions import may_store
 from monitor.routes.skipping import attempt
 from monitor.routes.streams import Entry
+from monitor.store.erased import id_hashes
 from monitor.store.tables import Probe, Watch
 
 SUITE_REVISION = "suite"  # Its probes bring their own checks, and are redacted as the suite is loaded.
@@ -116,8 +117,7 @@ class ProbeMaker:
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
             request_hash=self._request_hash(entry),
-            record_hash=keyed_hash(self._key, exchange.id),
-            user_hash=keyed_hash(self._key, exchange.end_user) if exchange.end_user else None,
+            id_hashes=id_hashes(self._key, exchange),
             created_at=now,
         )
 

@@ -19,6 +19,7 @@ from monitor.config import Config
 from monitor.errors import file_errors
 from monitor.incidents.faults import with_faults
 from monitor.incidents.summaries import summarise_incident
+from monitor.privacy.files import make_private
 from monitor.report.examples import MOST_EXAMINED, incident_examples, typical_failures
 from monitor.report.metrics import REPORTED, WeekMetrics
 from monitor.report.not_watched import intake_limits, watch_limits
@@ -50,6 +51,7 @@ def write_report(config: Config, store: Store, out: Path, now: datetime, note: s
 def save_html(html: str, out: Path) -> None:
     with file_errors(f"write the report to {out}", "name another place"):
         out.parent.mkdir(parents=True, exist_ok=True)
+        make_private(out)
         out.write_text(html, encoding="utf-8")
 
 

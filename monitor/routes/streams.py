@@ -17,6 +17,7 @@ from monitor.routes.permissions import Served, may_read
 from monitor.routes.replayable import Allowed, SafeRequest, replayable
 from monitor.routes.router import Router
 from monitor.routes.skipping import attempt, count_skips
+from monitor.store.erased import Erased
 from monitor.store.tables import Watch
 
 _LONGEST_MODEL_NAME = 300
@@ -93,11 +94,12 @@ class Stream:
 
 
 def sort_traffic(
-    exchanges: Sequence[Exchange], config: Config, router: Router, scorer: Scorer
+    exchanges: Sequence[Exchange], config: Config, router: Router, scorer: Scorer, erased: Erased
 ) -> tuple[list[Stream], Counter[str]]:
     """The streams, busiest first, and what was left out of them."""
+    kept = list(erased.removed_from(exchanges))
     # A producer that retries writes a record twice. The id alone will not do: some logs reuse it.
-    distinct = {(e.id, e.prompt.turns, e.answer and e.answer.reply): e for e in exchanges}.values()
+    distinct = {(e.id, e.prompt.turns, e.answer and e.answer.reply): e for e in kept}.values()
     # The router learns from the whole batch first, so that it places the first exchange as well as the last.
     learnt, unlearnt = count_skips(attempt(_learn, exchange, config, router) for exchange in distinct)
     placed, unplaced = count_skips(attempt(_place, exchange, config, router) for exchange in learnt)
@@ -110,9 +112,9 @@ def sort_traffic(
         checklist = Checklist() if isinstance(checklist, Skip) else checklist
         entry = Entry(exchange, revision, checklist, allowed_on(key.route), place)
         streams.setdefault(key, Stream(key)).entries.append(entry)
-    skipped = Counter(duplicate=len(exchanges) - len(distinct)) + unlearnt + unplaced
+    skipped = Counter(erased=len(exchanges) - len(kept), duplicate=len(kept) - len(distinct))
     busiest_first = sorted(streams.values(), key=lambda stream: -len(stream.entries))
-    return busiest_first, skipped + count_skips(checklists)[1]
+    return busiest_first, skipped + unlearnt + unplaced + count_skips(checklists)[1]
 
 
 def _places(exchanges: Sequence[Exchange]) -> list[int]:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from sqlmodel import Session, SQLModel
 from monitor.config import Config
 from monitor.config.base import secret
 from monitor.errors import UserError
+from monitor.privacy.files import make_private
 from monitor.store.schema import upgrade
 
 _WRITER_LOCK = 0x64726966  # Any number that every replica agrees on.
@@ -89,8 +90,10 @@ class Store:
 
 def open_store(config: Config, *, impatient: bool = False) -> Store:
     """The config's database, created or upgraded if need be."""
-    url = _url(config)
+    url = database_url(config)
     with closing(Store(url)) as patient:  # A migration may take long.
+        if patient.file:
+            _keep_private(patient.file)
         upgrade(patient)
     return Store(url, impatient=impatient)
 
@@ -102,7 +105,7 @@ def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlit
     return statement
 
 
-def _url(config: Config) -> URL:
+def database_url(config: Config) -> URL:
     written = secret(config.database_env, "the database") if config.database_env else config.database
     try:
         url = make_url(written)
@@ -116,6 +119,13 @@ def _url(config: Config) -> URL:
             raise UserError("the database URL has more than one `@`; write one in a password as %40")
         return url.set(drivername="postgresql+psycopg")
     raise UserError("`database` must read sqlite:///FILE or postgresql://USER@HOST/NAME")
+
+
+def _keep_private(file: Path) -> None:
+    """SQLite gives the files that it adds the database's own mode."""
+    with suppress(OSError):  # Some volumes have no modes, and opening it will explain any other fault.
+        for each in (file, *filter(Path.exists, (Path(f"{file}-wal"), Path(f"{file}-shm")))):
+            make_private(each)
 
 
 def _engine(url: URL, **options: Any) -> Engine:

@@ -1,28 +1,45 @@
 """Deleting on request, and making sure that deleted text is really gone."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from sqlmodel import col, delete, select
 
 from monitor.errors import UserError
+from monitor.logs.ids import Id
 from monitor.store.database import Store
-from monitor.store.tables import Probe
+from monitor.store.erased import id_hash
+from monitor.store.tables import Erasure, Probe
 
 _BATCH = 5000
 
 
-def erase(store: Store, record_hashes: Collection[str], user_hashes: Collection[str]) -> int:
-    """Delete the probes made from these records or for these users, with all their replays."""
+class Outcome(NamedTuple):
+    probes: int
+    unmatched: list[Id]
+
+
+def erase(store: Store, key: bytes, ids: Collection[Id]) -> Outcome:
+    """Delete the probes made from these records or for these users, with their replays, and remember the ids."""
+    hashes = {id: {id_hash(key, Id(id.kind, text)) for text in _spellings(id.text)} for id in ids}
+    wanted = set[str]().union(*hashes.values())
     with store.write() as session:
-        probes = session.exec(select(Probe.id, Probe.record_hash, Probe.user_hash)).all()
-        ids = [id for id, record, user in probes if record in record_hashes or user in user_hashes]
-        for start in range(0, len(ids), _BATCH):
-            session.exec(delete(Probe).where(col(Probe.id).in_(ids[start : start + _BATCH])))
+        session.add_all(Erasure(id_hash=each) for each in wanted - set(session.exec(select(Erasure.id_hash))))
+        probes = session.exec(select(Probe.id, Probe.id_hashes)).all()
+        doomed = [number for number, own in probes if not wanted.isdisjoint(own)]
+        for start in range(0, len(doomed), _BATCH):
+            session.exec(delete(Probe).where(col(Probe.id).in_(doomed[start : start + _BATCH])))
     if not clear_deleted_text(store):
         raise UserError(
             "the rows are erased, but a long-running reader keeps old pages alive; run this again"
         )
-    return len(ids)
+    stored = {each for _, own in probes for each in own}
+    return Outcome(len(doomed), [id for id, own in hashes.items() if own.isdisjoint(stored)])
+
+
+def _spellings(text: str) -> set[str]:
+    """A probe from schema 0001 has the hash of its id in the letter case that was logged."""
+    return {text.casefold(), text, text.upper(), text.title()}
 
 
 def clear_deleted_text(store: Store) -> bool:

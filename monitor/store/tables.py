@@ -109,12 +109,17 @@ class Probe(SQLModel, table=True):
     surcharge: float = 1  # What it really costs, over what those tokens suggest.
     pinned: bool = False
     request_hash: str
-    record_hash: str = Field(index=True)
-    user_hash: str | None = Field(default=None, index=True)
+    id_hashes: list[str] = Field(default_factory=list, sa_type=JSON)  # Of its record and end users.
     created_at: datetime
     retired_at: datetime | None = None
     memory: bytes = b""  # What the policy remembers of its replies: numbers only.
     examples_kept: Json = Field(default_factory=dict, sa_type=JSON)  # When each outcome's text was last kept.
+
+
+class Erasure(SQLModel, table=True):
+    """A record or an end user that was erased. It is kept for good, since the logs may be too."""
+
+    id_hash: str = Field(primary_key=True)
 
 
 class Replay(SQLModel, table=True):

@@ -23,7 +23,7 @@ from monitor.replay.request import ReplayRequest
 from monitor.routes.destination import NotReplayed
 from monitor.routes.streams import Stream
 from monitor.store.database import open_store
-from monitor.store.keys import key_of_store
+from monitor.store.keys import key_beside, key_of_store
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Probe
 from monitor.tools.preview import Preview, Previewer
@@ -90,7 +90,10 @@ def _try_database(config: Config) -> str:
     store = open_store(config)
     key_of_store(config, store)
     store.close()
-    return f"{store.url.get_backend_name()}, writable, schema current"
+    found = f"{store.url.get_backend_name()}, writable, schema current"
+    if store.file and (key := key_beside(config, store)):
+        return f"{found}; a copy of its folder would carry {key}, so move that and name it in `key_file`"
+    return found
 
 
 def _try_endpoint(endpoint: Endpoint, models: list[str]) -> str:

@@ -137,6 +137,5 @@ def _probe(number: int, now: datetime) -> Probe:
         request=_request(number),
         checks={},
         request_hash="",
-        record_hash="",
         created_at=now,
     )

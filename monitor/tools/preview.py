@@ -18,6 +18,7 @@ from monitor.probes.selection import best_first
 from monitor.routes.checks import Scorer
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import Stream, sort_traffic
+from monitor.store.erased import Erased
 from monitor.store.tables import Probe, Watch
 
 
@@ -45,7 +46,8 @@ class Previewer:
         self._labels = SafeNames(config, self.redactor, key)
 
     def of(self, exchanges: Sequence[Exchange], unread: Counter[str]) -> Preview:
-        streams, unsorted = sort_traffic(exchanges, self.config, self._labels.router(), self.scorer)
+        router, erased = self._labels.router(), Erased.of(self.config)
+        streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer, erased)
         return Preview(streams, unread + unsorted)
 
     def of_source(self) -> Preview:

@@ -87,8 +87,7 @@ class History:
         common = {"revision": "r1", "epoch": "1", "api": "openai-chat", "checks": {}, "created_at": at}
         with self.store.write() as session:
             for digest in (uuid4().hex for _ in range(number)):
-                hashes = {"request_hash": digest, "record_hash": digest}
-                session.add(Probe(watch_id=watch.id, request=request, **hashes, **common))
+                session.add(Probe(watch_id=watch.id, request=request, request_hash=digest, **common))
 
     def replay(self, watch, start, end, model=steady, every=6 * HOUR, logged=0, stretch=1.0, effort=1.0):
         """Rounds of the whole panel, each with `logged` replies in the live lane.

@@ -83,7 +83,7 @@ class Desk:
         """A probe with its history. Each reply is (hours ago, text, cause of failure), then any columns."""
         watch = self.watch(route)
         request = {"messages": [{"role": "user", "content": prompt}]}
-        fixed = dict.fromkeys(("revision", "epoch", "request_hash", "record_hash"), "1")
+        fixed = dict.fromkeys(("revision", "epoch", "request_hash"), "1")
         probe = Probe(watch_id=watch, api="openai-chat", request=request, created_at=self.now, **fixed)
         probe.checks = checks or {}
         with self.store.write() as session:

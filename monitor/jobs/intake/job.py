@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from monitor.clock import Clock
@@ -24,6 +24,7 @@ from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import Stream, WatchKey, sort_traffic
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
 from monitor.store.database import DatabaseError
+from monitor.store.erased import Erased, add_probes
 from monitor.store.intake import IntakeState
 from monitor.store.leases import Lease, LeaseLost
 from monitor.store.panels import retire_probes, wake_pools
@@ -40,6 +41,7 @@ class IntakeJob:
     config: Config
     source: KafkaSource | FileSource
     own_replies: ResponseIds
+    key: bytes = field(repr=False)
     labels: SafeNames
     scorer: Scorer
     live: LiveScorer
@@ -67,12 +69,13 @@ class IntakeJob:
         with lease.store.read() as session:
             state = IntakeState.load(session)
             router = self.labels.router(load_checkpoint(session, "router"))
+            erased = Erased.load(session, self.key)
         sample = self.source.sample(state.position)
         read, unread = sample.exchanges_and_skips()
         if state.sampled_at is None and not read and unreadable(unread):
             raise nothing_readable("the source", unread)
         exchanges = self._without_own_replays(read)
-        streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer)
+        streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer, erased)
 
         span = state.span(exchanges, now)
         per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
@@ -95,7 +98,8 @@ class IntakeJob:
 
         # The position moves with the results, so that a crash neither loses a sample nor counts it twice.
         with lease.write() as session:
-            session.add_all([*watches.values(), *probes, *news.events])
+            session.add_all([*watches.values(), *news.events])
+            add_probes(session, probes)
             retire_probes(session, replaced, now)
             for result in live:
                 session.add_all(result.events)

@@ -73,12 +73,13 @@ def play(out: Path) -> Iterator[Hour]:
 def _emptied(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     with file_errors(f"make the folder {folder}", "choose another --out"):
-        folder.mkdir(parents=True)
+        folder.mkdir(0o700, parents=True)
     return folder
 
 
 def _config(folder: Path, stand_in: StandIn) -> Config:
     settings = {
+        "key_file": "../demo.key",  # The demo writes nothing outside its own folder.
         "source": {"file": "logs.jsonl"},
         "endpoints": [{"name": "stand-in", "base_url": f"{stand_in.url}/v1"}],
         "replay": {"panel_size": 30, "per_cycle": 30},

@@ -1,5 +1,6 @@
 """A bad edit is blamed on the prompt, and its incident says what was edited."""
 
+import json
 from contextlib import closing
 
 import pytest
@@ -7,9 +8,7 @@ import pytest
 from monitor.config import load_config
 from monitor.incidents.edits import EditDescription, edit_of
 from monitor.store.database import open_store
-from monitor.store.erasure import erase
 from monitor.store.incidents import find_incident
-from monitor.store.tables import Probe
 from tests.support.world import FENCED, GOOD, ITEMS, SYSTEM
 
 ADDED = "Make it easy to read."
@@ -67,8 +66,9 @@ def test_what_is_filled_in_is_no_part_of_the_edit_and_text_is_shown_only_while_i
     assert edit(world) == EditDescription(what, None)
 
     world.configure(privacy={"share_examples": ["orders"]})
-    with closing(open_store(load_config(world.config_path))) as store:
-        erase(store, {probe.record_hash for probe in world.rows(Probe)}, ())
+    world.command(
+        "erase", *(f"--record={json.loads(line)['id']}" for line in world.log.read_text().splitlines())
+    )
     assert edit(world) == EditDescription("the system prompt or parameters", None)
 
 

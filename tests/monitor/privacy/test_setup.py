@@ -26,26 +26,27 @@ def privacy(**settings):
 
 def test_racing_starts_agree_on_one_private_key_file(tmp_path):
     with ThreadPoolExecutor(8) as pool:
-        assert len(set(pool.map(load_key, [tmp_path] * 8))) == 1
+        assert len(set(pool.map(load_key, [tmp_path / "driftpanel.key"] * 8))) == 1
     [file] = tmp_path.iterdir()
     assert (file.name, file.stat().st_mode & 0o777) == ("driftpanel.key", 0o600)
 
 
 def test_the_environments_key_wins_and_writes_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("DRIFTPANEL_KEY", "0123456789abcdef")
-    assert (load_key(tmp_path), list(tmp_path.iterdir())) == (b"0123456789abcdef", [])
+    assert (load_key(tmp_path / "key"), list(tmp_path.iterdir())) == (b"0123456789abcdef", [])
 
 
 def test_a_guessable_key_is_refused(tmp_path, monkeypatch):
     (tmp_path / "secret").write_text("abc\n")
     monkeypatch.setenv("DRIFTPANEL_KEY_FILE", str(tmp_path / "secret"))
     with pytest.raises(UserError, match="could be guessed"):
-        load_key(tmp_path)
+        load_key(tmp_path / "key")
 
 
 def test_a_folder_that_cannot_hold_the_key_names_the_variable(tmp_path):
+    (tmp_path / "file").touch()
     with pytest.raises(UserError, match="set DRIFTPANEL_KEY"):
-        load_key(tmp_path / "missing")
+        load_key(tmp_path / "file" / "key")
 
 
 def test_a_hash_depends_on_both_key_and_text():

@@ -1,4 +1,4 @@
-"""One state for each watch, shape and answers, costs as tokens, and what replicas share."""
+"""One state for each watch, shape and answers, costs as tokens, what replicas share, and erasures."""
 
 import re
 from datetime import timedelta
@@ -28,6 +28,7 @@ def upgrade() -> None:
     _tokens_and_surrogates_of_probes()
     _one_alert_for_each_endpoint()
     _tables_for_replicas()
+    _erasures()
     if op.get_bind().dialect.name == "postgresql":
         op.execute(Path(__file__).with_name("0002_views.sql").read_text())
     for table, column in (
@@ -35,6 +36,8 @@ def upgrade() -> None:
         ("pool", "trouble_since"),
         ("watch", "cost_per_replay"),
         ("probe", "cost"),
+        ("probe", "record_hash"),
+        ("probe", "user_hash"),
         ("replay", "purpose"),
     ):
         op.drop_column(table, column)
@@ -66,6 +69,7 @@ def _add_columns() -> None:
         ("replay", "departures", sa.JSON, "{}"),
         ("trouble", "watches", sa.JSON, "[]"),
         ("probe", "surrogates", sa.JSON, "[]"),
+        ("probe", "id_hashes", sa.JSON, "[]"),
         ("probe", "input_tokens", sa.Float, "0"),
         ("probe", "output_tokens", sa.Float, "0"),
         ("probe", "surcharge", sa.Float, "1"),
@@ -128,6 +132,18 @@ def _one_alert_for_each_endpoint() -> None:
         op.execute(pools.update().filter_by(id=pool.id).values(state=state, failure=pool.trouble))
         alerts = {f"endpoint {pool.endpoint}": f"replays are failing: {pool.trouble}"}
         op.execute(watches.update().filter_by(pool_id=pool.id).values(alerts=alerts))
+
+
+def _erasures() -> None:
+    op.create_table("erasure", sa.Column("id_hash", sa.String(), primary_key=True))
+    probes = sa.table(
+        "probe", *map(sa.column, ("id", "record_hash", "user_hash")), sa.column("id_hashes", sa.JSON)
+    )
+    for id, record, user, _ in op.get_bind().execute(sa.select(probes)).all():
+        hashes = [f"{kind} {digest}" for kind, digest in (("record", record), ("user", user)) if digest]
+        op.execute(probes.update().filter_by(id=id).values(id_hashes=hashes))
+    for column in ("record_hash", "user_hash"):
+        op.drop_index(f"ix_probe_{column}")
 
 
 def _tables_for_replicas() -> None:
