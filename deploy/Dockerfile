@@ -9,11 +9,13 @@ RUN /opt/driftpanel/bin/python -m monitor.privacy.models && chmod -R a+rX /opt/d
 FROM python:3.11-slim
 COPY --from=build /opt/driftpanel /opt/driftpanel
 RUN install -d -o 10001 -g 10001 /data
+# No key can be made under XDG_STATE_HOME: it would go with the container, and the database would be refused.
 ENV PATH=/opt/driftpanel/bin:$PATH \
     DRIFTPANEL_CONFIG=/etc/driftpanel/driftpanel.yaml \
     HOME=/tmp \
     OMP_NUM_THREADS=1 \
-    PYTHONDONTWRITEBYTECODE=1
+    PYTHONDONTWRITEBYTECODE=1 \
+    XDG_STATE_HOME=/var/lib
 USER 10001:10001
 WORKDIR /data
 EXPOSE 8080

@@ -1,5 +1,6 @@
-# Two replicas on PostgreSQL that read a Kafka topic. docs/deployment.md shows how to make the two Secrets.
+# Two replicas on PostgreSQL that read a Kafka topic. docs/deployment.md shows how to make the three Secrets.
 replicas: 2
+keySecret: driftpanel-key
 postgresql:
   secret: driftpanel-database
 envFromSecrets: [driftpanel]

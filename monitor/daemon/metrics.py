@@ -55,7 +55,7 @@ class StoreCollector(Collector):
             (
                 str(each.id),
                 watch.route,
-                watch.model,
+                watch.shown_model,
                 each.cause,
                 "muted" if each.muted_until else each.state,
             ): 1
@@ -66,7 +66,7 @@ class StoreCollector(Collector):
         alerts = {(alert.key,): 1 for alert in open_health_alerts(session)}
         yield _gauges("trouble", "1 for each open health alert.", ("key",), alerts)
         now, watches = self._clock(), active_watches(session)
-        states = {(w.route, w.endpoint, w.model, w.shown_state(now)[0]): 1 for w in watches}
+        states = {(w.route, w.endpoint, w.shown_model, w.shown_state(now)[0]): 1 for w in watches}
         yield _gauges("watch_state", "1 for each watch.", (*_WATCH_LABELS, "state"), states)
         yield _gauges("watches", "Watches in each state.", ("stage",), Counter(key[-1:] for key in states))
         yield from _expenses(session, watches, now)
@@ -91,7 +91,7 @@ class StoreCollector(Collector):
 
 
 def _expenses(session: Session, watches: Sequence[Watch], now: datetime) -> Iterator[Metric]:
-    labels = {watch.id: (watch.route, watch.endpoint, watch.model) for watch in watches}
+    labels = {watch.id: (watch.route, watch.endpoint, watch.shown_model) for watch in watches}
     usage = {labels[row.id]: row for row in recent_usage(session, now) if row.id in labels}
     seconds = {watch: row.latency_ms / 1000 / row.replies for watch, row in usage.items()}
     tokens = {watch: row.output_tokens / row.replies for watch, row in usage.items()}

@@ -106,7 +106,7 @@ def _is_part_of(alert: HealthAlert, watch: Watch, config: Config, now: datetime)
 def _sentences(notes: Notes) -> Iterator[str]:
     places: dict[str, list[str]] = defaultdict(list)
     for watch, note in notes.values():
-        places[note].append(f"{watch.route} ({watch.model})")
+        places[note].append(f"{watch.route} ({watch.shown_model})")
     groups = list(places.items())
     for note, names in groups[:_NOTES_TOLD]:
         yield f"{listing(names, most=8)}: {note}."

@@ -88,7 +88,7 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
         incident.muted_until = muted_until(active_mutes(session, now), watch)
         session.add(incident)
         session.flush()
-        where = {"incident": incident.id, "route": watch.route, "model": watch.model}
+        where = {"incident": incident.id, "route": watch.route, "model": watch.shown_model}
         log.info("incident opened", extra=where | {"metrics": incident.metrics, "cause": incident.cause})
     pager.page(incident, watch)
 

@@ -17,7 +17,8 @@ def active_mutes(session: Session, now: datetime) -> list[Mute]:
 
 def covers(mute: Mute, watch: Watch) -> bool:
     """A deployment may be named as ENDPOINT/MODEL, or by either alone."""
-    names = (f"{watch.endpoint}/{watch.model}", watch.endpoint, watch.model)
+    models = (watch.model, watch.shown_model)
+    names = (watch.endpoint, *models, *(f"{watch.endpoint}/{model}" for model in models))
     return _matches(watch.route, mute.route) and any(_matches(name, mute.deployment) for name in names)
 
 

@@ -52,7 +52,7 @@ def notices_to_post(
 
 
 def _queue_post(session: Session, watch: Watch, now: datetime) -> None:
-    topic = f"notice {watch.endpoint}/{watch.model}"
+    topic = f"notice {watch.endpoint}/{watch.shown_model}"
     last = session.exec(select(Message).filter_by(topic=topic).order_by(col(Message.id).desc())).first()
     if last is None or abs(now - last.queued_at) >= _BETWEEN_POSTS:
         # Replicas that saw the same last post make the same key, so only one of them queues the next.

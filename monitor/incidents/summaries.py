@@ -26,7 +26,7 @@ def summarise_incident(incident: Incident, watch: Watch, now: datetime) -> Incid
         watch_id=watch.id,
         route=watch.route,
         endpoint=watch.endpoint,
-        model=watch.model,
+        model=watch.shown_model,
         cause=incident.cause,
         changes=incident.changes,
         onset=incident.onset,
@@ -94,7 +94,8 @@ def _suspects(session: Session, incidents: Sequence[IncidentSummary], now: datet
     lead = incidents[0]
     if lead.cause != "upstream" or lead.closed_at:
         return []
-    watches = select(Watch).filter_by(endpoint=lead.endpoint, model=lead.model, state="suspect")
+    model = session.get_one(Watch, lead.watch_id).model
+    watches = select(Watch).filter_by(endpoint=lead.endpoint, model=model, state="suspect")
     suspected = {watch.route for watch in session.exec(watches) if watch.shown_state(now)[0] == "suspect"}
     return sorted(suspected - {incident.route for incident in incidents})
 

@@ -26,7 +26,7 @@ from monitor.store.erased import add_probes
 from monitor.store.leases import Lease
 from monitor.store.panels import active_watches, blank_probes, panels, wake_pools
 from monitor.store.tables import Watch
-from monitor.watches.config_edits import follow_endpoints, follow_labels
+from monitor.watches.config_edits import follow_endpoints, follow_labels, name_models, share_labels
 from monitor.watches.roster import Roster
 
 
@@ -44,13 +44,17 @@ class StartupJob:
         named = {name: name for name in route_patterns(config) if not is_pattern(name)}
         with lease.store.read() as session:
             unhashed = session.exec(select(Watch.id).filter_by(label_hash=None)).first()
+            models = {*session.exec(select(Watch.model)), *(stream.key.model for stream in pinned)}
+        shown = {model: self.labels.model(model) for model in models}
         for label in named if unhashed else ():
             self.labels.redacted(label)  # Loading the name model is too slow for the transaction below.
         with lease.write() as session:
             follow_labels(session, config, self.labels, named, now)
+            share_labels(session, config, self.labels, now)
             follow_endpoints(session, config)
             roster = Roster(session, config, now)
             pins = {roster.enrol(stream).id: stream for stream in roster.place(pinned)}
+            name_models(session, shown)
             watches = active_watches(session)
         for watch in watches:
             self._pin(lease, watch, pins.get(watch.id))

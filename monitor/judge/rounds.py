@@ -51,7 +51,7 @@ class RoundJudge:
     ) -> float:
         """Score these replays again with the judge's answers, where there is one that can be trusted."""
         judged = {watch.id: watch for watch in watches if may_judge(self.config, watch.route)}
-        if warning := family_warning(self.config, (watch.model for watch in judged.values())):
+        if warning := family_warning(self.config, (watch.shown_model for watch in judged.values())):
             _warn_once(warning)
         replies = [replay for replay in replays if replay.card and replay.probe.watch_id in judged]
         if not replies:

@@ -102,7 +102,7 @@ class _WeekReader:
         return WatchSummary(
             id=watch.id,
             route=watch.route,
-            deployment=f"{watch.endpoint}/{watch.model}" if watch.endpoint else watch.model,
+            deployment=f"{watch.endpoint}/{watch.shown_model}" if watch.endpoint else watch.shown_model,
             state=watch.shown_state(self._now)[0],
             replayed=lane == "replay",
             logged_replies=logged.replies if logged else 0,

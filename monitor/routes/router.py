@@ -45,6 +45,10 @@ class Router:
         saved: JsonObject = _STATE.dump_python(self._state, mode="json")
         return saved
 
+    def own_names(self) -> set[str]:
+        """Of the routes that it named itself, for want of a label."""
+        return set(self._state.clusters.wordings)
+
     def learn(self, exchange: Exchange) -> None:
         """Do this for a whole batch, so that its first exchanges are then placed as well as its last."""
         self.revision_of(exchange, self.route_of(exchange))

@@ -13,7 +13,9 @@ from monitor.config.endpoints import Endpoint
 from monitor.logs.exchange import Exchange, Skip
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed, destination, endpoint_name
+from monitor.routes.patterns import RoutePatterns
 from monitor.routes.permissions import Served, may_read
+from monitor.routes.personal_labels import with_shared_label
 from monitor.routes.replayable import Allowed, SafeRequest, replayable
 from monitor.routes.router import Router
 from monitor.routes.skipping import attempt, count_skips
@@ -100,8 +102,11 @@ def sort_traffic(
     kept = list(erased.removed_from(exchanges))
     # A producer that retries writes a record twice. The id alone will not do: some logs reuse it.
     distinct = {(e.id, e.prompt.turns, e.answer and e.answer.reply): e for e in kept}.values()
+    patterns = RoutePatterns(config)
     # The router learns from the whole batch first, so that it places the first exchange as well as the last.
-    learnt, unlearnt = count_skips(attempt(_learn, exchange, config, router) for exchange in distinct)
+    learnt, unlearnt = count_skips(
+        attempt(_learn, exchange, config, patterns, router) for exchange in distinct
+    )
     placed, unplaced = count_skips(attempt(_place, exchange, config, router) for exchange in learnt)
     checklists = [attempt(scorer.checklist, key.route, exchange.prompt) for exchange, key, _ in placed]
     streams: dict[WatchKey, Stream] = {}
@@ -125,13 +130,13 @@ def _places(exchanges: Sequence[Exchange]) -> list[int]:
     return sorted(order, key=by_time.__getitem__)
 
 
-def _learn(exchange: Exchange, config: Config, router: Router) -> Exchange | Skip:
+def _learn(exchange: Exchange, config: Config, patterns: RoutePatterns, router: Router) -> Exchange | Skip:
     needs_route = not exchange.route and "route" in config.privacy.include
     if not needs_route and not may_read(config, exchange):
         return Skip("out_of_scope")
     if not all(map(_is_name, (exchange.model, exchange.alias or ""))):
         return Skip("malformed")
-    router.learn(exchange)
+    router.learn(exchange := with_shared_label(exchange, patterns))
     return exchange
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import inspect
 from sqlmodel import Session, select
 
 from monitor.config import Config
+from monitor.errors import UserError
 from monitor.logs.exchange import Exchange
 from monitor.logs.ids import Id, ids_of
 from monitor.privacy.key import keyed_hash
@@ -38,14 +39,13 @@ class Erased:
 
     @classmethod
     def of(cls, config: Config) -> "Erased":
-        """For commands that only look: no database or key is made, and none is upgraded."""
-        with closing(Store(database_url(config))) as store:
-            if store.file and not store.file.exists():
-                return cls()
-            with store.read() as session:
-                has_table = inspect(session.connection()).has_table("erasure")
-                hashes = _remembered(session) if has_table else None
-            return cls(key_of_store(config, store), hashes) if hashes else cls()
+        """For commands that only look: no database is made or upgraded."""
+        try:
+            with closing(Store(database_url(config))) as store:
+                hashes = _remembered_if_any(store)
+                return cls(key_of_store(config, store), hashes) if hashes else cls()
+        except UserError as error:
+            raise UserError(f"cannot tell which records were erased: {error}") from None
 
     def __contains__(self, exchange: Exchange) -> bool:
         return bool(self.hashes) and not self.hashes.isdisjoint(id_hashes(self.key, exchange))
@@ -58,6 +58,13 @@ def add_probes(session: Session, probes: Sequence[Probe]) -> None:
     """Less any that were erased since their records were read. Writers take turns, so none slips through."""
     hashes = _remembered(session) if probes else frozenset()
     session.add_all(probe for probe in probes if hashes.isdisjoint(probe.id_hashes))
+
+
+def _remembered_if_any(store: Store) -> frozenset[str]:
+    if store.file and not store.file.exists():
+        return frozenset()
+    with store.read() as session:
+        return _remembered(session) if inspect(session.connection()).has_table("erasure") else frozenset()
 
 
 def _remembered(session: Session) -> frozenset[str]:

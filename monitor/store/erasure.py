@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 
 def erase(store: Store, key: bytes, ids: Collection[Id]) -> Outcome:
-    """Delete the probes made from these records or for these users, with their replays, and remember the ids."""
+    """Delete the probes of these records and users, with their replays, and remember the ids."""
     hashes = {id: {id_hash(key, Id(id.kind, text)) for text in _spellings(id.text)} for id in ids}
     wanted = set[str]().union(*hashes.values())
     with store.write() as session:

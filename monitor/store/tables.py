@@ -42,7 +42,8 @@ class Watch(SQLModel, table=True):
     pool_id: int = Field(foreign_key="pool.id", index=True)
     route: str
     endpoint: str
-    model: str
+    model: str  # As replays ask for it. Outside the terminal, use `shown_model`.
+    model_shown_as: str | None = None  # Without any person that it is named after.
     alias: str | None = None
     vendor: str | None = None  # Who serves it, where the logs show that.
     label_hash: str | None = None  # Of the log's own label, whose redacted form follows the config.
@@ -74,6 +75,10 @@ class Watch(SQLModel, table=True):
     findable_drop: float | None = None  # The smallest fall of a pass rate that it expects to page,
     findable_hours: float | None = None  # and how soon.
     accept_pending: bool = False  # A person took today's behaviour as the new baseline.
+
+    @property
+    def shown_model(self) -> str:
+        return self.model_shown_as or self.model
 
     def is_stale(self, now: datetime) -> bool:
         return self.stale_at is not None and self.stale_at < now

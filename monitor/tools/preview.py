@@ -43,10 +43,10 @@ class Previewer:
         self.scorer = Scorer(config)
         self.redactor = Redactor(config.privacy, key)
         self.maker = ProbeMaker(config, self.scorer, self.redactor, key, JudgeGrader(config))
-        self._labels = SafeNames(config, self.redactor, key)
+        self.labels = SafeNames(config, self.redactor, key)
 
     def of(self, exchanges: Sequence[Exchange], unread: Counter[str]) -> Preview:
-        router, erased = self._labels.router(), Erased.of(self.config)
+        router, erased = self.labels.router(), Erased.of(self.config)
         streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer, erased)
         return Preview(streams, unread + unsorted)
 

@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from monitor.config import Config
 from monitor.incidents.lifecycle import drop_incident
+from monitor.logs.exchange import Skip
 from monitor.routes.destination import endpoint_name
 from monitor.routes.permissions import may_store, may_watch
+from monitor.routes.personal_labels import shared_label
 from monitor.routes.safe_names import SafeNames
+from monitor.routes.skipping import attempt
 from monitor.routes.streams import key_of, served_of
+from monitor.store.checkpoints import load_checkpoint
 from monitor.store.panels import HOLDS_TEXT, blank_panel, blank_probes, retire_watch
 from monitor.store.tables import Pool, Probe, Watch
 
@@ -55,6 +59,35 @@ def follow_labels(
             _restrict(session, config, watch, name, now)
 
 
+def share_labels(session: Session, config: Config, labels: SafeNames, now: datetime) -> None:
+    """Of the watches that are named after single users, the busiest goes on for all, and the rest retire."""
+    unlabelled = labels.router(load_checkpoint(session, "router")).own_names()
+    watches = session.exec(select(Watch).order_by(col(Watch.requests_per_day).desc(), col(Watch.id))).all()
+    keys = set(map(key_of, watches))
+    for watch in (watch for watch in watches if watch.route not in unlabelled):
+        name = attempt(shared_label, watch.route, (), labels.patterns)
+        if isinstance(name, Skip) or name == watch.route:
+            continue
+        if key_of(watch)._replace(route=name) in keys:
+            name = f"{name} (watch {watch.id})"
+            blank_panel(session, watch.id, now)  # Under this name, no setting would reach its text.
+            _retire(
+                session,
+                config,
+                watch,
+                "joined with other users",
+                "Its route is now watched for all users together.",
+                now,
+            )
+        watch.route = name
+        keys.add(key_of(watch))
+
+
+def name_models(session: Session, shown: Mapping[str, str]) -> None:
+    for model, name in shown.items():
+        session.exec(update(Watch).filter_by(model=model).values(model_shown_as=name))
+
+
 def follow_privacy(session: Session, config: Config, now: datetime) -> None:
     """Let go of what the config no longer allows."""
     for id, route in session.exec(select(Watch.id, Watch.route)).all():
@@ -69,6 +102,13 @@ def follow_privacy(session: Session, config: Config, now: datetime) -> None:
 def _restrict(session: Session, config: Config, watch: Watch, route: str, now: datetime) -> None:
     if not may_store(config, route):
         blank_panel(session, watch.id, now)
-    if not (may_watch(config, route) or watch.retired_at):
-        drop_incident(session, config, watch.id, "The config's `privacy` now leaves this route out.", now)
-        retire_watch(session, watch, "out of scope", now)
+    if not may_watch(config, route):
+        _retire(
+            session, config, watch, "out of scope", "The config's `privacy` now leaves this route out.", now
+        )
+
+
+def _retire(session: Session, config: Config, watch: Watch, event: str, why: str, now: datetime) -> None:
+    if not watch.retired_at:
+        drop_incident(session, config, watch.id, why, now)
+        retire_watch(session, watch, event, now)

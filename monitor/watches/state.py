@@ -35,7 +35,7 @@ def at_start() -> Condition:
 
 
 def after_crash(watch: Watch, error: Exception) -> Condition:
-    note = str(error) if isinstance(error, UserError) else _CRASHED
+    note = _fit_to_show(str(error), watch) if isinstance(error, UserError) else _CRASHED
     state = "incident" if watch.state == "incident" else "blind"
     return Condition(state, note, watch.alerts | {"cycles": note})
 
@@ -54,9 +54,13 @@ def after_round(config: Config, watch: Watch, status: WatchStatus, around: Round
     return Condition(status.stage, next(iter(notes), None), alerts)
 
 
+def _fit_to_show(note: str, watch: Watch) -> str:
+    return note.replace(watch.model, watch.shown_model)
+
+
 def _why_logs_only(watch: Watch, around: RoundFacts) -> NotReplayed | None:
     if isinstance(around.tariff, NotReplayed):
-        return around.tariff
+        return around.tariff._replace(note=_fit_to_show(around.tariff.note, watch))
     if around.panel or not watch.unreplayable:
         return None
     why, fix = explained(watch.unreplayable)

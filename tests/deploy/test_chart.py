@@ -74,6 +74,19 @@ def test_the_pod_gets_what_a_cloud_identity_needs(cluster):
         assert EVERYTHING[key][0] in holder[key]
 
 
+@pytest.mark.parametrize(
+    ("values", "secrets"),
+    [
+        (EXAMPLE, {"DRIFTPANEL_DATABASE": "driftpanel-database", "DRIFTPANEL_KEY": "driftpanel-key"}),
+        ({"keySecret": "own"}, {"DRIFTPANEL_KEY": "own"}),
+        ({"postgresql": {"secret": "both"}}, {"DRIFTPANEL_DATABASE": "both", "DRIFTPANEL_KEY": "both"}),
+    ],
+)
+def test_the_key_has_a_secret_of_its_own_where_one_is_named(cluster, values, secrets):
+    [container] = objects(cluster, values)["Deployment"]["spec"]["template"]["spec"]["containers"]
+    assert {each["name"]: each["valueFrom"]["secretKeyRef"]["name"] for each in container["env"]} == secrets
+
+
 def test_an_upgrade_with_a_new_config_restarts_the_pods(cluster):
     def generation():
         return cluster.run(
@@ -123,7 +136,7 @@ def test_the_rendered_command_and_config_run_as_a_user_who_is_not_root(cluster, 
             # It may read anything, since this Python may live in root's home. It may write nothing more.
             reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
             command = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", *reading, *command]
-        daemon = world.start(*command, env=os.environ | {"HOME": "/nonexistent"})
+        daemon = world.start(*command, env=os.environ | {"HOME": "/nonexistent", "DRIFTPANEL_KEY": "k" * 32})
 
         wait_for(lambda: world.provider.calls or daemon.poll() is not None)
         assert daemon.poll() is None, daemon.lines

@@ -21,9 +21,12 @@ files: {}
 # More than one needs PostgreSQL.
 replicas: 1
 
+# An existing Secret whose `key` (from `openssl rand -hex 32`) makes the surrogates and the erasure hashes.
+# Keep it apart from the database. Left empty, `key` is looked for in `postgresql.secret`.
+keySecret: ""
+
 postgresql:
-  # An existing Secret with the keys `url` (postgresql://...) and `key` (from `openssl rand -hex 32`;
-  # it makes the surrogates, and all replicas must share it). Left empty, the chart uses SQLite.
+  # An existing Secret with the key `url` (postgresql://...). Left empty, the chart uses SQLite.
   secret: ""
 
 sqlite:

@@ -30,7 +30,7 @@ from monitor.store.leases import Lease, LeaseLost
 from monitor.store.panels import retire_probes, wake_pools
 from monitor.store.tables import Watch
 from monitor.store.tallies import tally_logged
-from monitor.watches.config_edits import follow_labels
+from monitor.watches.config_edits import follow_labels, name_models
 from monitor.watches.roster import Roster
 
 log = logging.getLogger(__name__)
@@ -127,12 +127,15 @@ class IntakeJob:
     ) -> tuple[list[Stream], dict[WatchKey, Watch]]:
         """The streams under their watches' keys, and all active watches."""
         names = {e.exchange.route: s.key.route for s in streams for e in s.entries if e.exchange.route}
+        # Out here, since it may load the name model.
+        models = {stream.key.model: self.labels.model(stream.key.model) for stream in streams}
         with lease.write() as session:
             follow_labels(session, self.config, self.labels, names, now)
             roster = Roster(session, self.config, now)
             if placed := roster.place(streams):
                 state.waiting = roster.admit(placed, per_entry, span, state.waiting)
                 roster.retire_quiet(placed)
+            name_models(session, models)
         watches = roster.active
         if placed:
             roster.update_traffic(placed, per_entry, state.weigh(span, now))

@@ -70,7 +70,7 @@ class SwitchFollower:
             return
         lane = LiveLane.from_json(old.live)
         names = [
-            f"{w.endpoint}/{w.model}".lstrip("/") if old.endpoint != watch.endpoint else w.model
+            f"{w.endpoint}/{w.shown_model}".lstrip("/") if old.endpoint != watch.endpoint else w.shown_model
             for w in (old, watch)
         ]
         switch = ModelSwitch(old.id, names[0], names[1], first_gap=self._requests_before(old, stream.key))

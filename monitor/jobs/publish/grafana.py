@@ -87,12 +87,12 @@ def _annotations(session: Session, now: datetime) -> Iterator[Annotation]:
             key = f"incident-{incident.id}-{incident.opened_at:%Y%m%d%H%M%S}"
             title = f"Incident {incident.id} ({incident.state}; {cause_name(incident.cause)})"
             moved = wording.what_moved(summarise_incident(incident, watch, now))
-            text = f"{title}, {watch.route} on {watch.model}. {moved}"
+            text = f"{title}, {watch.route} on {watch.shown_model}. {moved}"
             yield Annotation(
                 key, "incident", watch.id, incident.onset, incident.closed_at or incident.onset, text
             )
     events = select(Event, Watch).join(Watch).where(Event.at >= since, Event.kind != "retired")
     for event, watch in session.exec(events.order_by(col(Event.id))):
         key = f"change-{event.id}-{event.at:%Y%m%d%H%M%S}"
-        text = f"{watch.route} on {watch.model}. {wording.event(event.kind, event.text)}"
+        text = f"{watch.route} on {watch.shown_model}. {wording.event(event.kind, event.text)}"
         yield Annotation(key, "change", watch.id, event.at, event.at, text)

@@ -112,7 +112,8 @@ class WatchJob:
             record_findings(session, self.config, result.findings, now)
         sent = [replay for replay in replays if replay.was_sent]
         failed = sum(replay.card is None for replay in sent)
-        facts = {"model": pool.model, "replays": len(sent), "failed": failed, "surging": result.surging}
+        model = next((watch.shown_model for watch in watches.values()), None)
+        facts = {"model": model, "replays": len(sent), "failed": failed, "surging": result.surging}
         log.log(logging.INFO if replays else logging.DEBUG, "round", extra={"pool": pool_id, **facts})
 
     def _view(self, watch: Watch, panel: Sequence[Probe]) -> WatchView:

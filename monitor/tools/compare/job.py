@@ -52,7 +52,7 @@ def compare(config: Config, asked: CompareRequest, notes: Console) -> Comparison
     settings = config.compare
     previewer = Previewer(config)
     finder = ProbeFinder(previewer, asked.routes, notes.print)
-    sides = _sides(config, asked, previewer.redactor)
+    sides = _sides(config, asked, previewer)
     budget = MemoryBudget(settings.cap, settings.in_dollars)
     # Only the endpoints in use need their keys.
     used = {side.endpoint.name for side in sides} | ({config.judge.endpoint} if config.judge else set())
@@ -73,7 +73,7 @@ def compare(config: Config, asked: CompareRequest, notes: Console) -> Comparison
     return summary
 
 
-def _sides(config: Config, asked: CompareRequest, redactor: Redactor) -> list[Side]:
+def _sides(config: Config, asked: CompareRequest, previewer: Previewer) -> list[Side]:
     old, *new = asked.deployments
     if not new and asked.old_system == asked.new_system:
         raise UserError(
@@ -81,8 +81,11 @@ def _sides(config: Config, asked: CompareRequest, redactor: Redactor) -> list[Si
         )
     sides = []
     for name, file in [(old, asked.old_system), *((name, asked.new_system) for name in new or [old])]:
-        side = Side(name, *deployment_named(config.endpoints, name))
-        sides.append(replace(side, name=f"{name} + {file}", system=_system(file, redactor)) if file else side)
+        endpoint, model = deployment_named(config.endpoints, name)
+        side = Side(f"{endpoint.name}/{previewer.labels.model(model)}", endpoint, model)
+        if file:
+            side = replace(side, name=f"{side.name} + {file}", system=_system(file, previewer.redactor))
+        sides.append(side)
     return sides
 
 

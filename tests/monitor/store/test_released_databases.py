@@ -138,3 +138,27 @@ def test_an_outage_that_spans_the_upgrade_gets_no_second_alert_and_one_all_clear
 
 def test_erasing_finds_what_it_stored(released):
     assert "Erased 8 probes" in released.command("erase", "--user", "returns-user").stdout
+
+
+def test_an_erased_record_of_its_log_is_skipped_from_then_on(released):
+    assert "Erased 8 probes" in released.command("erase", "--user", "Returns-User").stdout
+    assert "20 erased" in released.command("run", "--dry-run").stdout
+
+
+def test_a_dry_run_leaves_its_schema_alone(released):
+    assert released.command("run", "--dry-run").returncode == 0
+    assert "erasure" not in row_counts(released)
+
+
+def test_a_fine_tuned_models_name_is_no_longer_shown(released):
+    tuned = {"name": "ft:gpt-4o-mini:acme:jane-doe:abc"}
+    with directly(released) as connection:
+        connection.execute(text("UPDATE watch SET model = :name, served_model = :name"), tuned)
+        connection.execute(text("UPDATE slice_tally SET name = :name WHERE kind = 'model'"), tuned)
+        connection.execute(
+            text("UPDATE incident SET evidence = :said"), {"said": f'["Now {tuned["name"]}."]'}
+        )
+    released.command("report", "--out", report := released.folder / "report.html")
+
+    assert ("ft:gpt-4o-mini:...:abc" in report.read_text(), "jane" in report.read_text()) == (True, False)
+    assert released.regressions()[0].evidence == ["Now ft:gpt-4o-mini:...:abc."]

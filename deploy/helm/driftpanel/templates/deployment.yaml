@@ -55,7 +55,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          {{- if or .Values.postgresql.secret .Values.env }}
+          {{- if or .Values.postgresql.secret .Values.keySecret .Values.env }}
           env:
             {{- range .Values.env }}
             - {{ toJson . }}
@@ -64,6 +64,8 @@ spec:
             - name: DRIFTPANEL_DATABASE
               valueFrom:
                 secretKeyRef: {name: {{ quote . }}, key: url}
+            {{- end }}
+            {{- with .Values.keySecret | default .Values.postgresql.secret }}
             - name: DRIFTPANEL_KEY
               valueFrom:
                 secretKeyRef: {name: {{ quote . }}, key: key}

@@ -20,6 +20,7 @@ _SURROGATE = re.compile(
       [aeiou][bdgmprs] (?:a|o|ia|io|en|in|on|is|ek|ic|et|ey|ow|an|by|ard|ett|ino|ova|sen)\b
     | [岑邴郗佟芮甄缪隗仉訾逄蒯庹冼亓邝][峤珩翊弢淏芃苡荞棪铄澍沄韫翀晞骐旻昶崧珣]{0,2}"""
 )
+_FINE_TUNED = re.compile(r"(\bft:[^:]+:)[^:]*:.*?(:[^:]+(?::ckpt-step-\d+)?)$|(\.ft-[0-9a-f]{32}-).+$")
 
 
 def upgrade() -> None:
@@ -29,6 +30,7 @@ def upgrade() -> None:
     _one_alert_for_each_endpoint()
     _tables_for_replicas()
     _erasures()
+    _names_of_fine_tuned_models()
     if op.get_bind().dialect.name == "postgresql":
         op.execute(Path(__file__).with_name("0002_views.sql").read_text())
     for table, column in (
@@ -48,6 +50,7 @@ def _add_columns() -> None:
     for table, name in (
         ("pool", "failure"),
         ("watch", "vendor"),
+        ("watch", "model_shown_as"),
         ("watch", "label_hash"),
         ("watch", "redacted_under"),
         ("probe", "sent_as"),
@@ -144,6 +147,27 @@ def _erasures() -> None:
         op.execute(probes.update().filter_by(id=id).values(id_hashes=hashes))
     for column in ("record_hash", "user_hash"):
         op.drop_index(f"ix_probe_{column}")
+
+
+def _names_of_fine_tuned_models() -> None:
+    """Their owners' words leave all that is shown, and all that a served model's name is compared with."""
+    names = """SELECT model FROM watch UNION SELECT served_model FROM watch WHERE served_model IS NOT NULL
+        UNION SELECT name FROM slice_tally WHERE kind = 'model'"""
+    texts = ["watch.served_model", "replay.served_model", "slice_tally.name", "event.text", "trouble.problem"]
+    texts += ["week_result.problem", "week_result.blind_spots"]
+    documents = ("watch.live", "watch.signal", "pool.state", "incident.evidence", "outbox.facts")
+    json = "CAST({} AS json)" if op.get_bind().dialect.name == "postgresql" else "{}"
+    for name in sorted(op.get_bind().scalars(sa.text(names)), key=len, reverse=True):
+        if (shown := _FINE_TUNED.sub(r"\1\3...\2", name)) == name:
+            continue
+        statements = ["UPDATE watch SET model_shown_as = :shown WHERE model = :name"]
+        for place in (*texts, *documents):
+            table, column = place.split(".")
+            new = f"replace(CAST({column} AS text), :name, :shown)"
+            value = json.format(new) if place in documents else new
+            statements.append(f"UPDATE {table} SET {column} = {value} WHERE {new} <> CAST({column} AS text)")
+        for statement in statements:
+            op.execute(sa.text(statement).bindparams(name=name, shown=shown))
 
 
 def _tables_for_replicas() -> None:

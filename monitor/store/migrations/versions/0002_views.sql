@@ -1,8 +1,8 @@
 -- The state and the note are those of `Watch.standing`. Replacing the view keeps the grants on it.
 
 CREATE OR REPLACE VIEW report_watches AS
-SELECT watch.id, route, watch.endpoint, watch.model, served_model,
-       concat_ws('/', nullif(watch.endpoint, ''), watch.model) AS deployment,
+SELECT watch.id, route, watch.endpoint, coalesce(model_shown_as, watch.model) AS model, served_model,
+       concat_ws('/', nullif(watch.endpoint, ''), coalesce(model_shown_as, watch.model)) AS deployment,
        CASE
            WHEN retired_at IS NOT NULL THEN 'retired'
            WHEN stale_at < now() AND watch.state <> 'incident' THEN 'blind'
