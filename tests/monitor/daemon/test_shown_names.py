@@ -76,3 +76,12 @@ def test_stored_watches_of_single_users_become_one(world):
 
     assert world.states() == {"chat-user-{id}": "steady"}
     assert not any("user-441" in outlet for outlet in outlets(world))
+
+
+def test_a_numbered_name_from_a_template_is_not_taken_for_a_users(world, monkeypatch):
+    monkeypatch.setattr("monitor.routes.prompt_templates.clusters.name_for", lambda *_: "help-customer-2")
+    world.traffic(route=None)
+    world.run(1)
+    world.run(1)
+
+    assert list(world.states()) == ["help-customer-2"]
