@@ -30,8 +30,9 @@ test: install
 
 # `make bench DATA=FOLDER` runs them all, and `make bench-race` runs one. See docs/benchmarks.md.
 BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates checks redaction \
-	rehearse real_routes answers compare judge intake formats litellm_proxy llama oncall reports daemon commands round_trip
-READ_DATA := answers rehearse real_routes backtest checks judge redaction
+	redacted_prompts rehearse real_routes answers compare judge intake formats litellm_proxy llama oncall reports \
+	daemon commands round_trip
+READ_DATA := answers rehearse real_routes backtest checks judge redaction fit_names
 
 bench: $(BENCHMARKS:%=bench-%)
 

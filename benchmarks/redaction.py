@@ -13,6 +13,7 @@ import tldextract
 from presidio_analyzer import AnalyzerEngine
 from presidio_analyzer.nlp_engine import SpacyNlpEngine
 
+from benchmarks.tables import header, row
 from monitor.config.privacy import PrivacyConfig
 from monitor.privacy import models
 from monitor.privacy.bodies import Value
@@ -22,8 +23,31 @@ from monitor.privacy.rewriter import Rewriter
 from monitor.privacy.spans import Kind
 
 PROBES = Path(__file__).parent / "data"
+FIELD_CASES = Path(__file__).parents[1] / "tests" / "data" / "field" / "privacy.jsonl"
 KEY = b"a key for benchmarks only"
+# The public sets hold a few words in these, which would else be refused or counted as found.
+SETTINGS = PrivacyConfig(
+    allow_scripts=(
+        "Greek",
+        "Hangul",
+        "Hebrew",
+        "Thai",
+        "Bengali",
+        "Tamil",
+        "Telugu",
+        "Kannada",
+        "Gujarati",
+        "Gurmukhi",
+        "Malayalam",
+    )
+)
 LONG_REQUEST = 24_000
+# It loads every model and list.
+WARM_UP = (
+    "Baker wrote to Corwin on 415-555-0132. Der Koch kommt nicht. Ciao a tutti, sono qui. Ik weet het niet. "
+    "Ольга дома. يوسف هنا. पूजा आई। 周雅岚说了这件事情。"
+)
+PUBLIC_SETS = ("synth", "uner-en-ewt", "wnut17", "uner-de-pud", "uner-pt-bosque", "uner-ru-pud")
 
 
 class Found(NamedTuple):
@@ -36,10 +60,10 @@ Find = Callable[[str], list[Found]]
 
 
 def ours() -> Find:
-    rewriter = Rewriter(PrivacyConfig(), KEY)
+    rewriter = Rewriter(SETTINGS, KEY)
 
     def find(text: str) -> list[Found]:
-        [found] = rewriter.find([Value(text)], Deadline(PrivacyConfig().timeout)).values()
+        [found] = rewriter.find([Value(text)], Deadline(SETTINGS.timeout)).values()
         offset = found.normalised.original_offset
         return [Found(offset(start), offset(end), kind is Kind.NAME) for kind, start, end in found.spans]
 
@@ -99,7 +123,7 @@ def probe_figures(path: Path, find: Find) -> dict[str, str]:
 
 
 def name_figures(path: Path, find: Find) -> dict[str, str]:
-    """The rules were tuned on the even lines; these are the odd ones."""
+    """The weights were fitted to the even lines; these are the odd ones."""
     removed, neatly, right = [], [], []
     for record in records(path)[1::2]:
         text, found = record["text"], find(record["text"])
@@ -118,13 +142,28 @@ def name_figures(path: Path, find: Find) -> dict[str, str]:
 def print_accuracy(folder: Path | None, finders: list[Find]) -> None:
     sets = [(path, probe_figures) for path in sorted(PROBES.glob("pii-*.jsonl"))]
     if folder:
-        public = ("synth", "uner-en-ewt", "wnut17", "uner-zh-gsdsimp")
+        public = (*PUBLIC_SETS, "uner-zh-gsdsimp")
         sets += [(folder / "pii" / f"{name}.jsonl", name_figures) for name in public]
     print("| set | measure | stock Presidio | driftpanel |\n" + "| --- " * 4 + "|")
     for path, measure in sets:
         theirs, mine = (measure(path, find) for find in finders)
         for name in mine:
             print(f"| {path.stem} | {name} | {theirs[name]} | {mine[name]} |")
+
+
+def print_requests() -> None:
+    """Whole requests, by whether each listed value still stands anywhere in them."""
+    redactor = Redactor(PrivacyConfig(), KEY)
+    header("requests", "with personal data: leak", "lose wanted words", "clean: damaged")
+    for path in (FIELD_CASES, *sorted(PROBES.glob("requests-*.jsonl"))):
+        leaks, spoiled, damaged = (list[bool]() for _ in range(3))
+        for case in records(path):
+            redacted = json.dumps(redactor.body(case["request"]), ensure_ascii=False)
+            (spoiled if "gone" in case else damaged).append(
+                any(v not in redacted for v in case.get("kept", ()))
+            )
+            leaks += [any(value in redacted for value in case["gone"])] if "gone" in case else []
+        row(path.stem, *map(share, (leaks, spoiled, damaged)))
 
 
 def seconds(work: Callable[[Any], object], items: list[Any]) -> float:
@@ -144,8 +183,8 @@ def pieces(text: str, count: int) -> list[str]:
 
 def print_speed(folder: Path, theirs: Find) -> None:
     """No text repeats, so the cache gives nothing."""
-    redactor = Redactor(PrivacyConfig(), KEY)
-    redactor.text("Warm up for Corwin Aldersey on 415-555-0132, 周雅岚.")
+    redactor = Redactor(SETTINGS, KEY)
+    redactor.text(WARM_UP)
     personal = list(dict.fromkeys(record["text"] for record in records(folder / "pii" / "synth.jsonl")))
     replies = "\n".join(record["reply"] or "" for record in records(folder / "ifeval" / "replies.jsonl.gz"))
     chinese = [record["text"] for record in records(folder / "pii" / "uner-zh-gsdsimp.jsonl")]
@@ -163,12 +202,13 @@ def print_speed(folder: Path, theirs: Find) -> None:
 
 
 def print_growth() -> None:
-    redactor = Redactor(PrivacyConfig(), KEY)
-    redactor.text("Warm up for Corwin Aldersey on 415-555-0132, 周雅岚.")
+    redactor = Redactor(SETTINGS, KEY)
+    redactor.text(WARM_UP)
     shapes: dict[str, Callable[[int], str]] = {
         "prose with names": lambda n: f"On day {n} Priya Raman met Aldersey about the late parcel. ",
         "contacts": lambda n: f"user{n}@example.com, +44 20 7946 {n % 10_000:04}\n",
         "Chinese": lambda n: f"客户陈沐对第{n}号订单的售后服务不满意。",
+        "Japanese": lambda n: f"山田さんは注文{n}について問い合わせました。",
         "one unbroken run": lambda n: "a-a.",
         "digits": lambda n: f"{n % 97} ",
     }
@@ -186,6 +226,7 @@ def main() -> None:
     print_growth()  # First, while the process holds only the redactor.
     theirs = stock()
     print_accuracy(folder, [theirs, ours()])
+    print_requests()
     if folder:
         print_speed(folder, theirs)
 

@@ -13,7 +13,9 @@ from monitor.logs.formats.native import native_record
 from monitor.logs.reasons import by_reason
 from monitor.privacy.redactor import RedactionFailed, Redactor
 from monitor.providers.answer import Unusable
+from monitor.routes.patterns import RoutePatterns
 from monitor.routes.permissions import may_read
+from monitor.routes.personal_labels import with_shared_label
 from monitor.tools.whole_log import read_unerased
 
 
@@ -21,22 +23,29 @@ def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
     """The key is thrown away, so surrogates agree within one run and differ between runs."""
     config = load_config(config_path)
     redactor = Redactor(config.privacy, secrets.token_bytes(32))
+    patterns = RoutePatterns(config)
     left_out: Counter[str] = Counter()
     printed = 0
     for exchange in read_unerased(file, config, has_database=bool(config_path)):
         if not may_read(config, exchange):
             left_out["out_of_scope"] += 1
             continue
+        if exchange.route and config.route(exchange.route).numbers_only:
+            left_out["numbers_only"] += 1
+            continue
         try:
-            print_json(_redacted(exchange, redactor))
+            print_json(_redacted(with_shared_label(exchange, patterns), redactor))
             printed += 1
         except RedactionFailed as failure:
             left_out[f"redaction_{failure.reason}"] += 1
         except Unusable as unusable:
             left_out[unusable.reason] += 1
     reasons = by_reason(left_out)
-    if not printed and set(left_out) != {"out_of_scope"}:
-        raise UserError(f"no record could be redacted ({reasons}); check `privacy.patterns` and `timeout`")
+    if not printed and not (left_out and set(left_out) <= {"out_of_scope", "numbers_only"}):
+        raise UserError(
+            f"no record could be redacted ({reasons}); check `privacy.patterns`, `timeout` and "
+            "`allow_scripts`"
+        )
     if left_out:
         notes.print(f"left out {left_out.total():,}: {reasons}")
 

@@ -107,4 +107,6 @@ class StartupJob:
                 asked = Exchange(
                     probe.id, "openai-chat", probe.request, None, prompt, None, model, route=route
                 )
-                yield Entry(asked, SUITE_REVISION, checklist, Allowed())
+                yield Entry(
+                    asked, SUITE_REVISION, checklist, Allowed(scripts=self.config.privacy.allow_scripts)
+                )

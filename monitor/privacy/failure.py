@@ -4,7 +4,7 @@ import time
 from datetime import timedelta
 from typing import Literal
 
-Reason = Literal["timeout", "too_large", "too_deep", "error"]
+Reason = Literal["timeout", "too_large", "too_deep", "script", "error"]
 
 
 class RedactionFailed(Exception):
@@ -13,6 +13,12 @@ class RedactionFailed(Exception):
     def __init__(self, reason: Reason) -> None:
         super().__init__(reason)
         self.reason = reason
+
+    @property
+    def in_words(self) -> str:
+        if self.reason == "script":
+            return "it has words in a script that cannot be redacted; name that in `privacy.allow_scripts`"
+        return f"redaction failed ({self.reason}); shorten it"
 
 
 class Deadline:

@@ -11,7 +11,7 @@ from detectors.conversation import JsonObject
 from monitor.config.privacy import PrivacyConfig
 from monitor.errors import UserError
 from monitor.privacy import models
-from monitor.privacy.bodies import Value, rewritten
+from monitor.privacy.bodies import Value, Walker
 from monitor.privacy.failure import Deadline, Reason, RedactionFailed
 from monitor.privacy.key import keyed_hash
 from monitor.privacy.spans import Kind
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = ["RedactionFailed", "Redactor"]
 
-RULES_VERSION = 1  # Raise it with any change to what is found or to the surrogates.
+RULES_VERSION = 2  # Raise it with any change to what is found or to the surrogates.
 MOST_CHARACTERS = 4_000_000
 
 T = TypeVar("T")
@@ -37,11 +37,14 @@ class Redactor:
 
     @cached_property
     def version(self) -> str:
-        settings = repr((models.VERSION, sorted(self._settings.patterns), sorted(self._settings.allow)))
-        return f"{RULES_VERSION}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
+        own = self._settings
+        shaping = (models.VERSION, *map(sorted, (own.patterns, own.allow, own.allow_scripts)))
+        digest = hashlib.sha256(repr(shaping).encode() + (own.presidio.read_bytes() if own.presidio else b""))
+        return f"{RULES_VERSION}-{digest.hexdigest()[:8]}"
 
     def text(self, text: str) -> str:
-        return self.reply(text, "")
+        """A label or a message. It is needed in some form, so words in a script that cannot be read go."""
+        return self._guarded(lambda: self._redact([Value(text)], "", refuse_unread=False)[Value(text)][0])
 
     def reply(self, text: str, prompt_text: str) -> str:
         """A reply to an already redacted prompt, whose surrogates it may repeat."""
@@ -74,23 +77,25 @@ class Redactor:
             values: list[Value] = []
 
             def note(value: Value) -> str:
-                values.extend([] if value.text in spared else [value])
+                values.append(value)
                 return value.text
 
-            rewritten(body, note)
+            Walker(note, spared).body(body)
             results = self._redact(values, "\n".join(earlier))
             surrogates = {*earlier, *(each for _, own in results.values() for each in own)}
-            return rewritten(
-                body, lambda value: value.text if value.text in spared else results[value][0]
-            ), sorted(surrogates)
+            return Walker(lambda value: results[value][0], spared).body(body), sorted(surrogates)
 
         return self._guarded(redact)
 
-    def _redact(self, values: list[Value], kept: str) -> dict[Value, tuple[str, list[str]]]:
+    def _redact(
+        self, values: list[Value], kept: str, *, refuse_unread: bool = True
+    ) -> dict[Value, tuple[str, list[str]]]:
         if sum(len(value.text) for value in values) > MOST_CHARACTERS:
             raise RedactionFailed("too_large")
         rewriter = self._loaded()
         found = rewriter.find(dict.fromkeys(values), Deadline(self._settings.timeout))
+        if refuse_unread and any(span.kind is Kind.UNREAD for each in found.values() for span in each.spans):
+            raise RedactionFailed("script")
         return {value: rewriter.rewrite(spans, kept) for value, spans in found.items()}
 
     def _loaded(self) -> "Rewriter":

@@ -6,15 +6,18 @@ from collections.abc import Iterator
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from monitor.privacy.recognizers.names.cues import NEVER_NAMES
-from monitor.privacy.recognizers.names.lexicon import CJK, PARTICLES, WORD, Lexicon, Look
+from monitor.privacy.languages import folded
+from monitor.privacy.passage import WORD
+from monitor.privacy.recognizers.names.lexicon import Lexicon
 from monitor.privacy.recognizers.numbers import digits_of
+from monitor.privacy.scripts import CJK
 from monitor.privacy.spans import Kind, PiiSpan
 from monitor.privacy.words import word_set
 
 _OPENING = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _NUMBER = re.compile(r"(?<![0-9])[0-9](?:[ ().-]{0,2}[0-9]){5,30}")
 _AFTER_A_SUBJECT = word_set("after_a_subject")
+_NO_NAMES = word_set("particles") | word_set("never_names")
 _SHORTEST_VALUE, _LONGEST_VALUE = 5, 200
 
 
@@ -34,18 +37,20 @@ class Repeats:
         self._names_if_capitalised: set[str] = set()  # Mark and Brown, but not the mark or brown rice.
 
     def learn(self, kind: Kind, value: str) -> None:
-        value = _lower(value)
         if kind is Kind.NAME:
             self._learn_name(value)
             return
+        value = _lower(value)
         if kind is Kind.EMAIL:
-            words = WORD.findall(value.partition("@")[0])
-            self._names.update(word for word in words if self._lexicon.look(word) is Look.NAME)
+            words = WORD.findall(folded(value).partition("@")[0])
+            self._names.update(
+                w for w in words if self._lexicon.is_listed(w) and not self._lexicon.is_everyday(w)
+            )
         if kind in (Kind.PHONE, Kind.CARD, Kind.ID):
             self._numbers[digits_of(value)] = kind
         parts = re.findall(r"[^\W\d][^,\n]+", value)[:1] if kind is Kind.ADDRESS else []
         for part in (value, *parts):
-            if len(part) >= _SHORTEST_VALUE and not self._lexicon.in_dictionary(part):
+            if len(part) >= _SHORTEST_VALUE and not self._lexicon.is_everyday(part):
                 self._learn_value(kind, part)
 
     def find(self, text: str) -> Iterator[PiiSpan]:
@@ -59,16 +64,14 @@ class Repeats:
                     yield PiiSpan(kind, *number.span())
 
     def _learn_name(self, name: str) -> None:
-        words = WORD.findall(name)
+        words, name = list(map(folded, WORD.findall(name))), _lower(name)
         if len(words) > 1 or (not words and len(name) > 1):
             self._learn_value(Kind.NAME, name)
         if not words and len(name) == 3:
             self._learn_value(Kind.NAME, name[1:])  # A Chinese given name by itself.
         for word in words:
-            if len(word) > 1 and word not in PARTICLES and word not in NEVER_NAMES:
-                is_word = self._lexicon.look(word) in (Look.EITHER, Look.ORDINARY) and (
-                    self._lexicon.is_everyday(word)
-                )
+            if len(word) > 1 and word not in _NO_NAMES:
+                is_word = self._lexicon.is_everyday(word)
                 (self._names_if_capitalised if is_word else self._names).add(word)
 
     def _learn_value(self, kind: Kind, value: str) -> None:
@@ -78,7 +81,7 @@ class Repeats:
 
     def _find_names(self, text: str) -> Iterator[PiiSpan]:
         for word in WORD.finditer(text):
-            lower = _lower(word[0])
+            lower = folded(word[0])
             if lower in self._names or (lower in self._names_if_capitalised and _is_used_as_name(word)):
                 yield PiiSpan(Kind.NAME, *word.span())
 

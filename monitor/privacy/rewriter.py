@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from monitor.config.privacy import PrivacyConfig
-from monitor.privacy.bodies import Value
+from monitor.privacy import scripts
+from monitor.privacy.bodies import Use, Value
+from monitor.privacy.contract import Contract
+from monitor.privacy.engine import Engine
 from monitor.privacy.failure import Deadline
-from monitor.privacy.finder import Finder
+from monitor.privacy.languages import folded
 from monitor.privacy.normalise import Edit, NormalisedText
-from monitor.privacy.recognizers.names.lexicon import WORD, Look
+from monitor.privacy.passage import WORD, Passage
 from monitor.privacy.repeats import Repeats
 from monitor.privacy.spans import Kind, PiiSpan, disjoint
 from monitor.privacy.surrogates import Surrogates, squashed
@@ -25,26 +28,31 @@ class FoundSpans:
 
 class Rewriter:
     def __init__(self, settings: PrivacyConfig, key: bytes) -> None:
-        self._finder = Finder(settings)
-        self._lexicon = self._finder.tagger.lexicon
+        self._engine = Engine(settings)
+        self._lexicon = self._engine.names.lexicon
         self._surrogates = Surrogates(key)
+        self._scripts = settings.allow_scripts
         allowed = "|".join(map(re.escape, sorted(filter(None, settings.allow), key=len, reverse=True)))
         edge = "[A-Za-z0-9]"
         self._allowed = re.compile(f"(?i)(?<!{edge})(?:{allowed})(?!{edge})") if allowed else None
 
     def find(self, values: Iterable[Value], deadline: Deadline) -> dict[Value, FoundSpans]:
         """Each value's spans, in order and without overlaps."""
-        first_pass = {value: self._find_alone(value, deadline) for value in values}
-        repeats = Repeats(self._lexicon)
-        for found in first_pass.values():
-            for kind, text in {(kind, found.normalised.text[start:end]) for kind, start, end in found.spans}:
-                repeats.learn(kind, text)
+        texts = {value: NormalisedText(value.text) for value in values}
+        contract, repeats, alone = Contract(texts), Repeats(self._lexicon), {}
+        for value, normalised in texts.items():
+            text = normalised.text
+            alone[value] = contract.counted(value, text, self._find_alone(value, text, deadline))
+            for kind, found in {(kind, text[start:end]) for kind, start, end in alone[value]}:
+                repeats.learn(kind, found)
         result = {}
-        for value, found in first_pass.items():
+        for value, normalised in texts.items():
             deadline.check()
-            text = found.normalised.text
-            spans = self._without_allowed(text, list(repeats.find(text)))
-            result[value] = FoundSpans(found.normalised, disjoint([*found.spans, *spans], len(text)))
+            text = normalised.text
+            repeated = contract.counted_repeats(
+                value, text, self._without_allowed(text, list(repeats.find(text)))
+            )
+            result[value] = FoundSpans(normalised, disjoint([*alone[value], *repeated], len(text)))
         return result
 
     def rewrite(self, found: FoundSpans, kept: str = "") -> tuple[str, list[str]]:
@@ -71,30 +79,32 @@ class Rewriter:
             edits = []
             for edit in self._surrogates.edits(kind, value):
                 piece = value[edit.start : edit.end]
-                if piece != edit.text and not (kind >= Kind.ADDRESS and piece.casefold() in kept_words):
+                if piece != edit.text and not (
+                    kind in (Kind.ADDRESS, Kind.NAME) and piece.casefold() in kept_words
+                ):
                     edits.append(Edit(start + edit.start, start + edit.end, edit.text))
             yield span, edits
 
-    def _find_alone(self, value: Value, deadline: Deadline) -> FoundSpans:
-        normalised = NormalisedText(value.text)
-        text = normalised.text
-        if value.is_end_user and "@" not in text:
-            return FoundSpans(
-                normalised, [PiiSpan(Kind.NAME if self._is_name(text) else Kind.ID, 0, len(text))]
-            )
+    def _find_alone(self, value: Value, text: str, deadline: Deadline) -> list[PiiSpan]:
+        if value.use is Use.END_USER and "@" not in text:
+            return [PiiSpan(Kind.NAME if self._is_name(text) else Kind.ID, 0, len(text))]
+        if value.use is Use.KEY and "@" not in text:
+            return []
         # The recognizers read a labelled value as they would read it in JSON text.
-        label = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", NormalisedText(value.label[-_LONGEST_LABEL:]).text)
+        label = NormalisedText(value.label[-_LONGEST_LABEL:]).text
         opening, closing = (f'"{label}": "', '"') if label else ("", "")
+        passage = Passage(opening + text + closing, deadline, NormalisedText(value.question).text)
         spans = [
             PiiSpan(kind, max(start - len(opening), 0), min(end - len(opening), len(text)))
-            for kind, start, end in self._finder.find(opening + text + closing, deadline)
+            for kind, start, end in self._engine.find(passage)
             if end > len(opening)
         ]
-        return FoundSpans(normalised, self._without_allowed(text, spans))
+        spans += [PiiSpan(Kind.UNREAD, *word) for word in scripts.unhandled(text, self._scripts)]
+        return self._without_allowed(text, spans)
 
     def _is_name(self, end_user: str) -> bool:
-        looks = {self._lexicon.look(word) for word in WORD.findall(end_user.lower())}
-        return bool(looks & {Look.NAME, Look.UNKNOWN}) and not re.search(r"\d", end_user)
+        words = WORD.findall(folded(end_user))
+        return not all(map(self._lexicon.is_everyday, words)) and not re.search(r"\d", end_user)
 
     def _without_allowed(self, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """Allowing `Paris` does not spare `Paris Okafor`: a span must lie wholly within an allowed value."""

@@ -11,6 +11,7 @@ _FREE = re.compile(b"\0+")
 class Kind(IntEnum):
     """Where two spans overlap, the kind listed first takes the shared characters."""
 
+    UNREAD = auto()  # A word in a script in which personal data cannot be found.
     SECRET = auto()
     EMAIL = auto()
     IBAN = auto()

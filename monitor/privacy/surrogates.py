@@ -1,7 +1,7 @@
 """Realistic stand-ins. Each is a keyed hash of its value: stable over time, and with no table to reverse."""
 
-import calendar
 import hashlib
+import ipaddress
 import re
 import string
 import unicodedata
@@ -9,13 +9,15 @@ from collections.abc import Iterator, Sequence
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
+from monitor.privacy.languages import month_lists, phrases, unaccented
 from monitor.privacy.normalise import Edit
+from monitor.privacy.passage import WORD
 from monitor.privacy.recognizers.addresses import GENERIC_WORD
-from monitor.privacy.recognizers.birth_dates import MONTH
-from monitor.privacy.recognizers.names.lexicon import CJK, PARTICLES, WORD
+from monitor.privacy.recognizers.dates import MONTH
 from monitor.privacy.recognizers.numbers import digits_of, iban_remainder, luhn_remainder
+from monitor.privacy.scripts import CJK, KANA, language_of_script
 from monitor.privacy.spans import Kind
-from monitor.privacy.words import WORDS
+from monitor.privacy.words import WORDS, word_set
 
 # Names are put together from syllables, so that two people seldom share one and no real person is meant.
 _ONSETS, _MIDDLES, _ENDINGS = (WORDS[f"surrogate_{part}"] for part in ("onsets", "middles", "endings"))
@@ -23,6 +25,11 @@ _CHINESE_SURNAMES = "岑邴郗佟芮甄缪隗仉訾逄蒯庹冼亓邝"
 _CHINESE_GIVEN = "峤珩翊弢淏芃苡荞棪铄澍沄韫翀晞骐旻昶崧珣"
 _CHINESE_ADDRESS_WORDS = "省市区區县縣镇乡村路街道巷弄号號幢栋棟座单元楼樓层室段都府県丁目番地"
 _MAIL_HOSTS = ("postbox.test", "inbox.test", "letters.test", "mailroom.test")
+_PARTICLES = word_set("particles")
+_PRIVATE = tuple(
+    map(ipaddress.ip_network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7"))
+)
+_DAYS = (range(4, 10), range(10, 13), range(24, 29))  # Up to 12, it may be a month.
 _RUN = re.compile(r"[^\W_]+")
 _SECRET_RUN = re.compile(r"""[^\s"'\\._/-]+""")
 _NAME_PIECE = re.compile(rf"[{CJK}]+|{WORD.pattern}")
@@ -41,6 +48,22 @@ def _other(choices: Sequence[str], original: str, draw: int) -> str:
 
 def _cased_like(original: str, word: str) -> str:
     return word.upper() if original.isupper() else word.lower() if original.islower() else word
+
+
+def _other_month(month: str, draw: int) -> str:
+    """In the same language and spelling."""
+    plain = unaccented(month).lower()
+    for months in month_lists():
+        if plain in (spelt := list(map(unaccented, months))):
+            return months[(spelt.index(plain) + 1 + draw % 11) % 12]
+    return "oct"  # For `sept`.
+
+
+def _is_private(address: str) -> bool:
+    try:
+        return any(ipaddress.ip_address(address) in network for network in _PRIVATE)
+    except ValueError:  # Another span has taken a part of it.
+        return False
 
 
 class Surrogates:
@@ -81,12 +104,16 @@ class Surrogates:
 
     def _name(self, word: str) -> str:
         first, second, third, fourth = self._draws(word, 4)
+        if language := "ja" if re.match(f"[{KANA}]", word) else language_of_script(word):
+            syllables = phrases("words", "syllables", language)
+            made_up = "".join(syllables[draw % len(syllables)] for draw in (first, second, third))
+            return _cased_like(word, made_up.capitalize())
         if re.match(f"[{CJK}]", word):
             # The surname is drawn alone, so that 王先生 and 王小明 still belong together.
             surname = _other(_CHINESE_SURNAMES, word[0], self._draws(word[0], 1)[0])
             given = _other(_CHINESE_GIVEN, word[-1], third) + _other(_CHINESE_GIVEN, word[-1], fourth)
             return surname + given[: len(word) - 1]
-        if word in PARTICLES:
+        if word in _PARTICLES:
             return _other(("van", "de", "da", "von"), word, first)
         if len(word) == 1:
             return self._scrambled(word)
@@ -128,17 +155,25 @@ class Surrogates:
 
     def _ip(self, address: str) -> Iterator[Edit]:
         parts = list(_RUN.finditer(address))
+        if _is_private(address):  # It keeps its network, down to a block of sixteen.
+            last, base = parts[-1], 16 if ":" in address else 10
+            first = int(last[0], base) // 16 * 16
+            block = [n for n in range(first, first + 16) if 1 < n % 256 < 255]
+            choices = [f"{n:x}" if base == 16 else str(n) for n in block]
+            yield Edit(*last.span(), _other(choices, last[0], self._draws(address, 1)[0]))
+            return
         for part, draw in zip(parts, self._draws(address, len(parts)), strict=True):
             choices = [f"{0x2A00 + n:x}" if ":" in address else str(n) for n in range(11, 100)]
             yield Edit(*part.span(), _other(choices, part[0], draw))
 
     def _date(self, date: str) -> Iterator[Edit]:
-        """A real date in the same spelling, a few years off. A day up to 12 is valid in either order."""
-        for part in re.finditer(rf"(?ix)(?P<number>[0-9]+)(?P<ordinal>st|nd|rd|th)?|{MONTH}(?![a-z])", date):
+        """A real date in the same spelling, a few years off."""
+        for part in re.finditer(
+            rf"(?ix)(?P<number>[0-9]+)(?P<ordinal>st|nd|rd|th)?|{MONTH}(?![a-z])", unaccented(date)
+        ):
             draw = self._draws("date" + part[0].lstrip("0"), 1)[0]
             if not (number := part["number"]):
-                months = calendar.month_abbr if len(part[0]) == 3 else calendar.month_name
-                stand_in = _cased_like(part[0], _other(months[1:], part[0], draw))
+                stand_in = _cased_like(part[0], _other_month(part[0], draw).title())
             elif len(number) == 8:
                 stand_in = (
                     f"{1950 + draw % 50}{1 + draw % 12:02}{_other(['13', '14', '15'], number[-2:], draw)}"
@@ -146,6 +181,8 @@ class Surrogates:
             elif int(number) > 31:
                 stand_in = str(int(number) - 1 - draw % 4)
             else:
-                day = _other([str(n) for n in range(4, 13)], number.lstrip("0"), draw)
+                # It keeps its width with no new zero in front, which JSON bars.
+                days = next(each for each in _DAYS if int(number) < each.stop or each is _DAYS[-1])
+                day = _other(list(map(str, days)), number.lstrip("0"), draw)
                 stand_in = day + "th" if part["ordinal"] else day.zfill(len(number))
             yield Edit(*part.span(), stand_in)

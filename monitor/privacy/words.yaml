@@ -1,93 +1,8 @@
-# The words that the recognizers and the surrogates use. Every entry is read as text, `no` and `null` too.
+# Words that belong to no one language; `languages/` has the others. Every entry is read as text, `no` and `null` too.
 # A change here changes what is redacted, so raise RULES_VERSION in redactor.py with it.
 
 # --- Names in alphabetic scripts, in lower case ---
 
-# What follows one of these is a name, whatever it looks like.
-titles_if_capitalised: [
-  ms, miss, mx, sr, rev, lt, professor, president, senator, governor, mayor, sheikh, imam, rabbi, pastor,
-]
-titles: [
-  mr, mrs, dr, drs, prof, herr, frau, monsieur, madame, mme, mlle, señor, señora, sra, signor, signora, dott,
-  shri, smt, sgt, capt,
-]
-introductions: [
-  my name is, my name s, his name is, her name is, their name is, first name is, last name is, full name is,
-  surname is, maiden name is, maiden name was, name s, me llamo, mi nombre es, je m appelle, ich heiße,
-  ich heisse, mein name ist, mi chiamo, meu nome é, me chamo, ik heet, mijn naam is, меня зовут, nama saya,
-  tên tôi là, tôi tên là, nazywam się, jag heter, benim adım, اسمي, 'मेरा नाम',
-]
-# Labels of fields, which count only before a colon or an equals sign.
-name_fields: [
-  first name, firstname, last name, lastname, full name, fullname, given name, givenname, family name,
-  familyname, middle name, maiden name, surname, forename, fname, lname, customer name, customername,
-  patient name, patientname, contact name, contactname, legal name, employee name, holder name, cardholder,
-  name on card, vorname, nachname, prénom, apellido, apellidos, cognome, sobrenome,
-]
-person_fields: [
-  name, displayname, nickname, nombre, nom, nome, naam, from, to, cc, bcc, attn, author, owner, assignee,
-  reporter, sender, recipient, contact, customer, patient, client, guest, passenger, employee, manager,
-  applicant, candidate, student, tenant, beneficiary, payee, holder, signed, by, attendees, participants,
-  spouse, kin, caller, driver, reviewer, names, member, insured, witness,
-]
-# After these, a word is a name unless it is an ordinary one.
-person_cues: [
-  hi, hello, hey, dear, hiya, hola, bonjour, hallo, ciao, olá, liebe, lieber, sister, brother, mom, mum,
-  mother, dad, father, son, daughter, wife, husband, partner, friend, girlfriend, boyfriend, gf, bf, fiance,
-  fiancee, fiancé, fiancée, cousin, aunt, auntie, uncle, niece, nephew, grandma, grandpa, grandson,
-  granddaughter, grandmother, grandfather, neighbor, neighbour, roommate, flatmate, colleague, coworker, boss,
-  landlord, landlady, teacher, nurse, doctor, officer, therapist, patient, my manager, my ex, my kid, call me,
-  goes by, under the name, name is, signed by, on behalf of, attn, ich bin, je suis, soy, sono,
-]
-sign_offs: [
-  regards, thanks, thank you, thx, sincerely, cheers, best, best wishes, yours, faithfully, truly, warmly,
-  love, signed, grüße, grüßen, gruß, cordialement, saludos, atentamente,
-]
-# After or before these, a word is a name if it could be one.
-hints: [
-  tell, told, ask, asked, thank, thanks, thx, ping, cc, remind, invite, invited, email, emailed, call, called,
-  text, texted, message, contact, meet, met, says, said, prophet, president, senator, coach, minister,
-  secretary, judge, chairman, spokesman, sir, chef, congrats, congratulations, morning, according to, with, w,
-  by, welcome, named, this is, i am, i m, im, it s, its, customer, client, tenant, employee, manager, student,
-  guest, passenger, applicant, candidate, agent, rep, driver, assigned to, assign to, spoke to, talk to,
-  talked to, speak to, reply to, letter to, email to, note to, forward to, it to, this to, congratulate,
-  sorry, wish, let, per,
-]
-hints_after: [
-  said, says, wrote, writes, asked, asks, told, called, replied, emailed, texted, mentioned, wants, thinks,
-  complained, lives, joined, phoned, explained, was born, agreed, reported, here, who, stated, added, noted,
-  argued, claimed, announced, suggested, spoke, likes, loves, hates, knows, died, married, himself, herself,
-  and i, and me, from accounting, from hr, from billing, from support, from accounts, is my, from sales,
-]
-before_a_verb: [then, and, or, please, to]
-articles: [a, an]
-pronouns: [he, she, him, his, her]
-place_cues: [to, from, of, visit, visiting, around, via, destination, origin, city, town]
-product_cues: [on, via, into, install, run, running, uses, our, your, my, this]
-tool_cues: [with, w, by, per, call, client, agent, driver]
-# A persona that the prompt gives the model is nobody's personal data.
-persona_cues: [
-  you are, you re, your name is, act as, assistant named, assistant called, bot named, bot called,
-]
-# Beside these, a lone name belongs to a place, a firm or an idea.
-place_prefixes: [san, são, st, saint, los, las, fort, lake, mount, hurricane]
-things_before: [the, a, an, in, at, near, santa, new, port, downtown, import, using, use]
-things_after: [
-  inc, ltd, orchestra, motors, industries, systems, labs, capital, partners, associates, holdings, agency,
-  llc, gmbh, corp, co, company, group, bank, university, college, school, hospital, institute, foundation,
-  museum, airport, station, hotel, street, st, avenue, road, square, bridge, river, island, islands, county,
-  city, valley, bay, beach, center, centre, algorithm, optimizer, optimiser, theorem, law, laws, equation,
-  equations, sequence, series, transform, distribution, test, method, model, principle, effect, paradox,
-  disease, syndrome, prize, award, act, index, ratio, notation, chart, diagram, simulation, filter, chain,
-  matrix, distance, correlation, constant, number, numbers, style, format, case, scale, library, api, sdk,
-  equilibrium, correlations, cycle, coefficient, inequality, function, regression,
-]
-tools: [
-  json, yaml, html, sql, csv, xml, api, python, java, javascript, typescript, kotlin, django, linux, ubuntu,
-  debian, docker, kubernetes, kafka, redis, postgres, github, pandas, numpy, laravel, prisma, heroku,
-  tailwind, svelte, vite, deno, numba, keras, jupyter, matplotlib, seaborn, grafana, terraform, ansible,
-  nginx, pytorch, vercel, pydantic, supabase,
-]
 # Near a tool or a word like one of these, an unfamiliar word is a tool too.
 software_talk: [
   compile, compiler, runtime, json, api, plugin, sql, algorithm, debug, localhost, javascript, config, git,
@@ -145,7 +60,8 @@ public_figures: [
   老子, 庄子, 鲁迅, 曹雪芹, 诸葛亮, 秦始皇, 爱因斯坦, 牛顿, 莎士比亚,
 ]
 # These belong to a name only if more of it follows.
-particles: [van, von, der, den, de, del, della, di, da, dos, das, du, la, le, ten, ter, bin, binti, al, el]
+particles: [van, von, der, den, de, del, della, di, da, dos, das, du, la, le, ten, ter, bin, binti, al, el,
+  los, las, zur, zu, do, بن, بنت, ابن, عبد, ال, ابو]
 after_a_subject: [is, was, has, had, will, would, can, could, did, does, and, or, also, from, made]
 
 # --- Chinese names ---

@@ -1,10 +1,12 @@
 """The part of a logged request that is safe to store and to send again."""
 
+import json
 from typing import NamedTuple
 
 from detectors.conversation import JsonObject
 from monitor.config import Config
 from monitor.logs.exchange import Exchange, Skip
+from monitor.privacy.scripts import first_unhandled
 from monitor.providers import chat, files
 from monitor.providers.answer import MISSHAPEN, Unusable
 from monitor.providers.apis import REPLAYED
@@ -16,10 +18,11 @@ class Allowed(NamedTuple):
 
     files: bool = False
     fields: tuple[str, ...] = ()
+    scripts: tuple[str, ...] = ()
 
     @classmethod
     def on(cls, config: Config, route: str) -> "Allowed":
-        return cls(config.route(route).replay_files, config.replay.keep_fields)
+        return cls(config.route(route).replay_files, config.replay.keep_fields, config.privacy.allow_scripts)
 
 
 class SafeRequest(NamedTuple):
@@ -42,6 +45,8 @@ def replayable(exchange: Exchange, allowed: Allowed = _TEXT_ONLY) -> SafeRequest
             if not allowed.files:
                 raise Unusable("media")
             files.inline(part)
+        if script := first_unhandled(json.dumps(body, ensure_ascii=False), allowed.scripts):
+            raise Unusable(f"script {script}")
         return SafeRequest(body, frozenset((*exchange.gaps, *trimmer.gaps)))
     except Unusable as unusable:
         return Skip(unusable.reason, exchange.format)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
+from monitor.privacy.passage import Passage
 from monitor.privacy.recognizers.patterns import (
-    HAN,
     LETTER,
     UPPER,
     PiiPattern,
@@ -14,8 +14,8 @@ from monitor.privacy.recognizers.patterns import (
     compiled,
     find_all,
     lead_in,
-    one_of,
 )
+from monitor.privacy.scripts import HAN
 from monitor.privacy.spans import Kind, PiiSpan
 
 _ALWAYS_A_STREET = any_listed("always_a_street")
@@ -51,7 +51,7 @@ _STREETS = compiled(
           (?:,?[ ]\d[º°ª][ ]?[A-Z]?)?)?
     | {_NUMBER},?[ ](?:rue|chemin|impasse|allée)[ ](?:d[eu]s?[ ]|la[ ]){{0,2}}{_WORD}
     | (?:calle|rua|avenida)[ ](?:{_WORD}[ ]){{1,3}}{_NUMBER}\b
-    | (?:(?:Am|An[ ]der|Im)[ ]{_PROPER}(?=[ ]\d+,[ ]\d{{5}})
+    | (?:(?:(?:Am|An[ ]der|Im|In[ ]der|Zum|Alte)[ ])?{_PROPER}(?=[ ]\d{{1,3}}[a-z]?,[ ]\d{{4,5}}[ ][A-Z])
         |{_PROPER}[ ](?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee|Ring)
         |[{LETTER}-]{{3,30}}(?i:{_STREET_ENDING}))[ ]{_NUMBER}\b
     | (?i:p\.?[ ]?o\.?[ ]box|postfach)[ ]\d{{1,6}}
@@ -63,65 +63,43 @@ _TO_POSTCODE = compiled(
     (?:[ ]{_TOWN}(?<![ ]I))?"""
 )
 _TO_TOWN = compiled(rf"(?:\.?(?:,[ ]|[ ]in[ ])(?!I\b){_TOWN}(?=[,.;)\n\"]|$|[ ][a-z])){{0,3}}")
-_CUE_WORDS = one_of(r"""
-    address(?: is)?, addr, lives? at, living at, resides? at, moved to,
-    (?:ship|deliver|mail|send)\w*(?: \w+)? to, adresse, dirección, endereço, indirizzo, anschrift
-""")
-_CUE = compiled(rf"(?:{_CUE_WORDS}|\bat|\bto)\W{{0,4}}$")
+_CUE = compiled(r"(?:^|\b(?:at|to|address(?:[ ]is)?))\W{0,4}$")
 _MEASURES = r"km|miles?|minutes?|min|hours?|days?|weeks?|meters?|metres?|cars?|[GTM]B|[gt]b|step|lane|word"
 _NOT_PLACES = STOP_WORDS - {"in", "upon", "ca"}
-_NOT_POSTAL = compiled(
-    r"(?:mail|\bip|ipv\d|mac|web|wallet|memory|server|remote|bind|listen|base|host|contract)\W?$"
-)
-
-
-def _is_free_form(match: re.Match[str]) -> bool:
-    value = match["value"]
-    has_parts = re.search(r"\d", value) and re.search(rf"[{LETTER}]{{3}}", value) and " " in value
-    is_code = re.search(r"[@=(){}]|://|0x", value)
-    return bool(has_parts) and not is_code and not _NOT_POSTAL.search(lead_in(match.string, match.start()))
-
-
+_FREE_FORM = re.compile(r"(?:[^\n\".;|&?!。।]|\.(?=\S)|(?<![^\W\d]{4})\.){3,120}")
 _NOT_IN_A_PLACE = "到在是于往至址住寄送给的为了和我你请把去从改成:,"
 _PLACE = rf"(?:(?![{_NOT_IN_A_PLACE}])[{HAN}])"
 _REGION = rf"(?:{_PLACE}{{2,5}}?(?:省|自治区|市|区|區|县|縣|镇|乡|街道|村))"
 _DOOR = r"(?:[\dA-Z一二三四五六七八九十-]{1,7}[ ]?(?:号楼|号院|号|號|弄|巷|幢|栋|棟|座|单元|楼|樓|层|室|段))"
 _OTHER_FORMS = (
+    PiiPattern(Kind.ID, r"""\d{1,3}°[ ]?(?P<value>\d\d?['′][ ]?\d\d?(?:\.\d+)?)["″']{0,2}[ ]?[NSEW]\b"""),
     PiiPattern(Kind.ADDRESS, rf"\b(?:{_BRITISH.replace('[ ]?', '[ ]')}|{_CANADIAN})\b"),
     PiiPattern(Kind.ADDRESS, rf"\b{_TOWN},[ ][A-Z]{{2}}[ ]\d{{5}}(?:-\d{{4}})?\b"),
-    PiiPattern(
-        Kind.ADDRESS,
-        rf"""(?i:\bzip|post(?:al)?[ _]?code|zip[ _]?code|\bplz|\bcep|pin[ ]?code|邮编|〒)
-        ["']?(?:[ ]is)?[ :=]{{0,3}}["']?(?P<value>{_POSTCODE})""",
-    ),
-    PiiPattern(
-        Kind.ADDRESS,
-        r"(?<![\w.])-?\d\d?\.\d{4,8},[ ]?-?1?\d\d?\.\d{4,8}(?![\d,])",
-        lambda match: re.search(
-            r"gps|locat|coord|\blat|\bat\b|home|maps", lead_in(match.string, match.start())
-        ),
-    ),
-    PiiPattern(
-        Kind.ADDRESS,
-        r"""(?i)(?:street|line[ _]?[12]|address[ _]?[12])["']?[ ]?[:=][ ]?["'](?P<value>[^"\n]{3,120})["']""",
-        lambda match: " " in match["value"],
-    ),
-    PiiPattern(
-        Kind.ADDRESS,
-        r"""(?i:address|adresse|anschrift|dirección|endereço|indirizzo)
-        (?:["']?[ ]?[:=]\s{0,3}["']?|[ ]is:?[ ](?=[\dA-Z]))
-        (?P<value>(?:[^\n".;|&?!]|\.(?=\S)|(?<![a-z]{4})\.){6,120})""",
-        _is_free_form,
-    ),
     PiiPattern(
         Kind.ADDRESS,
         rf"(?:[Ll]ives?|[Ll]iving|resides?)[ ]at[ ](?P<value>{_NUMBER}[ ]{_TOWN}(?:,[ ]{_TOWN})?)",
     ),
 )
-_EAST_ASIAN_FORMS = (
+_PLACE_WORDS = r"(?:[^\s\d,،.।:]{2,20}[ ]){1,3}"
+_FORMS_IN_OTHER_SCRIPTS = (
     PiiPattern(
         Kind.ADDRESS,
-        rf"""{_REGION}{{0,4}}{_PLACE}{{1,7}}?(?:路|街|大道|巷|胡同|小区|花园|大厦|公寓|苑|村|里)[ ]?{_DOOR}
+        rf"""(?:حي[ ]{_PLACE_WORDS}?[^\s،]{{2,20}}،?[ ])?(?:شارع|طريق)[ ](?:[^\s،.]{{1,20}}،?[ ]){{1,4}}?
+        (?:(?:مبنى|عمارة|بناية|فيلا|منزل|شقة|رقم|الدور|الطابق)[ ](?:رقم[ ])?\d{{1,5}}،?[ ]?){{1,3}}(?<=\d)
+        |\d{{1,4}}،?[ ]شارع(?:[ ][^\s،.]{{2,20}}){{1,3}}""",
+    ),
+    PiiPattern(
+        Kind.ADDRESS,
+        rf"""(?:[A-Z]-)?\d{{1,4}}(?:[/-]\w{{1,4}})?
+        (?:,?[ ]{_PLACE_WORDS}(?:मार्ग|रोड|नगर|कॉलोनी|विहार|अपार्टमेंट|सोसाइटी|गली)){{1,3}}
+        (?:,[ ]{_PLACE_WORDS}\d{{6}})?
+        |(?:फ्लैट|फ़्लैट|मकान|प्लॉट)[ ](?:नं\S*[ ])?[\w/-]{{1,8}}
+        (?:,[ ][^\s,।]{{2,20}}(?:[ ][^\s,।]{{1,20}})?){{1,3}}""",
+    ),
+    PiiPattern(
+        Kind.ADDRESS,
+        rf"""{_REGION}{{0,4}}{_PLACE}{{1,7}}?(?:路|街|大道|巷|胡同|小区|花园|大厦|公寓|苑|村|里)
+        {_PLACE}{{0,4}}?[ ]?{_DOOR}
         (?:[ ]?(?:{_PLACE}{{2,8}}?)??{_DOOR}){{0,5}}(?:\d{{3,4}})?""",
     ),
     PiiPattern(
@@ -135,13 +113,31 @@ _EAST_ASIAN_FORMS = (
 )
 
 
-def find(text: str) -> Iterator[PiiSpan]:
+def find(passage: Passage) -> Iterator[PiiSpan]:
+    if not re.search("[0-9]", text := passage.text):
+        return
     for street in _STREETS.finditer(text):
         if _is_street(street):
             yield PiiSpan(Kind.ADDRESS, street.start(), _end_of_address(text, street.end()))
     yield from find_all(_OTHER_FORMS, text)
     if not text.isascii():
-        yield from find_all(_EAST_ASIAN_FORMS, text)
+        yield from find_all(_FORMS_IN_OTHER_SCRIPTS, text)
+
+
+def is_postcode(value: str) -> bool:
+    return bool(re.fullmatch(_POSTCODE, value, re.VERBOSE))
+
+
+def length_under_a_label(value: str, is_a_street: bool) -> int:
+    """Of the address that opens the value. A street needs no number."""
+    address = _FREE_FORM.match(value)
+    if not address or re.search(r"[@={}]|://|0x|\d\.\d|\w:\w", address[0]):
+        return 0
+    has_parts = re.search(r"\d", address[0]) and re.search(
+        rf"[^\W\d]{{3}}.*[ ]|[ ].*[^\W\d]{{3}}|[{HAN}]", address[0]
+    )
+    is_prose = sum(word in STOP_WORDS for word in address[0].split()[:4]) > 1
+    return address.end() if (has_parts or (is_a_street and " " in address[0])) and not is_prose else 0
 
 
 def _is_street(street: re.Match[str]) -> bool:

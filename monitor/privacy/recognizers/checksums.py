@@ -1,20 +1,13 @@
 """Presidio's recognizers for numbers that carry a checksum or have an unmistakable form."""
 
-import logging
-from collections.abc import Iterator
+from functools import cache
 
-from presidio_analyzer import AnalyzerEngine, RecognizerRegistry
+from presidio_analyzer import EntityRecognizer
 from presidio_analyzer import predefined_recognizers as stock
-from presidio_analyzer.nlp_engine import NoOpNlpEngine
 
-from monitor.privacy.failure import Deadline, RedactionFailed
 from monitor.privacy.recognizers.patterns import compiled
-from monitor.privacy.spans import Kind, PiiSpan
 
-# Presidio compares every result with every other, so it gets a window at a time.
-_WINDOW, _OVERLAP = 2000, 100
 _CANDIDATE = compiled(r"\d(?:[ :-]?[A-Za-z]{0,4}[ :-]?\d){4}")
-_KINDS = {"IBAN_CODE": Kind.IBAN}
 _RECOGNIZERS = (
     stock.IbanRecognizer,
     stock.CryptoRecognizer,
@@ -29,28 +22,14 @@ _RECOGNIZERS = (
 )
 
 
-def _fail_on_timeout(record: logging.LogRecord) -> bool:
-    """Presidio logs the text around a match, and meets a time-out by skipping the pattern with a warning."""
-    if "timed out" in str(record.msg):
-        raise RedactionFailed("timeout")
-    return False
+def recognizers(text: str, language: str) -> list[EntityRecognizer]:
+    """None for a text with too few digits, since they are slow."""
+    return _for_language(language) if _CANDIDATE.search(text) else []
 
 
-class ChecksumRecognizers:
-    def __init__(self) -> None:
-        logger = logging.getLogger("presidio-analyzer")
-        logger.setLevel(logging.WARNING)
-        logger.addFilter(_fail_on_timeout)
-        registry = RecognizerRegistry([recognizer(supported_language="en") for recognizer in _RECOGNIZERS])
-        no_model = NoOpNlpEngine([{"lang_code": "en", "model_name": "none"}])
-        self._engine = AnalyzerEngine(registry, no_model, default_score_threshold=0.5)
-
-    def find(self, text: str, deadline: Deadline) -> Iterator[PiiSpan]:
-        for offset in range(0, len(text), _WINDOW):
-            window = text[offset : offset + _WINDOW + _OVERLAP]
-            if _CANDIDATE.search(window):
-                deadline.check()
-                for found in self._engine.analyze(window, "en"):
-                    yield PiiSpan(
-                        _KINDS.get(found.entity_type, Kind.ID), offset + found.start, offset + found.end
-                    )
+@cache
+def _for_language(language: str) -> list[EntityRecognizer]:
+    made = [recognizer(supported_language=language) for recognizer in _RECOGNIZERS]
+    for recognizer in made:
+        recognizer.score_thresholds = {"default": 0.5}
+    return list(made)

@@ -4,6 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
+from monitor.privacy.passage import Passage
 from monitor.privacy.recognizers.patterns import LETTER, PiiPattern, compiled, find_all, lead_in
 from monitor.privacy.spans import Kind, PiiSpan
 from monitor.privacy.words import word_set
@@ -15,6 +16,9 @@ _DOT = r"(?:[ ]?[\[({<](?:dot|\.)[\])}>][ ]?|[ ]dot[ ])"
 _NOT_MAIL = compiled(r"^git@|@\dx\.|\.(?:png|jpe?g|svg|webp|service|js|T)$")
 _VERSION = compiled(r"(?:version|\bv|\bver|release|build|section|firmware|==|\bupgrade.*|\boid)\W{0,4}$")
 _NOBODY = word_set("impersonal_accounts")
+_CODE_TALK = compiled(
+    r"(?i)decorat|annotat|function|method|class|import|test|fixture|route|python|java|npm|`"
+)
 _DECORATORS = compiled(r"(?m)^[ \t/*]*$")
 
 
@@ -29,7 +33,9 @@ def _is_personal_ip(match: re.Match[str]) -> bool:
         return len(re.findall(r"\w+", match[0])) >= 3 and any(map(str.isdigit, match[0]))
     first, *_, last = address.packed
     is_plumbing = first in (0, 255) or last in (0, 255) or address.is_link_local
-    is_gateway = first in (10, 172, 192) and last == 1 and match[0] != "192.0.2.1" and address.is_private
+    is_gateway = (
+        first in (10, 172, 192) and last in (1, 254) and match[0] != "192.0.2.1" and address.is_private
+    )
     is_version = max(address.packed) < 10 or _VERSION.search(lead_in(match.string, match.start()))
     return not (is_plumbing or is_gateway or is_version)
 
@@ -44,19 +50,16 @@ def _is_somebody(match: re.Match[str]) -> bool:
     return match["value"].lower() not in _NOBODY
 
 
-def _is_chosen_name(match: re.Match[str]) -> bool:
-    """Not a variable, as in `username = form_value`, nor prose, as in `the username is invalid`."""
-    value = match["value"]
-    is_marked = (
-        match["quote"] or re.search(r"\d", value) or ("=" not in match[0] and re.search("[._]", value))
-    )
-    return bool(is_marked) and _is_somebody(match)
+def _is_amid_code(match: re.Match[str]) -> bool:
+    return bool(_CODE_TALK.search(match.string, max(0, match.start() - 80), match.end() + 80))
 
 
 def _is_handle(match: re.Match[str]) -> bool:
     """Not a decorator or a documentation tag, which opens its line."""
     before = match.string[max(0, match.start() - 24) : match.start()].rpartition("\n")[2]
-    is_marked = re.search(r"[\d_.]", match["value"])
+    is_marked = re.search(r"\d", match["value"]) or (
+        re.search("[_.]", match["value"]) and not _is_amid_code(match)
+    )
     is_cued = re.search(
         r"(?i)twitter|insta|handle|telegram|tiktok|discord|slack|\b(?:dm|cc|ping|me)\b", before
     )
@@ -88,16 +91,10 @@ _OTHERS = (
             |(?:facebook|instagram|twitter|\bx|tiktok|venmo)\.com/@?)(?P<value>\w[\w.-]{1,60}\w)""",
         _is_somebody,
     ),
-    PiiPattern(
-        Kind.ID,
-        r"""(?i)(?:user[ _-]?name|screen[ _]?name|\blogin|\bhandle|wechat(?:[ ]id)?|微信号?|用户名|qq号?)
-            ["']?(?:[ ]?[:=是][ ]?|[ ]is[ ])(?P<quote>["'])?@?(?P<value>\w[\w.-]{1,40}\w)(?![\w(\[@])""",
-        _is_chosen_name,
-    ),
 )
 
 
-def find(text: str) -> Iterator[PiiSpan]:
-    if "@" in text:
+def find(passage: Passage) -> Iterator[PiiSpan]:
+    if "@" in (text := passage.text):
         yield from find_all(_WITH_AT_SIGN, text)
     yield from find_all(_OTHERS, text)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from monitor.privacy.scripts import HAN
 from monitor.privacy.spans import Kind, PiiSpan
 from monitor.privacy.words import WORDS
 
-HAN = "\u3400-\u9fff"
 HAN_CHARACTER = re.compile(f"[{HAN}]")
 UPPER = "A-ZÀ-ÖØ-ÞĀ-ſ"
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"

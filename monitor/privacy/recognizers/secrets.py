@@ -1,9 +1,11 @@
-"""Keys, tokens, passwords and private keys: by a known prefix, by their place, or by looking random."""
+"""Keys, tokens, passwords and private keys: what they look like, and those that need no label."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from monitor.privacy import languages
+from monitor.privacy.passage import Passage
 from monitor.privacy.recognizers.patterns import PiiPattern, compiled, find_all, lead_in, one_of
 from monitor.privacy.spans import Kind, PiiSpan
 
@@ -12,19 +14,17 @@ _PREFIX = one_of(r"""
     do[op]_v1_, dapi, gsk_, xai-, pplx-, r8_, SG\., AIza, ya29\., GOCSPX-, hvs\., lin_api_, sq0[a-z]{3}-,
     key-
 """)
-_PASSWORD = one_of(r"""
-    pass(?:word|wd|phrase|code|wort), (?<![a-z])pass, (?<![a-z])pwd?, kennwort, mot de passe, contraseña,
-    senha, wachtwoord, 密码, 密碼, 口令, パスワード, 비밀번호, пароль
-""")
-_KEY = one_of(
-    r"""secret, token, (?<![a-z])key, (?:api|access|account|private|secret|auth|app)key, credentials?,
-    (?<![a-z])auth, (?<![a-z])sig, signature, session(?:_?id)?, (?<![a-z])sid, sessid, cookie, 密钥, 令牌"""
-)
 _PLACEHOLDER = compiled(
-    r"""(?ix) [$<{%\[(].* | .*(?:your|xxx|\*\*\*|\.\.\.|placeholder|redacted).* | \W+
-    | none|null|nil|true|false|undefined|str|string|text|password|passwd|pass|pwd|secret|required|optional"""
+    r"""(?ix) [$<{%\[(].* | .*(?:your|xxx|\*\*\*|\.\.\.|placeholder|redacted).* | (?u:\W+)
+    | none|null|nil|true|false|undefined|password|passwd|pass|pwd|secret"""
 )
 _CODE = compiled(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
+_TOKEN = compiled(r"(?:[!#-%(-+\--:<-_a-{}~]|&(?![\w.-]{1,30}=)){3,128}(?<![.)}\]?])")
+_LIKE_A_PASSWORD = compiled(
+    r"""(?<![\w@#$%&*+.\\-])(?=[^\s"']{0,40}?(?:[A-Za-z][_.-]?\d|[a-z][!@#$%&*+]\w|\d[!@#$%&*_-]?[A-Za-z]{3}))
+    (?:[\w!@#$%^*+~-]|\.(?=\w)|&(?![\w.-]{1,30}=)){6,128}+(?<!\*\*)(?![(/]|=\w)"""
+)
+_NO_PASSWORD = compiled(r"\d+[_-][a-z-]+|.+@.+\.\w+|v?[\d.]+\w?|.+\.[a-z]{2,4}")
 _UUID = compiled(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DIGEST_CUE = compiled(r"(?:sha\d*|hash|digest|checksum|integrity|commit)\W{0,3}$")
 _OBJECT_ID = compiled(r"(?:call|toolu|srvtoolu|msg|req|resp|chatcmpl|fc|rs|run|file|asst|thread)[_-]|sha\d+-")
@@ -37,30 +37,45 @@ def looks_random(text: str) -> bool:
     return changes >= max(4, 0.24 * len(classes))
 
 
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(value))
+
+
+def is_code(value: str) -> bool:
+    return bool(_CODE.fullmatch(value))
+
+
+def is_opaque(value: str) -> bool:
+    return looks_random(value) or (len(value) >= 16 and bool(re.search(r"\d{4}|\d\D+\d", value)))
+
+
+def token_length(value: str) -> int:
+    """Of the password that opens a text with no quotes round it."""
+    token = _TOKEN.match(value)
+    return token.end() if token and not _is_known(token[0]) else 0
+
+
+def key_length(value: str) -> int:
+    key = re.match(r"[\w+/~.-]{7,2000}[\w+/]=*+(?![\w(])", value, re.ASCII)
+    return key.end() if key and is_opaque(key[0]) else 0
+
+
+def like_passwords(text: str) -> Iterator[tuple[int, int]]:
+    """Where letters stand with digits or signs, in nothing that has a name."""
+    for token in _LIKE_A_PASSWORD.finditer(text):
+        if not _is_known(token[0]) and not is_placeholder(token[0]):
+            yield token.span()
+
+
+def _is_known(token: str) -> bool:
+    """As `sha256`, `12-character` and `setup2.py` are."""
+    stem = re.fullmatch(r"([a-z]+)[_-]?\d{1,3}[a-z]{0,3}", token.lower())
+    is_term = stem and stem[1] in languages.words("terms")
+    return bool(is_term or _NO_PASSWORD.fullmatch(token))
+
+
 def _is_real(match: re.Match[str]) -> bool:
-    return not _PLACEHOLDER.fullmatch(match["value"])
-
-
-def _is_password(match: re.Match[str]) -> bool:
-    """After a colon or an equals sign: anything but a placeholder, code or the start of a sentence."""
-    value = match["value"]
-    if not _is_real(match):
-        return False
-    if match["quote"]:
-        return value.count(" ") < 5 and "password" not in value.lower().split()
-    rest_of_line = match.string[match.end() : match.end() + 2]
-    is_prose = value.isalpha() and (re.match(r"[ ]\w|[,)]", rest_of_line) or " =" in match[0])
-    return not is_prose and not _CODE.fullmatch(value) and not match[0].lower().startswith("pass:")
-
-
-def _is_key(match: re.Match[str]) -> bool:
-    value = match["value"]
-    is_mixed = len(re.findall(r"\d+", value)) >= 2 or looks_random(value) or re.search(r"\d{4}", value)
-    is_named_secret = re.search(r"(?i)secret|api.?key|(?:access|auth).?token", match[0][: -len(value)])
-    is_assigned = re.search(r"""=["']?$|["']$|:[ ]$""", match[0][: -len(value)])
-    is_opaque = is_mixed and (len(value) >= 16 or looks_random(value) or is_named_secret)
-    is_phrase = is_named_secret and is_assigned and not _CODE.fullmatch(value) and not value.istitle()
-    return bool(is_opaque or (is_phrase and len(value) >= 12)) and _is_real(match)
+    return not is_placeholder(match["value"])
 
 
 def _is_token(match: re.Match[str]) -> bool:
@@ -105,8 +120,8 @@ _RULES = (
     PiiPattern(Kind.SECRET, r"""(?:[ ]-u|--user)[ ]["']?[\w.@-]{1,64}:(?P<value>[^\s"']{4,128})""", _is_real),
     PiiPattern(
         Kind.SECRET,
-        r"""(?:--password[ ]|sshpass[ ]-p[ ]?|\bmysql\b.{0,80}?[ ]-p|redis-cli.{0,80}?[ ]-a[ ]
-        |(?i:identified[ ]by[ ]|with[ ]password[ ](?=')|<password>))["']?(?P<value>[^\s"'<]{4,128})""",
+        r"""(?:--password[ ]|sshpass[ ]-p[ ]?|\b(?:mysql|mariadb)\w*.{0,80}?[ ]-p|redis-cli.{0,80}?[ ]-a[ ]
+        |(?i:identified[ ]by[ ]|password[ ](?=')))["']?(?P<value>[^\s"'<]{4,128})""",
         _is_real,
     ),
     PiiPattern(
@@ -117,37 +132,19 @@ _RULES = (
         ),
     ),
     PiiPattern(
-        Kind.SECRET,
-        rf"""(?i){_PASSWORD}["']?[ ]{{0,4}}(?:=>|:=|[:=])[ ]{{0,4}}(?P<quote>["'])?
-        (?P<value>(?(quote)[^"'\n]{{3,128}}|(?:[!#-%(-+\--:<-~]|&(?!\w+=)){{3,128}}(?<![.)}}\]])))""",
-        _is_password,
+        Kind.SECRET,  # Whoever has such a link gets into the account.
+        r"""(?i)://[^\s"']{0,120}?(?:reset|recover|verif|confirm|magic|invit|a[ck]tiv|passw|unsubscribe|login
+        |sign-?in|recuper|restablec|redefin|reinitial|zuruecksetz)
+        [^\s"']{0,60}?[/=](?P<value>(?=[\w-]{0,40}\d)[\w-]{12,}+)""",
+        lambda match: is_opaque(match["value"]),
     ),
     PiiPattern(
-        Kind.SECRET,
-        rf"""(?i){_PASSWORD}(?:[ ][a-z]{{1,12}}){{0,5}}?(?:[ ](?:is|was|to|ist|est|es|é):?)?
-        [ 是为為は은는:]{{1,2}}["'`]?
-        (?P<value>(?=[!-~]{{0,64}}?(?:[a-z][\d!@#$%&*]+\w|[a-z][!@#$%&*]?\d|\d[a-z]{{3}}|\d{{6}}))[!#-&(-_a-~]{{6,64}}(?<![.,;)?]))""",
-        lambda match: (
-            _is_real(match) and not _CODE.fullmatch(match["value"]) and not match[0].startswith("pass ")
-        ),
-    ),
-    PiiPattern(
-        Kind.SECRET,
-        r"""(?i)(?:\b(?:my|our|wifi|his|her)[ ](?:\w{1,12}[ ])?pass(?:word|phrase)[ ](?:is|was):?[ ]
-        (?=["']|[a-z]{13}|\w+-\w+-)|(?:seed|recovery)[ ]phrase(?::|[ ]is:?)[ ](?=(?:[a-z]{3,8}[ ]){11}))["']?
-        (?P<value>(?<=["'])[^"'\n]{4,200}|(?:[a-z]{3,8}[ ]){11,23}[a-z]{3,8}|[\w-]{8,64})""",
-        _is_real,
-    ),
-    PiiPattern(
-        Kind.SECRET,
-        rf"""(?i){_KEY}(?:[ _-](?:is|was|id|key|base|value))?["']?[ :=>是为]{{1,5}}["'`]?
-        (?P<value>[\w+/~.-]{{7,2000}}[\w+/]=*+)(?![\w(])""",
-        _is_key,
+        Kind.TOKEN, r"[?&]\w{1,20}=(?P<value>[A-Za-z0-9]{16,}+)", lambda match: looks_random(match["value"])
     ),
     PiiPattern(Kind.TOKEN, r";base64,(?P<value>[\w+/]{16,}+)"),  # An inline file cannot be read, so it goes.
     PiiPattern(Kind.TOKEN, r"(?<![\w+/-])[\w+/-]{22,}+=*+", _is_token),
 )
 
 
-def find(text: str) -> Iterator[PiiSpan]:
-    return find_all(_RULES, text)
+def find(passage: Passage) -> Iterator[PiiSpan]:
+    return find_all(_RULES, passage.text)

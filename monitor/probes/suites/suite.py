@@ -84,9 +84,7 @@ def load_suite(file: Path | None, redactor: Redactor, *, every_wording: bool = F
                 except BadRuleError as error:
                     raise UserError(f"{path}: {error}") from None
                 except RedactionFailed as error:
-                    raise UserError(
-                        f"{path}: {where}: redaction failed ({error.reason}); shorten it"
-                    ) from None
+                    raise UserError(f"{path}: {where}: {error.in_words}") from None
                 probes += worded if every_wording else [worded[place % len(worded)]]
     return probes
 

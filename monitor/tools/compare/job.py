@@ -93,9 +93,9 @@ def _system(file: Path, redactor: Redactor) -> str:
     if not (text := read_text(file).strip()):
         raise UserError(f"{file} is empty; write the system prompt in it")
     try:
-        return redactor.text(text)
+        return redactor.reply(text, "")
     except RedactionFailed as failure:
-        raise UserError(f"{file} could not be redacted ({failure.reason}); shorten it") from None
+        raise UserError(f"{file}: {failure.in_words}") from None
 
 
 def _tasks(

@@ -47,3 +47,10 @@ def test_records_out_of_scope_or_out_of_time_are_counted_and_not_printed(redact)
 def test_it_is_an_error_when_no_record_can_be_redacted(redact):
     with pytest.raises(UserError, match="redaction_timeout 1"):
         redact([record(1, "a" * 80 + "!")], "privacy: {patterns: ['(a|aa)+$'], timeout: 0.2s}")
+
+
+def test_routes_are_shown_as_the_daemon_would_store_them(redact):
+    records = [record(1, "Hi", route="chat-user-4417"), record(2, "My diagnosis", route="medical")]
+    printed, notes = redact(records, "routes: {medical: {numbers_only: true}}")
+    assert [each["route"] for each in printed] == ["chat-user-{id}"]
+    assert "numbers_only 1" in notes

@@ -140,3 +140,19 @@ def test_a_dry_run_shows_the_plan_and_sends_and_stores_nothing(world):
     )
     assert EMAIL not in result.stdout + result.stderr
     assert (world.provider.calls, set(world.folder.iterdir())) == ([], before)
+
+
+def test_a_script_that_cannot_be_redacted_is_scored_but_stored_and_sent_only_if_allowed(world):
+    world.write(*(world.record(f"제 이름은 김민준입니다. 주문 {n}번을 취소해 주세요.") for n in range(6)))
+    advice = "add Hangul to `privacy.allow_scripts`"
+    assert advice in " ".join(world.command("run", "--dry-run").stdout.split())
+    world.run(1)
+    assert (world.rows(Probe), world.provider.calls) == ([], [])
+    assert advice in " ".join(world.command("status").stdout.split())
+
+    world.configure(privacy={"allow_scripts": ["Hangul"]})
+    world.write(*(world.record(f"제 이름은 김민준입니다. 주문 {n}번은 어디 있나요?") for n in range(6)))
+    world.run(2)
+    sent = [call.prompt.last_user_text for call in world.provider.calls]
+    assert sent
+    assert all("주문" in text and "김민준" not in text for text in sent)

@@ -96,3 +96,74 @@ def test_token_probabilities_are_removed_because_they_spell_out_the_reply(redact
 def test_an_end_user_label_does_not_spoil_the_instructions(redactor):
     body = {"user": "support-bot", "messages": [{"content": "You are the Support desk."}]}
     assert redactor.body(body)["messages"] == body["messages"]
+
+
+SSN = "536904399"
+ASKED = {"role": "assistant", "content": "What is your SSN?"}
+CALLS = [{"id": name, "function": {"name": name, "arguments": "{}"}} for name in ("get_ssn", "get_weather")]
+
+
+@pytest.mark.parametrize(
+    ("body", "secret"),
+    [
+        (
+            {"messages": [ASKED, {"role": "user", "content": "one sec"}, {"role": "user", "content": SSN}]},
+            SSN,
+        ),
+        (
+            {
+                "messages": [
+                    {"role": "assistant", "tool_calls": CALLS},
+                    *({"role": "tool", "content": result} for result in ("rain", SSN)),
+                ]
+            },
+            SSN,
+        ),
+        (
+            {
+                "input": [
+                    {"type": "function_call", "name": "get_ssn"},
+                    {"type": "function_call_output", "output": SSN},
+                ]
+            },
+            SSN,
+        ),
+        ({"user": 881234}, "881234"),
+        ({"requestMetadata": {"userId": "jsmith42"}}, "jsmith42"),
+        ({"input": json.dumps({"password": 'ab"c9!xQ'})}, "c9!xQ"),
+        ({"input": json.dumps({"csv": "login,password\nroot,abc123", "ok": True})}, "abc123"),
+        ({"input": '{"dob": [1984, 3, 12]}'}, "1984"),
+        ({"content": [{"document": {"name": "Maria-Okafor-cv", "source": {"bytes": "QUJD"}}}]}, "Okafor"),
+        ({"content": [{"name": "Okafor", "id": "536-90-4399", "status": "open"}]}, "4399"),
+        (
+            {"system": "You are Maria.", "messages": [{"role": "user", "content": "My name is Maria"}]},
+            "Maria",
+        ),
+        ({"input": "我叫王小明，ありがとう是什么意思？"}, "王小明"),
+        ({"input": "اسمي محمد العلي"}, "محمد"),
+    ],
+)
+def test_a_value_in_an_odd_place_goes(redactor, body, secret):
+    assert secret not in json.dumps(redactor.with_surrogates(body, spared={"QUJD"})[0], ensure_ascii=False)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"prompt_cache_key": "get_weather", "input": "Call get_weather."},
+        {"tools": [{"type": "mcp", "server_url": "https://mcp.deepwiki.com/mcp"}]},
+        {"content": [{"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": CALL_ID * 2}}}]},
+        {"generation_config": {"stop_sequences": ["Alice:"]}},
+        {"input": '{"name": "DB_HOST", "value": "db"}'},
+    ],
+)
+def test_a_setting_stays(redactor, body):
+    assert redactor.body(body) == body
+
+
+@pytest.mark.parametrize("day", range(1, 29))
+def test_a_birth_date_in_parts_stays_valid_json(redactor, day):
+    call = {"type": "tool_use", "input": {"dob": {"year": 1984, "month": 11, "day": day}}}
+    assert redactor.body({"content": [call]})["content"][0]["input"]["dob"]["day"] in set(range(1, 29)) - {
+        day
+    }

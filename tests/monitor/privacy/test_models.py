@@ -32,7 +32,7 @@ def race(folder, package, both_found_it_missing):
     """Runs in a process of its own. Returns the model's files, and how often this process downloaded it."""
     downloads = []
 
-    async def download(archive):
+    async def download(name, archive):
         downloads.append(archive)
         await asyncio.to_thread(archive.write_bytes, package)
 
@@ -40,7 +40,8 @@ def race(folder, package, both_found_it_missing):
         both_found_it_missing.wait(60)
         return FileLock(path)
 
-    models.SHA256, models._download, models.FileLock = hashlib.sha256(package).hexdigest(), download, lock
+    models.SHA256[models.ENGLISH] = hashlib.sha256(package).hexdigest()
+    models._download, models.FileLock = download, lock
     return list(models.ensure(folder).iterdir()), len(downloads)
 
 
@@ -56,7 +57,7 @@ def test_two_racing_processes_both_get_the_model_from_one_download(tmp_path):
 
 
 def test_a_download_with_the_wrong_digest_leaves_no_model(tmp_path, monkeypatch):
-    async def download(archive):
+    async def download(name, archive):
         archive.write_bytes(b"something else")
 
     monkeypatch.setattr(models, "_download", download)

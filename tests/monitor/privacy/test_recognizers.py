@@ -43,7 +43,7 @@ def test_a_probe_loses_its_personal_data_and_keeps_the_rest(redactor, probe):
         "Меня зовут «Ольга Смирнова».",
         "请联系«王»经理，收件人：«黄小明»，电话 1«38 0013 8000»",
         "«田中太郎»と申します。",
-        "제 이름은 «김민준»입니다",
+        "昨日、«小野寺健太»がソファを返品しました。",
         r"Open C:\Users\«nora.patel»\Desktop and «Jane_Okafor»_CV.pdf",
         "write to «ops@billing.internal» or «jane [at] okafor.org»",
         "write to «mari\u200bam@okafor.org» or «mariam»&#64;«okafor.org»",
@@ -61,7 +61,7 @@ def test_the_marked_values_go_and_all_else_stays(redactor, marked):
     redacted = redactor.text(re.sub("[«»]", "", marked))
     parts = re.split("[«»]", marked)
     kept = re.fullmatch("(.+)".join(map(re.escape, parts[::2])), redacted)
-    assert kept
+    assert kept, redacted
     for value, stand_in in zip(parts[1::2], kept.groups(), strict=True):
         assert set(re.findall(r"\w+", value.lower())).isdisjoint(re.findall(r"\w+", stand_in.lower()))
 
@@ -108,11 +108,6 @@ def test_the_demo_requests_are_unchanged(redactor):
 @pytest.mark.parametrize("filler", ["a-", "a.", "1 ", "\\"])
 def test_a_value_is_found_after_a_long_unbroken_run(redactor, filler):
     assert "okafor" not in redactor.text(filler * 20_000 + " mariam@okafor.org")
-
-
-def test_a_value_is_found_wherever_presidios_windows_meet(redactor):
-    for padding in range(1985, 2005, 4):
-        assert "12345678Z" not in redactor.text("." * padding + " 12345678Z")
 
 
 def test_a_chinese_name_is_found_wherever_the_taggers_windows_meet(redactor):

@@ -5,13 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from presidio_analyzer import pattern_recognizer
 
+from monitor.privacy import models
 from monitor.privacy.recognizers import emails_ips_handles
+from monitor.privacy.recognizers.names.spacy_tagger import spacy_tagger
 from monitor.privacy.redactor import MOST_CHARACTERS, RedactionFailed
 
 
 def test_an_error_inside_becomes_a_failure_that_holds_no_text(redactor_with, monkeypatch):
-    def broken(text):
-        raise ValueError(text)
+    def broken(passage):
+        raise ValueError(passage.text)
 
     monkeypatch.setattr(emails_ips_handles, "find", broken)
     with pytest.raises(RedactionFailed) as failure:
@@ -78,8 +80,7 @@ def test_no_connection_is_opened(redactor_with, monkeypatch):
 
 def test_the_model_keeps_no_word_that_it_has_seen(redactor):
     redactor.text("Yesterday Zqxwvbrandt flew home.")
-    tagger = redactor._loaded()._finder.tagger
-    assert "Zqxwvbrandt" not in tagger._nlp.vocab.strings
+    assert "Zqxwvbrandt" not in spacy_tagger(models.ensure()).vocab.strings
 
 
 def test_threads_get_the_same_results_as_one_thread(redactor_with):
@@ -117,3 +118,15 @@ def test_an_id_stays_usable_for_joining(redactor, plain):
 @pytest.mark.parametrize("personal", ["mariam@okafor.org", "chat-mariam.okafor", "+14155550132"])
 def test_an_id_that_holds_personal_data_becomes_a_hash(redactor, personal):
     assert len(bytes.fromhex(redactor.identifier(personal))) == 16
+
+
+def test_words_in_a_script_that_cannot_be_read_are_refused_or_go(redactor):
+    for refused in (
+        lambda: redactor.body({"input": "שמי דוד"}),
+        lambda: redactor.reply(r"\u05d3\u05d5\u05d3", ""),
+    ):
+        with pytest.raises(RedactionFailed, match="script"):
+            refused()
+    assert redactor.text("chat-דוד").isascii()
+    formula = {"input": "Solve \u03b1\u03b2 + Δx = π for 5 μs ¯\\_(ツ)_/¯"}
+    assert redactor.body(formula) == formula

@@ -1,62 +1,198 @@
-"""Names in alphabetic scripts. Word lists and cues settle most; the slow model is asked about the rest."""
+"""Names in alphabetic scripts, by logistic regression on the facts in evidence.py.
 
-import re
+A first look gives each word a chance. The slow tagger is asked only about the doubtful ones, and a second
+look adds its label and the neighbours' chances. `python -m benchmarks.fit_names` fits the weights of both.
+"""
+
+import csv
+import math
 from collections.abc import Iterator
-from itertools import compress, pairwise
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
+from string import ascii_uppercase
 
-from monitor.privacy.failure import Deadline
-from monitor.privacy.recognizers.names import cues
-from monitor.privacy.recognizers.names.context import Mention
-from monitor.privacy.recognizers.names.decide import IsName, decide
-from monitor.privacy.recognizers.names.english_tagger import EnglishTagger
-from monitor.privacy.recognizers.names.lexicon import Look
-from monitor.privacy.recognizers.names.mentions import mentions
-from monitor.privacy.recognizers.patterns import PiiPattern, any_listed
+from monitor.privacy import models
+from monitor.privacy.languages import folded
+from monitor.privacy.passage import Passage, Word
+from monitor.privacy.recognizers.names.evidence import Candidate, candidates, link
+from monitor.privacy.recognizers.names.lexicon import lexicon_of
+from monitor.privacy.recognizers.names.spacy_tagger import spacy_tagger
 from monitor.privacy.spans import Kind, PiiSpan
+from monitor.privacy.words import word_set
 
-_LIST_GAP = re.compile(r""""?(?:[ ]?,|,?[ ](?:and|or|&|und|et|y))[ ]"?|/|;[ ]""")
-_SIGNED_WITH_INITIALS = PiiPattern(
-    Kind.NAME,
-    rf"\b(?i:{any_listed('sign_offs')})[,.!]?\s{{0,4}}\n-{{0,2}}[ ]?"
-    r"(?P<value>[A-Za-z]\.?[A-Za-z]|[A-Z]{3})\.?[ ]?(?:[\r\n]|$)",
+Weights = dict[str, dict[str, float]]  # By column, then by fact.
+
+# The chance above which a word goes, by the first row that fits it. It follows what a mistake would cost:
+# to rewrite an everyday word spoils a prompt, and to leave one gives little away.
+THRESHOLDS = (
+    # Abbreviations, and parts of names in code.
+    ({"two letters", "lower"}, 0.7),
+    ({"three letters", "lower"}, 0.7),
+    ({"two letters", "after code"}, 0.9),
+    ({"after a hump", "both"}, 0.8),
+    ({"after a hump", "word"}, 0.8),
+    ({"upper", "before an underscore"}, 0.85),
+    ({"upper", "after an underscore"}, 0.85),
+    ({"upper", "unknown"}, 0.5),
+    ({"upper", "word"}, 0.6),
+    # Someone is addressed.
+    ({"follows title", "title"}, 0.15),
+    ({"follows office", "title"}, 0.15),
+    # Words that have another meaning here.
+    ({"follows place", "in also_places"}, 0.7),
+    ({"labelled as something else", "both"}, 0.7),
+    ({"labelled as something else"}, 0.5),
+    ({"opening", "latin"}, 0.45),
+    ({"opening", "ru", "frequency over 4.4"}, 0.6),
+    ({"ends like a Russian verb"}, 0.7),
+    ({"caseless", "both"}, 0.7),
+    ({"listed as a thing"}, 0.5),
+    ({"in seldom_people"}, 0.5),
+    ({"in also_things"}, 0.4),
+    ({"lower"}, 0.4),
+    # The rest.
+    ({"tagged as person", "en", "title"}, 0.15),
+    ({"word"}, 0.45),
+    ({"both"}, 0.35),
+    ({"unknown"}, 0.25),
+    ({"name"}, 0.12),
+)
+_ON_ITS_OWN = 0.7  # An answer of one word is seldom a name, unless one was asked for.
+_DOUBTFUL = (0.04, 0.85)
+_NEIGHBOURLY = (0.1, 0.4, 0.8)
+_PARTICLES = word_set("particles")
+_PUBLIC_FIGURES = frozenset(map(folded, word_set("public_figures")))
+_PRIVATE = frozenset(
+    ["follows relation", "follows greeting", "follows role", "follows sign_off", "labelled as person"]
 )
 
 
-def find(text: str, tagger: EnglishTagger, deadline: Deadline) -> Iterator[PiiSpan]:
-    found = list(mentions(text, tagger.lexicon))
-    decisions = list(map(decide, found))
-    is_name = [decision is IsName.YES for decision in decisions]
-    doubtful = [n for n, decision in enumerate(decisions) if decision not in (IsName.YES, IsName.NO)]
-    labels = tagger.labels(text, [(found[n].start, found[n].end) for n in doubtful], deadline)
-    for n, label in zip(doubtful, labels, strict=True):
-        is_name[n] = decisions[n].accepts(label)
-    _spread_along_lists(found, is_name)
-    for mention in compress(found, is_name):
-        yield PiiSpan(Kind.NAME, mention.start, mention.end)
-    if "\n" in text:
-        yield from _SIGNED_WITH_INITIALS.find(text)
+class NameFinder:
+    def __init__(self, folder: Path | None) -> None:
+        self._english, self._other = (
+            models.ensure(folder, model) for model in (models.ENGLISH, models.OTHERS)
+        )
+        self.lexicon = lexicon_of(self._english)
+
+    def find(self, passage: Passage) -> Iterator[PiiSpan]:
+        found = self.with_second_look(passage, list(candidates(passage, self.lexicon)), weights("first_look"))
+        for run in _runs(passage, _names(passage, found)):
+            words = passage.words[run[0].number : run[-1].number + 1]
+            is_famous = " ".join(word.folded for word in words) in _PUBLIC_FIGURES
+            is_a_particle = len(words) == 1 and words[0].spelling in _PARTICLES
+            if not is_a_particle and (not is_famous or not _PRIVATE.isdisjoint(run[0].facts)):
+                yield PiiSpan(Kind.NAME, words[0].start, words[-1].end)
+
+    def with_second_look(self, passage: Passage, found: list[Candidate], first: Weights) -> list[Candidate]:
+        words, chances = passage.words, {each.number: chance(each, first) for each in found}
+        doubtful = [words[number] for number, own in chances.items() if _DOUBTFUL[0] < own < _DOUBTFUL[1]]
+        labels = self._labels(passage, doubtful)
+        return [
+            each._replace(facts=[*each.facts, *_second_facts(passage, each.number, chances, labels)])
+            for each in found
+        ]
+
+    def _labels(self, passage: Passage, words: list[Word]) -> dict[Word, str]:
+        english = [word for word in words if word.language == "en"]
+        others = [word for word in words if word.language not in ("en", "ar", "hi")]
+        labels: dict[Word, str] = {}
+        for model, own in ((self._english, english), (self._other, others)):
+            if ranges := [(word.start, word.end) for word in own]:
+                labels |= zip(
+                    own, spacy_tagger(model).labels(passage.text, ranges, passage.deadline), strict=True
+                )
+        return labels
 
 
-def _spread_along_lists(found: list[Mention], is_name: list[bool]) -> None:
-    """What is listed beside a name is one too, as in `Priya, Ty and Dot` or `PEMBERTON, Lucille`."""
-    pairs = [
-        (n, n + 1)
-        for n, (left, right) in enumerate(pairwise(found))
-        if _LIST_GAP.fullmatch(left.text, left.end, right.start)
-    ]
-    for known, other in [*pairs, *((right, left) for left, right in reversed(pairs))]:
-        if is_name[known] and not is_name[other]:
-            is_name[other] = _fits_beside(found[known], found[other])
+def chance(candidate: Candidate, table: Weights) -> float:
+    columns = [table[column] for column in ("any", *candidate.columns)]
+    return 1 / (1 + math.exp(-sum(column.get(fact, 0) for column in columns for fact in candidate.facts)))
 
 
-def _fits_beside(name: Mention, other: Mention) -> bool:
-    is_known = other.phrase in cues.PUBLIC_FIGURES or other.phrase in cues.SELDOM_PEOPLE
-    if is_known or other.is_code or other.is_beside_a_thing or other.takes_an_object:
+@cache
+def weights(name: str) -> Weights:
+    rows = list(csv.DictReader(files(__package__).joinpath(f"{name}.csv").read_text("utf-8").splitlines()))
+    return {column: {row["fact"]: float(row[column] or 0) for row in rows} for column in list(rows[0])[1:]}
+
+
+def _second_facts(
+    passage: Passage, number: int, chances: dict[int, float], labels: dict[Word, str]
+) -> Iterator[str]:
+    words = passage.words
+    if label := labels.get(words[number]):
+        yield f"tagged as {label}"
+    elif chances[number] >= _DOUBTFUL[1]:
+        yield "sure at first"
+    for side, step in (("left", -1), ("right", 1)):
+        others = [other for other in (number + step, number + 2 * step) if other in chances]
+        for other in others:
+            left, right = words[min(number, other)], words[max(number, other)]
+            is_bridged = abs(other - number) == 2 and words[number + step].folded in _PARTICLES
+            if (
+                how := "joined to"
+                if is_bridged and right.start - left.end < 9
+                else link(passage.text, left, right)
+            ):
+                yield from (
+                    f"{how} {level} on the {side}" for level in _NEIGHBOURLY if chances[other] > level
+                )
+                if (
+                    how == "joined to"
+                    and chances[other] < _NEIGHBOURLY[0]
+                    and words[other].spelling[0].isupper()
+                ):
+                    yield f"joined to a capitalised word on the {side} that is no name"
+                break
+
+
+def _names(passage: Passage, found: list[Candidate]) -> list[Candidate]:
+    """The likely ones. Half a name is a leak, so an odd word that is joined to one goes too."""
+    words, table = passage.words, weights("second_look")
+    least = _ON_ITS_OWN if len(words) == 1 and passage.question else 0
+    likely = {each.number for each in found if chance(each, table) > max(_threshold(each), least)}
+    for step, in_order in ((-1, found), (1, found[::-1])):
+        for each in in_order:
+            pair = sorted([each.number, each.number + step])
+            if each.number + step in likely and _may_complete(each, step):
+                likely.update(
+                    pair if link(passage.text, words[pair[0]], words[pair[1]]) == "joined to" else ()
+                )
+    return [each for each in found if each.number in likely]
+
+
+def _threshold(candidate: Candidate) -> float:
+    facts = {*candidate.facts, *candidate.columns}
+    return next(threshold for fitting, threshold in THRESHOLDS if fitting <= facts)
+
+
+def _may_complete(candidate: Candidate, step: int) -> bool:
+    case, _, kind = candidate.columns
+    if kind == "word" or "listed as a thing" in candidate.facts:
         return False
-    if other.spelling.islower():
-        return name.spelling.islower() and (other.words[0].leads_a_name or other.looks == {Look.UNKNOWN})
-    if other.spelling.isupper():
-        return other.is_listed or len(other.spelling) > 5
-    return other.is_listed or not (
-        other.looks & {Look.ORDINARY, Look.RARE} or other.phrase in cues.ALSO_THINGS
+    if step < 0 and (case == "title" or "after a hyphen" in candidate.facts):
+        return True
+    is_given = "listed as a given name" in candidate.facts and "frequency over 5.6" not in candidate.facts
+    return (
+        kind == "name"
+        or (kind == "unknown" and case == "title")
+        or (is_given and case in ("title", "opening"))
     )
+
+
+def _runs(passage: Passage, names: list[Candidate]) -> Iterator[list[Candidate]]:
+    """The words of each name, with the particles and initials between them."""
+    words, run = passage.words, list[Candidate]()
+    for name in names:
+        stretch = words[run[-1].number : name.number + 1] if run and name.number - run[-1].number < 4 else []
+        is_joined = stretch and all(link(passage.text, *pair) == "joined to" for pair in pairwise(stretch))
+        if run and not (
+            is_joined
+            and all(word.folded in _PARTICLES or word.spelling in ascii_uppercase for word in stretch[1:-1])
+        ):
+            yield run
+            run = []
+        run.append(name)
+    if run:
+        yield run

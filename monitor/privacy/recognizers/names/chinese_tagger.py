@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from opencc import OpenCC
 
 from monitor.privacy.failure import Deadline
-from monitor.privacy.recognizers.patterns import HAN, HAN_CHARACTER
+from monitor.privacy.recognizers.patterns import HAN_CHARACTER
+from monitor.privacy.scripts import HAN
 
 Floats = NDArray[np.float32]
 

@@ -1,15 +1,17 @@
-"""Chinese names, by a tagger and the surnames; Japanese and Korean names, by the words beside them."""
+"""Chinese names, by a tagger and the surnames; Korean names, by the words beside them."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
 from monitor.privacy.failure import Deadline
+from monitor.privacy.passage import Passage
+from monitor.privacy.recognizers.names import japanese
 from monitor.privacy.recognizers.names.chinese_tagger import ChineseTagger
-from monitor.privacy.recognizers.names.cues import PUBLIC_FIGURES
-from monitor.privacy.recognizers.patterns import HAN, HAN_CHARACTER, PiiPattern, any_listed, find_all, one_of
+from monitor.privacy.recognizers.patterns import HAN_CHARACTER, PiiPattern, any_listed, find_all
+from monitor.privacy.scripts import HAN, KANA
 from monitor.privacy.spans import Kind, PiiSpan
-from monitor.privacy.words import WORDS
+from monitor.privacy.words import WORDS, word_set
 
 _SURNAMES = "".join(WORDS["chinese_surnames"])
 _COMPOUND_SURNAME = any_listed("chinese_compound_surnames")
@@ -30,17 +32,11 @@ _THING_AFTER = re.compile(any_listed("chinese_things_after"))
 _POSSIBLE, _LIKELY = 0.25, 0.45
 _WEIGHT_OF_AN_INTRODUCTION = 8
 
-_KANA = re.compile("[ぁ-ヶ]")
-_JAPANESE_NAME = f"(?:[{HAN}々]{{1,4}}[ ]?[{HAN}々]{{1,3}}|[ァ-ヶー・]{{2,14}})"
-_AFTER_A_JAPANESE_NAME = one_of("さん, 様(?![々子式]), さま, くん, ちゃん, と申します, といいます")
+_KANA = re.compile(f"[{KANA}]")
+_ONLY_CHINESE = re.compile("[们这请说吗么给谢們這嗎麼]|我[叫是的想要]")  # Chinese may quote Japanese.
+_PUBLIC_FIGURES = word_set("public_figures")
 _KOREAN_NAME = "[김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민][가-힣]{2}"
-_JAPANESE_AND_KOREAN = (
-    PiiPattern(
-        Kind.NAME,
-        rf"(?<![{HAN}お]){_JAPANESE_NAME}(?=[ ]?{_AFTER_A_JAPANESE_NAME})",
-        lambda match: not re.search("客|皆|担当|者|患|仕|同|多|模|各|奥", match[0]),
-    ),
-    PiiPattern(Kind.NAME, rf"(?:名前は|氏名[:は]|名前:|担当の|担当者:)[ ]?(?P<value>{_JAPANESE_NAME})"),
+_KOREAN = (
     PiiPattern(
         Kind.NAME,
         rf"(?<![가-힣]){_KOREAN_NAME}(?=[ ]?(?:님|씨|고객님|과장|대리|부장|팀장|선생님))",
@@ -55,12 +51,16 @@ _JAPANESE_AND_KOREAN = (
 _tagger = cache(ChineseTagger)  # Loaded when Chinese is first met.
 
 
-def find(text: str, deadline: Deadline) -> Iterator[PiiSpan]:
-    yield from find_all(_JAPANESE_AND_KOREAN, text)
-    is_japanese = len(_KANA.findall(text)) > len(HAN_CHARACTER.findall(text)) / 2
-    if not is_japanese:
+def find(passage: Passage) -> Iterator[PiiSpan]:
+    if (text := passage.text).isascii():
+        return
+    yield from find_all(_KOREAN, text)
+    has_kana = bool(_KANA.search(text))
+    if has_kana:
+        yield from japanese.find(passage)
+    if _ONLY_CHINESE.search(text) if has_kana else HAN_CHARACTER.search(text):
         yield from (PiiSpan(Kind.NAME, *name.span("name")) for name in _LABELLED.finditer(text))
-        yield from _tagged(text, deadline)
+        yield from _tagged(text, passage.deadline)
 
 
 def _tagged(text: str, deadline: Deadline) -> Iterator[PiiSpan]:
@@ -70,6 +70,6 @@ def _tagged(text: str, deadline: Deadline) -> Iterator[PiiSpan]:
     for run in re.finditer(b"\1+", (chances > _POSSIBLE).tobytes()):
         for name in _NAME.finditer(text, *run.span()):
             start, end = name.span()
-            is_thing = name[0] in PUBLIC_FIGURES or _THING_AFTER.match(text, end)
+            is_thing = name[0] in _PUBLIC_FIGURES or _THING_AFTER.match(text, end)
             if chances[start:end].max() > _LIKELY and not is_thing:
                 yield PiiSpan(Kind.NAME, start, start + len(_CLOSING_TITLE.sub("", name[0])))

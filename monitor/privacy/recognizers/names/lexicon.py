@@ -1,142 +1,136 @@
-"""How much a word looks like a name, from Faker's name lists, WordNet and the model's word vectors."""
+"""What is known of a word: from lists of names, WordNet and the English model's word vectors."""
 
 import pkgutil
 import re
-from enum import Enum, auto
+from collections.abc import Iterator
+from functools import cache, cached_property
 from importlib import import_module
+from importlib.resources import files
 from pathlib import Path
+from tomllib import loads
 
-import faker.providers.person
 import numpy as np
-from numpy.typing import NDArray
-from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import Lookups
-from spacy.vocab import Vocab
 
-from monitor.privacy.recognizers.names.cues import (
-    ALSO_THINGS,
-    NEVER_NAMES,
-    SELDOM_PEOPLE,
-    SOFTWARE_TALK,
-    TOOLS,
-)
-from monitor.privacy.recognizers.patterns import HAN
+from monitor.privacy import languages
+from monitor.privacy.languages import folded, frequencies
+from monitor.privacy.recognizers.names.spacy_tagger import spacy_tagger
+from monitor.privacy.recognizers.names.spelling import Spelling
+from monitor.privacy.scripts import language_of_script
 from monitor.privacy.words import word_set
 
-CJK = f"{HAN}\u3040-\u30fa\u30fc\uac00-\ud7af"
-_LETTER = rf"[^\W\d_{CJK}]"
-WORD = re.compile(
-    rf"(?:[OoDd]'(?={_LETTER}{{3}}))?{_LETTER}++(?:[\u0300-\u036f\u0900-\u0963]++{_LETTER}*+)*+"
-)
-PARTICLES = word_set("particles")
-_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
-_CERTAIN, _LIKELY, _POSSIBLE, _FAINT = 0.28, 0.22, 0.12, 0.03
+_ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
 _TECHNICAL = 0.5  # The cosine to a word of software talk.
-
-
-class Look(Enum):
-    NAME = auto()  # Priyanka, Nguyen
-    EITHER = auto()  # Grace, Brown, Jenkins
-    UNKNOWN = auto()  # Aldersey, Kubernetes
-    RARE = auto()  # Markdown, Django, and a few surnames
-    ORDINARY = auto()
+_NEVER_NAMES = word_set("never_names")
+_ALSO_THINGS = word_set("also_things") | word_set("also_places") | word_set("seldom_people")
 
 
 class Lexicon:
-    def __init__(self, model_folder: Path, vocab: Vocab) -> None:
-        self.given, self.family = _faker_names("first"), _faker_names("last")
-        lemmas = Lookups().from_disk(model_folder / "lemmatizer" / "lookups").get_table("lemma_index")
-        self._verbs_and_adjectives = frozenset([*lemmas["verb"], *lemmas["adj"], *lemmas["adv"]])
-        self._dictionary = self._verbs_and_adjectives.union(lemmas["noun"])
-        languages = ("de", "es", "fr", "it", "nl", "pt", "id", "pl", "sv", "tr", "ru")
-        lists = (import_module(f"spacy.lang.{code}.stop_words").STOP_WORDS for code in languages)
-        self.foreign = frozenset[str]().union(*lists) - STOP_WORDS - self._verbs_and_adjectives
-        self._rows, self._keys = vocab.vectors.key2row, vocab.strings
-        data = np.asarray(vocab.vectors.data)
-        directions = data / np.linalg.norm(data, axis=1, keepdims=True).clip(1e-6)
-        self._scores = _name_scores(vocab, directions, (self.given | self.family) - self._dictionary)
-        software = directions[[self._rows[self._keys[word]] for word in SOFTWARE_TALK]]
-        self._technical_rows = frozenset(np.flatnonzero((directions @ software.T).max(1) > _TECHNICAL))
+    """It takes folded words."""
 
-    def look(self, word: str) -> Look:
-        """`word` is in lower case."""
-        if word in NEVER_NAMES or (word in STOP_WORDS and word not in ALSO_THINGS):
-            return Look.ORDINARY
-        if word in ALSO_THINGS:
-            return Look.EITHER
-        score = self.score(word)
-        if word in self.given or word in self.family:
-            return self._look_of_listed(word, score)
-        if self.in_dictionary(word):
-            is_surname = (score or 0) >= _POSSIBLE and word not in self._verbs_and_adjectives
-            return Look.EITHER if is_surname else Look.ORDINARY
-        if word in self.foreign:
-            return Look.ORDINARY
-        if score is None:
-            return Look.UNKNOWN
-        if score >= _LIKELY and len(word) > 3:
-            return Look.NAME
-        return Look.UNKNOWN if score >= _POSSIBLE else Look.RARE
+    def __init__(self, english_model: Path) -> None:
+        self._model = english_model
+        listed = loads(files(__package__).joinpath("listed.toml").read_text("utf-8"))
+        own = {name: frozenset(folded(words).split()) for name, words in listed.items()}
+        self.given = _from_faker("person", ".*first.*names.*") | own["given"]
+        self.family = _from_faker("person", ".*last.*names.*") | own["family"]
+        self.places = (
+            _from_faker("address", "countries|cities|city_names|states|regions|provinces") | own["places"]
+        )
+        self.software = own["software"]
+        self.things = own["software"] | own["things"] | own["places"]
+        self.spelling = cache(self._spelling)
+        self.also_words = own["also_words"]
+        lemmas = Lookups().from_disk(english_model / "lemmatizer" / "lookups").get_table("lemma_index")
+        self.verbs, self.nouns = frozenset(lemmas["verb"]), frozenset(lemmas["noun"])
+        self.adjectives = frozenset([*lemmas["adj"], *lemmas["adv"]])
 
-    def may_be_a_proper_noun(self, word: str) -> bool:
-        """Of an ordinary word with a capital: the dictionary lists people too."""
-        is_plain = word in STOP_WORDS or word in NEVER_NAMES or word in self._verbs_and_adjectives
-        score = self.score(word)
-        return not is_plain and (score is None or score >= _FAINT)
+    def is_listed(self, word: str) -> bool:
+        return word in self.given or word in self.family
 
-    def is_technical(self, word: str) -> bool:
-        return word in TOOLS or self._rows.get(self._keys[word]) in self._technical_rows
-
-    def score(self, word: str) -> float | None:
-        """Roughly, the share of names among the words that are used like this one."""
-        row = self._rows.get(self._keys[word])
-        return None if row is None else self._scores[row]
-
-    def in_dictionary(self, word: str) -> bool:
-        return word in self._dictionary or any(
-            word.endswith(ending) and word[: -len(ending)] + stem in self._dictionary
+    def is_in(self, word: str, dictionary: frozenset[str]) -> bool:
+        return any(
+            word.removesuffix(ending) + stem in dictionary
             for ending, stem in _ENDINGS
+            if word.endswith(ending)
         )
 
     def is_everyday(self, word: str) -> bool:
-        return word in STOP_WORDS or word in NEVER_NAMES or word in self.foreign or self.in_dictionary(word)
+        """It has a meaning of its own, whether or not it is also a name."""
+        if word in _NEVER_NAMES or word in self.also_words or word in self.things:
+            return True
+        if self.is_listed(word) and (self.name_share(word) or 0) > 0.22:
+            return word in self.verbs or word in self.adjectives or word in _ALSO_THINGS
+        is_english = any(self.is_in(word, part) for part in (self.verbs, self.adjectives, self.nouns))
+        return is_english or (
+            frequencies.is_common_somewhere(word) and not frequencies.is_international(word)
+        )
 
-    def is_usually_given(self, word: str) -> bool:
-        return word in self.given and word not in SELDOM_PEOPLE and (self.score(word) or 0) >= _CERTAIN
+    def _spelling(self, script: str | None) -> Spelling:
+        """For the script of that language, or else for Latin."""
+        names = {name for name in self.given | self.family if language_of_script(name) == script}
+        spoken = [script] if script else ["en", "de", "es", "fr", "pt"]
+        words = {
+            word
+            for each in spoken
+            for word in frequencies.everyday_words(each)[-12_000 if not script else 0 :]
+        }
+        return Spelling(names, words - names)
 
-    def is_clearly_a_name(self, word: str) -> bool:
-        """Enough by itself, even in lower case."""
-        score = self.score(word)
-        if word in self.given:
-            return len(word) > 5 if score is None else len(word) > 3 and score >= _LIKELY
-        return len(word) > 5 and (score or 0) >= _CERTAIN and not self.in_dictionary(word)
+    def name_share(self, word: str) -> float | None:
+        """Roughly, the share of names among the words that are used like this one."""
+        row = self._row(word)
+        return None if row is None else self._vector_facts[0][row]
 
-    def _look_of_listed(self, word: str, score: float | None) -> Look:
-        if word in self._verbs_and_adjectives or len(word) < 3:
-            return Look.EITHER
-        if self.in_dictionary(word) or word in self.foreign:
-            return Look.NAME if word in self.given and (score or 0) >= _LIKELY else Look.EITHER
-        return Look.NAME if score is None or score >= _POSSIBLE / 2 else Look.EITHER
+    def is_technical(self, word: str) -> bool:
+        return (word in self.software and not self.is_listed(word)) or self._row(word) in self._vector_facts[
+            1
+        ]
+
+    def _row(self, word: str) -> int | None:
+        vocab = spacy_tagger(self._model).vocab
+        row: int | None = vocab.vectors.key2row.get(vocab.strings[word])
+        return row
+
+    @cached_property
+    def _vector_facts(self) -> tuple[list[float], frozenset[int]]:
+        """For each vector, its share of names by ridge regression; and the vectors of software talk."""
+        vectors = spacy_tagger(self._model).vocab.vectors
+        data, size = np.asarray(vectors.data), vectors.shape[0]
+        directions = data / np.linalg.norm(data, axis=1, keepdims=True).clip(1e-6)
+        words = np.bincount(np.fromiter(vectors.key2row.values(), int), minlength=size) / 3  # In three cases.
+        names = (self.given | self.family) - self.verbs - self.nouns - self.adjectives
+        listed = np.bincount([row for name in names if (row := self._row(name)) is not None], minlength=size)
+        features = np.c_[directions, np.ones(size, "f4")]
+        weighted = features.T * np.sqrt(3 * words, dtype="f4")
+        shares = (listed / (words + 1)).astype("f4")
+        slopes = np.linalg.solve(weighted @ features + np.eye(len(weighted), dtype="f4"), weighted @ shares)
+        software = directions[[self._row(word) or 0 for word in word_set("software_talk")]]
+        technical = np.flatnonzero((directions @ software.T).max(1) > _TECHNICAL)
+        return list(map(float, features @ slopes)), frozenset(map(int, technical))
 
 
-def _faker_names(part: str) -> frozenset[str]:
-    names: set[str] = set()
-    for locale in pkgutil.iter_modules(faker.providers.person.__path__):
-        provider = import_module(f"faker.providers.person.{locale.name}").Provider
-        for label, listed in vars(provider).items():
-            if part in label and "names" in label and isinstance(listed, list | tuple | dict):
-                names.update(word for name in listed for word in name.lower().split())
-    return frozenset(names)
+lexicon_of = cache(Lexicon)
 
 
-def _name_scores(vocab: Vocab, directions: NDArray[np.float32], names: frozenset[str]) -> list[float]:
-    """A score for each vector: a ridge regression of how many of its words are listed names."""
-    vectors, keys = vocab.vectors, (vocab.strings[name] for name in names)
-    rows, size = vectors.key2row, vectors.shape[0]
-    words = np.bincount(np.fromiter(rows.values(), int), minlength=size) / 3  # Each is there in three cases.
-    listed = np.bincount([rows[key] for key in keys if key in rows], minlength=size)
-    features = np.c_[directions, np.ones(size, "f4")]
-    weighted = features.T * np.sqrt(3 * words, dtype="f4")
-    shares = (listed / (words + 1)).astype("f4")
-    slopes = np.linalg.solve(weighted @ features + np.eye(len(weighted), dtype="f4"), weighted @ shares)
-    return list(map(float, features @ slopes))
+def stems(word: str, language: str) -> Iterator[str]:
+    """The word, and what it may be without a Russian case ending or an Arabic prefix."""
+    yield word
+    endings = languages.words("endings", language)
+    for stem in (word.removesuffix(ending) for ending in ("", *endings) if endings and word.endswith(ending)):
+        yield from (stem + ending for ending in ("", "а", "я", "й", "ь") if len(stem) > 2)
+    for beginning in languages.words("beginnings", language):
+        if word.startswith(beginning) and len(word) > len(beginning) + 2:
+            yield word.removeprefix(beginning)
+
+
+def _from_faker(provider: str, lists: str) -> frozenset[str]:
+    """The words of the lists whose names match, in all locales."""
+    package, words = import_module(f"faker.providers.{provider}"), set[str]()
+    for locale in pkgutil.iter_modules(package.__path__):
+        for label, listed in vars(import_module(f"{package.__name__}.{locale.name}").Provider).items():
+            if re.fullmatch(lists, label) and isinstance(listed, list | tuple | dict):
+                words.update(
+                    word for name in listed if isinstance(name, str) for word in folded(name).split()
+                )
+    return frozenset(words)

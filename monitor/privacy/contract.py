@@ -1,0 +1,72 @@
+"""What a request's schemas and persona rest on, which stays unless it is some user's data."""
+
+import re
+from collections.abc import Collection
+
+from monitor.privacy.bodies import Use, Value
+from monitor.privacy.context.cues import NOBODYS, Topic, any_phrase, topic_of
+from monitor.privacy.languages import phrases, unaccented
+from monitor.privacy.spans import Kind, PiiSpan
+
+_PERSONA = re.compile(
+    rf"{any_phrase(phrases('words', 'personas'))}[ ,:—-]{{1,3}}[\"*«]{{0,2}}(\w++)(?!'s|[ ][A-ZА-Я])"
+)
+_OWN_NAME = re.compile(any_phrase(phrases("words", "own_names")) + "[ ]$")
+_OPENING = 400  # A persona is given at the start of a prompt.
+_IMPERSONAL = (None, Topic.MAYBE_NAME, Topic.NAME_PART, *NOBODYS)
+_OFTEN_NOBODYS = (Kind.NAME, Kind.ADDRESS, Kind.TOKEN)
+
+
+class Contract:
+    def __init__(self, values: Collection[Value]) -> None:
+        self._terms = {value.text for value in values if value.use is Use.KEY or _is_fixed_choice(value)}
+        openings = (unaccented(value.text[:_OPENING]) for value in values if value.use is Use.TEXT)
+        self._personas = {found[1] for opening in openings for found in _PERSONA.finditer(opening)}
+
+    def counted(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
+        """Those that count, of the spans found in the value alone."""
+        if _is_fixed_choice(value):
+            may_be_people = topic_of(value.label) not in NOBODYS
+            return [
+                span
+                for span in spans
+                if span.kind not in _OFTEN_NOBODYS or (may_be_people and " " in text[span.start : span.end])
+            ]
+        return self._without_terms(
+            value, text, [span for span in spans if not self._is_a_persona(text, span)]
+        )
+
+    def counted_repeats(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
+        """Those that count, of the spans that repeat what was found elsewhere."""
+        if value.use is Use.KEY:
+            return [span for span in spans if span.kind is Kind.EMAIL or " " in text[span.start : span.end]]
+        if value.use is Use.CHOICE:
+            is_a_thing = topic_of(value.label) in NOBODYS or value.text.lower() in self._terms - {value.text}
+            return [
+                span for span in spans if span.kind is not Kind.NAME or not (is_a_thing or text.islower())
+            ]
+        return self._without_terms(value, text, spans)
+
+    def _is_a_persona(self, text: str, span: PiiSpan) -> bool:
+        """Not where a user gives the same name as their own."""
+        before, name = unaccented(text[max(0, span.start - 20) : span.start]), text[span.start : span.end]
+        return unaccented(name) in self._personas and not _OWN_NAME.search(before)
+
+    def _without_terms(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
+        """A call's arguments quote the schema."""
+
+        def is_a_term(span: PiiSpan) -> bool:
+            opening = text.rfind('"', max(0, span.start - 60), span.start) + 1
+            quoted = text[opening : text.find('"', span.end, span.end + 60)]
+            return span.kind is Kind.NAME and opening > 0 and " " not in quoted and quoted in self._terms
+
+        return (
+            [span for span in spans if not is_a_term(span)]
+            if self._terms and value.use is not Use.END_USER
+            else spans
+        )
+
+
+def _is_fixed_choice(value: Value) -> bool:
+    """`assignee` may list the team, while `voice` lists no one."""
+    return value.use is Use.CHOICE and topic_of(value.label) in _IMPERSONAL and not value.text.startswith("{")
