@@ -1,5 +1,6 @@
 """The `driftpanel` command."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -48,6 +49,7 @@ def build(wanted: str | None) -> typer.Typer:
 
 def main() -> None:
     start_logging("warning")
+    gc.set_threshold(20_000)  # Scoring makes many short-lived objects. The default of 700 costs a tenth more.
     try:
         build(next((word for word in sys.argv[1:] if word in COMMANDS), None))(prog_name="driftpanel")
     except UserError as error:

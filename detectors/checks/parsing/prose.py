@@ -154,7 +154,8 @@ def _read_lines(parsed: ParsedReply, lines: list[str]) -> None:
             parsed.mark("lines", common)
             parsed.mark("lines", f"there are {len(lines)}")
     last = lines[-1][-_ENDING:]
-    if _MID_SENTENCE.search(last[-80:]) and _SENTENCE_END.search(last) and not _LAYOUTS["a list"].match(last):
+    is_open = last[-1] not in ".!?" and _SENTENCE_END.search(last) and _MID_SENTENCE.search(last[-80:])
+    if is_open and not _LAYOUTS["a list"].match(last):
         parsed.mark("feature", "a stop in mid-sentence")
 
 

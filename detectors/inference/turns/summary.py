@@ -20,6 +20,7 @@ PHRASES = Phrases(__file__)
 _LIFTS = PHRASES.each("lifts")
 _MOST_RULES = 100
 _CACHED_CHARACTERS = 50_000
+_CACHED_USER_CHARACTERS = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,12 @@ def _of_system(text: str, turn: int) -> TurnSummary:
 
 def summarize_user(text: str, turn: int, earlier: str, answer: str) -> TurnSummary:
     """`earlier` is the user's turn before this one, and `answer` the model's after it. Both may be empty."""
+    is_short = len(text) + len(earlier) + len(answer) <= _CACHED_USER_CHARACTERS
+    return (_of_user if is_short else _of_user.__wrapped__)(text, turn, earlier, answer)
+
+
+@lru_cache(maxsize=1024)  # Each request of a conversation repeats its earlier turns.
+def _of_user(text: str, turn: int, earlier: str, answer: str) -> TurnSummary:
     plain = text.lower()
     summary = summarize(text, clauses_of(text, turn, system=False, earlier=earlier))
     required = summary.required
