@@ -131,7 +131,8 @@ class Walker:
         is_result = key in ("response", "input") and place.use is Use.TURN
         if key in (_PROTOCOL_LISTS if isinstance(value, list) else _PROTOCOL_OBJECTS) and not is_result:
             return self._protocol(value, place)
-        return self._data(value, place)
+        is_a_parameter = place.label and ("messages" in node or "contents" in node) and _is_tokens(value)
+        return self._schema(value, "enum", key) if is_a_parameter else self._data(value, place)
 
     def _tags(self, tags: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for key, value in tags.items():

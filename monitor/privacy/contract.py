@@ -1,7 +1,8 @@
 """What a request's schemas and persona rest on, which stays unless it is some user's data."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Mapping
 
 from monitor.privacy.bodies import Use, Value
 from monitor.privacy.context.cues import NOBODYS, Topic, any_phrase, topic_of
@@ -18,7 +19,16 @@ _OFTEN_NOBODYS = (Kind.NAME, Kind.ADDRESS, Kind.TOKEN)
 
 
 class Contract:
-    def __init__(self, values: Collection[Value]) -> None:
+    def __init__(self, found: Mapping[Value, list[PiiSpan]]) -> None:
+        values, choices = list(found), list(filter(_is_fixed_choice, found))
+        entries = Counter(value.label for value in choices)
+        full_names = Counter(value.label for value in choices if _has_a_full_name(value.text, found[value]))
+        # One `Morgan Stanley` does not make a list of banks a list of people.
+        self._of_people = {
+            label
+            for label in full_names
+            if 2 * full_names[label] > entries[label] and topic_of(label) not in NOBODYS
+        }
         self._terms = {value.text for value in values if value.use is Use.KEY or _is_fixed_choice(value)}
         openings = (unaccented(value.text[:_OPENING]) for value in values if value.use is Use.TEXT)
         self._personas = {found[1] for opening in openings for found in _PERSONA.finditer(opening)}
@@ -26,11 +36,8 @@ class Contract:
     def counted(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """Those that count, of the spans found in the value alone."""
         if _is_fixed_choice(value):
-            may_be_people = topic_of(value.label) not in NOBODYS
             return [
-                span
-                for span in spans
-                if span.kind not in _OFTEN_NOBODYS or (may_be_people and " " in text[span.start : span.end])
+                span for span in spans if span.kind not in _OFTEN_NOBODYS or value.label in self._of_people
             ]
         return self._without_terms(
             value, text, [span for span in spans if not self._is_a_persona(text, span)]
@@ -70,3 +77,7 @@ class Contract:
 def _is_fixed_choice(value: Value) -> bool:
     """`assignee` may list the team, while `voice` lists no one."""
     return value.use is Use.CHOICE and topic_of(value.label) in _IMPERSONAL and not value.text.startswith("{")
+
+
+def _has_a_full_name(text: str, spans: list[PiiSpan]) -> bool:
+    return any(kind in _OFTEN_NOBODYS and " " in text[start:end] for kind, start, end in spans)

@@ -39,10 +39,13 @@ class Rewriter:
     def find(self, values: Iterable[Value], deadline: Deadline) -> dict[Value, FoundSpans]:
         """Each value's spans, in order and without overlaps."""
         texts = {value: NormalisedText(value.text) for value in values}
-        contract, repeats, alone = Contract(texts), Repeats(self._lexicon), {}
+        alone = {
+            value: self._find_alone(value, normalised.text, deadline) for value, normalised in texts.items()
+        }
+        contract, repeats = Contract(alone), Repeats(self._lexicon)
         for value, normalised in texts.items():
             text = normalised.text
-            alone[value] = contract.counted(value, text, self._find_alone(value, text, deadline))
+            alone[value] = contract.counted(value, text, alone[value])
             for kind, found in {(kind, text[start:end]) for kind, start, end in alone[value]}:
                 repeats.learn(kind, found)
         result = {}

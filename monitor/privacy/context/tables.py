@@ -14,7 +14,7 @@ _JSON_EDGE = re.compile(r'"\w+":[ ]?"|",[ ]?(?="\w+":)|"[}\]]')  # A table may s
 _RULE = re.compile(r"[-+=|: ]+")
 _PARTINGS = (r"\|", "\t", ";", ",", r"(?<=\S)[ ]{2,}")
 _CELLS = {each: re.compile(rf'[ ]*(?:"([^"]*)"[ ]*|((?:(?!{each}).)*))(?:{each}|$)') for each in _PARTINGS}
-_ITEM = r"""\s{0,30}+(?:N?'((?:[^'\n]|''){0,300}+)'|"([^"\n]{0,300}+)"
+_ITEM = r"""\s{0,30}+(?:(?:N|DATE[ ])?'((?:[^'\n]|''){0,300}+)'|"([^"\n]{0,300}+)"
     |([^,()\[\]{}"'\n]{1,60}+(?:\(\))?))\s{0,30}+"""
 _LIST = re.compile(rf"[(\[](?:{_ITEM},){{1,100}}+{_ITEM}[)\]]", re.VERBOSE)
 _LIST_ITEM = re.compile(_ITEM, re.VERBOSE)

@@ -30,6 +30,7 @@ _ACCOUNT = re.compile(r"@?(\w[\w.-]{1,40}\w)(?![\w(\[@])")
 _HOMEMADE = re.compile(
     r"[A-Za-z][a-z]{3}[A-Za-z_.-]*+(?:\d{2,}+[A-Za-z]?|[\d!@#$%&*]++[A-Za-z]{4,}+\d*+|[!@#$%&*]\d++)[!@#$%&*?]*"
 )
+_EPOCH_SECONDS = re.compile(r"1[6-9]\d{8}")
 _NOBODY = word_set("impersonal_accounts")
 _LONGEST_NAME = 5
 
@@ -74,6 +75,8 @@ def _numbers(passage: Passage) -> Iterator[PiiSpan]:
 
 def _kind_of_code(code: str, topic: Topic) -> Kind | None:
     digits = len(numbers.digits_of(code))
+    if topic is Topic.PHONE and _EPOCH_SECONDS.fullmatch(code):
+        return None
     if topic is Topic.MAYBE_CODE and not code.replace(" ", "").isdigit():
         return None
     if topic in _KINDS_OF_NUMBER:

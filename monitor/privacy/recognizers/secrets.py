@@ -16,6 +16,7 @@ _PREFIX = one_of(r"""
 """)
 _PLACEHOLDER = compiled(
     r"""(?ix) [$<{%\[(].* | .*(?:your|xxx|\*\*\*|\.\.\.|placeholder|redacted).* | (?u:\W+)
+    | (?:n?varchar|char|text|binary)\(\d+\).*|sha\d+:?
     | none|null|nil|true|false|undefined|password|passwd|pass|pwd|secret"""
 )
 _CODE = compiled(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")

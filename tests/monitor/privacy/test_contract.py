@@ -82,3 +82,10 @@ def test_a_stop_sequence_changes_only_with_the_name_that_it_waits_for(redactor):
 
     assert stop("Continue the scene") == ["\nHarriet:"]
     assert stop("My name is Harriet") == [f"\n{redactor.text('My name is Harriet').split()[-1]}:"]
+
+
+def test_a_list_of_firms_and_an_unknown_parameter_stay(redactor):
+    body = request({"bank": {"enum": ["Nubank", "Safra", "Morgan Stanley"]}}, "Pick one", adapter="marco-o1")
+    assert redactor.body(body) == body
+    people = request({"stylist": {"enum": ["Priya Raman", "Callum Threlfall", "any"]}}, "Pick one")
+    assert "Threlfall" not in json.dumps(redactor.body(people))

@@ -154,11 +154,9 @@ def _names(passage: Passage, found: list[Candidate]) -> list[Candidate]:
     likely = {each.number for each in found if chance(each, table) > max(_threshold(each), least)}
     for step, in_order in ((-1, found), (1, found[::-1])):
         for each in in_order:
-            pair = sorted([each.number, each.number + step])
-            if each.number + step in likely and _may_complete(each, step):
-                likely.update(
-                    pair if link(passage.text, words[pair[0]], words[pair[1]]) == "joined to" else ()
-                )
+            if each.number + step in likely:
+                how = link(passage.text, *sorted([words[each.number], words[each.number + step]]))
+                likely.update([each.number] if how and _may_complete(each, step, how) else [])
     return [each for each in found if each.number in likely]
 
 
@@ -167,17 +165,19 @@ def _threshold(candidate: Candidate) -> float:
     return next(threshold for fitting, threshold in THRESHOLDS if fitting <= facts)
 
 
-def _may_complete(candidate: Candidate, step: int) -> bool:
-    case, _, kind = candidate.columns
-    if kind == "word" or "listed as a thing" in candidate.facts:
+def _may_complete(candidate: Candidate, step: int, how: str) -> bool:
+    """`step` leads from the word to the name beside it."""
+    (case, _, kind), facts = candidate.columns, candidate.facts
+    is_given = "listed as a given name" in facts and "frequency over 5.6" not in facts
+    is_capitalised, is_odd = case in ("title", "opening"), "frequency over 3.4" not in facts
+    if "listed as a thing" in facts or (kind == "word" and not (is_odd and "an English verb" not in facts)):
         return False
-    if step < 0 and (case == "title" or "after a hyphen" in candidate.facts):
+    if how == "listed with":  # As in `Okafor, Verity`.
+        return step < 0 and is_given and case == "title"
+    if step < 0 and (case == "title" or "after a hyphen" in facts):
         return True
-    is_given = "listed as a given name" in candidate.facts and "frequency over 5.6" not in candidate.facts
-    return (
-        kind == "name"
-        or (kind == "unknown" and case == "title")
-        or (is_given and case in ("title", "opening"))
+    return kind == "name" or (
+        is_capitalised and (is_given or (is_odd and case == "title" and "over eleven letters" not in facts))
     )
 
 

@@ -176,6 +176,8 @@ def _own_facts(spelling: str, language: str, lexicon: Lexicon) -> tuple[str, tup
 def _is_code(text: str, word: Word, lexicon: Lexicon) -> bool:
     """As in `len(rows)`, `TK-40417` and `claude-summary`."""
     after = text[word.end : word.end + 2]
+    if after.startswith("(") and text.endswith(("= ", "=", ".", "new "), 0, word.start):
+        return True
     if word.spelling.islower():
         return after.startswith(("(", "[")) or (word.folded in lexicon.software and after.startswith("-"))
     return (word.spelling.isupper() or word.folded in lexicon.things) and bool(_NUMBERED.match(after))
