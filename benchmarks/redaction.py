@@ -45,6 +45,7 @@ LONG_REQUEST = 24_000
 # It loads every model and list.
 WARM_UP = (
     "Baker wrote to Corwin on 415-555-0132. Der Koch kommt nicht. Ciao a tutti, sono qui. Ik weet het niet. "
+    "Nie wiem, co to jest. Bu bir şey değil. Saya tidak tahu. Jag vet inte. "
     "Ольга дома. يوسف هنا. पूजा आई। 周雅岚说了这件事情。"
 )
 PUBLIC_SETS = ("synth", "uner-en-ewt", "wnut17", "uner-de-pud", "uner-pt-bosque", "uner-ru-pud")

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -107,8 +107,8 @@ class NameFinder:
 
 
 def chance(candidate: Candidate, table: Weights) -> float:
-    columns = [table[column] for column in ("any", *candidate.columns)]
-    return 1 / (1 + math.exp(-sum(column.get(fact, 0) for column in columns for fact in candidate.facts)))
+    facts, columns = candidate.facts, ("any", *candidate.columns)
+    return 1 / (1 + math.exp(-sum(sum(map(table[column].get, facts, repeat(0.0))) for column in columns)))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -14,6 +14,11 @@ from monitor.privacy.passage import WORD, Passage, Word
 from monitor.privacy.recognizers.names.lexicon import Lexicon, stems
 from monitor.privacy.scripts import language_of_script
 from monitor.privacy.words import word_set
+
+
+def _compiled(patterns: dict[str, str]) -> dict[str, re.Pattern[str]]:
+    return {fact: re.compile(pattern) for fact, pattern in patterns.items()}
+
 
 _LISTS = {
     name: frozenset(map(languages.folded, word_set(name)))
@@ -29,40 +34,47 @@ _LISTS = {
 _NAME_SHARES = (0.0, 0.03, 0.07, 0.12, 0.18, 0.25, 0.33)
 _SPELLINGS = (-1.5, -1.0, -0.6, -0.3, 0.0, 0.3, 0.6, 1.0)
 _FREQUENCIES = (0.1, 3.4, 3.9, 4.4, 5.0, 5.6)
-_SHAPES = {
-    "ends like a product": r"\w+(?:ify|fly|db|js|sql|hub|lab|ops|base|flow|desk|ware|soft|bot|app|cloud|net)",
-    "ends like a Russian verb": r"\w{3,}(?:ите|йте|ьте|[аеия]ть|[аиу]ет|ешь|ть?ся)",
-    "has the article": r"ال.+",
-    "has no vowel": r"[b-df-hj-np-tv-xz]{2,}",
-}
-_BEFORE = {
-    "opens a line": r"(?:^|\n)[ \t]*[-*>#]*[ ]?\Z",
-    "opens a quotation": r"""["'(\[«]\Z""",
-    "after a comma": r",[ ]?\Z",
-    "after a colon": r""":[ "']*\Z""",
-    "after a dash": r"[ \n]-{1,2}[ ]?\Z",
-    "after an at sign": r"@[ ]?\Z",
-    "after code": r"(?:[\w)\]]\.|[$<\\/{`\d]|::|[ ]=[ ]|--)\Z",
-    "after an underscore": r"_\Z",
-    "after a hyphen": r"\w-\Z",
-    "after a hump": r"[a-z]\Z",
-    "after a number": r"\d[ ]\Z",
-}
-_AFTER = {
-    "ends a line": r"[.!]?[ ]*(?:[\r\n]|\Z)",
-    "before a comma": r"[ ]?[,،]",
-    "before a colon": r":[ \n]",
-    "before a full stop": r"\.(?:[ ]|\Z)",
-    "closes a quotation": r"""["')\]»](?!s\b)""",
-    "owns something": r"[ ]?'[ ]?s\b",
-    "before code": r"[(\[=]|-?\d|\.[a-z]|::|[ ]=|\":",
-    "before an underscore": r"_",
-    "before a hyphen": r"-\w",
-    "before a hump": r"[A-Z]",
-    "before a number": r"[ ]\d",
-    "before an email address": r"""["']{0,2}[ ]?[<(\[]?(?<!\w)[\w.+:-]{1,64}@""",
-    "in a file's name": r"[\w-]{0,50}\.(?:pdf|docx?|xlsx?|jpe?g|png|csv|txt|zip|mp[34]|heic|pptx?)\b",
-}
+_SHAPES = _compiled(
+    {
+        "ends like a product": r"\w+(?:ify|fly|db|js|sql|hub|lab|ops|base|flow|desk|ware|soft|bot|app|cloud"
+        r"|net)",
+        "ends like a Russian verb": r"\w{3,}(?:ите|йте|ьте|[аеия]ть|[аиу]ет|ешь|ть?ся)",
+        "has the article": r"ال.+",
+        "has no vowel": r"[b-df-hj-np-tv-xz]{2,}",
+    }
+)
+_BEFORE = _compiled(
+    {
+        "opens a line": r"(?:^|\n)[ \t]*[-*>#]*[ ]?\Z",
+        "opens a quotation": r"""["'(\[«]\Z""",
+        "after a comma": r",[ ]?\Z",
+        "after a colon": r""":[ "']*\Z""",
+        "after a dash": r"[ \n]-{1,2}[ ]?\Z",
+        "after an at sign": r"@[ ]?\Z",
+        "after code": r"(?:[\w)\]]\.|[$<\\/{`\d]|::|[ ]=[ ]|--)\Z",
+        "after an underscore": r"_\Z",
+        "after a hyphen": r"\w-\Z",
+        "after a hump": r"[a-z]\Z",
+        "after a number": r"\d[ ]\Z",
+    }
+)
+_AFTER = _compiled(
+    {
+        "ends a line": r"[.!]?[ ]*(?:[\r\n]|\Z)",
+        "before a comma": r"[ ]?[,،]",
+        "before a colon": r":[ \n]",
+        "before a full stop": r"\.(?:[ ]|\Z)",
+        "closes a quotation": r"""["')\]»](?!s\b)""",
+        "owns something": r"[ ]?'[ ]?s\b",
+        "before code": r"[(\[=]|-?\d|\.[a-z]|::|[ ]=|\":",
+        "before an underscore": r"_",
+        "before a hyphen": r"-\w",
+        "before a hump": r"[A-Z]",
+        "before a number": r"[ ]\d",
+        "before an email address": r"""["']{0,2}[ ]?[<(\[]?(?<!\w)[\w.+:-]{1,64}@""",
+        "in a file's name": r"[\w-]{0,50}\.(?:pdf|docx?|xlsx?|jpe?g|png|csv|txt|zip|mp[34]|heic|pptx?)\b",
+    }
+)
 _SENTENCE_START = re.compile(r"""(?:^|[\n.!?:"*#¿¡«„]|[ ]-)\W*\Z""")
 _JOINS = re.compile(r"[ ]{1,2}|[-_./+]?")
 _LISTS_TOGETHER = re.compile(r""""?(?:[ ]?,|,?[ ](?:and|or|&|und|et|y|e|и))[ ]"?|;[ ]?""")
@@ -92,11 +104,11 @@ def candidates(passage: Passage, lexicon: Lexicon) -> Iterator[Candidate]:
         kind, own = _own_facts(word.spelling, word.language, lexicon)
         if not own or word in of_things or _is_code(text, word, lexicon):
             continue
-        before = text[max(0, word.start - 12) : word.start]
+        before, after = text[max(0, word.start - 12) : word.start], text[word.end : word.end + 70]
         facts = [
             *own,
-            *_matching(_BEFORE, before, re.search),
-            *_matching(_AFTER, text[word.end : word.end + 70], re.match),
+            *(fact for fact, pattern in _BEFORE.items() if pattern.search(before)),
+            *(fact for fact, pattern in _AFTER.items() if pattern.match(after)),
         ]
         facts += _cues(passage, number)
         facts += _neighbours(passage, number, lexicon)
@@ -170,7 +182,10 @@ def _own_facts(spelling: str, language: str, lexicon: Lexicon) -> tuple[str, tup
         **{f"frequency over {level}": frequency > level for level in _FREQUENCIES},
     }
     kind = ("both" if is_word else "name") if is_listed else ("word" if is_word else "unknown")
-    return kind, (*(fact for fact, holds in facts.items() if holds), *_matching(_SHAPES, word, re.fullmatch))
+    return kind, (
+        *(fact for fact, holds in facts.items() if holds),
+        *(fact for fact, pattern in _SHAPES.items() if pattern.fullmatch(word)),
+    )
 
 
 def _is_code(text: str, word: Word, lexicon: Lexicon) -> bool:
@@ -248,7 +263,3 @@ def _phrases(section: str, language: str) -> dict[str, list[str]]:
             words = " ".join(WORD.findall(languages.folded(phrase)))
             facts[words].append(f"{'follows' if section == 'before_names' else 'precedes'} {name}")
     return dict(facts)
-
-
-def _matching(patterns: dict[str, str], text: str, how: Callable[[str, str], object]) -> Iterator[str]:
-    return (fact for fact, pattern in patterns.items() if how(pattern, text))

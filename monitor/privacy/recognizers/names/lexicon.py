@@ -3,7 +3,7 @@
 import pkgutil
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -40,6 +40,7 @@ class Lexicon:
         self.software = own["software"]
         self.things = own["software"] | own["things"] | own["places"]
         self.spelling = cache(self._spelling)
+        self.is_technical = lru_cache(maxsize=20_000)(self._is_technical)
         self.also_words = own["also_words"]
         lemmas = Lookups().from_disk(english_model / "lemmatizer" / "lookups").get_table("lemma_index")
         self.verbs, self.nouns = frozenset(lemmas["verb"]), frozenset(lemmas["noun"])
@@ -82,7 +83,7 @@ class Lexicon:
         row = self._row(word)
         return None if row is None else self._vector_facts[0][row]
 
-    def is_technical(self, word: str) -> bool:
+    def _is_technical(self, word: str) -> bool:
         return (word in self.software and not self.is_listed(word)) or self._row(word) in self._vector_facts[
             1
         ]
