@@ -5,36 +5,41 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import yaml
 from presidio_analyzer import AnalyzerEngine, AnalyzerEngineProvider, RecognizerRegistry, RecognizerResult
 from presidio_analyzer.context_aware_enhancers import ContextAwareEnhancer
+from presidio_analyzer.input_validation import ConfigurationValidator
 from presidio_analyzer.nlp_engine import NlpArtifacts, NoOpNlpEngine
 from presidio_analyzer.predefined_recognizers import CryptoRecognizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from monitor.config import read_yaml
 from monitor.errors import UserError
+
+# Presidio fills an empty registry with all of its recognizers, which replace dates, links and file names.
+_LEAST_REGISTRY = {"recognizers": [{"name": "CryptoRecognizer", "type": "predefined"}]}
 
 
 def analyzer(file: Path | None) -> AnalyzerEngine:
     if file is None:
-        registry = RecognizerRegistry(
-            [CryptoRecognizer()]
-        )  # An empty one would be filled with all of Presidio's.
+        registry = RecognizerRegistry([CryptoRecognizer()])
         return AnalyzerEngine(registry, _no_model(["en"]), context_aware_enhancer=_NoEnhancer(0, 0, 0, 0))
+    settings = read_yaml(file, fix="check `privacy.presidio`")
     try:
-        yaml.safe_load(file.read_bytes())  # Presidio would meet a broken file by using its defaults.
-        provider = _TeamsProvider(file)
-        provider.configuration.setdefault("recognizer_registry", {"recognizers": ["CryptoRecognizer"]})
         with warnings.catch_warnings(action="ignore"):
-            return provider.create_engine()
+            return _TeamsProvider({"recognizer_registry": _LEAST_REGISTRY, **settings}).create_engine()
     except Exception as error:  # Presidio, pydantic and each model's library raise errors of their own.
-        raise UserError(
-            f"`privacy.presidio`: Presidio cannot use {file}: {' '.join(str(error).split())}"
-        ) from None
+        cause = " ".join(str(error.__cause__ or error).split())
+        raise UserError(f"`privacy.presidio`: Presidio cannot use {file}: {cause}") from None
 
 
 class _TeamsProvider(AnalyzerEngineProvider):
+    def __init__(self, settings: dict[str, Any]) -> None:
+        """Given a file that it cannot read, Presidio would use its defaults in silence."""
+        super().__init__()
+        ConfigurationValidator.validate_analyzer_configuration(settings)
+        self.configuration = settings
+
     def _load_nlp_engine(self) -> Any:
         """Where the file names no model, Presidio would download a large one."""
         if "nlp_configuration" in self.configuration:

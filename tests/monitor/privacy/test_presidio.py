@@ -56,5 +56,10 @@ def test_an_edit_of_the_file_is_a_new_version(redactor_of):
     "broken", ["recognizer_registry: [", {"recognizer_registry": {"recognizers": [{"name": "Nobody"}]}}]
 )
 def test_a_broken_file_is_refused_and_not_passed_over(redactor_of, broken):
-    with pytest.raises(UserError, match=r"privacy\.presidio"):
+    with pytest.raises(UserError, match=r"presidio\.yaml"):
         redactor_of(broken).text("Hello")
+
+
+def test_a_file_that_lists_no_recognizer_adds_none(redactor_of):
+    text = "Edit settings.py by 2027-03-04, for part Q3417."
+    assert redactor_of({"default_score_threshold": 0}).text(text) == text
