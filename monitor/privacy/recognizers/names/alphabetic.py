@@ -51,6 +51,7 @@ THRESHOLDS = (
     ({"listed as a thing"}, 0.5),
     ({"in seldom_people"}, 0.5),
     ({"in also_things"}, 0.4),
+    ({"word", "an English verb"}, 0.45),
     ({"lower"}, 0.4),
     # The rest.
     ({"tagged as person", "en", "title"}, 0.15),
