@@ -14,7 +14,8 @@ from tests.support.judge import appoint, document_of, scripted
 from tests.support.provider import Fault
 
 # As long as each other, and equally valid, so that only a judge can tell them apart.
-KIND, RUDE = '{"item": "kind", "count": 2}', '{"item": "rude", "count": 2}'
+# They differ in free text, since a value could become a probe's usual answer by luck.
+KIND, RUDE = (f'{{"item": "lamp", "count": 2, "reason": "{tone}"}}' for tone in ("kind", "rude"))
 
 
 @pytest.fixture
