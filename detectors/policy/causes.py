@@ -12,8 +12,9 @@ from detectors.policy.differences import Differences, differences
 from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import merged
 from detectors.policy.model_switch import pages_for_switch
+from detectors.policy.settings import DAY
 from detectors.policy.state import Rejections
-from detectors.policy.thresholds import HOST_APART, OTHER_HOSTS
+from detectors.policy.thresholds import HARD_RISE, HOST_APART, LASTING_PART, OTHER_HOSTS
 from detectors.policy.watch import PooledWatch
 
 # What came with a change in the logs. An edit proves little at a level that traffic has reached before.
@@ -74,7 +75,21 @@ def attribute(watch: PooledWatch, logged: LoggedChange, may_be_hard: bool) -> At
     cause = next(cause for cause, rule in CAUSES.items() if logs in rule.logs and panel in rule.panel)
     # An edit is often meant to change the length, so that alone does not page.
     bad_edit = logs == "edit" and panel != "pending" and logged.declared.metric in RATES
+    if bad_edit and not logged.hard and _may_be_passing(watch, logged):
+        return Attribution(cause, "pending", pages=False)
     return Attribution(cause, panel, pages=logged.hard or bad_edit)
+
+
+def _may_be_passing(watch: PooledWatch, logged: LoggedChange) -> bool:
+    """Hard requests can come at the time of a harmless edit. They pass, and a bad edit does not.
+
+    So a drop that traffic could give must stay for as long again as it took to find.
+    """
+    declared = abs(logged.declared.move)
+    if declared >= HARD_RISE or logged.declared.metric in watch.case.changes:
+        return False
+    waited = (watch.cycle - watch.case.opened) * watch.settings.every
+    return waited < min(logged.took, DAY) or logged.difference.size < declared * LASTING_PART
 
 
 def host_to_blame(watch: PooledWatch, changes: Changes) -> str | None:

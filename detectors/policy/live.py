@@ -101,7 +101,7 @@ class LiveLane(Stored):
             edited = self.revisions.explain(change, now)
             new_kind = not edited and self.revisions.explain_as_traffic(change, now)
             logged = LoggedChange(self.changes_seen, change, edited, usual, broken / len(values), new_kind)
-            self.signal.changes[metric] = logged
+            self.signal.changes[metric] = replace(logged, took=now - change.onset)
         elif earlier:
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)

@@ -25,6 +25,7 @@ class LoggedChange:
     fresh: Moments = field(default_factory=Moments)  # From later samples than the one that raised the alarm.
     broken: int = 0  # Hard failures among those.
     switched: bool = False  # It is from the route's earlier model to this one.
+    took: float = 0  # Seconds from its onset to the alarm.
 
     @property
     def change(self) -> Change:
