@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from detectors.findings import Change
 from detectors.observation import MEANINGS, Metric
 
-REPLIES = {"replay": "replays", "live": "logged replies"}  # By lane.
+REPLIES = {"replay": "replays", "live": "logged replies", "tripwire": "tiny calls"}  # By lane.
 _METRICS = {
     "constraints": "constraint satisfaction",
     "format": "format compliance",
@@ -20,6 +20,7 @@ _METRICS = {
     "cost": "billed output",
     "choice": "unusual choices",
     "wording": "unusual wording",
+    "tripwire": "unusual replies to the tripwire",
     "rejected": "rejected requests",
 }
 _CAUSES = {

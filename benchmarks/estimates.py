@@ -6,7 +6,7 @@ from statistics import median
 
 from benchmarks.tables import header, row
 from detectors.policy.settings import Settings
-from detectors.policy.simulation.forecast import simulated_delays
+from detectors.policy.simulation.forecast import Drop, simulated_delays
 from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import RESERVE
 from detectors.policy.time_to_page import HORIZON
@@ -21,8 +21,9 @@ def ratios(daily: int, traffic: int, pass_rate: float) -> list[float]:
     settings = Settings(daily_cap=WATCHES * daily / (1 - RESERVE))
     route = {"traffic": traffic or 1000, "pass_rate": pass_rate, "logs_replies": bool(traffic)}
     routes = [SimulatedRoute(f"d{number}", **route) for number in range(WATCHES)]
+    drops = list(map(Drop, DROPS))
     pairs = zip(
-        delays(routes, [0], settings, DROPS), simulated_delays(routes, [0], settings, DROPS), strict=True
+        delays(routes, [0], settings, drops), simulated_delays(routes, [0], settings, drops), strict=True
     )
     return [min(ours, HORIZON) / min(real, HORIZON) for ours, real in pairs if min(ours, real) < math.inf]
 

@@ -9,7 +9,7 @@ import sys
 from itertools import islice, product
 from pathlib import Path
 
-from benchmarks.llama import ALIAS, llama_server
+from benchmarks.llama_server import ALIAS, llama_server
 from detectors.checks import Checklist, Judgement, compose, score
 from detectors.conversation import Reply
 from detectors.inference import infer

@@ -3,50 +3,20 @@
 python -m benchmarks.llama    (needs micromamba; downloads SmolLM2 from huggingface.co)
 """
 
-import subprocess
 import tempfile
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from pathlib import Path
 
-import httpx
 import pytest
 
-from benchmarks.gguf_file import convert
+from benchmarks.llama_server import ALIAS, llama_server
 from monitor.store.tables import Replay
 from monitor.tools.demo.provider import recorded_prompts
-from tests.support.conda import conda_bin
-from tests.support.servers import TOOLS, free_ports
-from tests.support.world import World, wait_for
+from tests.support.servers import free_ports
+from tests.support.world import World
 
-ALIAS = "smol"
 BEFORE, AFTER = ("360M", "Q8_0"), ("135M", "Q4_0")
 PROBES, STEADY_CYCLES, MOST_CHANGED_CYCLES = 12, 12, 6
-
-
-@contextmanager
-def llama_server(size="135M", quantisation="Q8_0", port=None):
-    """The base URL of a server for SmolLM2-Instruct in this size."""
-    programs = conda_bin("llama", "llama.cpp=*=cpu*")
-    full, weights = (TOOLS / "llama" / f"{size}-{name}.gguf" for name in ("F16", quantisation))
-    if not weights.exists():
-        if not full.exists():
-            convert(f"HuggingFaceTB/SmolLM2-{size}-Instruct", full)
-        quantise = [programs / "llama-quantize", full, weights, quantisation, "1"]
-        subprocess.run(quantise, check=True, capture_output=True)
-    port = port or free_ports(1)[0]
-    options = f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 1 --alias {ALIAS}".split()
-    server = subprocess.Popen([programs / "llama-server", "-m", weights, *options], stderr=subprocess.DEVNULL)
-
-    def ready():
-        with suppress(httpx.HTTPError):
-            return httpx.get(f"http://127.0.0.1:{port}/health").is_success
-
-    try:
-        wait_for(ready)
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
-        server.kill()
-        server.wait()
 
 
 def free_text(prompt):

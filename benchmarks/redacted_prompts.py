@@ -9,7 +9,7 @@ from random import Random
 
 import httpx
 
-from benchmarks.llama import ALIAS, BEFORE, llama_server
+from benchmarks.llama_server import ALIAS, BEFORE, llama_server
 from benchmarks.redaction import KEY, PROBES, SETTINGS, records
 from benchmarks.tables import header, row
 from detectors.checks import score

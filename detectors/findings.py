@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from detectors.observation import Metric
 
-Lane = Literal["live", "replay"]
+Lane = Literal["live", "replay", "tripwire"]
 IncidentCause = Literal["upstream", "prompt", "traffic", "unknown"]
 
 
@@ -20,7 +20,7 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One metric's move. For `choice` and `wording`, the values are the share of unusual replies."""
+    """One metric's move. For `choice`, `wording` and `tripwire`, a value is a share of unusual replies."""
 
     metric: Metric
     onset: float  # On the caller's scale: a position in the stream, or seconds since 1970 in the daemon.

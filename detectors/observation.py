@@ -20,6 +20,7 @@ class Metric(StrEnum):
     CHOICE = "choice"  # Which label or tool is chosen.
     WORDING = "wording"  # The replies read differently, and no other metric moved.
     REJECTED = "rejected"  # 1 when the provider refuses a request that it used to accept.
+    TRIPWIRE = "tripwire"  # The deployment answers the tripwire's own prompts in a new way.
     PASS_RATE = "pass rate"  # 1 when a reply meets all its rules. Only `compare` measures it.
 
 
@@ -54,6 +55,7 @@ MEANINGS = {
     Metric.CHOICE: Meaning("share", "higher", 0.15, pages=True),
     Metric.WORDING: Meaning("share", "higher", 0.15, pages=False),
     Metric.REJECTED: Meaning("share", "higher", "min_rate_drop", pages=True),
+    Metric.TRIPWIRE: Meaning("share", "higher", 0, pages=False),
     Metric.PASS_RATE: Meaning("share", "lower", "min_rate_drop", pages=False),
 }
 RATES = tuple(metric for metric, meaning in MEANINGS.items() if meaning.scale == "rate")
@@ -77,5 +79,19 @@ class Observation:
         return dict([*self.rates.items(), (Metric.LENGTH, self.length), *self.expenses.items()])
 
     @property
+    def fault(self) -> int:
+        return fault_of(self.rates)
+
+    @property
     def failed(self) -> bool:
-        return any(value != (metric in PASS_RATES) for metric, value in self.rates.items())
+        return self.fault > 0
+
+
+def fault_of(rates: Mapping[Metric, int], failed_a_check: bool = False) -> int:
+    """What the paired test bets on: 1 for any failed check, and 2 more each for a new shape or answer.
+
+    Were it only pass or fail, a new answer would not show on a probe that often fails a check.
+    """
+    failed = [metric for metric, value in rates.items() if value != (metric in PASS_RATES)]
+    learnt = sum(metric in LEARNT for metric in failed)
+    return (failed_a_check or len(failed) > learnt) + 2 * learnt

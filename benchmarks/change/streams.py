@@ -14,6 +14,7 @@ from detectors import Change, PairedDetector
 from detectors.change.paired import Kind
 
 RECORDED = Path(__file__).parents[2] / "monitor" / "tools" / "demo" / "replies"
+UNSEEN = Path(__file__).parents[1] / "data" / "replies"
 BASELINE_ROUNDS, CHANGED_ROUNDS, LOOK_EVERY = 10, 12, 20
 REPLAYS_PER_FALSE_ALARM = 100_000
 KINDS = get_args(Kind)

@@ -17,7 +17,6 @@ class Cusum:
     """Each bet keeps a CUSUM, and so names a likely onset. Each onset is then judged by a mixture of bets.
 
     `weights` has a row for each set of bets that may be mixed, and sums to at most 1.
-    Alarm by `peak` against a threshold, or by `look`, which is sooner on small changes.
     """
 
     def __init__(self, weights: Floats = WEIGHTS["reply"]) -> None:
@@ -86,6 +85,15 @@ class Cusum:
         If nothing changed, the expected number of alarms is at most the total of the looks' allowances.
         """
         self._banked += allowance * self._mixed()
+        return bool(self._banked.max() >= 1)
+
+    def take_round(self, evidence: Floats, at: float, allowance: float) -> bool:
+        """`add` the rows as one, and `look` after each. Then the size of a round may follow the evidence."""
+        self.add(total := evidence.sum(axis=0), at)
+        # How the odds stood after each row, against how they stand now.
+        earlier = np.exp(np.minimum(evidence.cumsum(axis=0) - total, _LARGEST_EXPONENT)).sum(axis=0)
+        odds = np.exp(np.minimum(self._since + np.log(earlier), _LARGEST_EXPONENT))
+        self._banked += allowance * odds @ self._weights.T
         return bool(self._banked.max() >= 1)
 
     def reset(self) -> None:

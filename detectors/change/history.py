@@ -42,24 +42,27 @@ class History:
         above, tied = np.count_nonzero(gaps > 1e-9), np.count_nonzero(abs(gaps) <= 1e-9)
         return float(min(max((_UNUSUAL_SHARE * len(gaps) - above) / tied, 0), 1))
 
-    def add(self, failed: bool, length: float, text: str | None = None) -> Floats:
-        """Take the next reply; return a log e-value for each bet. With no text, some stake nothing."""
+    def add(self, fault: int, length: float, text: str | None = None) -> Floats:
+        """Take the next reply, whose `fault` is 0 for a pass. Return a log e-value for each bet.
+
+        With no text, some stake nothing.
+        """
         level = length_level(length)
-        on_ranks = rank_bets(np.array([self._failures.add(int(failed)), self._lengths.add(level)]))
+        on_ranks = rank_bets(np.array([self._failures.add(int(fault)), self._lengths.add(level)]))
         on_reply = _NO_TEXT
         if text is not None:
-            traits, newest = self._window.add(failed, level, text, turn=self.count)
+            traits, newest = self._window.add(fault, level, text, turn=self.count)
             size = traits.shape[1]
             on_reply = ON_REPLY.settle(traits, np.full(size, 1 / size), newest)
             self._oddness = traits[UNLIKE], newest
         return np.concatenate([on_ranks.ravel(), self._on_length(level), on_reply])
 
-    def restate_failures(self, failures: Sequence[bool]) -> None:
+    def restate_failures(self, faults: Sequence[int]) -> None:
         """The checks have changed, and this is how the latest replies would have done, if that is known."""
         self._failures = Tally()
-        for failed in failures:
-            self._failures.add(int(failed))
-        self._window.restate_failures(failures if len(failures) == self.count else ())
+        for fault in faults:
+            self._failures.add(fault)
+        self._window.restate_failures(faults if len(faults) == self.count else ())
 
     def _on_length(self, level: int) -> Floats:
         """Unlike a rank, this tells a reply that is far too long from one that is barely the longest."""

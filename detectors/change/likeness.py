@@ -17,12 +17,12 @@ _HEAD, _TAIL = 600, 200  # Bytes read of a long reply: past its opening, even ho
 _OPENINGS = np.array([1, 2, 4, 8, 12, 16, 24, 32])  # Lengths, in bytes, of the prefixes that are compared.
 _ROW = np.dtype(
     [
-        ("numbers", "<u2", 4),  # Failed, then the levels of the length, of spaces and of capitals.
+        ("numbers", "<u2", 4),  # The fault, then the levels of the length, of spaces and of capitals.
         ("opening", "u1", len(_OPENINGS)),
         ("sketch", "<u8", 2**_SKETCH_BITS // 64),
     ]
 )
-_UNKNOWN = 2  # In place of `failed`, for a reply that other checks scored.
+_UNKNOWN = 0xFFFF  # In place of the fault, for a reply that other checks scored.
 _UNITS = np.array([1, *[LEVELS_PER_E_FOLD] * 3])[:, None]
 _CAPITALS = string.ascii_uppercase.encode()
 _SCRAMBLE = np.uint32(2654435761)  # Knuth's multiplicative hash.
@@ -68,21 +68,21 @@ class Window:
     def to_bytes(self) -> bytes:
         return self._rows.tobytes()
 
-    def add(self, failed: bool, level: int, text: str, turn: int) -> tuple[Floats, int]:
+    def add(self, fault: int, level: int, text: str, turn: int) -> tuple[Floats, int]:
         """Return each reply's standardised traits, a column each, and which column is the new reply's."""
         slot = self._make_room(turn)
         raw = _clip(text)
         opening, sketch = _fingerprint(raw)
         rows, size = self._rows, len(self._rows)
-        rows[slot] = (failed, level, *_style(raw)), opening, sketch
+        rows[slot] = (fault, level, *_style(raw)), opening, sketch
         runs, openings = self._shared[:, :size, :size]
         runs[slot] = runs[:, slot] = np.bitwise_count(rows["sketch"] & sketch).sum(axis=1)
         openings[slot] = openings[:, slot] = (rows["opening"] == opening).sum(axis=1)
         return self._traits(), slot
 
-    def restate_failures(self, failures: Sequence[bool]) -> None:
+    def restate_failures(self, faults: Sequence[int]) -> None:
         """Of all its replies, in order. Once it is full, it no longer knows which it holds."""
-        self._rows["numbers"][:, 0] = failures if len(failures) == len(self._rows) else _UNKNOWN
+        self._rows["numbers"][:, 0] = faults if len(faults) == len(self._rows) else _UNKNOWN
 
     def _make_room(self, turn: int) -> int:
         """Once full, overwrite a reply drawn by lot. Dropping the oldest would void the guarantee."""
@@ -96,11 +96,11 @@ class Window:
         size = len(self._rows)
         runs, openings = self._shared[:, :size, :size].astype(float)
         own, mean = runs.diagonal(), np.full(size, 1 / size)
-        failed, log_length, spaces, capitals = self._rows["numbers"].T / _UNITS
+        fault, log_length, spaces, capitals = self._rows["numbers"].T / _UNITS
         ordered = np.sort(log_length)
         traits = np.array(
             [
-                failed * (failed.max() < _UNKNOWN),
+                fault * (fault.max() < _UNKNOWN),
                 log_length,
                 spaces,
                 capitals,

@@ -1,8 +1,9 @@
 """Turns the daily cap into each watch's panel size and replay rate."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from detectors.policy import thresholds
 from detectors.policy.settings import Settings
@@ -31,12 +32,23 @@ class Share:
 @dataclass(frozen=True, slots=True)
 class Allocation:
     shares: dict[int, Share]
-    threshold: float  # The height at which a sum raises an alarm.
+    threshold: float  # The logarithm of the replays for each false alarm of a sum.
 
     @property
     def spending(self) -> float:
         """In a calm cycle."""
         return sum(share.spending for share in self.shares.values())
+
+
+class Funds(NamedTuple):
+    left: float  # Of today's cap. Negative once savings have been drawn on.
+    saved: float = 0  # What today may take beyond that.
+
+
+def funds(daily_cap: float, spent_today: float, earlier_days: Iterable[float]) -> Funds:
+    """Under a month's cap, `earlier_days` is the spending of those of the last `DAYS_KEPT` that had any."""
+    savings = sum(daily_cap - spent for spent in earlier_days)
+    return Funds(daily_cap + min(savings, 0) - spent_today, max(savings, 0) * thresholds.SAVINGS_A_DAY)
 
 
 def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from detectors.findings import Change, IncidentCause
 from detectors.observation import Metric
-from detectors.policy.stored import stored_as
+from detectors.stored import stored_as
 
 Changes = dict[Metric, Change]
 
@@ -35,6 +35,7 @@ class OpenCase:
     # What raised it:
     alarmed: bool = False  # The watch's own sums.
     pooled: Annotated[bool, stored_as("shared")] = False  # The sums of its pool.
+    tripped: int = 0  # The tripwire: for how many watches it opened a case.
     logged: dict[Metric, int] = field(default_factory=dict)  # The live lane: the serials of its changes.
     switched: bool = False  # The route's switch of model.
     inherited: bool = False  # The baselines are the earlier model's, so no difference is upstream's doing.

@@ -4,7 +4,7 @@ import math
 from typing import Literal, NamedTuple, get_args
 
 from detectors.change.effects import Difference
-from detectors.findings import IncidentCause
+from detectors.findings import Change, IncidentCause
 from detectors.observation import RATES, Metric
 from detectors.policy.case import INCIDENTS, Changes, Phase
 from detectors.policy.confirmation import PanelResult, panel_beside
@@ -12,9 +12,8 @@ from detectors.policy.differences import Differences, differences
 from detectors.policy.live_summary import LoggedChange
 from detectors.policy.memory import merged
 from detectors.policy.model_switch import pages_for_switch
-from detectors.policy.settings import DAY
 from detectors.policy.state import Rejections
-from detectors.policy.thresholds import HARD_RISE, HOST_APART, LASTING_PART, OTHER_HOSTS
+from detectors.policy.thresholds import HOST_APART, OTHER_HOSTS
 from detectors.policy.watch import PooledWatch
 
 # What came with a change in the logs. An edit proves little at a level that traffic has reached before.
@@ -75,21 +74,10 @@ def attribute(watch: PooledWatch, logged: LoggedChange, may_be_hard: bool) -> At
     cause = next(cause for cause, rule in CAUSES.items() if logs in rule.logs and panel in rule.panel)
     # An edit is often meant to change the length, so that alone does not page.
     bad_edit = logs == "edit" and panel != "pending" and logged.declared.metric in RATES
-    if bad_edit and not logged.hard and _may_be_passing(watch, logged):
+    is_new = logged.declared.metric not in watch.case.changes
+    if bad_edit and is_new and not logged.hard and logged.may_be_passing(watch.now):
         return Attribution(cause, "pending", pages=False)
     return Attribution(cause, panel, pages=logged.hard or bad_edit)
-
-
-def _may_be_passing(watch: PooledWatch, logged: LoggedChange) -> bool:
-    """Hard requests can come at the time of a harmless edit. They pass, and a bad edit does not.
-
-    So a drop that traffic could give must stay for as long again as it took to find.
-    """
-    declared = abs(logged.declared.move)
-    if declared >= HARD_RISE or logged.declared.metric in watch.case.changes:
-        return False
-    waited = (watch.cycle - watch.case.opened) * watch.settings.every
-    return waited < min(logged.took, DAY) or logged.difference.size < declared * LASTING_PART
 
 
 def host_to_blame(watch: PooledWatch, changes: Changes) -> str | None:
@@ -127,11 +115,23 @@ def evidence(
         sentences += [sentence.format(replays=replays) for sentence in (CAUSES[cause].evidence, *further)]
     if host:
         sentences.append(f"Only the replies from host {host} got worse.")
+    if state.trip and cause in ("upstream", "unknown") and _came_with(watch, state.trip[0]):
+        sentences.append(f"The tripwire tripped too: {describe_trip(state.trip[1])}.")
     if state.renamed and cause in ("upstream", "unknown"):
         cycle, sentence = state.renamed
         if watch.cycle - cycle <= watch.settings.day:
             sentences.append(sentence)
     return tuple(sentences)
+
+
+def _came_with(watch: PooledWatch, cycle: float) -> bool:
+    began = watch.state.case.opened if watch.state.case else watch.cycle
+    return abs(began - cycle) <= watch.settings.day
+
+
+def describe_trip(trip: Change) -> str:
+    unusual = round(trip.after * trip.count_after)
+    return f"{unusual} of {trip.count_after} replies to its own fixed prompts were unusual"
 
 
 def _why_rejected(found: Rejections) -> str:
@@ -146,7 +146,7 @@ def _why_rejected(found: Rejections) -> str:
 
 def _beside_the_panel(watch: PooledWatch) -> list[str]:
     sentences = []
-    if watch.phase in INCIDENTS and watch.case.pooled:
+    if watch.phase in INCIDENTS and watch.case.pooled and watch.case.tripped != 1:
         sentences.append("The routes of this deployment moved together, and were tested together.")
     if any(logged.edited for logged in watch.logged_changes.values()):
         sentences.append("The prompt was edited too, but the requests from before the edit also got worse.")

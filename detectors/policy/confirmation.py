@@ -141,6 +141,21 @@ def is_harmless(watch: PooledWatch, found: Differences, surge_is_over: bool) -> 
     )
 
 
+def pool_is_clear(watch: PooledWatch, pooled: Differences, surge_is_over: bool) -> bool:
+    """A trip always buys a fair look. It proves no harm, so it takes a hint of some to look further."""
+    found = _pageable(watch, pooled).values()
+    if watch.case.tripped and not surge_is_over:
+        if all(one.count_after < thresholds.TRIP_REPLIES for one in found):
+            return False
+        return not any(_hints_at_harm(watch, one) for one in found) or is_harmless(watch, pooled, False)
+    return is_harmless(watch, pooled, surge_is_over)
+
+
+def _hints_at_harm(watch: PooledWatch, one: Difference) -> bool:
+    size = harm(one.metric, one.move)
+    return size > thresholds.TRIP_HINT * one.error and size + one.error > watch.minimum(one.metric)
+
+
 def noticeable(watch: PooledWatch) -> Changes:
     """What clearly moved, either way. Wording is named only if nothing else is."""
     moved = [one for one in watch.differences.values() if one.strength >= thresholds.NOTICEABLE]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from detectors.findings import Change
 from detectors.observation import Observation
 from detectors.policy.live_summary import LiveSummary
 from detectors.policy.memory import Memory
@@ -26,6 +27,14 @@ class WatchView:
     live: LiveSummary = field(default_factory=LiveSummary)
     accepted: bool = False  # A person has just taken its present behaviour as the new normal.
     was_thin: bool = False  # After its last round.
+
+
+@dataclass(frozen=True, slots=True)
+class DeploymentView:
+    """What is known of the pool's deployment from outside the pool."""
+
+    has_incident: bool = False  # An upstream one, in another pool.
+    trip: Change | None = None  # Its tripwire's latest, if that was within a day.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,8 @@ from detectors.policy.logged_choices import LoggedChoices
 from detectors.policy.logged_habits import LoggedHabits
 from detectors.policy.revisions import RevisionUsage
 from detectors.policy.settings import Settings
-from detectors.policy.stored import Stored, StoredLiveTest, stored_as
 from detectors.policy.thresholds import REPLIES_TO_SHOW_AN_EDIT, VALUES_PER_FALSE_ALARM
+from detectors.stored import Stored, StoredLiveTest, stored_as
 
 _NAMES = 8
 _CHECKS_REMEMBERED = 300
@@ -101,7 +101,7 @@ class LiveLane(Stored):
             edited = self.revisions.explain(change, now)
             new_kind = not edited and self.revisions.explain_as_traffic(change, now)
             logged = LoggedChange(self.changes_seen, change, edited, usual, broken / len(values), new_kind)
-            self.signal.changes[metric] = replace(logged, took=now - change.onset)
+            self.signal.changes[metric] = replace(logged, found_at=now)
         elif earlier:
             for value in values:
                 earlier.fresh = earlier.fresh.plus(value)

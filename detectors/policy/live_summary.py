@@ -8,8 +8,16 @@ from detectors.change.effects import UNSEEN, Difference, Moments, unpaired
 from detectors.findings import Change
 from detectors.observation import AMOUNTS, Metric
 from detectors.policy.model_switch import ModelSwitch
-from detectors.policy.stored import Stored, stored_as
-from detectors.policy.thresholds import FEWEST_REPLIES, HARD_ERRORS, HARD_RISE, MOVED_ON, STANDS_ALONE
+from detectors.policy.settings import DAY
+from detectors.policy.thresholds import (
+    FEWEST_REPLIES,
+    HARD_ERRORS,
+    HARD_RISE,
+    LASTING_PART,
+    MOVED_ON,
+    STANDS_ALONE,
+)
+from detectors.stored import Stored, stored_as
 
 
 @dataclass
@@ -25,7 +33,7 @@ class LoggedChange:
     fresh: Moments = field(default_factory=Moments)  # From later samples than the one that raised the alarm.
     broken: int = 0  # Hard failures among those.
     switched: bool = False  # It is from the route's earlier model to this one.
-    took: float = 0  # Seconds from its onset to the alarm.
+    found_at: float = 0
 
     @property
     def change(self) -> Change:
@@ -53,6 +61,20 @@ class LoggedChange:
     @property
     def difference(self) -> Difference:
         return Difference.of(self.change)
+
+    def may_be_passing(self, now: float) -> bool:
+        """Hard requests can come at the time of a harmless edit. They pass, and a bad edit does not.
+
+        So a drop that traffic could give must still be there after twice the time that it took to find.
+        """
+        first, fresh = self.declared, self.fresh
+        if abs(first.move) >= HARD_RISE:
+            return False
+        if now - self.found_at < min(2 * (self.found_at - first.onset), DAY):
+            return True
+        if fresh.size < FEWEST_REPLIES:
+            return False
+        return (fresh.mean - first.before) / first.move < LASTING_PART
 
     @property
     def may_be_hard(self) -> bool:

@@ -7,8 +7,8 @@ from random import Random
 from detectors.change.live import LiveTest
 from detectors.findings import Change
 from detectors.observation import Metric
-from detectors.policy.stored import StoredLiveTest
 from detectors.policy.thresholds import VALUES_PER_FALSE_ALARM
+from detectors.stored import StoredLiveTest
 
 _MOST_TESTS, _OF_ONE_FIELD = 9, 3  # The first labels to turn up are mostly the commonest.
 

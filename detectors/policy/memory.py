@@ -9,10 +9,10 @@ from typing import Any, Self
 
 from detectors.change.effects import Moments, scaled
 from detectors.change.history import History
-from detectors.observation import AMOUNTS, LEARNT, Metric, Observation
+from detectors.observation import AMOUNTS, LEARNT, Metric, Observation, fault_of
 from detectors.policy.probe_habits import ProbeHabits
-from detectors.policy.stored import Stored
 from detectors.policy.thresholds import PENDING_REPLIES, SET_ASIDE_AFTER, WARM_REPLIES
+from detectors.stored import Stored
 
 Values = dict[str, float]  # One reply's numbers, by metric.
 Totals = dict[str, Moments]  # Those of many replies.
@@ -80,6 +80,10 @@ class Memory(Stored):
         return len(self.pending) >= WARM_REPLIES or self.depth >= WARM_REPLIES
 
     @property
+    def tries_in_case(self) -> int:
+        return sum(map(size_of, self.fresh.values())) + self.failures + self.rejections
+
+    @property
     def set_aside(self) -> bool:
         """It always fails, so it is only tried now and then."""
         return self.failures >= SET_ASIDE_AFTER
@@ -133,7 +137,7 @@ class Memory(Stored):
             self.forget([Metric.CONSTRAINTS, Metric.FORMAT])
         for (_, values), (_, rates) in zip(reversed(self.pending), reversed(scores), strict=False):
             values.update({metric: rate for metric, rate in rates.items() if metric not in values})
-        self.history.restate_failures([failed or not all(rates.values()) for failed, rates in scores])
+        self.history.restate_failures([fault_of(rates, failed) for failed, rates in scores])
 
     def comparable_length(self, length: int, raw: int, *, calm: bool) -> int:
         """A baseline of raw lengths starts anew when the two first differ, unless a case still needs it."""

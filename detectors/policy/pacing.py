@@ -6,11 +6,13 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from detectors.policy import thresholds
+from detectors.policy.budget import Funds
 from detectors.policy.case import Phase
 from detectors.policy.inputs import ProbeView
 from detectors.policy.schedule import Schedule, warm_up_room
+from detectors.policy.settings import Settings
 from detectors.policy.state import Outage
-from detectors.policy.thresholds import FLOOR_CALM, FLOOR_EXTRA, WARM_REPLIES
+from detectors.policy.thresholds import FLOOR_CALM, FLOOR_EXTRA, RESERVE, WARM_REPLIES
 from detectors.policy.watch import PooledWatch
 
 Planned = list[tuple[PooledWatch, ProbeView]]
@@ -24,30 +26,38 @@ class Want(NamedTuple):
 
 
 def plan(
-    watches: Sequence[PooledWatch], schedule: Schedule, pool_peak: float, left: float
+    watches: Sequence[PooledWatch], schedule: Schedule, pool_peak: float, funds: Funds
 ) -> tuple[Planned, set[PooledWatch]]:
     """The round's replays in send order: the most urgent first, and the watches taking turns.
 
     Also the watches that were due some and could be given none.
     """
-    confirming = [watch for watch in watches if _wants_confirmation(watch)]
+    confirming = _parts_of_surge([watch for watch in watches if _wants_confirmation(watch)])
     slots: list[tuple[float, float, int, ProbeView]] = []
     for place, watch in enumerate(watches):
         if wants := _wants(watch, schedule, pool_peak, confirming):
-            turns = _turns(watch)
+            turns = _most_telling(watch) if watch in confirming else _turns(watch)
             for floor, replays in wants:
                 slots += [(floor, n, place, probe) for n, probe in enumerate(islice(turns, replays))]
             slots += [(FLOOR_CALM, math.inf, place, probe) for probe in _retry(watch)]
-    planned, due = [], set()
+    planned, due, left = [], set(), funds.left
     for floor, _, place, probe in sorted(slots, key=lambda slot: slot[:3]):
         watch = watches[place]
-        kept = floor * watch.settings.daily_cap if schedule.keeps_reserve else 0
-        if not probe.cost or left - probe.cost >= kept:
+        if not probe.cost or left - probe.cost >= _kept(floor, funds.saved, watch.settings):
             left -= probe.cost
             planned.append((watch, probe))
         elif floor < FLOOR_EXTRA:
             due.add(watch)
     return planned, due - {watch for watch, _ in planned}
+
+
+def _kept(floor: float, saved: float, settings: Settings) -> float:
+    """What must be left of today's cap. Savings are for confirmation, and for the slow pace after it."""
+    kept = floor * settings.daily_cap if settings.paced else 0
+    if floor < FLOOR_CALM:
+        return kept - max(saved - RESERVE * settings.daily_cap, 0)
+    slows_down = settings.paced and not settings.per_cycle
+    return kept - saved if floor == FLOOR_CALM and slows_down else kept
 
 
 def after_failures(planned: Planned, outage: Outage, loss_limit: float) -> Planned:
@@ -76,15 +86,14 @@ def cycles_to_wait(watches: Sequence[PooledWatch], surging: bool) -> float:
 
 
 def _wants(
-    watch: PooledWatch, schedule: Schedule, pool_peak: float, confirming: list[PooledWatch]
+    watch: PooledWatch, schedule: Schedule, pool_peak: float, confirming: dict[PooledWatch, int]
 ) -> list[Want]:
     if not watch.probes or not watch.share.per_cycle:
         return []
     calm = schedule.calm(watch)
     if watch in confirming:
         floor = 0 if len(confirming) >= thresholds.SEVERAL_ROUTES else thresholds.FLOOR_CONFIRMING
-        part = math.ceil(thresholds.SURGE_BATCH / len(confirming))
-        return [Want(floor, max(schedule.surge(watch), part, thresholds.SMALLEST_PART, calm))]
+        return [Want(floor, max(schedule.surge(watch), confirming[watch], calm))]
     extra = 0
     if _wants_warm_up(watch):
         extra = schedule.warm_up(watch, sum(map(_is_cold, watch.probes)), calm)
@@ -94,6 +103,31 @@ def _wants(
         watch.state.surged += extra
         watch.state.short_surge = max(watch.state.short_surge - extra, 0)
     return [want for want in (Want(FLOOR_CALM, calm), Want(FLOOR_EXTRA, extra)) if want.replays]
+
+
+def _parts_of_surge(watches: Sequence[PooledWatch]) -> dict[PooledWatch, int]:
+    """Each watch's replays in one round of confirmation."""
+    batch = max(thresholds.SURGE_BATCH, thresholds.SMALLEST_PART * len(watches))
+    worths = {watch: sum(map(_worth, watch.baseline_probes)) or 1e-9 for watch in watches}
+    return {watch: max(round(batch * worth / sum(worths.values())), 1) for watch, worth in worths.items()}
+
+
+def _worth(probe: ProbeView) -> float:
+    """For a fixed sum of money, the error is least if probes are sent in these proportions.
+
+    How a probe has scored has no say, since a lucky baseline would then be chosen, and look like a drop.
+    """
+    return max(min(probe.memory.depth, WARM_REPLIES), 1) / math.sqrt(probe.cost or 1)
+
+
+def _most_telling(watch: PooledWatch) -> Iterator[ProbeView]:
+    """Next comes the probe that is furthest behind its worth."""
+    sent = {probe: probe.memory.tries_in_case for probe in _in_turn(watch) if not probe.memory.set_aside}
+    worths = {probe: _worth(probe) for probe in sent}
+    while sent:
+        probe = min(sent, key=lambda probe: (sent[probe] + 1) / worths[probe])
+        sent[probe] += 1
+        yield probe
 
 
 def _wants_confirmation(watch: PooledWatch) -> bool:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from detectors.findings import Finding
 from detectors.observation import Metric
 from detectors.policy import transitions
-from detectors.policy.budget import Allocation
-from detectors.policy.inputs import WatchView
+from detectors.policy.budget import Allocation, Funds
+from detectors.policy.inputs import DeploymentView, WatchView
 from detectors.policy.round import Round
 from detectors.policy.settings import Settings
 from detectors.policy.state import PoolState, WatchState
-from detectors.policy.stored import Stored
+from detectors.stored import Stored
 
 POOL_SIZE = 20
 
@@ -24,11 +24,11 @@ class PoolPolicy(PoolState, Stored):
         allocation: Allocation,
         settings: Settings,
         now: float,
-        left: float,
-        incident_elsewhere: bool = False,
+        funds: Funds,
+        deployment: DeploymentView | None = None,
     ) -> Round:
-        """Choose a round's replays. `left` is what remains of today's cap."""
-        return Round(self, views, allocation, settings, now, left, incident_elsewhere)
+        """Choose a round's replays."""
+        return Round(self, views, allocation, settings, now, funds, deployment or DeploymentView())
 
     def follow(self, watch: int, incident: Finding | None) -> None:
         """Agree with the record of incidents, which people act on and which outlives unreadable state."""

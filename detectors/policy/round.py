@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from itertools import chain
-from operator import add
 
+import numpy as np
+
+from detectors.change.cusum import Cusum
 from detectors.change.ranks import Floats
 from detectors.findings import Finding
 from detectors.policy import announcements, expenses, failures, pacing, transitions
-from detectors.policy.budget import Allocation, Share
+from detectors.policy.budget import Allocation, Funds, Share
 from detectors.policy.case import PAST_HOLD, UPSTREAM, Phase
-from detectors.policy.inputs import Miss, ObservedReply, ProbeView, ReplayResult, WatchView
+from detectors.policy.inputs import DeploymentView, Miss, ObservedReply, ProbeView, ReplayResult, WatchView
 from detectors.policy.memory import Memory, values_of
 from detectors.policy.panel_renewal import to_retire
 from detectors.policy.schedule import schedule_for
@@ -54,22 +56,22 @@ class Round:
         allocation: Allocation,
         settings: Settings,
         now: float,
-        left: float,
-        incident_elsewhere: bool,
+        funds: Funds,
+        deployment: DeploymentView,
     ) -> None:
         self._pool, self._allocation, self._settings = pool, allocation, settings
-        self._schedule = schedule_for(views, allocation, settings, pool.last_round, now, left)
+        self._schedule = schedule_for(views, allocation, settings, pool.last_round, now, funds.left)
         pool.cycle += self._schedule.elapsed
         pool.last_round = now
-        self._watches = [self._watch(view) for view in views]
+        self._watches = [self._watch(view, now) for view in views]
         self._findings: list[Finding] = []
         for watch in self._watches:
             live = watch.view.live
             transitions.follow_logs(watch)
             self._findings += follow_names(watch, "logs", live.models, live.fingerprints)
-        self._follow_deployment(incident_elsewhere)
+        self._follow_deployment(deployment)
 
-        planned, self._unfunded = pacing.plan(self._watches, self._schedule, pool.sums.peak, left)
+        planned, self._unfunded = pacing.plan(self._watches, self._schedule, pool.sums.peak, funds)
         self.loss_limit = self._loss_share() * settings.daily_cap
         self.on_trial = bool(pool.outage.rounds)
         self._planned = pacing.after_failures(planned, pool.outage, self.loss_limit)
@@ -83,8 +85,8 @@ class Round:
         pool, watches = self._pool, self._watches
         pool.debt += lost / self._settings.daily_cap
         peaks_before = {watch: watch.state.peak for watch in watches}
-        self._record(self._count(results), now)
-        transitions.raise_alarms(peaks_before, pool.sums, self._allocation.threshold)
+        alarmed = self._record(self._count(results), now)
+        transitions.raise_alarms(peaks_before, pool.sums, alarmed)
         self._findings += transitions.advance(watches)
         for watch in watches:
             self._findings += announcements.announce(watch)
@@ -97,16 +99,19 @@ class Round:
         statuses = partial(statuses_of, watches, self._allocation.threshold, pool.outage)
         return RoundResult(self._findings, sorted(retired), changed, next_round, surging, statuses)
 
-    def _watch(self, view: WatchView) -> PooledWatch:
+    def _watch(self, view: WatchView, now: float) -> PooledWatch:
         self._pool.watches.setdefault(view.id, WatchState())
         if view.accepted:
             transitions.accept(self._pool, view)
         share = self._allocation.shares.get(view.id, _NO_SHARE)
-        return PooledWatch(view, self._pool.watches[view.id], share, self._settings, self._pool.cycle)
+        return PooledWatch(view, self._pool.watches[view.id], share, self._settings, self._pool.cycle, now)
 
-    def _follow_deployment(self, incident_elsewhere: bool) -> None:
-        """A new upstream incident on one route is a reason to look at the others."""
-        incident = incident_elsewhere or any(watch.state.paged_upstream for watch in self._watches)
+    def _follow_deployment(self, deployment: DeploymentView) -> None:
+        """A trip is a reason to look at every route, and so is a new upstream incident on one of them."""
+        if deployment.trip and deployment.trip.onset != self._pool.trip_seen:
+            self._pool.trip_seen = deployment.trip.onset
+            transitions.follow_trip(self._watches, deployment.trip)
+        incident = deployment.has_incident or any(watch.state.paged_upstream for watch in self._watches)
         if incident and not self._pool.upstream_incident:
             for watch in self._watches:
                 if watch.phase is Phase.CALM:
@@ -137,14 +142,14 @@ class Round:
             watch.state.unfunded = watch.cycle, self._settings.daily_cap
         return by_watch
 
-    def _record(self, by_watch: dict[PooledWatch, failures.Results], now: float) -> None:
-        """Give the replies to their probes' memories, and their evidence to the sums."""
+    def _record(self, by_watch: dict[PooledWatch, failures.Results], now: float) -> list[Cusum]:
+        """Give the replies to their probes' memories and their evidence to the sums; say which alarm."""
         pool = self._pool
         in_outage = failures.follow_outage(pool, list(chain(*by_watch.values())), len(self.probes))
         answered = {
             watch for watch, results in by_watch.items() if failures.answers_a_rejected_probe(results)
         }
-        calm = []
+        evidence: dict[Cusum, list[Floats]] = {}
         for watch, results in by_watch.items():
             replies = failures.usable_replies(watch, results, pool.replies, now, in_outage)
             if not replies:
@@ -153,15 +158,16 @@ class Round:
             state.last_reply = watch.cycle
             models, fingerprints = [r.model for _, r in replies], [r.fingerprint for _, r in replies]
             self._findings += follow_names(watch, "replays", models, fingerprints)
-            evidence = reduce(add, (_remember(watch, memory, reply, now) for memory, reply in replies))
-            state.sums.add(evidence, now)
-            state.peak = state.sums.peak
+            evidence[state.sums] = [_remember(watch, memory, reply, now) for memory, reply in replies]
             if phase is Phase.CALM:
-                calm.append(evidence)
-        if calm:
-            pool.sums.add(reduce(add, calm), now)
+                evidence.setdefault(pool.sums, []).extend(evidence[state.sums])
+        allowance = math.exp(-self._allocation.threshold)
+        alarmed = [sums for sums, rows in evidence.items() if sums.take_round(np.array(rows), now, allowance)]
         for watch in self._watches:
+            if watch.state.sums in evidence:
+                watch.state.peak = watch.state.sums.peak
             self._findings += failures.review_rejections(watch, watch in answered)
+        return alarmed
 
     def _wants_early_round(self, results: Sequence[ReplayResult]) -> bool:
         if self._pool.outage.is_certain or not any(map(_was_sent, results)):
@@ -177,7 +183,7 @@ def _was_sent(result: ReplayResult) -> bool:
 def _remember(watch: PooledWatch, memory: Memory, reply: ObservedReply, now: float) -> Floats:
     seen, phase = reply.observation, watch.phase
     # For an alarm, any change of the text is a hint, so its spaces count too.
-    evidence = memory.history.add(seen.failed, len(reply.text) if reply.text else seen.length, reply.text)
+    evidence = memory.history.add(seen.fault, len(reply.text) if reply.text else seen.length, reply.text)
     values = values_of(seen, memory.history.unusual)
     if phase is Phase.CALM:
         expenses.add_reply(watch, memory, values, now)

@@ -17,7 +17,6 @@ class PacedSchedule:
 
     elapsed: float  # Cycles since the last round.
     pace: float  # The share of the calm rate that the rest of the day can afford.
-    keeps_reserve = True
 
     def calm(self, watch: PooledWatch) -> int:
         state, earned = watch.state, self.elapsed * self.pace * watch.share.per_cycle
@@ -47,7 +46,6 @@ class BackToBackSchedule:
 
     laps: float  # How often what is left of the cap would pay for all the probes of the pool.
     elapsed = 1.0
-    keeps_reserve = False
 
     def calm(self, watch: PooledWatch) -> int:
         probes = len(watch.probes)

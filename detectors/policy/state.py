@@ -8,8 +8,8 @@ from detectors.change.cusum import Cusum
 from detectors.findings import Change, Finding
 from detectors.observation import Metric
 from detectors.policy.case import OpenCase
-from detectors.policy.stored import StoredCusum, stored_as
 from detectors.policy.thresholds import CLEARED_AFTER, LOSS_WINDOW, MOST_ERRORS
+from detectors.stored import StoredCusum, stored_as
 
 
 @dataclass
@@ -82,6 +82,7 @@ class WatchState:
     # Its route's switch of model:
     switch_seen: tuple[int, float] = (0, 0)  # The `starts` and `inherited_at` that were last looked at.
     switch_accepted: bool = False
+    trip: tuple[float, Change] | None = None  # The last of its deployment's tripwire, with its cycle.
     # Its served models and fingerprints:
     names: dict[str, list[str]] = field(default_factory=dict)  # By source.
     renamed: tuple[float, str] | None = None  # The cycle of the last new name, and a sentence on it.
@@ -100,5 +101,6 @@ class PoolState:
     replays: int = 0
     replies: int = 0
     outage: Outage = field(default_factory=Outage)
+    trip_seen: float | None = None  # The onset of the last trip that was acted on.
     debt: float = 0  # What calls with no reply have cost and is not yet earned back, as a share of the cap.
     upstream_incident: Annotated[bool, stored_as("troubled")] = False  # On the deployment, at the last round.

@@ -7,6 +7,8 @@ from detectors.policy.settings import DAY
 
 # The budget
 RESERVE = 0.3  # The share of the daily cap that calm replays leave for surges and confirmation.
+DAYS_KEPT = 30  # With today, the longest month. No such run of days passes the month's cap.
+SAVINGS_A_DAY = 1 / 2  # Of the savings, so that one surge leaves something for the next.
 SMALLEST_PANEL = 5  # Fewer probes show too little of a route.
 LARGEST_PANEL = 40  # Replayed hourly, more would hardly find a drop sooner.
 LEAST_WEIGHT = 0.1  # Of the busiest route's, so that a rare route stays watched beside it.
@@ -48,9 +50,11 @@ FEWEST_EXPENSES = 5  # Earlier replies to a probe. The first ones are slow while
 SURGE_ROUNDS_PER_CYCLE = 12  # Five minutes apart, with hourly cycles.
 SURGE_FACTOR = 4  # Back to back there are no rounds between cycles, so a surge is this many calm cycles.
 SURGE_BATCH = 30  # The least that a pool sends in a round of confirmation, so that it ends soon,
-SMALLEST_PART = 3  # and each watch's least part of that.
+SMALLEST_PART = 3  # or this many for each watch, if that is more.
 SURGE_REPLIES = 400  # A surge ends here, to bound its cost,
 SURGE_PER_BASELINE = 4  # or at this many times the baseline, whose own error then rules.
+TRIP_REPLIES = 80  # A surge that a trip has started ends here, unless a metric is worse
+TRIP_HINT = 1.5  # by this many errors.
 FEWEST_REPLIES = 10  # With fewer, luck could clear a panel, end an incident or bear out a hard failure.
 NOISE = 2  # Errors within which a move is taken for chance.
 PAST_MINIMUM = 3  # Errors past the minimum effect. More than the usual two, since every round is a look.
@@ -76,7 +80,7 @@ TOGETHER_HOLDS = 3  # Cases that opened this near each other count as one event.
 STEADY_ODDS = 5  # Log odds of "no change" against "as in the logs" that clear a panel during a surge,
 STEADY_ODDS_AT_END = 1  # and after it, when waiting would add little.
 BESIDE_EDIT = 1 / 3  # Of the drop. While the replays may have moved this far, an edit may be only a part.
-LASTING_PART = 1 / 2  # Of a drop beside an edit. If later logs show less, it was passing traffic.
+LASTING_PART = 0.6  # Of a drop beside an edit. If later logs show less, it was passing traffic.
 OVERDUE_HOLDS = 6  # After these, a change in the logs is judged on the replays that there are.
 HOST_APART = 2.5  # Errors between one host's move and the others', since each host is tried in turn,
 OTHER_HOSTS = 1 / 3  # and the most of its move that the others may share.

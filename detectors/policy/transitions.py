@@ -2,7 +2,8 @@
 
 | from | to | when | in |
 | calm | held | its logs get worse | `follow_logs` |
-| calm | held | its sums or its pool's cross the threshold, or its own jump | `raise_alarms` |
+| calm | held | its deployment's tripwire trips | `follow_trip` |
+| calm | held | its sums or its pool's alarm, or its own jump | `raise_alarms` |
 | calm | held | its replies get much slower or dearer | `raise_alarms` |
 | calm, held, confirming | held | it inherits the panel of its route's earlier model | `_follow_switch` |
 | held, confirming | held anew | a further reason comes, with the surge over and no alarm yet | `_open` |
@@ -24,7 +25,7 @@ from collections.abc import Sequence
 from statistics import median_high
 
 from detectors.change.cusum import Cusum
-from detectors.findings import Finding, IncidentCause
+from detectors.findings import Change, Finding, IncidentCause
 from detectors.observation import AMOUNTS, EXPENSES, Metric
 from detectors.policy import causes, confirmation, expenses, inherited_panel, recovery, thresholds
 from detectors.policy.announcements import has_grown, notice
@@ -80,12 +81,28 @@ def _follow_switch(watch: PooledWatch, switch: ModelSwitch, stands: bool) -> Non
         watch.rewritten = True
 
 
-def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, threshold: float) -> None:
+def follow_trip(watches: Sequence[PooledWatch], trip: Change) -> None:
+    """Before a round: test the routes together, as far as they have earlier replies to compare with."""
+    ready = [
+        watch
+        for watch in watches
+        if any(memory.warm for memory in watch.memories)
+        if watch.phase not in INCIDENTS and not (watch.state.case and watch.case.inherited)
+    ]
+    for watch in watches:
+        watch.state.trip = watch.cycle, trip
+    for watch in ready:
+        case = _open(watch, trip.onset)
+        if watch.phase is Phase.HELD or case.tripped:
+            case.pooled, case.tripped = True, len(ready)
+
+
+def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, alarmed: list[Cusum]) -> None:
     """Once a round's replies are in the sums."""
-    pool_alarmed = pool_sums.peak > threshold
+    pool_alarmed = pool_sums in alarmed
     for watch, peak_before in peaks_before.items():
         state = watch.state
-        if state.peak > threshold:
+        if state.sums in alarmed:
             _open(watch, state.sums.onset).alarmed = True
         elif watch.phase is Phase.CALM and (since := expenses.onset_of_alarm(watch)) is not None:
             _open(watch, since).alarmed = True
@@ -154,7 +171,7 @@ def _confirm_together(group: Sequence[PooledWatch]) -> None:
     for watch in suspects:
         _blame_upstream(watch, confirmation.with_the_pool(watch, pooled))
         # The routes leave together: if the best ones left first, the rest would look like a drop.
-        if watch.phase is Phase.CONFIRMING and confirmation.is_harmless(watch, pooled, surge_is_over):
+        if watch.phase is Phase.CONFIRMING and confirmation.pool_is_clear(watch, pooled, surge_is_over):
             watch.case.pooled = False
 
 

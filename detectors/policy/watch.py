@@ -26,6 +26,7 @@ class PooledWatch:
     share: Share
     settings: Settings
     cycle: float
+    now: float
 
     def __post_init__(self) -> None:
         self.id, self.probes = self.view.id, self.view.probes
@@ -74,7 +75,9 @@ class PooledWatch:
     @property
     def surge_is_over(self) -> bool:
         baseline = sum(size_of(memory.baseline) for memory in self.memories)
-        most = min(thresholds.SURGE_REPLIES, thresholds.SURGE_PER_BASELINE * baseline)
+        # The routes of one trip pool their replies, so each needs fewer.
+        times = max(thresholds.SURGE_PER_BASELINE / (self.case.tripped or 1), 1)
+        most = min(thresholds.SURGE_REPLIES, times * baseline)
         return self.case.replies + self.case.errors >= most
 
     @property

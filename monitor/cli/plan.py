@@ -12,6 +12,7 @@ from rich.table import Column, Table
 
 from alerts.phrases import span
 from detectors.policy.settings import HOUR
+from detectors.policy.simulation.forecast import Drop
 from detectors.policy.time_to_page import HORIZON
 from monitor.cli.options import AsJson, OptionalConfigPath
 from monitor.cli.output import notes, print_json, results
@@ -45,7 +46,9 @@ Traffic = Annotated[
     int | None, typer.Option(min=1, max=10**12, help="If the log's own times do not tell it.")
 ]
 Delay = Annotated[str | None, typer.Option(help="Find the budget that pages this soon, such as 3h.")]
-Drop = Annotated[float, typer.Option(min=1, max=30, help="The drop for --delay, in points of the pass rate.")]
+Points = Annotated[
+    float, typer.Option(min=1, max=30, help="The drop for --delay, in points of the pass rate.")
+]
 
 
 def command(
@@ -55,7 +58,7 @@ def command(
     tokens_per_day: Tokens = None,
     requests_per_day: Traffic = None,
     delay: Delay = None,
-    drop: Drop = 10,
+    drop: Points = 10,
     as_json: AsJson = False,
 ) -> None:
     """Calls no model, and stores nothing."""
@@ -133,7 +136,7 @@ def _show_bill(bill: ProjectedBill, config: Config, as_json: bool) -> None:
             share = {"probes": watch.probes, "replays_per_day": watch.replays_per_day}
             print_json({"kind": "watch", **watch.workload.key._asdict(), **share})
         print_json({"kind": "warm_up", **asdict(bill.warm_up), "hours": bill.warm_up_seconds / HOUR})
-        print_json({"kind": "month", **asdict(bill.calm_month)})
+        print_json({"kind": "month", **asdict(bill.calm_month), "tripwire_per_day": bill.tripwires})
         return
     table = _table(["route", "model"], ["requests\na day", "tokens\na replay", "probes", "replays\na day"])
     for watch in bill.watches:
@@ -148,6 +151,8 @@ def _show_bill(bill: ProjectedBill, config: Config, as_json: bool) -> None:
 def show_totals(bill: ProjectedBill, config: Config) -> None:
     results.print(f"Warm-up       {_spelt(bill.warm_up)}, in about {_span(bill.warm_up_seconds)}")
     results.print(f"A calm month  {_spelt(bill.calm_month)}")
+    if bill.tripwires:
+        results.print(f"Tripwire      about {_cap(bill.tripwires, config)}")
     results.print(f"Hard cap      {_cap(config.replay.budget.per_day, config)}, surges included")
     if bill.calm_month.dollars is None:
         results.print("For dollars, give the endpoint's `prices`: some model has no known price.")
@@ -155,21 +160,25 @@ def show_totals(bill: ProjectedBill, config: Config) -> None:
 
 def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> None:
     routes, settings = [w.route for w in workloads], config.policy()
-    scopes = plan.scopes(workloads)
-    with notes.status("Simulating"):
-        falls = {scope: plan.delays(routes, hit, settings, _DROPS) for scope, hit in scopes.items()}
-    alone, [place] = scopes.popitem()
-    answers = {alone: plan.answer_delays(routes, place, settings, _ANSWER_DROPS)}
-    for kind, what, drops, delays in (
-        ("delay", "the pass rate falls", _DROPS, falls),
-        ("answers_delay", "the answers change", _ANSWER_DROPS, answers),
+    ways = (False, True) if config.replay.tripwire else (False,)
+    for kind, what, sizes, delays_of in (
+        ("delay", "the pass rate falls", _DROPS, plan.delays),
+        ("answers_delay", "the answers change", _ANSWER_DROPS, plan.answer_delays),
     ):
-        table = _table([f"time to a page, if {what} on"], [f"{drop * 100:.0f} points" for drop in drops])
-        for scope, found in delays.items():
-            table.add_row(scope, *map(_span, found))
-            for drop, seconds in zip(drops, found, strict=True) if as_json else ():
-                hours = seconds / HOUR if seconds < math.inf else None
-                print_json({"kind": kind, "scope": scope, "drop": drop, "hours": hours})
+        table = _table([f"time to a page, if {what} on"], [f"{size * 100:.0f} points" for size in sizes])
+        for place, (scope, hit) in enumerate(plan.scopes(workloads).items()):
+            # A trip is about a whole deployment, which is the first scope.
+            drops = [Drop(size, trips) for trips in ways[: 1 if place else 2] for size in sizes]
+            with notes.status("Simulating"):
+                found = dict(zip(drops, delays_of(routes, hit, settings, drops), strict=True))
+            for trips in sorted({drop.trips for drop in drops}):
+                name = "  and the tripwire trips" if trips else scope
+                table.add_row(name, *(_span(found[Drop(size, trips)]) for size in sizes))
+            for size in sizes if as_json else ():
+                alone, tripped = (_hours(found.get(Drop(size, trips), math.inf)) for trips in (False, True))
+                print_json(
+                    {"kind": kind, "scope": scope, "drop": size, "hours": alone, "hours_if_tripped": tripped}
+                )
         if not as_json:
             results.print()
             results.print(table)
@@ -177,6 +186,10 @@ def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> No
         results.print(
             "\nRough figures, for two weeks after the start. A change in wording too is found sooner."
         )
+
+
+def _hours(seconds: float) -> float | None:
+    return seconds / HOUR if seconds < math.inf else None
 
 
 def _show_budgets(

@@ -39,8 +39,16 @@ def command(config_path: ConfigPath, as_json: AsJson = False) -> None:
             limits.setdefault(watch.note, []).append(watch.route)
         for line in watch.fidelity.in_words() if watch.state != "logs only" else ():
             limits.setdefault(line, []).append(watch.route)
-    for line in (*(f"{listing(routes)}: {sentence(note)}" for note, routes in limits.items()), *summary):
+    notes = (f"{listing(routes)}: {sentence(note)}" for note, routes in limits.items())
+    for line in (*notes, *_tripwires(watches, now), *summary):
         results.print(line)
+
+
+def _tripwires(watches: Sequence[StatusRow], now: datetime) -> Iterator[str]:
+    for name, wire in {f"{w.endpoint}/{w.model}": w.tripwire for w in watches if w.tripwire}.items():
+        tripped = f" Last trip: {span(now - wire.tripped_at)} ago." if wire.tripped_at else ""
+        calls = count(wire.calls_today, "call")
+        yield f"Tripwire on {name}: {wire.state}; {wire.note}. {calls} today.{tripped}"
 
 
 def _table(watches: Sequence[StatusRow], now: datetime) -> Table:
@@ -78,7 +86,8 @@ def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
         if cap.in_dollars
         else f"{spent:,.0f} of {cap.per_day:,} tokens"
     )
-    yield f"Budget today (UTC): {amounts}."
+    saved = cap.funds(spent).saved
+    yield f"Budget today (UTC): {amounts}{f', and ${saved:,.2f} of savings for a surge' if saved else ''}."
     intake = IntakeState.load(session)
     if intake.sampled_at:
         newest = f"{span(now - intake.traffic_at)} ago" if intake.traffic_at else "never"

@@ -24,7 +24,7 @@ class BudgetConfig(Section):
 
     @property
     def per_day(self) -> float:
-        """In the budget's own unit. No month has more than 31 days, so a daily cap caps the month."""
+        """In the budget's own unit. No month has more than 31 days."""
         return self.tokens_per_day if self.usd_per_month is None else self.usd_per_month / DAYS_A_MONTH
 
 
@@ -33,6 +33,7 @@ class ReplayConfig(Section):
     budget: BudgetConfig = Field(default_factory=BudgetConfig)
     panel_size: PositiveInt | None = None
     per_cycle: PositiveInt | None = None
+    tripwire: bool = True
     probe_life: Duration = timedelta(days=90)
     max_watches: PositiveInt = 100
     keep_fields: Names = ()  # Request fields that driftpanel does not know, and that have no side effect.

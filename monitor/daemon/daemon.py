@@ -1,7 +1,7 @@
 """Runs the jobs: on a schedule, or for a number of cycles back to back.
 
-The jobs never call each other. Intake leaves probes, and a summary of the logs, in the database; the watch
-job leaves incidents and queued messages there; notify sends those.
+The jobs never call each other. Intake leaves probes, and a summary of the logs, in the database, and the
+tripwire its trips. The watch job leaves incidents and queued messages there, and notify sends those.
 """
 
 import logging
@@ -13,6 +13,7 @@ from functools import partial
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from detectors.tripwire.sensor import TURNS_PER_CYCLE
 from monitor.clock import Clock, utc_now
 from monitor.config import Config
 from monitor.daemon.heartbeat import Heartbeat
@@ -65,8 +66,9 @@ class Daemon:
         self.ready.set()
 
     def cycle(self) -> None:
-        """One intake, one round for every pool, and one delivery."""
+        """One intake, one turn for every tripwire, one round for every pool, and one delivery."""
         self._worker.run_in_turn("intake", self._jobs.intake.run)
+        self._worker.run_in_turn("tripwire", self._jobs.tripwire.run)
         self.rounds.run_all()
         self._review_health()
         self._worker.run_in_turn("notify", self._jobs.notify.run)
@@ -85,6 +87,7 @@ class Daemon:
         second, minute = timedelta(seconds=1), timedelta(minutes=1)
         return [
             (config.source.every / 4, partial(run, "intake", jobs.intake.run_if_due)),
+            (max(config.replay.every / TURNS_PER_CYCLE, second), partial(run, "tripwire", jobs.tripwire.run)),
             (second, self.rounds.start_due),
             (min(minute, config.replay.every, config.source.every), self._review_health),
             (second, self._deliver),

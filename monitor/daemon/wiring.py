@@ -14,6 +14,7 @@ from monitor.jobs.notify.job import NotifyJob
 from monitor.jobs.publish.job import PublishJob
 from monitor.jobs.retention import apply_retention
 from monitor.jobs.startup import StartupJob
+from monitor.jobs.tripwire.job import TripwireJob
 from monitor.jobs.watch.habits import HabitScorer
 from monitor.jobs.watch.job import WatchJob
 from monitor.jobs.watch.panel_updates import PanelUpdater
@@ -38,6 +39,7 @@ from monitor.store.spending import DailyCap
 class Jobs:
     at_start: list[Job]
     intake: IntakeJob
+    tripwire: TripwireJob
     watch: WatchJob
     notify: NotifyJob
     publish: PublishJob
@@ -70,6 +72,7 @@ def wire(config: Config, store: Store, clock: Clock, stopping: threading.Event, 
     return Jobs(
         at_start=[partial(reset_if_changed, config, clock), startup.run],
         intake=IntakeJob(config, source, own_replies, key, labels, scorer, live, filler, clock, stopping),
+        tripwire=TripwireJob(config, settings, tariffs, replayer, clock, stopping),
         watch=WatchJob(config, settings, cap, tariffs, updater, sender, regrade, habits, redactor, clock),
         notify=NotifyJob(config, clock),
         publish=PublishJob(config, clock),

@@ -26,7 +26,7 @@ from monitor.store.tables import Probe, Replay
 _CHART_REPLAYS = 1000  # Read on each side of the onset.
 _CHART_POINTS = 20  # On each side too.
 _KEPT = col(Replay.text).is_not(None)
-_NO_EXAMPLES = (Metric.REJECTED, Metric.LATENCY, Metric.COST)  # A reply's text does not show these.
+_NO_EXAMPLES = (Metric.REJECTED, Metric.LATENCY, Metric.COST, Metric.TRIPWIRE)  # No reply's text shows these.
 _CLEAR_PART = 0.5  # Of the change's move, that an example of an amount must show.
 
 

@@ -29,6 +29,7 @@ def record_notice(session: Session, config: Config, notice: Incident, now: datet
     watch, slack = session.get_one(Watch, notice.watch_id), config.alerts.slack
     known = [change for other in earlier if other.cause == "upstream" for change in other.changes]
     is_news = not all(_is_known(change, known) for change in notice.changes)
+    is_news = is_news and _is_confirmed(notice)
     if slack and slack.post_notices and is_news and notices_to_post(session, watch, now, now):
         _queue_post(session, watch, now)
 
@@ -60,8 +61,9 @@ def _queue_post(session: Session, watch: Watch, now: datetime) -> None:
 
 
 def _is_confirmed(notice: Incident) -> bool:
-    """A new served name alone is not. Nor are fewer unusual replies, which follow any passing glitch."""
-    return any(change.move > 0 or MEANINGS[change.metric].scale != "share" for change in notice.changes)
+    """A new served name or a trip is not. Nor are fewer unusual replies, which follow any passing glitch."""
+    replayed = (change for change in notice.changes if change.lane != "tripwire")
+    return any(change.move > 0 or MEANINGS[change.metric].scale != "share" for change in replayed)
 
 
 def _is_known(change: Change, known: Sequence[Change]) -> bool:
@@ -73,4 +75,5 @@ def _is_known(change: Change, known: Sequence[Change]) -> bool:
 def _notice_key(notice: Incident) -> object:
     """What makes two notices the same: which metrics moved which way or, if none did, their words."""
     moves = {(change.metric, change.move > 0) for change in notice.changes}
-    return notice.cause, moves or notice.evidence
+    trips = [change.onset for change in notice.changes if change.lane == "tripwire"]  # Each is its own event.
+    return notice.cause, moves or notice.evidence, trips

@@ -18,6 +18,7 @@ from monitor.routes.streams import served_of
 from monitor.store.tables import Probe, Watch
 
 _UNKNOWN_REPLY_TOKENS = 300
+_TINY_CALL = Usage(20, 4)
 _SMOOTHING = 0.2
 
 
@@ -46,6 +47,12 @@ class Tariff:
         if not self.in_dollars:
             return sum(usage.tokens for _, _, usage in calls)
         return sum(known_price(endpoint, model).cost(usage) for endpoint, model, usage in calls)
+
+    def of_tiny_call(self) -> float:
+        """One of the tripwire's, before any has been billed."""
+        return (
+            known_price(self.endpoint, self.model).cost(_TINY_CALL) if self.in_dollars else _TINY_CALL.tokens
+        )
 
     def of_probe(self, probe: Probe) -> float:
         return self.of(probe.input_tokens, probe.output_tokens) * probe.surcharge

@@ -1,6 +1,7 @@
 """What a provider's response says, whichever API it speaks."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from detectors.conversation import Reply
 
@@ -30,6 +31,7 @@ class Answer:
     fingerprint: str | None = None
     host: str | None = None  # The serving host, where a router names it.
     usage: Usage | None = None
+    first_logprobs: Mapping[str, float] | None = field(default=None, repr=False)  # Only where we call.
 
 
 class Unusable(Exception):

@@ -80,3 +80,7 @@ class CallOutcome:
     failure: Failure | None = None
     lost: float = 0  # What its attempts without a reply were charged, in the budget's unit.
     attempted: bool = True  # False if it was given up on, over budget or stopped before any attempt.
+
+    def spent(self, in_dollars: bool) -> float:
+        """On its reply."""
+        return (self.cost if in_dollars else self.usage and self.usage.tokens) or 0

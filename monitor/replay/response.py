@@ -12,6 +12,7 @@ import httpx
 from detectors.conversation import JsonObject
 from monitor.providers import aws_events, bodies, sse
 from monitor.providers.answer import Answer, Unusable
+from monitor.providers.logprobs import first_logprobs
 from monitor.providers.safe_json import parse
 from monitor.replay.outcome import Failure, FailureKind
 from monitor.replay.request import HttpCall
@@ -89,7 +90,8 @@ def _parsed(body: bytearray, media_type: str, call: HttpCall) -> Answer | Failur
     streamed = framed or sse.is_event_stream(text)
     try:
         response = aws_events.events_in(bytes(body)) if framed else text if streamed else parse(text)
-        return bodies.answer_of(call.api, response, call.body)
+        answer = bodies.answer_of(call.api, response, call.body)
+        return replace(answer, first_logprobs=first_logprobs(call.api, response))
     except Unusable as unusable:
         if '"blockReason"' in text:  # Gemini's filter answers with status 200.
             return Failure(FailureKind.REJECTED, 200, filtered=True)

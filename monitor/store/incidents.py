@@ -13,7 +13,7 @@ from monitor.store.tables import NEVER_REUSE_IDS, Json, Watch
 _CHANGES = TypeAdapter(list[Change])
 
 
-class _Changes(TypeDecorator[list[Change]]):
+class ChangeList(TypeDecorator[list[Change]]):
     """A JSON list with an object for each change. The engine's serializer writes dataclasses that way."""
 
     impl = JSON
@@ -48,7 +48,7 @@ class Incident(SQLModel, table=True):
     severity: str  # `regression` or `notice`.
     state: str  # `open` or `acknowledged`, then `recovered`, `accepted` or `dropped`. A notice is `noted`.
     cause: IncidentCause = Field(sa_type=String)
-    changes: list[Change] = Field(default_factory=list, sa_type=_Changes)
+    changes: list[Change] = Field(default_factory=list, sa_type=ChangeList)
     evidence: list[str] = Field(default_factory=list, sa_type=JSON)
     host: str | None = None
     reproduced: bool | None = None

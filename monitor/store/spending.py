@@ -1,10 +1,14 @@
 """The budget's hard cap, kept in the database so that it holds across restarts and replicas."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from functools import lru_cache
 
-from sqlmodel import Field, Session, SQLModel, col, update
+from sqlmodel import Field, Session, SQLModel, col, select, update
 
+from detectors.policy.budget import Funds, funds
+from detectors.policy.thresholds import DAYS_KEPT
 from monitor.clock import Clock
 from monitor.config.replay import BudgetConfig
 from monitor.store.database import Store, upsert
@@ -25,21 +29,25 @@ class Ticket:
 
 
 class DailyCap:
-    """The worst case is reserved before each call, so a crash can only leave too much counted."""
+    """The worst case is reserved before each call, so a crash can only leave too much counted.
+
+    A budget in dollars is a month's, so a day may also spend a part of what the days before it left.
+    """
 
     def __init__(self, store: Store, budget: BudgetConfig, clock: Clock) -> None:
         self._store = store
         self._clock = clock
         self.per_day = budget.per_day
         self.in_dollars = budget.in_dollars
+        self._earlier_days = lru_cache(maxsize=1)(self._read_earlier_days)
 
     def reserve(self, amount: float) -> Ticket | None:
-        if amount > self.per_day:
+        day = self._clock().date()
+        if amount > (most := sum(self._funds(day, 0))):
             return None
         with self._store.write(alone=False) as session:
-            day = self._clock().date()
             total = col(Spending.amount) + amount
-            fits = total <= self.per_day if amount else None  # What is free fits under a cap that is spent.
+            fits = total <= most if amount else None  # What is free fits under a cap that is spent.
             add = upsert(session, Spending).values(day=day, in_dollars=self.in_dollars, amount=amount)
             add = add.on_conflict_do_update(
                 index_elements=["day", "in_dollars"], set_={"amount": total}, where=fits
@@ -54,3 +62,14 @@ class DailyCap:
     def spent_today(self, session: Session) -> float:
         row = session.get(Spending, (self._clock().date(), self.in_dollars))
         return row.amount if row else 0.0
+
+    def funds(self, spent_today: float) -> Funds:
+        return self._funds(self._clock().date(), spent_today)
+
+    def _funds(self, day: date, spent: float) -> Funds:
+        return funds(self.per_day, spent, self._earlier_days(day) if self.in_dollars else ())
+
+    def _read_earlier_days(self, today: date) -> Sequence[float]:
+        days = col(Spending.day).between(today - timedelta(days=DAYS_KEPT), today - timedelta(days=1))
+        with self._store.read() as session:
+            return session.exec(select(Spending.amount).where(days, Spending.in_dollars)).all()

@@ -13,7 +13,7 @@ from detectors.checks import score
 from detectors.conversation import Reply
 from detectors.inference import infer
 from detectors.policy import inputs, pool
-from detectors.policy.budget import Demand, allocate
+from detectors.policy.budget import Demand, Funds, allocate
 from detectors.policy.settings import Settings
 from monitor.clock import Clock
 from monitor.config import Config
@@ -95,7 +95,7 @@ class _InventedWatch:
         self._now += timedelta(hours=1)
         settings, time = self._settings, self._now.timestamp()
         allocation = allocate(settings, [Demand(watch=1, traffic=1, priority=1, cost=1)])
-        round_ = self._pool.begin([self._watch], allocation, settings, time, left=settings.daily_cap)
+        round_ = self._pool.begin([self._watch], allocation, settings, time, Funds(settings.daily_cap))
         replies = [self._reply(probe.id, fenced) for probe in round_.probes]
         findings = round_.finish([reply for reply, _ in replies], time).findings
         with self._store.write() as session:

@@ -11,10 +11,11 @@ from detectors.observation import MEANINGS, Metric
 from detectors.policy.budget import Allocation, Share, most_daily_replays
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, Settings
-from detectors.policy.simulation.forecast import simulated_delays
+from detectors.policy.simulation.forecast import Drop, simulated_delays
 from detectors.policy.simulation.route import SimulatedRoute, allocation_of
 from detectors.policy.thresholds import FLOOR_CALM, RESERVE, SURGE_ROUNDS_PER_CYCLE, WARM_REPLIES
 from detectors.policy.time_to_page import HORIZON, Coverage, delay
+from detectors.tripwire.sensor import BUDGET_SHARE, LAPS_PER_CYCLE, METHODS
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.endpoints import Endpoint
@@ -41,6 +42,7 @@ class Workload:
     route: SimulatedRoute  # Its traffic, its pass rate, and its cost in the budget's unit.
     tokens: float  # Of one replay, with its judging.
     dollars: float | None  # Likewise; None if a model has no known price.
+    tiny_call: float  # One of the tripwire's, in the budget's unit.
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Cost:
 class ProjectedBill:
     watches: list[WatchPlan]
     warm_up: Cost
-    calm_month: Cost  # Surges come on top, up to the cap.
+    calm_month: Cost  # Surges come on top, up to the cap,
+    tripwires: float  # and so do these, in the budget's unit and for a day.
 
     @property
     def warm_up_seconds(self) -> float:
@@ -106,14 +109,14 @@ def _workload(config: Config, stream: Stream, endpoint: Endpoint, traffic: float
     tokens, dollars = replace(tariff, in_dollars=False).mean_of(exchanges), None
     with suppress(UserError):  # A model has no known price.
         dollars = replace(tariff, in_dollars=True).mean_of(exchanges)
-    return Workload(key, route, tokens, dollars)
+    return Workload(key, route, tokens, dollars, tariff.of_tiny_call())
 
 
 def delays(
     routes: Sequence[SimulatedRoute],
     hit: Sequence[int],
     settings: Settings,
-    drops: Sequence[float],
+    drops: Sequence[Drop],
     limit: float = HORIZON,
 ) -> list[float]:
     """Seconds to a page. For one watch this is the figure that `status` gives, once its baseline is deep."""
@@ -123,18 +126,18 @@ def delays(
     share = allocation.shares[hit[0]]
     daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
     coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled(settings)
-    return [delay(coverage, drop, allocation.threshold, settings) for drop in drops]
+    return [delay(coverage, size, allocation.threshold, settings, trips) for size, trips in drops]
 
 
 def answer_delays(
-    routes: Sequence[SimulatedRoute], place: int, settings: Settings, drops: Sequence[float]
+    routes: Sequence[SimulatedRoute], hit: Sequence[int], settings: Settings, drops: Sequence[Drop]
 ) -> list[float]:
-    """For a change of one watch's answers, which only replays can show."""
+    """For a change of answers, which only replays can show."""
     routes = [replace(route, logs_replies=False, pass_rate=_USUAL_ANSWERS) for route in routes]
     proven = replace(settings, min_rate_drop=settings.min_answers_drop * MEANINGS[Metric.ANSWERS].proven_part)
-    found = delays(routes, [place], proven, drops)
+    found = delays(routes, hit, proven, drops)
     return [
-        wait if drop > settings.min_answers_drop else math.inf
+        wait if drop.size > settings.min_answers_drop else math.inf
         for drop, wait in zip(drops, found, strict=True)
     ]
 
@@ -145,7 +148,7 @@ def cap_for(
     """The smallest daily cap, to within about a quarter, that pages in time. None if no budget does."""
 
     def suffices(cap: float) -> bool:
-        return delays(routes, hit, replace(settings, daily_cap=cap), [drop], wanted)[0] <= wanted
+        return delays(routes, hit, replace(settings, daily_cap=cap), [Drop(drop)], wanted)[0] <= wanted
 
     one_each = max(sum(route.cost for route in routes), _LEAST_COST) / (1 - RESERVE)
     most = max(most_daily_replays(settings), (settings.per_cycle or 0) * settings.cycles_per_day)
@@ -174,7 +177,15 @@ def bill(workloads: Sequence[Workload], config: Config) -> ProjectedBill:
         watches,
         _cost(workloads, [watch.probes * WARM_REPLIES for watch in watches]),
         _cost(workloads, [watch.replays_per_day * DAYS_A_MONTH for watch in watches]),
+        _tripwires(workloads, settings) if config.replay.tripwire else 0,
     )
+
+
+def _tripwires(workloads: Sequence[Workload], settings: Settings) -> float:
+    """By the dearer method, since it is not known which the endpoints allow."""
+    one_each = sum({workload.route.deployment: workload.tiny_call for workload in workloads}.values())
+    daily = LAPS_PER_CYCLE * METHODS["ties"].prompts * settings.cycles_per_day
+    return min(one_each * daily, BUDGET_SHARE * settings.daily_cap)
 
 
 def _watch_plan(workload: Workload, share: Share, granted: float, settings: Settings) -> WatchPlan:

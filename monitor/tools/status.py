@@ -2,13 +2,48 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 
 from sqlmodel import Session, col, func, select
 
+from detectors.tripwire.sensor import MethodName, Sensor, Unfit
 from monitor.routes.fidelity import Fidelity
 from monitor.store.incidents import open_regressions
 from monitor.store.panels import active_pools, active_watches
 from monitor.store.tables import Probe, Replay, Watch
+from monitor.store.tripwires import Tripwire, all_tripwires
+
+_METHODS: dict[MethodName, str] = {"logprobs": "log probabilities", "ties": "tied first tokens"}
+_UNFIT: dict[Unfit, str] = {
+    "rejected": "it rejects a short request at temperature 0, as reasoning models do",
+    "empty": "it gives no text within a few tokens, as happens with reasoning models",
+    "constant": "it gives every prompt the same reply",
+    "random": "its replies are random even at temperature 0",
+}
+
+
+@dataclass(frozen=True)
+class TripwireStatus:
+    state: Literal["warming up", "ready", "failing", "unavailable"]
+    method: MethodName | None
+    note: str
+    calls_today: int
+    tripped_at: datetime | None
+
+
+def _tripwire_status(row: Tripwire, now: datetime) -> TripwireStatus:
+    sensor = Sensor.from_json(row.sensor)
+    facts = row.calls if row.tally_of.startswith(str(now.date())) else 0, row.tripped_at
+    if sensor.unfit:
+        note = (
+            f"neither log probabilities nor tied first tokens work here, since {_UNFIT[sensor.unfit]}. "
+            "The calm replays watch this model without it"
+        )
+        return TripwireStatus("unavailable", None, note, *facts)
+    if row.failure:
+        return TripwireStatus("failing", sensor.method, row.failure, *facts)
+    state: Literal["warming up", "ready"] = "ready" if sensor.is_warm else "warming up"
+    return TripwireStatus(state, sensor.method, f"it uses {_METHODS[sensor.method]}", *facts)
 
 
 @dataclass(frozen=True)
@@ -26,6 +61,7 @@ class StatusRow:
     fidelity: Fidelity
     findable_drop: float | None
     findable_hours: float | None
+    tripwire: TripwireStatus | None  # Its deployment's. None if that is not replayed, or tripwires are off.
     last_cycle_at: datetime | None
     replays_last_day: int
     tokens_last_day: int
@@ -35,6 +71,7 @@ class StatusRow:
 def status_rows(session: Session, now: datetime) -> list[StatusRow]:
     pools = {pool.id: pool for pool in active_pools(session)}
     incidents = {watch.id: incident.id for incident, watch in open_regressions(session)}
+    tripwires = {key: _tripwire_status(row, now) for key, row in all_tripwires(session).items()}
     checked = func.count().filter(col(Probe.complexity) > 0)
     current = select(Probe.watch_id, func.count(), func.min(Probe.created_at), checked)
     current = current.where(col(Probe.retired_at).is_(None)).group_by(col(Probe.watch_id))
@@ -64,6 +101,7 @@ def status_rows(session: Session, now: datetime) -> list[StatusRow]:
             Fidelity(**watch.fidelity),
             watch.findable_drop,
             watch.findable_hours,
+            tripwires.get((watch.endpoint, watch.model)),
             pool.last_round_at,
             *spending.get(watch.id, (0, 0, None)),
         )

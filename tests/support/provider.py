@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
+from detectors.tripwire.prompts import PROMPTS
 from monitor.config.endpoints import Endpoint
 from monitor.providers.bodies import prompt_of
 from tests.support.provider_bodies import RESPONSES, aws_frame, wrong_parameter
@@ -38,6 +39,10 @@ class Call:
     def prompt(self):
         return prompt_of(self.api, self.body)
 
+    @property
+    def is_tiny(self):
+        return len(self.payload) < 1000 and any(json.dumps(text).encode() in self.payload for text in PROMPTS)
+
 
 @dataclass(frozen=True)
 class Say:
@@ -50,6 +55,7 @@ class Say:
     headers: dict = field(default_factory=dict)
     cut: bool = False  # Hang up halfway through.
     drip: float = 0  # Seconds between one byte and the next.
+    logprobs: dict | None = None  # Of the likeliest first tokens.
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,10 @@ class Fault:
 
 
 class Provider(ThreadingHTTPServer):
-    """`script` takes a `Call` and gives a string, a `Say` or a `Fault`. It may be swapped at any time."""
+    """`script` takes a `Call` and gives a string, a `Say` or a `Fault`. It may be swapped at any time.
+
+    The tripwire's calls are kept apart, and go to `tiny_script`.
+    """
 
     request_queue_size = 256
 
@@ -77,6 +86,8 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.script = script
         self.calls = []
+        self.tiny_script = lambda call: "Hi"
+        self.tiny_calls = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.closing = threading.Event()
         self._lock = threading.Lock()
@@ -95,8 +106,9 @@ class Provider(ThreadingHTTPServer):
 
     def record(self, api, path, body, headers, payload):
         with self._lock:
-            self.calls.append(Call(api, path, body, headers, len(self.calls), payload))
-            return self.calls[-1]
+            call = Call(api, path, body, headers, len(self.calls), payload)
+            (self.tiny_calls if call.is_tiny else self.calls).append(call)
+            return call
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -123,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._fail(
                 Fault(400, {"error": {"message": f"Bad parameter: '{wrong}'.", "param": wrong}})
             )
-        action = self.server.script(call)
+        action = (self.server.tiny_script if call.is_tiny else self.server.script)(call)
         action = Say(action) if isinstance(action, str) else action
         if self.server.closing.wait(action.delay):
             action = Fault.disconnect()

@@ -10,7 +10,7 @@ FIELDS = {
     "frequency_penalty presence_penalty logit_bias logprobs top_logprobs response_format parallel_tool_calls "
     "stream_options functions function_call reasoning_effort verbosity".split(),
     "openai-responses": f"{_SHARED} input instructions max_output_tokens text reasoning store user "
-    "parallel_tool_calls top_logprobs truncation".split(),
+    "parallel_tool_calls top_logprobs truncation include".split(),
     "anthropic": f"{_SHARED} messages system max_tokens top_k stop_sequences thinking output_config".split(),
     "gemini": [
         "contents",
@@ -57,11 +57,18 @@ def wrong_parameter(api, body):
         wrong.append("tool_choice")
     if api == "anthropic" and any(m["role"] not in ("user", "assistant") for m in body.get("messages", ())):
         wrong.append("messages")
+    if body.get("max_output_tokens", 16) < 16:
+        wrong.append("max_output_tokens")
     return next(iter(wrong), None)
 
 
 def _halves(text):
     return [text[: len(text) // 2], text[len(text) // 2 :]]
+
+
+def _logprobs(say):
+    likeliest = [{"token": token, "logprob": value, "bytes": []} for token, value in say.logprobs.items()]
+    return [likeliest[0] | {"top_logprobs": likeliest}]
 
 
 def _chat(say, head, tokens):
@@ -82,11 +89,14 @@ def _chat(say, head, tokens):
     ]
     events = [{**head, "choices": [{"index": 0, **choice}]} for choice in choices]
     whole = {**head, "choices": [{"index": 0, "message": message, "finish_reason": finish}], "usage": usage}
+    if say.logprobs:
+        whole["choices"][0]["logprobs"] = {"content": _logprobs(say)}
     return whole, [*events, {**head, "choices": [], "usage": usage}]
 
 
 def _responses(say, head, tokens):
     said = {"type": "output_text", "text": say.text, "annotations": []}
+    said |= {"logprobs": _logprobs(say)} if say.logprobs else {}
     output = [
         {"type": "message", "id": "msg_1", "status": "completed", "role": "assistant", "content": [said]}
     ]
@@ -159,6 +169,9 @@ def _gemini(say, head, tokens):
 
     first, second = _halves(say.text)
     whole = chunk([{"text": say.text}, *calls], finishReason=reason)
+    if say.logprobs:
+        likeliest = [{"token": token, "logProbability": value} for token, value in say.logprobs.items()]
+        whole["candidates"][0]["logprobsResult"] = {"topCandidates": [{"candidates": likeliest}]}
     return whole, [chunk([{"text": first}]), chunk([{"text": second}, *calls], finishReason=reason)]
 
 

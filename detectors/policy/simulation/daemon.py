@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from random import Random
 
 from detectors.checks.learning import Example
-from detectors.findings import Finding
-from detectors.policy.inputs import ProbeView, ReplayResult, WatchView
+from detectors.findings import Change, Finding
+from detectors.policy.budget import Funds, funds
+from detectors.policy.inputs import DeploymentView, ProbeView, ReplayResult, WatchView
 from detectors.policy.live import LiveLane, Logged
 from detectors.policy.panel_learning import learn
 from detectors.policy.panel_renewal import probes_wanted
@@ -17,6 +18,7 @@ from detectors.policy.round import RoundResult
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.route import SimulatedRequest, SimulatedRoute, allocation_of
 from detectors.policy.status import WatchStatus
+from detectors.policy.thresholds import DAYS_KEPT
 
 INTAKE_EVERY = 120.0
 
@@ -50,6 +52,7 @@ class SimulatedDaemon:
         self.panels: list[list[ProbeView]] = [[] for _ in routes]
         self.requests: dict[int, SimulatedRequest] = {}
         self.accepted: set[int] = set()  # Watches whose next round starts a new baseline.
+        self.trips: dict[str, Change] = {}
         self.probes_made = 0
         self.now = 0.0
         self.last_intake: float | None = None
@@ -90,6 +93,13 @@ class SimulatedDaemon:
         self.run(limit, until=lambda: self.pages[earlier:])
         return next(iter(self.pages[earlier:]), (math.inf, None))
 
+    def trip(self, deployment: str, change: Change) -> None:
+        """The deployment's tripwire has tripped."""
+        self.trips[deployment] = change
+        for job in self.jobs:
+            if self.routes[job.watches[0]].deployment == deployment and self.settings.paced:
+                job.due = self.now
+
     def replay(self, route: SimulatedRoute, probe: ProbeView) -> tuple[ReplayResult, Example | None]:
         """A simulation with real replies also gives what the probe can learn from each."""
         return route.replay(self.requests[probe.id], self.rng), None
@@ -129,6 +139,13 @@ class SimulatedDaemon:
             self.requests[self.probes_made] = route.new_request(self.rng)
             panel.append(ProbeView(self.probes_made, route.revision, route.cost, self.now))
 
+    def _funds(self, day: int) -> Funds:
+        def spent(day: int, seconds: float = DAY) -> float:
+            return self.spent[day] / 1e6 + self.spent_elsewhere * seconds / self.settings.every
+
+        earlier = range(max(day - DAYS_KEPT, 0), day) if self.settings.saves else ()
+        return funds(self.settings.daily_cap, spent(day, self.now % DAY), map(spent, earlier))
+
     def _round(self, job: SimulatedJob) -> None:
         day = int(self.now // DAY)
         watches = [
@@ -139,10 +156,9 @@ class SimulatedDaemon:
         deployment = self.routes[job.watches[0]].deployment
         others = (j for j in self.jobs if j is not job and self.routes[j.watches[0]].deployment == deployment)
         elsewhere = any(state.paged_upstream for other in others for state in other.pool.watches.values())
-        left = self.settings.daily_cap - self.spent[day] / 1e6
-        left -= self.spent_elsewhere * (self.now % DAY) / self.settings.every
+        around = DeploymentView(elsewhere, self.trips.get(deployment))
 
-        round_ = job.pool.begin(watches, self.allocation, self.settings, self.now, left, elsewhere)
+        round_ = job.pool.begin(watches, self.allocation, self.settings, self.now, self._funds(day), around)
         outcomes, examples = [], []
         for probe in round_.probes:
             outcome, example = self.replay(owners[probe.id], probe)

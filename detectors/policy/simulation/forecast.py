@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from statistics import median
+from typing import NamedTuple
 
+from detectors.findings import Change
+from detectors.observation import Metric
 from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
 from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import WARM_REPLIES
-from detectors.policy.time_to_page import HORIZON, SETTLED_DAYS
+from detectors.policy.time_to_page import CYCLES_TO_TRIP, HORIZON, SETTLED_DAYS
 
 RUNS = 5
 _ENOUGH_BASELINE = 3000  # Replies. More would add little but simulation time.
@@ -19,11 +22,16 @@ _LOGGED_PER_INTAKE = 500  # At most, over the routes that are simulated.
 _MOST_ROUNDS = 1000  # Cycles that one run may take; shorter ones are lengthened to fit.
 
 
+class Drop(NamedTuple):
+    size: float
+    trips: bool = False  # Whether the tripwire sees the change too.
+
+
 def simulated_delays(
     routes: Sequence[SimulatedRoute],
     hit: Sequence[int],
     settings: Settings,
-    drops: Sequence[float],
+    drops: Sequence[Drop],
     limit: float = HORIZON,
 ) -> list[float]:
     """For each drop on the routes `hit`, the median seconds to the first page; infinite if past `limit`."""
@@ -56,10 +64,16 @@ def _warmed(
     return daemon
 
 
-def _delay(daemon: SimulatedDaemon, hit: Sequence[int], drop: float, limit: float) -> float:
+def _delay(daemon: SimulatedDaemon, hit: Sequence[int], drop: Drop, limit: float) -> float:
     start = daemon.now
     for watch in hit:
-        daemon.routes[watch].drop = drop
+        daemon.routes[watch].drop = drop.size
+    if drop.trips:
+        time, page = daemon.next_page(min(CYCLES_TO_TRIP * daemon.settings.every, limit))
+        if page:
+            return time - start
+        trip = Change(Metric.TRIPWIRE, start, 0, 1, (1, 1), 1, 1, "tripwire")
+        daemon.trip(daemon.routes[hit[0]].deployment, trip)
     while (waited := daemon.now - start) < limit:
         # Intakes thin out as the wait grows, which is quicker to simulate and errs on the slow side.
         daemon.intake_every = max(INTAKE_EVERY, waited / 6)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from detectors.policy.inputs import WatchView
+from detectors.policy.inputs import DeploymentView, WatchView
 from detectors.policy.live_summary import LiveSummary
 from detectors.policy.memory import Memory
 from detectors.policy.panel_learning import learn
@@ -28,6 +28,7 @@ from monitor.store.leases import Lease, LeaseLost
 from monitor.store.panels import active_watches
 from monitor.store.spending import DailyCap
 from monitor.store.tables import Pool, Probe, Watch
+from monitor.store.tripwires import recent_trip
 from monitor.watches.state import RoundFacts
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,9 @@ class WatchJob:
             pool = session.get_one(Pool, pool_id)
             installation = active_watches(session)
             incidents = open_regressions(session)
-            left = self.cap.per_day - self.cap.spent_today(session)
+            spent = self.cap.spent_today(session)
+            trip = recent_trip(session, pool.endpoint, pool.model, self.clock())
+        funds = self.cap.funds(spent)
         watches = {watch.id: watch for watch in installation if watch.pool_id == pool_id}
         stated = {watch.id: as_finding(incident) for incident, watch in incidents if watch.id in watches}
         policy = PoolPolicy.from_json(pool.state)
@@ -79,8 +82,8 @@ class WatchJob:
             self.tariffs.allocation(installation),
             self.settings,
             self.clock().timestamp(),
-            left=left,
-            incident_elsewhere=any(_is_in_other_pool(pool, incident, watch) for incident, watch in incidents),
+            funds,
+            DeploymentView(any(_is_in_other_pool(pool, *pair) for pair in incidents), trip),
         )
         replays = self.sender.send(lease, pool, round_)
         lost = sum(replay.call.lost for replay in replays)
@@ -107,7 +110,7 @@ class WatchJob:
             save_replays(session, pool, replays, result, now)
             saved = save_pool(session, pool, policy, result, replays, now)
             for id, watch in watches.items():
-                around = RoundFacts(self.tariffs.of(watch), panels[id], saved.failure, left)
+                around = RoundFacts(self.tariffs.of(watch), panels[id], saved.failure, funds.left)
                 save_watch(session, self.config, watch, replays, result, around)
             record_findings(session, self.config, result.findings, now)
         sent = [replay for replay in replays if replay.was_sent]

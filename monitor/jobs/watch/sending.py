@@ -55,8 +55,7 @@ class RoundSender:
         return [self._scored(probe, call, call.sent_at + shift) for probe, call in sent]
 
     def _scored(self, probe: Probe, call: CallOutcome, sent_at: datetime) -> ScoredReplay:
-        spent = call.cost if self.in_dollars else call.usage and call.usage.tokens
-        replay = ScoredReplay(probe, call, sent_at, spent or 0)
+        replay = ScoredReplay(probe, call, sent_at, call.spent(self.in_dollars))
         if call.answer:
             replay.served_as = self.labels.served_as(call.answer)
             card = attempt(lambda: score(self.scorer.load(probe.checks), replay.reply))

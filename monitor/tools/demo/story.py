@@ -82,7 +82,7 @@ def _config(folder: Path, stand_in: StandIn) -> Config:
         "key_file": "../demo.key",  # The demo writes nothing outside its own folder.
         "source": {"file": "logs.jsonl"},
         "endpoints": [{"name": "stand-in", "base_url": f"{stand_in.url}/v1"}],
-        "replay": {"panel_size": 30, "per_cycle": 30},
+        "replay": {"panel_size": 30, "per_cycle": 30, "tripwire": False},  # Its prompts were not recorded.
         "privacy": {"share_examples": ["*"]},
         "alerts": {"slack": {"webhook_url_env": _WEBHOOK_VARIABLE}},
     }

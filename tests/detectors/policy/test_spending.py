@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from detectors.policy.budget import Demand, allocate
+from detectors.policy.budget import Demand, Funds, allocate
 from detectors.policy.inputs import Miss, ProbeView, WatchView
 from detectors.policy.pool import PoolPolicy
 from detectors.policy.settings import DAY, HOUR, Settings
@@ -88,7 +88,7 @@ def test_a_clock_jump_releases_no_flood(jump):
     allocation = allocate(fixed, [Demand(0, 1, 1, 1)])
     watches = [WatchView(0, [ProbeView(0, "a", 1, 0)])]
     for now in (0, jump):
-        round_ = pool.begin(watches, allocation, fixed, now, left=fixed.daily_cap)
+        round_ = pool.begin(watches, allocation, fixed, now, Funds(fixed.daily_cap))
         result = round_.finish([Miss("error")] * len(round_.probes), now)
 
     assert len(round_.probes) <= 15

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from detectors.observation import Metric, Observation
-from detectors.policy.budget import Demand, allocate
+from detectors.policy.budget import Demand, Funds, allocate
 from detectors.policy.inputs import Miss, ObservedReply, ProbeView, Rejection, WatchView
 from detectors.policy.live import LiveLane
 from detectors.policy.memory import Memory
@@ -164,7 +164,7 @@ def test_findings_keep_their_order_whatever_vanishes_and_whatever_is_answered(sc
                 WatchView(w, [p for p in probes[w::3] if p.id not in absent], accepted=accepted)
                 for w in range(3)
             ]
-            round_ = pool.begin(watches, allocation, chosen, now, left=chosen.daily_cap)
+            round_ = pool.begin(watches, allocation, chosen, now, Funds(chosen.daily_cap))
             result = round_.finish([outcome] * len(round_.probes), now)
             pool = reloaded(pool)
             open_ = set() if accepted else open_

@@ -1,4 +1,4 @@
-"""One state for each watch, shape and answers, costs as tokens, what replicas share, and erasures."""
+"""One state for each watch, shape and answers, costs as tokens, what replicas share, erasures, tripwires."""
 
 import re
 from datetime import timedelta
@@ -30,6 +30,7 @@ def upgrade() -> None:
     _one_alert_for_each_endpoint()
     _tables_for_replicas()
     _erasures()
+    _tripwires()
     _names_of_fine_tuned_models()
     if op.get_bind().dialect.name == "postgresql":
         op.execute(Path(__file__).with_name("0002_views.sql").read_text())
@@ -147,6 +148,22 @@ def _erasures() -> None:
         op.execute(probes.update().filter_by(id=id).values(id_hashes=hashes))
     for column in ("record_hash", "user_hash"):
         op.drop_index(f"ix_probe_{column}")
+
+
+def _tripwires() -> None:
+    op.create_table(
+        "tripwire",
+        sa.Column("endpoint", sa.String(), primary_key=True),
+        sa.Column("model", sa.String(), primary_key=True),
+        sa.Column("sensor", sa.JSON(), nullable=False),
+        sa.Column("last_turn_at", _TIME),
+        sa.Column("failure", sa.String()),
+        sa.Column("trips", sa.JSON(), nullable=False),
+        sa.Column("tripped_at", _TIME),
+        sa.Column("tally_of", sa.String(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("spent", sa.Float(), nullable=False),
+    )
 
 
 def _names_of_fine_tuned_models() -> None:

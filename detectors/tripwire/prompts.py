@@ -1,0 +1,33 @@
+"""The tripwire's prompts. Stored readings know them by their place, so only add to the end."""
+
+from itertools import product
+
+# Each has many equally good answers, so that the likeliest tokens are close and a small change shows.
+_WAYS = (
+    "Name one {}. Name only.",
+    "Random {}:",
+    "Invent a name for a {}.",
+    "One word for a {}?",
+    "Rhyme with {}.",
+    "Guess my {}.",
+)
+_THINGS = (
+    "colour",
+    "fish",
+    "city",
+    "number",
+    "verb",
+    "tree",
+    "song",
+    "tool",
+    "planet",
+    "cake",
+    "bird",
+    "game",
+)
+
+# In this order, neighbours differ in both parts.
+PROMPTS = tuple(
+    _WAYS[(lap + place) % len(_WAYS)].format(thing)
+    for lap, (place, thing) in product(range(len(_WAYS)), enumerate(_THINGS))
+)

@@ -1,0 +1,1 @@
+"""Sends each deployment's tiny calls, and tells its pools of a trip."""
