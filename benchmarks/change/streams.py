@@ -5,12 +5,17 @@ import json
 import math
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
+
 from detectors import Change, PairedDetector
+from detectors.change.cusum import Cusum
+from detectors.change.history import History
 from detectors.change.paired import Kind
 
 RECORDED = Path(__file__).parents[2] / "monitor" / "tools" / "demo" / "replies"
@@ -18,7 +23,6 @@ UNSEEN = Path(__file__).parents[1] / "data" / "replies"
 BASELINE_ROUNDS, CHANGED_ROUNDS, LOOK_EVERY = 10, 12, 20
 REPLAYS_PER_FALSE_ALARM = 100_000
 KINDS = get_args(Kind)
-PROMPTS = [json.loads(line) for line in (RECORDED / "prompts.jsonl").read_bytes().splitlines()]
 
 
 @dataclass(frozen=True)
@@ -59,18 +63,26 @@ def _meets(check: dict[str, Any], text: str) -> bool:
             return bool(re.search(rf"\b{check['word']}\b", text, re.IGNORECASE)) is (kind == "include")
 
 
-def recorded_rows(variant: str) -> Iterator[Any]:
-    return map(json.loads, gzip.decompress((RECORDED / f"{variant}.jsonl.gz").read_bytes()).splitlines())
+def passes(prompt: dict[str, Any], text: str) -> int:
+    return int(all(_meets(check, text.strip()) for check in prompt["checks"]))
 
 
-def recorded(variant: str) -> Corpus:
-    checks = {prompt["id"]: prompt["checks"] for prompt in PROMPTS}
+def prompts_in(folder: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (folder / "prompts.jsonl").read_bytes().splitlines()]
+
+
+PROMPTS = prompts_in(RECORDED)
+
+
+def recorded_rows(variant: str, folder: Path = RECORDED) -> Iterator[Any]:
+    return map(json.loads, gzip.decompress((folder / f"{variant}.jsonl.gz").read_bytes()).splitlines())
+
+
+def recorded(variant: str, folder: Path = RECORDED) -> Corpus:
+    prompts = {prompt["id"]: prompt for prompt in prompts_in(folder)}
     return {
-        row["id"]: [
-            Reply(int(all(_meets(check, text.strip()) for check in checks[row["id"]])), text)
-            for text, _ in row["replies"]
-        ]
-        for row in recorded_rows(variant)
+        row["id"]: [Reply(passes(prompts[row["id"]], text), text) for text, _ in row["replies"]]
+        for row in recorded_rows(variant, folder)
     }
 
 
@@ -107,6 +119,18 @@ def alarms(
         batch = [(probe, reply.value(kind)) for probe, reply in stream[start : start + LOOK_EVERY]]
         if change := detector.update(batch):
             yield detector.replays, change
+
+
+class DaemonAlarm:
+    """The daemon's own rule for one watch, at the race's rate of false alarms."""
+
+    def __init__(self) -> None:
+        self._histories: dict[Any, History] = defaultdict(History)
+        self._sums = Cusum()
+
+    def take_round(self, replays: Stream) -> bool:
+        rows = [self._histories[probe].add(1 - one.passed, len(one.text), one.text) for probe, one in replays]
+        return self._sums.take_round(np.array(rows), 0, 1 / REPLAYS_PER_FALSE_ALARM)
 
 
 def delay(stream: Stream, kind: Kind) -> float:

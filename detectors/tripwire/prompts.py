@@ -2,6 +2,8 @@
 
 from itertools import product
 
+SYSTEM = "Be brief."  # Without one, many chat templates put in a longer one of their own.
+
 # Each has many equally good answers, so that the likeliest tokens are close and a small change shows.
 _WAYS = (
     "Name one {}. Name only.",

@@ -49,7 +49,7 @@ class Host:
 
     def script(self, call):
         """For `Provider.tiny_script`."""
-        reply = self.reply(call.prompt.text, call.prompt.max_tokens)
+        reply = self.reply(call.prompt.last_user_text, call.prompt.max_tokens)
         return Say(reply.text, logprobs=reply.logprobs if b"ogprobs" in call.payload else None)
 
     def take_turn(self, sensor, cycles=1, now=0, affordable=math.inf):

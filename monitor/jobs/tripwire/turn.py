@@ -5,7 +5,7 @@ from datetime import datetime
 
 from detectors.findings import Change
 from detectors.policy.settings import Settings
-from detectors.tripwire.prompts import PROMPTS
+from detectors.tripwire.prompts import PROMPTS, SYSTEM
 from detectors.tripwire.sensor import METHODS, Sensor, TinyReply
 from monitor.probes.costs import Tariff
 from monitor.providers import bodies
@@ -16,7 +16,7 @@ from monitor.replay.request import ReplayRequest
 from monitor.store.tables import Watch
 from monitor.store.tripwires import Tripwire
 
-_AT_ONCE = 3  # Few, so that the calls stop soon after a trip.
+_AT_ONCE = 2  # Few, so that the calls stop soon after a trip.
 _LEAST_CAP = {"openai-responses": 16}
 _FAILURES_IN_A_ROW = 3
 
@@ -80,7 +80,7 @@ class Turn:
         endpoint, model, method = self.tariff.endpoint, self.tariff.model, self.sensor.method
         api = api_at(endpoint, "openai-chat", model, served_it=False)
         cap = max(METHODS[method].output_tokens, _LEAST_CAP.get(api, 0))
-        messages = [{"role": "user", "content": PROMPTS[prompt]}]
+        messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": PROMPTS[prompt]}]
         chat = {"model": model, "messages": messages, "temperature": 0, "max_tokens": cap}
         body = bodies.translate(chat, "openai-chat", api)
         return ReplayRequest(
