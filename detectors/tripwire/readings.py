@@ -45,7 +45,8 @@ class Moves(NamedTuple):
     """How far a reading has moved, in two ways. If nothing changed, each is 0 on average."""
 
     novelty: float  # It is unlike all the usual ones. A large change gives this.
-    leaning: float  # A tie has broken. A small change gives this, and so does a host that wobbles.
+    # A tie has broken. A small change gives this, and so does a host that wobbles. None if there was no tie.
+    leaning: float | None
 
 
 @dataclass
@@ -66,7 +67,8 @@ class PromptReadings:
         # A broken tie gives nothing new. Its replies only agree with each other more than they did.
         alike = sum(their_away - distance(reading, earlier) for earlier, their_away in self.latest) / _LATEST
         self.latest = [*self.latest, (reading, away)][-_LATEST:]
-        return Moves(min(distances) - self.gap, away - self.spread + min(2 * self.spread, 1) * alike)
+        leaning = away - self.spread + min(2 * self.spread, 1) * alike if self.spread else None
+        return Moves(min(distances) - self.gap, leaning)
 
     def learn(self, reading: Reading) -> None:
         usual = self.usual = [*self.usual, reading][-MOST_USUAL:]

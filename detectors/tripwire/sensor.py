@@ -38,7 +38,7 @@ BUDGET_SHARE = 0.1
 LAPS_PER_CYCLE = 2
 TURNS_PER_CYCLE = 12
 _WARM_UP_PACE = 3
-_MOST_TIED = 9  # The others are steady prompts, on which a large change shows at the first call.
+_MOST_TIED = 12  # The others are steady prompts, on which a large change shows at the first call.
 _FEWEST_TO_JUDGE = 12
 _LAPS_TO_RENEW = 24  # Between two readings that join the usual ones, so that those come to span days.
 _MISSES_WHEN_NEW, _MISSES_WHEN_WARM = 4, 48  # In a row, before a method is given up.
@@ -121,7 +121,8 @@ class Sensor(Stored):
 
     def _test(self, moves: Moves, now: float) -> Change | None:
         least = METHODS[self.method].least_move
-        trips = [test.add(move, least, self.day, now) for test, move in zip(self.tests, moves, strict=True)]
+        pairs = zip(self.tests, moves, strict=True)
+        trips = [test.add(move, least, self.day, now) for test, move in pairs if move is not None]
         trip = next(filter(None, trips), None)
         for test in self.tests if trip else ():
             test.restart(self.day)

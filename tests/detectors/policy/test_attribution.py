@@ -67,6 +67,22 @@ def test_a_slow_slide_is_paged_before_it_ends_while_the_panel_turns_over():
     assert first - {probe.id for probe in daemon.panels[0]}
 
 
+@pytest.mark.parametrize(("lasts", "causes"), [(False, []), (True, ["prompt"])])
+def test_a_small_drop_beside_an_edit_pages_only_if_it_lasts(lasts, causes):
+    daemon = SimulatedDaemon([route := SimulatedRoute(logs_replies=True)], Settings(daily_cap=200))
+    daemon.most_per_watch = 25
+    daemon.run(4 * DAY)
+    edit(route, 0.12 * lasts)
+    route.traffic_drop = 0.12 * (not lasts)
+    daemon.run(DAY, until=lambda: daemon.lanes[0].signal.changes)
+    assert daemon.lanes[0].signal.changes[Metric.CONSTRAINTS].edited
+    daemon.run(4 * HOUR)
+    route.traffic_drop = 0
+    daemon.run(2 * DAY)
+
+    assert [page.cause for _, page in daemon.pages] == causes
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_harder_traffic_is_a_traffic_notice(seed):
     daemon = steady(route := SimulatedRoute(logs_replies=True), seed=seed)

@@ -89,7 +89,17 @@ def test_the_cap_holds_under_racing_replicas_and_opens_again_the_next_day(store)
     caps[0].settle(tickets[0], 40)
     assert (caps[1].reserve(61), bool(caps[1].reserve(60))) == (None, True)
     now += timedelta(days=1)
-    assert caps[2].reserve(1000)
+    assert (caps[2].reserve(1001), bool(caps[2].reserve(1000))) == (None, True)
+
+
+def test_a_months_budget_lends_a_day_half_of_what_earlier_days_left(store):
+    now = NOON
+    cap = DailyCap(store, BudgetConfig(usd_per_month=310), lambda: now)
+    assert cap.reserve(11) is None
+    for _ in range(4):
+        assert cap.reserve(7)
+        now += timedelta(days=2)  # A day on which the daemon was down saves nothing.
+    assert (cap.reserve(16.1), bool(cap.reserve(16)), cap.reserve(0.1)) == (None, True, None)
 
 
 @pytest.mark.parametrize("password", ["open@sesame", "open@sesame/1", "open@sesame?1"])
