@@ -29,10 +29,10 @@ test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # `make bench DATA=FOLDER` runs them all, and `make bench-race` runs one. See docs/benchmarks.md.
-BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates checks redaction \
+BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates tripwire tripwire_llama checks redaction \
 	redacted_prompts rehearse real_routes answers compare judge intake formats litellm_proxy llama oncall reports \
 	daemon commands round_trip
-READ_DATA := answers rehearse real_routes backtest checks judge redaction fit_names
+READ_DATA := race answers rehearse real_routes backtest checks judge redaction fit_names
 
 bench: $(BENCHMARKS:%=bench-%)
 

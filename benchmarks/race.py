@@ -1,26 +1,28 @@
-"""Race `PairedDetector` against its peers on the recorded replies.
+"""Race the paired test against its peers on recorded replies.
+
+python -m benchmarks.race [DATA_FOLDER]    (without the folder, the hosted models are left out)
 
 Each peer gets the threshold at which it raises one false alarm in 100,000 quiet replays of this very panel.
-Evidently keeps its defaults, and `PairedDetector` its guaranteed threshold.
+The daemon's rule and `PairedDetector` keep their guaranteed ones.
 """
 
 import math
+import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
 
 from benchmarks.change import peers, streams
-from benchmarks.change.streams import CHANGED_ROUNDS, KINDS, LOOK_EVERY, REPLAYS_PER_FALSE_ALARM, Stream
+from benchmarks.change.streams import CHANGED_ROUNDS, LOOK_EVERY, REPLAYS_PER_FALSE_ALARM, Corpus, Stream
 from benchmarks.tables import header, row
 from detectors.change.ranks import Floats
 
-QUIET_RUNS, CHANGED_RUNS = 400, 61
-PANEL = 120
-HORIZON = CHANGED_ROUNDS * PANEL
-ALLOWED = HORIZON / REPLAYS_PER_FALSE_ALARM
-CASES = [(variant, share) for variant in ("hidden", "int4") for share in (1.0, 0.5, 0.25)]
+QUIET_RUNS, CHANGED_RUNS = 400, 41
+SHARES = (1.0, 0.5, 0.25)
+HOSTED = ("gpt-3.5-turbo", "llama3-8b", "mixtral-8x7b", "gemini-1.5-pro")  # The first is replaced.
 ADWIN_DELTAS = (0.99, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.002)
 
 Statistic = Callable[[Stream], Floats]
@@ -35,8 +37,18 @@ def above(statistic: Statistic, threshold: float) -> Racer:
     return delay
 
 
+def horizon(stream: Stream) -> int:
+    return CHANGED_ROUNDS * len({probe for probe, _ in stream})
+
+
+def allowed(calm: list[Stream]) -> float:
+    """The share of quiet runs that may alarm."""
+    return horizon(calm[0]) / REPLAYS_PER_FALSE_ALARM
+
+
 def tuned(statistic: Statistic, calm: list[Stream]) -> Racer:
-    return above(statistic, float(np.quantile([statistic(stream).max() for stream in calm], 1 - ALLOWED)))
+    peaks = [statistic(stream).max() for stream in calm]
+    return above(statistic, float(np.quantile(peaks, 1 - allowed(calm))))
 
 
 def alarmed(racer: Racer, calm: list[Stream]) -> int:
@@ -48,46 +60,62 @@ def metric_peers(calm: list[Stream]) -> dict[str, Racer]:
     for metric in ("rate", "length"):
         adwins = (above(partial(peers.adwin, metric=metric, delta=delta), 0) for delta in ADWIN_DELTAS)
         racers[f"FOCuS, {metric}"] = tuned(partial(peers.focus, metric=metric), calm)
-        racers[f"ADWIN, {metric}"] = next(one for one in adwins if alarmed(one, calm) <= ALLOWED * len(calm))
+        racers[f"ADWIN, {metric}"] = next(
+            one for one in adwins if alarmed(one, calm) <= allowed(calm) * len(calm)
+        )
         racers[f"paired t, {metric}"] = tuned(partial(peers.paired_t, metric=metric), calm)
     return racers
 
 
-def print_lead(title: str, ours: list[float], rivals: list[list[float]]) -> None:
-    """Over the cases that anyone detects; no alarm counts as the horizon."""
+def lead(ours: list[float], rivals: list[list[float]], longest: int) -> str:
+    """The geometric mean and the least, over the cases that anyone detects. No alarm counts as `longest`."""
     pairs = [(min(theirs), mine) for mine, *theirs in zip(ours, *rivals, strict=True)]
-    ratios = [min(best, HORIZON) / min(mine, HORIZON) for best, mine in pairs if min(best, mine) < math.inf]
-    row(title, f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}")
+    ratios = [min(best, longest) / min(mine, longest) for best, mine in pairs if min(best, mine) < math.inf]
+    return f"{geometric_mean(ratios):.2f} ({min(ratios):.2f})"
 
 
-def main() -> None:
-    base = streams.recorded("base")
+def race(title: str, base: Corpus, variants: dict[str, Corpus]) -> None:
     calm = [streams.quiet(base, seed) for seed in range(QUIET_RUNS)]
-    variants = {name: streams.recorded(name) for name in ("hidden", "int4")}
-    runs = [
-        [streams.changed(base, variants[name], share, seed) for seed in range(CHANGED_RUNS)]
-        for name, share in CASES
-    ]
-    delays: dict[str, list[float]] = {}
-
-    def race(name: str, racer: Racer, false_alarms: int) -> None:
-        delays[name] = [median(map(racer, case)) for case in runs]
-        row(name, *map(streams.spelt, delays[name]), false_alarms)
-
-    header("test", *(f"{name} {share:.0%}" for name, share in CASES), f"alarms in {QUIET_RUNS} quiet runs")
-    for kind in KINDS:
-        false_alarms = sum(any(streams.alarms(stream, kind)) for stream in calm)
-        race(f"PairedDetector, {kind}", partial(streams.delay, kind=kind), false_alarms)
+    cases = {
+        f"{name} {share:.0%}": [streams.changed(base, variant, share, seed) for seed in range(CHANGED_RUNS)]
+        for name, variant in variants.items()
+        for share in SHARES
+    }
+    ours = {"the daemon's rule": streams.daemon_delay, "PairedDetector": partial(streams.delay, kind="reply")}
     on_metrics = metric_peers(calm)
+    delays = {}
+    header(title, *cases)
     others = {"MMD, text": tuned(peers.mmd, calm), "Evidently, defaults": above(peers.evidently, 0)}
-    for name, racer in (on_metrics | others).items():
-        race(name, racer, alarmed(racer, calm))
+    for name, racer in (ours | on_metrics | others).items():
+        delays[name] = [median(map(racer, runs)) for runs in cases.values()]
+        row(name, *map(streams.spelt, delays[name]))
 
-    header("replays needed, over those of `reply`", "geometric mean", "least")
-    ours, rivals = delays["PairedDetector, reply"], [delays[name] for name in on_metrics]
-    print_lead("best tuned peer on either metric", ours, rivals)
-    print_lead("best tuned peer, MMD included", ours, [*rivals, delays["MMD, text"]])
+    header("lead", "over the best peer on either metric", "with MMD too")
+    rivals = [delays[name] for name in on_metrics]
+    for name in ours:
+        leads = (
+            lead(delays[name], each, horizon(calm[0])) for each in (rivals, [*rivals, delays["MMD, text"]])
+        )
+        row(name, *leads)
+    some = calm[: QUIET_RUNS // 4]
+    false_alarms = sum(streams.daemon_alarm(stream) > 0 for stream in some)
+    expected = sum(map(len, some)) / REPLAYS_PER_FALSE_ALARM
+    print(f"\nThe daemon's rule alarmed in {false_alarms} of {len(some)} quiet runs; {expected:.1f} may.")
+    print(f"Evidently, which is not tuned, alarmed in {alarmed(others['Evidently, defaults'], some)}.")
+
+
+def main(data: Path | None) -> None:
+    for title, folder, names in (
+        ("SmolLM2-135M", streams.UNSEEN, ("hidden", "int4", "hotter")),
+        ("SmolLM2-360M, tuned on", streams.RECORDED, ("hidden", "int4")),
+    ):
+        race(
+            title, streams.recorded("base", folder), {name: streams.recorded(name, folder) for name in names}
+        )
+    if data:
+        models = {name: streams.hosted(data, "navigate", name) for name in HOSTED}
+        race(HOSTED[0], models.pop(HOSTED[0]), models)
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -86,6 +86,18 @@ def recorded(variant: str, folder: Path = RECORDED) -> Corpus:
     }
 
 
+def hosted(folder: Path, task: str, model: str, probes: int = 120) -> Corpus:
+    """Real runs at temperature 0. There are at most ten, so they are repeated to fill a stream."""
+    with gzip.open(folder / "hosted" / f"{task}.jsonl.gz", "rt") as lines:
+        questions = list(map(json.loads, lines))[:probes]
+    corpus = {}
+    for asked in questions:
+        runs = zip(asked["choices"][model], asked["replies"][model], strict=True)
+        replies = [Reply(int(choice == asked["truth"]), text or "") for choice, text in runs]
+        corpus[asked["id"]] = random.Random(str(asked["id"])).choices(replies, k=200)
+    return corpus
+
+
 def quiet(corpus: Corpus, seed: int, rounds: int = BASELINE_ROUNDS + CHANGED_ROUNDS) -> Stream:
     """Rounds with no change: replies are drawn with replacement."""
     rng, probes = random.Random(seed), sorted(corpus)
@@ -135,8 +147,21 @@ class DaemonAlarm:
 
 def delay(stream: Stream, kind: Kind) -> float:
     """Replays from the change to the first alarm. An alarm before the change counts as a miss."""
+    return _after_change(stream, next((taken for taken, _ in alarms(stream, kind)), 0))
+
+
+def daemon_delay(stream: Stream) -> float:
+    return _after_change(stream, daemon_alarm(stream))
+
+
+def daemon_alarm(stream: Stream) -> int:
+    """The replays that the daemon's rule takes to its first alarm, or 0."""
+    alarm, ends = DaemonAlarm(), range(LOOK_EVERY, len(stream) + 1, LOOK_EVERY)
+    return next((end for end in ends if alarm.take_round(stream[end - LOOK_EVERY : end])), 0)
+
+
+def _after_change(stream: Stream, taken: int) -> float:
     start = BASELINE_ROUNDS * len({probe for probe, _ in stream})
-    taken = next((taken for taken, _ in alarms(stream, kind)), 0)
     return taken - start if taken > start else math.inf
 
 

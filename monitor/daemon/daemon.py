@@ -68,7 +68,7 @@ class Daemon:
     def cycle(self) -> None:
         """One intake, one turn for every tripwire, one round for every pool, and one delivery."""
         self._worker.run_in_turn("intake", self._jobs.intake.run)
-        self._worker.run_in_turn("tripwire", self._jobs.tripwire.run)
+        guarded(self._worker.run_in_turn, "tripwire", self._jobs.tripwire.run)
         self.rounds.run_all()
         self._review_health()
         self._worker.run_in_turn("notify", self._jobs.notify.run)

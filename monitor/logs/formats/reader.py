@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from detectors.conversation import JsonObject
+from detectors.tripwire.prompts import is_tripwire_call
 from monitor.config.formats import FormatConfig
 from monitor.logs.duplicates import counted_once
 from monitor.logs.exchange import Exchange, Skip
@@ -106,7 +107,8 @@ class RecordReader:
                 fields["format"],
                 span_of(fields),
             )
-        return Skip("own_replay") if line.has_replay_mark and _is_own_replay(exchange) else exchange
+        is_ours = (line.has_replay_mark and _is_own_replay(exchange)) or is_tripwire_call(exchange.prompt)
+        return Skip("own_replay") if is_ours else exchange
 
     def _with_envelope(self, exchange: Exchange, envelope: JsonObject, line: _Line) -> Exchange:
         """Filters see the envelope's fields too, such as the pod's namespace."""

@@ -127,3 +127,10 @@ def test_it_sends_nothing_when_it_is_off_or_nothing_is_replayed(world, settings)
     world.traffic()
     world.run(2)
     assert (world.provider.tiny_calls, tripwire(world)) == ([], None)
+
+
+def test_its_calls_are_not_watched_when_a_gateway_logs_them_without_the_mark(world):
+    world.traffic()
+    world.write(*(world.record(text, system=SYSTEM, route="echo", reply="Blue") for text in PROMPTS))
+    world.run(1)
+    assert set(world.status()) == {"orders"}
