@@ -26,7 +26,8 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	@# Many tests wait for a lease, a time-out or a server, so even two cores keep three workers busy.
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # `make bench DATA=FOLDER` runs them all, and `make bench-race` runs one. See docs/benchmarks.md.
 BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates tripwire tripwire_llama checks redaction \

@@ -2,10 +2,12 @@
 
 import logging
 import os
+import sqlite3
 from contextlib import closing
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import Engine, event
 
 from tests.support.kafka import KafkaBroker
 from tests.support.kubernetes import Cluster
@@ -15,6 +17,12 @@ from tests.support.world import World
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+
+@event.listens_for(Engine, "connect")
+def _never_wait_for_the_disk(connection, _):
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
 
 
 def _serve(server):

@@ -21,6 +21,7 @@ from monitor.store.incidents import Incident
 from monitor.store.leases import LeaseRow
 from monitor.store.panels import active_pools
 from monitor.tools.status import status_rows
+from tests.support.forks import run_forked
 from tests.support.provider import Provider
 from tests.support.slack import SlackStub
 
@@ -33,10 +34,11 @@ ITEMS = ["kettle", "lamp", "chair", "blender", "backpack", "pillow", "toaster", 
 
 
 def driftpanel(*words, **options):
-    """Run the real command."""
-    return subprocess.run(
-        [DRIFTPANEL, *map(str, words)], capture_output=True, text=True, timeout=300, **options
-    )
+    """Run the real command in a process of its own. With `options`, that is the installed script."""
+    words = list(map(str, words))
+    if not options:
+        return run_forked(words)
+    return subprocess.run([DRIFTPANEL, *words], capture_output=True, text=True, timeout=300, **options)
 
 
 def json_lines(result):

@@ -67,7 +67,9 @@ def test_state_stops_growing():
 
 def test_no_text_is_remembered():
     pool, probe = PoolPolicy(), ProbeView(0, "a", 1, 0)
-    round_ = pool.begin([WatchView(0, [probe])], allocate(CYCLES, [Demand(0, 1, 1, 1)]), CYCLES, 0, left=100)
+    round_ = pool.begin(
+        [WatchView(0, [probe])], allocate(CYCLES, [Demand(0, 1, 1, 1)]), CYCLES, 0, Funds(100)
+    )
     round_.finish([ObservedReply(Observation({}, 9, "Quillfern"), "Quillfern")] * len(round_.probes), 0)
 
     assert probe.memory.depth == 20

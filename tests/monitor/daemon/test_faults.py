@@ -1,6 +1,5 @@
 """Faults on the real broker and database. None may lose anything, count anything twice, or pass for drift."""
 
-import multiprocessing
 import os
 import resource
 import signal
@@ -14,6 +13,7 @@ from detectors.policy.memory import Memory
 from monitor.store.incidents import HealthAlert
 from monitor.store.tables import Probe, Replay, Watch
 from monitor.store.tallies import DayTally
+from tests.support.forks import FORKS, fork
 from tests.support.provider import Fault, Say
 from tests.support.world import FENCED, GOOD, wait_for
 
@@ -53,17 +53,13 @@ def assert_a_change_is_still_paged(world):
 
 
 def test_fifty_kills_at_random_moments(production):
-    world, forks = production, multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(["tests.support.doomed"])
-    from tests.support.doomed import cycle_for_ever
-
+    world = production
     world.configure(replay={"budget": {"tokens_per_day": 10**9}})
 
     def start_and_kill():
         world.traffic(10)
-        started, sender = forks.Pipe()
-        daemon = forks.Process(target=cycle_for_ever, args=(world.config_path, sender))
-        daemon.start()
+        started, sender = FORKS.Pipe()
+        daemon = fork("cycle_for_ever", world.config_path, sender)
         assert started.poll(120)
         time.sleep(world.random.uniform(0, 0.9))
         daemon.kill()

@@ -1,13 +1,26 @@
-"""A daemon to be killed at a random moment. Children fork from a server that has loaded this module."""
+"""What the fork server loads once, and what its children then run. See `forks.py`."""
 
+import os
 import secrets
+import sys
 
+from monitor.cli.main import main
 from monitor.config import Config, load_config
 from monitor.daemon.daemon import Daemon
 from monitor.privacy.redactor import Redactor
 from monitor.store.database import open_store
 
 Redactor(Config().privacy, secrets.token_bytes()).text("Load the name model once, before any fork.")
+
+
+def run_command(words, environment, folder):
+    """As the console script would, with its output in files."""
+    os.environ.clear()
+    os.environ.update(environment)
+    for stream, name in ((sys.stdout, "stdout"), (sys.stderr, "stderr")):
+        os.dup2(os.open(folder / name, os.O_WRONLY | os.O_CREAT), stream.fileno())
+    sys.argv = ["driftpanel", *words]
+    main()
 
 
 def cycle_for_ever(config_path, started):
