@@ -33,7 +33,7 @@ test: install
 BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates tripwire tripwire_llama checks redaction \
 	redacted_prompts rehearse real_routes answers compare judge intake formats litellm_proxy llama oncall reports \
 	daemon commands round_trip
-READ_DATA := race answers rehearse real_routes backtest checks judge redaction fit_names
+READ_DATA := tripwire_llama race answers rehearse real_routes backtest checks judge redaction fit_names
 
 bench: $(BENCHMARKS:%=bench-%)
 

@@ -14,7 +14,7 @@ ALIAS = "smol"
 
 
 @contextmanager
-def llama_server(size="135M", quantisation="Q8_0", port=None, slots=1, more_options=()):
+def llama_server(size="135M", quantisation="Q8_0", port=None, slots=1, more_options=(), context=256):
     """The base URL of a server for SmolLM2-Instruct in this size, which takes `slots` requests at once."""
     programs = conda_bin("llama", "llama.cpp=*=cpu*")
     full, weights = (TOOLS / "llama" / f"{size}-{name}.gguf" for name in ("F16", quantisation))
@@ -24,9 +24,8 @@ def llama_server(size="135M", quantisation="Q8_0", port=None, slots=1, more_opti
         quantise = [programs / "llama-quantize", full, weights, quantisation, "1"]
         subprocess.run(quantise, check=True, capture_output=True)
     port = port or free_ports(1)[0]
-    options = (
-        f"--host 127.0.0.1 --port {port} -c {max(2048, 256 * slots)} -np {slots} -t 1 --alias {ALIAS}".split()
-    )
+    tokens = max(2048, context * slots)
+    options = f"--host 127.0.0.1 --port {port} -c {tokens} -np {slots} -t 1 --alias {ALIAS}".split()
     command = [programs / "llama-server", "-m", weights, *options, *more_options]
     server = subprocess.Popen(command, stderr=subprocess.DEVNULL)
 

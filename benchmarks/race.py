@@ -17,6 +17,7 @@ import numpy as np
 
 from benchmarks.change import peers, streams
 from benchmarks.change.streams import CHANGED_ROUNDS, LOOK_EVERY, REPLAYS_PER_FALSE_ALARM, Corpus, Stream
+from benchmarks.change.to_a_page import replays_to_a_page
 from benchmarks.tables import header, row
 from detectors.change.ranks import Floats
 
@@ -89,6 +90,8 @@ def race(title: str, base: Corpus, variants: dict[str, Corpus]) -> None:
     for name, racer in (ours | on_metrics | others).items():
         delays[name] = [median(map(racer, runs)) for runs in cases.values()]
         row(name, *map(streams.spelt, delays[name]))
+    paged = (replays_to_a_page(base, variant, share) for variant in variants.values() for share in SHARES)
+    row("to a page", *map(streams.spelt, paged))
 
     header("lead", "over the best peer on either metric", "with MMD too")
     rivals = [delays[name] for name in on_metrics]

@@ -7,6 +7,7 @@ import math
 import sys
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import product
 from random import Random
 from statistics import median
 
@@ -113,19 +114,14 @@ def saving():
             row(f"${dollars:,}", method, day, name, met, f"{median(minutes):.0f}", f"${median(cost):.2f}")
 
 
-def wobble(days=365):
+def wobble(days=180):
     """Beside the same customer with no tripwire. All six deployments are taken to fare as this one does."""
-    header("a month", "tripwire", "daily wobble", "false trips a year", "their share of the budget", "pages")
-    for dollars in (60,):
-        quiet = Customer(dollars, None, 0)
-        quiet.run(days * DAY)
-        for logprobs in (True, False):
-            for size in (0.05, 0.15, 0.4):
-                world = Customer(dollars, Host(0, logprobs, wobble=size), 0)
-                world.run(days * DAY)
-                extra = (world.daemon.replays - quiet.daemon.replays) * REPLAY * DEPLOYMENTS
-                method, share = "log probabilities" if logprobs else "ties", extra / (dollars * days / 31)
-                row(f"${dollars}", method, size, world.trips, f"{share:.1%}", len(world.daemon.pages))
+    header("tripwire", "daily wobble", f"false trips in {days} days", "their share of $60 a month", "pages")
+    (quiet := Customer(60, None, 0)).run(days * DAY)
+    for method, size in product(("log probabilities", "ties"), (0.05, 0.15, 0.4)):
+        (world := Customer(60, Host(0, method != "ties", wobble=size), 0)).run(days * DAY)
+        extra = (world.daemon.replays - quiet.daemon.replays) * REPLAY * DEPLOYMENTS
+        row(method, size, world.trips, f"{extra / (60 * days / 31):.1%}", len(world.daemon.pages))
 
 
 if __name__ == "__main__":

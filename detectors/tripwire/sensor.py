@@ -9,7 +9,6 @@ from detectors.stored import Stored
 from detectors.tripwire.noise import NoiseTest
 from detectors.tripwire.prompts import PROMPTS
 from detectors.tripwire.readings import (
-    FEWEST_USUAL,
     MOST_USUAL,
     Moves,
     PromptReadings,
@@ -25,20 +24,21 @@ Unfit = Literal["rejected", "empty", "constant", "random"]  # Why neither method
 class Method(NamedTuple):
     prompts: int
     search_laps: int  # Over all of `PROMPTS`, to find those whose replies vary.
-    least_move: float
+    least_novelty: float  # A lost cache, or a batch of another size, can move replies nearly this far.
     output_tokens: int
 
 
 METHODS: dict[MethodName, Method] = {
-    "logprobs": Method(prompts=12, search_laps=0, least_move=0.04, output_tokens=1),
+    "logprobs": Method(prompts=12, search_laps=0, least_novelty=0.1, output_tokens=1),
     # Each further token is another chance to meet a tie, and costs little beside the prompt.
-    "ties": Method(prompts=18, search_laps=3, least_move=0.12, output_tokens=4),
+    "ties": Method(prompts=18, search_laps=3, least_novelty=0.15, output_tokens=4),
 }
 BUDGET_SHARE = 0.1
 LAPS_PER_CYCLE = 2
 TURNS_PER_CYCLE = 12
 _WARM_UP_PACE = 3
 _MOST_TIED = 12  # The others are steady prompts, on which a large change shows at the first call.
+_LEANING_PROMPTS = 1.5  # The least leaning, over the number of ties. One broken tie must not trip it.
 _FEWEST_TO_JUDGE = 12
 _LAPS_TO_RENEW = 24  # Between two readings that join the usual ones, so that those come to span days.
 _MISSES_WHEN_NEW, _MISSES_WHEN_WARM = 4, 48  # In a row, before a method is given up.
@@ -106,7 +106,8 @@ class Sensor(Stored):
             self.watched = {prompt: PromptReadings() for prompt in self.watched}  # This is the new normal.
             return trip
         is_due = len(readings.usual) < MOST_USUAL or self.turn // len(self.watched) % _LAPS_TO_RENEW == 0
-        if len(readings.usual) < FEWEST_USUAL or (is_due and not any(test.is_rising for test in self.tests)):
+        is_stray = moves and moves.novelty > METHODS[self.method].least_novelty  # It must count only once.
+        if not moves or ((is_due or is_stray) and not any(test.is_rising for test in self.tests)):
             readings.learn(reading)
         return None
 
@@ -120,10 +121,12 @@ class Sensor(Stored):
             test.trips = [trip for trip in test.trips if trip[0] < self.day - 1]
 
     def _test(self, moves: Moves, now: float) -> Change | None:
-        least = METHODS[self.method].least_move
-        pairs = zip(self.tests, moves, strict=True)
-        trips = [test.add(move, least, self.day, now) for test, move in pairs if move is not None]
-        trip = next(filter(None, trips), None)
+        of_novelty, of_leaning = self.tests
+        trip = of_novelty.add(moves.novelty, METHODS[self.method].least_novelty, self.day, now)
+        if self.method == "ties" and moves.leaning is not None:
+            ties = sum(readings.spread > 0 for readings in self.watched.values())
+            least = _LEANING_PROMPTS / min(ties, _MOST_TIED)
+            trip = of_leaning.add(moves.leaning, least, self.day, now) or trip
         for test in self.tests if trip else ():
             test.restart(self.day)
         return trip

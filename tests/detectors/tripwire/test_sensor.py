@@ -60,12 +60,12 @@ def test_it_finds_the_tied_prompts_and_trips_when_the_ties_break():
 
 
 def test_it_learns_a_daily_wobble_and_still_trips_on_a_change():
-    sensor, by_day = warm(host := Host(wobble=0.15)), []
+    sensor, by_day = warm(host := Host(wobble=0.25)), []
     for host.day in range(12):
         by_day.append(len(run(host, sensor, 24)[1]))
     assert 0 < sum(by_day[:5]) <= 4
     assert sum(by_day[5:]) == 0
-    host.change = 1
+    host.change = 1.5
     assert len(run(host, sensor, 2)[1]) == 1
 
 
