@@ -38,6 +38,7 @@ class Customer:
     seed: int
     sensor: Sensor = field(default_factory=Sensor)
     trips: int = 0
+    surged: int = 0  # Replays while a trip was being looked into.
 
     def __post_init__(self):
         ranks, steady = [1 / (rank + 5) for rank in range(60)], dict.fromkeys(PROMPTS, replies(3))
@@ -47,14 +48,15 @@ class Customer:
         ]
         self.daemon = RealDaemon(routes, Settings(self.dollars / 31, saves=True), self.seed, only=HIT)
 
-    def run(self, seconds, turns=1, until=lambda: False):
+    def run(self, seconds, turns=1):
         """`turns` is how often in a cycle the tripwire has one."""
         daemon = self.daemon
         affordable = BUDGET_SHARE * daemon.settings.daily_cap / DEPLOYMENTS / 24 / TINY_CALL
         for _ in range(round(seconds / HOUR * turns)):
-            daemon.run(HOUR / turns, until)
-            if until():
-                return
+            states, before = daemon.jobs[0].pool.watches.values(), daemon.replays
+            surging = any(state.case and state.case.tripped for state in states)
+            daemon.run(HOUR / turns)
+            self.surged += surging * (daemon.replays - before)
             if self.host:
                 self.host.day = int(daemon.now // DAY)
                 calls, trip = self.host.take_turn(self.sensor, 1 / turns, daemon.now, affordable)
@@ -100,7 +102,7 @@ def minutes_to_page(world, change, branch):
 def saving():
     header("a month", "tripwire", "day", "20 points of answers", "in 2 hours", "median minutes", "that day")
     cases = [(60, "log probabilities", 45), (60, "ties", 45), (60, "log probabilities", 28), (60, "none", 45)]
-    cases += [(dollars, "none", 14) for dollars in (600, 1200, 2400)]
+    cases += [(dollars, "none", 14) for dollars in (600, 2400)]
     for dollars, method, day in cases:
         hosts = (Host(seed, method != "ties") if method != "none" else None for seed in range(WORLDS))
         worlds = [Customer(dollars, host, seed) for seed, host in enumerate(hosts)]
@@ -115,12 +117,11 @@ def saving():
 
 
 def wobble(days=180):
-    """Beside the same customer with no tripwire. All six deployments are taken to fare as this one does."""
+    """All six deployments are taken to fare as this one does."""
     header("tripwire", "daily wobble", f"false trips in {days} days", "their share of $60 a month", "pages")
-    (quiet := Customer(60, None, 0)).run(days * DAY)
     for method, size in product(("log probabilities", "ties"), (0.05, 0.15, 0.4)):
         (world := Customer(60, Host(0, method != "ties", wobble=size), 0)).run(days * DAY)
-        extra = (world.daemon.replays - quiet.daemon.replays) * REPLAY * DEPLOYMENTS
+        extra = world.surged * REPLAY * DEPLOYMENTS
         row(method, size, world.trips, f"{extra / (60 * days / 31):.1%}", len(world.daemon.pages))
 
 

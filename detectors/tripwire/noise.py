@@ -19,7 +19,7 @@ _LOG_QUIET_CALLS = 12  # With steady noise, a false trip would take about e to t
 _HEIGHT = 14  # Of a trip, in minimum effects, at least.
 _LARGEST_STEP = 0.3  # So a trip takes four calls, and a stray reply from another host is not enough.
 _RISING = 0.35  # More than one stray reply gives.
-_WOBBLE_DAYS = 30
+_WOBBLE_DAYS = 90
 _ABOVE_WOBBLE = 1.5
 _MOST_TAUGHT = 4  # Times the minimum effect. A real change that did no harm must not deafen the tripwire.
 
@@ -72,9 +72,9 @@ class NoiseTest:
         self.rising, self.progress, self.stretch = [], 0, []
 
     def _wobble(self, day: float) -> float:
-        """The second largest, since what happened once may have been a real change."""
+        """From the third largest, since a real change and its roll-back make two."""
         sizes = [size for at, size in (*self.peaks.items(), *self.trips) if day - at <= _WOBBLE_DAYS]
-        return _ABOVE_WOBBLE * sorted([0, 0, *sizes])[-2]
+        return _ABOVE_WOBBLE * sorted([0, 0, 0, *sizes])[-3]
 
     def _settle(self, day: float) -> None:
         self.calm = (self.calm + self.rising)[-_MOVES_KEPT:]
