@@ -56,7 +56,7 @@ class Scenario:
     every: float = HOUR
     probe_life: float = 90 * DAY
     paced: bool = True
-    seed: int = 0
+    installations: int = 1  # Each runs for its share of the years.
 
 
 SCENARIOS = [
@@ -70,31 +70,45 @@ SCENARIOS = [
     Scenario("five distinct prompts", 4, route={"distinct": 5}),
     Scenario("probes renewed every 14 days", 4, probe_life=14 * DAY),
     Scenario("8% errors, and 60% for half a day in five", 4, outages),
-    Scenario("shifting traffic, two edits a week", 4, shifting_mix, {"logs_replies": True}),
-    Scenario("the same with another seed", 4, shifting_mix, {"logs_replies": True}, seed=1),
+    Scenario("shifting traffic, two edits a week", 8, shifting_mix, {"logs_replies": True}, installations=2),
+    # Until a route has seen its traffic shift, it cannot know such a level for a usual one.
+    Scenario("the same, in the first ten weeks", 4, shifting_mix, {"logs_replies": True}, installations=20),
 ]
 
 
-def run(scenario: Scenario) -> None:
+def live(scenario: Scenario, seed: int) -> tuple[int, int, int, int]:
+    """One installation's alarms, notices, pages and replays."""
     routes = [SimulatedRoute(**scenario.route) for _ in range(scenario.watches)]
     cap = scenario.watches * scenario.daily / 0.7
-    settings = Settings(cap, scenario.every, probe_life=scenario.probe_life, paced=scenario.paced)
-    daemon = SimulatedDaemon(routes, settings, scenario.seed)
+    settings = Settings(cap, every=scenario.every, probe_life=scenario.probe_life, paced=scenario.paced)
+    daemon = SimulatedDaemon(routes, settings, seed)
     daemon.most_per_watch = 15
     alarms = set()
-    while daemon.now < scenario.years * 365 * DAY:
+    while daemon.now < scenario.years / scenario.installations * 365 * DAY:
         scenario.script(daemon)
         daemon.run(scenario.every)
         for place, job in enumerate(daemon.jobs):
             alarms |= {(place, state.case.opened) for state in job.pool.watches.values() if state.case}
     pages = len({time for time, _ in daemon.pages})  # Routes that are named together share a page.
-    notices = sum(finding.event == "notice" for _, finding in daemon.findings)
+    return (
+        len(alarms),
+        sum(finding.event == "notice" for _, finding in daemon.findings),
+        pages,
+        daemon.replays,
+    )
+
+
+def run(scenario: Scenario) -> None:
+    lives = (
+        live(scenario, 100 * scenario.installations + number) for number in range(scenario.installations)
+    )
+    alarms, notices, pages, replays = map(sum, zip(*lives, strict=True))
     bound = chi2.ppf(0.95, 2 * pages + 2) / 2 / scenario.years
-    extra = daemon.replays / (scenario.watches * scenario.daily * scenario.years * 365) - 1
+    extra = replays / (scenario.watches * scenario.daily * scenario.years * 365) - 1
     row(
         scenario.name,
         f"{scenario.watches} x {scenario.years:g}",
-        len(alarms),
+        alarms,
         notices,
         pages,
         f"{bound:.2f}",

@@ -23,6 +23,7 @@ from detectors.change.ranks import Floats
 
 QUIET_RUNS, CHANGED_RUNS = 400, 41
 SHARES = (1.0, 0.5, 0.25)
+SMALL_SHARES = (0.1, 0.03)  # For swaps so plain that most tests alarm at their first look.
 HOSTED = ("gpt-3.5-turbo", "llama3-8b", "mixtral-8x7b", "gemini-1.5-pro")  # The first is replaced.
 ADWIN_DELTAS = (0.99, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.002)
 
@@ -75,12 +76,12 @@ def lead(ours: list[float], rivals: list[list[float]], longest: int) -> str:
     return f"{geometric_mean(ratios):.2f} ({min(ratios):.2f})"
 
 
-def race(title: str, base: Corpus, variants: dict[str, Corpus]) -> None:
+def race(title: str, base: Corpus, variants: dict[str, Corpus], shares: tuple[float, ...] = SHARES) -> None:
     calm = [streams.quiet(base, seed) for seed in range(QUIET_RUNS)]
     cases = {
         f"{name} {share:.0%}": [streams.changed(base, variant, share, seed) for seed in range(CHANGED_RUNS)]
         for name, variant in variants.items()
-        for share in SHARES
+        for share in shares
     }
     ours = {"the daemon's rule": streams.daemon_delay, "PairedDetector": partial(streams.delay, kind="reply")}
     on_metrics = metric_peers(calm)
@@ -90,7 +91,7 @@ def race(title: str, base: Corpus, variants: dict[str, Corpus]) -> None:
     for name, racer in (ours | on_metrics | others).items():
         delays[name] = [median(map(racer, runs)) for runs in cases.values()]
         row(name, *map(streams.spelt, delays[name]))
-    paged = (replays_to_a_page(base, variant, share) for variant in variants.values() for share in SHARES)
+    paged = (replays_to_a_page(base, variant, share) for variant in variants.values() for share in shares)
     row("to a page", *map(streams.spelt, paged))
 
     header("lead", "over the best peer on either metric", "with MMD too")
@@ -117,7 +118,9 @@ def main(data: Path | None) -> None:
         )
     if data:
         models = {name: streams.hosted(data, "navigate", name) for name in HOSTED}
-        race(HOSTED[0], models.pop(HOSTED[0]), models)
+        base = models.pop(HOSTED[0])
+        for shares in (SHARES, SMALL_SHARES):
+            race(HOSTED[0], base, models, shares)
 
 
 if __name__ == "__main__":
