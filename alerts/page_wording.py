@@ -194,6 +194,8 @@ def one_line(incident: IncidentSummary) -> str:
 
 def place(incident: IncidentSummary) -> str:
     """`support (gpt-4o)`."""
+    if incident.is_a_trip:
+        return f"{incident.model} at {incident.endpoint}"
     return f"{incident.route} ({incident.model}{f', host {incident.host}' if incident.host else ''})"
 
 
@@ -255,7 +257,7 @@ def _faults(incident: IncidentSummary) -> str:
 
 def _reach(page: PageSummary) -> str:
     words = []
-    if page.traffic_share:
+    if page.traffic_share and not page.lead.is_a_trip:
         requests = count(round(float(f"{page.requests_per_day:.2g}")), "request")
         volume = f", about {requests} a day" if page.requests_per_day >= 1 else ""
         words.append(f"{percent(page.traffic_share)} of watched traffic{volume}.")

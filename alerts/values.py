@@ -82,6 +82,11 @@ class IncidentSummary:
         return self.state == "open" and not self.quiet and not self.muted_until
 
     @property
+    def is_a_trip(self) -> bool:
+        """Then it is about the whole deployment, and its route only holds the notice."""
+        return any(change.lane == "tripwire" for change in self.changes)
+
+    @property
     def worst_first(self) -> list[Change]:
         told = (change for change in self.changes if change.metric not in self.explained)
         return sorted(told, key=weight, reverse=True)

@@ -14,7 +14,6 @@ from detectors.policy.thresholds import SURGE_REPLIES
 HORIZON = 7 * DAY
 DROPS = (0.05, 0.1, 0.2, 0.3, 0.5)
 SETTLED_DAYS = 14  # Of calm replays, after which a deeper baseline adds little.
-CYCLES_TO_TRIP = 1 / 3  # For a change that the tripwire sees, when it has all its calls.
 _WITHIN_PROBES = 0.75  # The share of the variance that pairing leaves.
 _CLEAR = 4.5  # Standard errors at which replays usually bear out a drop in the logs.
 
@@ -34,7 +33,7 @@ class Coverage:
 
 
 def delay(
-    coverage: Coverage, drop: float, threshold: float, settings: Settings, trips: bool = False
+    coverage: Coverage, drop: float, threshold: float, settings: Settings, trips_after: float = math.inf
 ) -> float:
     """Seconds, by the quicker of the two lanes; infinite if it takes over a week."""
     daily, margin = coverage.replays_per_day, drop - settings.min_rate_drop
@@ -57,10 +56,8 @@ def delay(
     # The first third of the evidence comes at the calm pace. Short surges hurry the rest, while they may.
     calm = max(to_alarm / 3, to_alarm - min(short_surge_allowance(daily), daily))
     wait = settings.every / 2 + calm / daily * DAY + confirming(replays(thresholds.PAST_MINIMUM, margin))
-    if trips and replays(thresholds.NOISE, drop) < thresholds.TRIP_REPLIES:  # Else the surge ends too soon.
-        wait = min(
-            wait, CYCLES_TO_TRIP * settings.every + confirming(replays(thresholds.PAST_MINIMUM, margin))
-        )
+    if replays(thresholds.NOISE, drop) < thresholds.TRIP_REPLIES:  # Else the surge ends too soon.
+        wait = min(wait, trips_after + confirming(replays(thresholds.PAST_MINIMUM, margin)))
     # A change in the logs that one surge cannot bear out with room to spare is put down to traffic.
     if coverage.logged_per_day and replays(_CLEAR, drop) < SURGE_REPLIES * 3 / 4:
         logged = 2 * variance * math.log(thresholds.VALUES_PER_FALSE_ALARM) / drop**2

@@ -160,25 +160,24 @@ def show_totals(bill: ProjectedBill, config: Config) -> None:
 
 def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> None:
     routes, settings = [w.route for w in workloads], config.policy()
-    ways = (False, True) if config.replay.tripwire else (False,)
+    trip = plan.seconds_to_trip(workloads, settings)
     for kind, what, sizes, delays_of in (
         ("delay", "the pass rate falls", _DROPS, plan.delays),
         ("answers_delay", "the answers change", _ANSWER_DROPS, plan.answer_delays),
     ):
         table = _table([f"time to a page, if {what} on"], [f"{size * 100:.0f} points" for size in sizes])
         for place, (scope, hit) in enumerate(plan.scopes(workloads).items()):
-            # A trip is about a whole deployment, which is the first scope.
-            drops = [Drop(size, trips) for trips in ways[: 1 if place else 2] for size in sizes]
+            ways = {scope: math.inf}
+            if config.replay.tripwire and not place:  # A trip is about a whole deployment, which comes first.
+                ways["  and the tripwire trips"] = trip
+            drops = [Drop(size, after) for after in ways.values() for size in sizes]
             with notes.status("Simulating"):
                 found = dict(zip(drops, delays_of(routes, hit, settings, drops), strict=True))
-            for trips in sorted({drop.trips for drop in drops}):
-                name = "  and the tripwire trips" if trips else scope
-                table.add_row(name, *(_span(found[Drop(size, trips)]) for size in sizes))
+            for name, after in ways.items():
+                table.add_row(name, *(_span(found[Drop(size, after)]) for size in sizes))
             for size in sizes if as_json else ():
-                alone, tripped = (_hours(found.get(Drop(size, trips), math.inf)) for trips in (False, True))
-                print_json(
-                    {"kind": kind, "scope": scope, "drop": size, "hours": alone, "hours_if_tripped": tripped}
-                )
+                facts = {"kind": kind, "scope": scope, "drop": size, "hours": _hours(found[Drop(size)])}
+                print_json(facts | {"hours_if_tripped": _hours(found.get(Drop(size, trip), math.inf))})
         if not as_json:
             results.print()
             results.print(table)

@@ -31,6 +31,7 @@ _SHORTEST_SPAN = timedelta(seconds=2)
 _SCORED = 200  # Replies from which a route's pass rate is estimated.
 _ASSUMED_PASS_RATE = 0.85
 _USUAL_ANSWERS = 0.95  # The share of replays that give their probe's usual answer while nothing changes.
+_CYCLES_TO_TRIP = 1 / 3  # For a plain change, when the tripwire has all its calls.
 _LEAST_COST = 1e-4  # Free models still need a cap above zero.
 
 
@@ -126,7 +127,7 @@ def delays(
     share = allocation.shares[hit[0]]
     daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)
     coverage = Coverage(daily, share.sampled_per_day * route.logs_replies, route.pass_rate).settled(settings)
-    return [delay(coverage, size, allocation.threshold, settings, trips) for size, trips in drops]
+    return [delay(coverage, size, allocation.threshold, settings, trip) for size, trip in drops]
 
 
 def answer_delays(
@@ -177,15 +178,20 @@ def bill(workloads: Sequence[Workload], config: Config) -> ProjectedBill:
         watches,
         _cost(workloads, [watch.probes * WARM_REPLIES for watch in watches]),
         _cost(workloads, [watch.replays_per_day * DAYS_A_MONTH for watch in watches]),
-        _tripwires(workloads, settings) if config.replay.tripwire else 0,
+        _tripwires(workloads, settings)[0] if config.replay.tripwire else 0,
     )
 
 
-def _tripwires(workloads: Sequence[Workload], settings: Settings) -> float:
-    """By the dearer method, since it is not known which the endpoints allow."""
+def _tripwires(workloads: Sequence[Workload], settings: Settings) -> tuple[float, float]:
+    """Their cost in a day, and the share of their calls that this is. By the dearer method."""
     one_each = sum({workload.route.deployment: workload.tiny_call for workload in workloads}.values())
-    daily = LAPS_PER_CYCLE * METHODS["ties"].prompts * settings.cycles_per_day
-    return min(one_each * daily, BUDGET_SHARE * settings.daily_cap)
+    wanted = one_each * LAPS_PER_CYCLE * METHODS["ties"].prompts * settings.cycles_per_day
+    cost = min(wanted, BUDGET_SHARE * settings.daily_cap)
+    return cost, cost / wanted if wanted else 1
+
+
+def seconds_to_trip(workloads: Sequence[Workload], settings: Settings) -> float:
+    return _CYCLES_TO_TRIP * settings.every / _tripwires(workloads, settings)[1]
 
 
 def _watch_plan(workload: Workload, share: Share, granted: float, settings: Settings) -> WatchPlan:

@@ -13,7 +13,7 @@ from detectors.policy.settings import DAY, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
 from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import WARM_REPLIES
-from detectors.policy.time_to_page import CYCLES_TO_TRIP, HORIZON, SETTLED_DAYS
+from detectors.policy.time_to_page import HORIZON, SETTLED_DAYS
 
 RUNS = 5
 _ENOUGH_BASELINE = 3000  # Replies. More would add little but simulation time.
@@ -24,7 +24,7 @@ _MOST_ROUNDS = 1000  # Cycles that one run may take; shorter ones are lengthened
 
 class Drop(NamedTuple):
     size: float
-    trips: bool = False  # Whether the tripwire sees the change too.
+    trips_after: float = math.inf  # Seconds, if the tripwire sees the change too.
 
 
 def simulated_delays(
@@ -68,8 +68,8 @@ def _delay(daemon: SimulatedDaemon, hit: Sequence[int], drop: Drop, limit: float
     start = daemon.now
     for watch in hit:
         daemon.routes[watch].drop = drop.size
-    if drop.trips:
-        time, page = daemon.next_page(min(CYCLES_TO_TRIP * daemon.settings.every, limit))
+    if drop.trips_after < limit:
+        time, page = daemon.next_page(drop.trips_after)
         if page:
             return time - start
         trip = Change(Metric.TRIPWIRE, start, 0, 1, (1, 1), 1, 1, "tripwire")
