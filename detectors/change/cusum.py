@@ -51,8 +51,8 @@ class Cusum:
         """The `at` of the likeliest bet's first reply. The leader's can reach back too far."""
         return float(self.onsets[self.likeliest])
 
-    def _mixed(self) -> Floats:
-        return np.exp(np.minimum(self._since, _LARGEST_EXPONENT)) @ self._weights.T
+    def _mixed(self, shift: Floats | float = 0) -> Floats:
+        return np.exp(np.minimum(self._since + shift, _LARGEST_EXPONENT)) @ self._weights.T
 
     def add(self, evidence: Floats, at: float) -> None:
         """Take one reply's log e-values, or the total of several; `at` is its position or time."""
@@ -84,16 +84,17 @@ class Cusum:
 
         If nothing changed, the expected number of alarms is at most the total of the looks' allowances.
         """
-        self._banked += allowance * self._mixed()
-        return bool(self._banked.max() >= 1)
+        return self._bank(allowance, self._mixed())
 
     def take_round(self, evidence: Floats, at: float, allowance: float) -> bool:
         """`add` the rows as one, and `look` after each. Then the size of a round may follow the evidence."""
         self.add(total := evidence.sum(axis=0), at)
         # How the odds stood after each row, against how they stand now.
         earlier = np.exp(np.minimum(evidence.cumsum(axis=0) - total, _LARGEST_EXPONENT)).sum(axis=0)
-        odds = np.exp(np.minimum(self._since + np.log(earlier), _LARGEST_EXPONENT))
-        self._banked += allowance * odds @ self._weights.T
+        return self._bank(allowance, self._mixed(np.log(earlier)))
+
+    def _bank(self, allowance: float, mixed: Floats) -> bool:
+        self._banked += allowance * mixed
         return bool(self._banked.max() >= 1)
 
     def reset(self) -> None:

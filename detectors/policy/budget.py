@@ -1,7 +1,7 @@
 """Turns the daily cap into each watch's panel size and replay rate."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,10 +45,11 @@ class Funds(NamedTuple):
     saved: float = 0  # What today may take beyond that.
 
 
-def funds(daily_cap: float, spent_today: float, earlier_days: Iterable[float]) -> Funds:
-    """Under a month's cap, `earlier_days` is the spending of those of the last `DAYS_KEPT` that had any."""
-    savings = sum(daily_cap - spent for spent in earlier_days)
-    return Funds(daily_cap + min(savings, 0) - spent_today, max(savings, 0) * thresholds.SAVINGS_A_DAY)
+def funds(daily_cap: float, spent_today: float, unspent: Sequence[float]) -> Funds:
+    """Under a month's cap, `unspent` is what each of the last `DAYS_KEPT` left, if the daemon ran on it."""
+    savings, idle_days = sum(unspent), thresholds.DAYS_KEPT - len(unspent)
+    debt = min(savings + idle_days * daily_cap, 0)  # A surge can outlast the savings that paid for it.
+    return Funds(daily_cap + debt - spent_today, max(savings, 0) * thresholds.SAVINGS_A_DAY)
 
 
 def allocate(settings: Settings, demands: Sequence[Demand]) -> Allocation:

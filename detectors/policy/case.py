@@ -35,13 +35,14 @@ class OpenCase:
     # What raised it:
     alarmed: bool = False  # The watch's own sums.
     pooled: Annotated[bool, stored_as("shared")] = False  # The sums of its pool.
-    tripped: int = 0  # The tripwire: for how many watches it opened a case.
+    tripped: bool = False  # Its deployment's tripwire.
     logged: dict[Metric, int] = field(default_factory=dict)  # The live lane: the serials of its changes.
     switched: bool = False  # The route's switch of model.
     inherited: bool = False  # The baselines are the earlier model's, so no difference is upstream's doing.
     # The replays since the hold:
     replies: int = 0
     errors: int = 0
+    surge_shared_by: int = 1  # Watches whose cases one trip has opened. They pool their replies.
     # The incident:
     cause: IncidentCause | None = None
     changes: Changes = field(default_factory=dict)

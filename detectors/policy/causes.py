@@ -146,7 +146,7 @@ def _why_rejected(found: Rejections) -> str:
 
 def _beside_the_panel(watch: PooledWatch) -> list[str]:
     sentences = []
-    if watch.phase in INCIDENTS and watch.case.pooled and watch.case.tripped != 1:
+    if watch.phase in INCIDENTS and watch.case.pooled and not watch.case.tripped:
         sentences.append("The routes of this deployment moved together, and were tested together.")
     if any(logged.edited for logged in watch.logged_changes.values()):
         sentences.append("The prompt was edited too, but the requests from before the edit also got worse.")

@@ -74,7 +74,9 @@ class LoggedChange:
             return True
         if fresh.size < FEWEST_REPLIES:
             return False
-        return (fresh.mean - first.before) / first.move < LASTING_PART
+        # An alarm overstates a drop, so a smaller part will do if it has lasted for longer.
+        needed = LASTING_PART * min(2 * first.count_after / fresh.size, 1)
+        return (fresh.mean - first.before) / first.move < needed
 
     @property
     def may_be_hard(self) -> bool:

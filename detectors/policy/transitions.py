@@ -91,10 +91,13 @@ def follow_trip(watches: Sequence[PooledWatch], trip: Change) -> None:
     ]
     for watch in watches:
         watch.state.trip = watch.cycle, trip
+    calm = [watch for watch in ready if watch.phase is Phase.CALM]
     for watch in ready:
         case = _open(watch, trip.onset)
         if watch.phase is Phase.HELD or case.tripped:
-            case.pooled, case.tripped = True, len(ready)
+            case.pooled = case.tripped = True
+    for watch in calm:
+        watch.case.surge_shared_by = len(calm)
 
 
 def raise_alarms(peaks_before: dict[PooledWatch, float], pool_sums: Cusum, alarmed: list[Cusum]) -> None:

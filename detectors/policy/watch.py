@@ -75,8 +75,7 @@ class PooledWatch:
     @property
     def surge_is_over(self) -> bool:
         baseline = sum(size_of(memory.baseline) for memory in self.memories)
-        # The routes of one trip pool their replies, so each needs fewer.
-        times = max(thresholds.SURGE_PER_BASELINE / (self.case.tripped or 1), 1)
+        times = max(thresholds.SURGE_PER_BASELINE / (1 if self.case.logged else self.case.surge_shared_by), 1)
         most = min(thresholds.SURGE_REPLIES, times * baseline)
         return self.case.replies + self.case.errors >= most
 

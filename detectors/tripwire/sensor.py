@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from detectors.findings import Change
+from detectors.observation import Metric
 from detectors.stored import Stored
 from detectors.tripwire.noise import NoiseTest
 from detectors.tripwire.prompts import PROMPTS
@@ -41,7 +42,7 @@ _MOST_TIED = 12  # The others are steady prompts, on which a large change shows 
 _LEANING_PROMPTS = 1.5  # The least leaning, over the number of ties. One broken tie must not trip it.
 _FEWEST_TO_JUDGE = 12
 _LAPS_TO_RENEW = 24  # Between two readings that join the usual ones, so that those come to span days.
-_MISSES_WHEN_NEW, _MISSES_WHEN_WARM = 4, 48  # In a row, before a method is given up.
+_MISSES_WHEN_NEW, _MISSES_WHEN_WARM = 4, 24  # In a row, before a method is given up.
 
 
 class TinyReply(NamedTuple):
@@ -56,10 +57,11 @@ class Sensor(Stored):
     method: MethodName = "logprobs"
     unfit: Unfit | None = None
     day: float = 0
-    unfit_since: float = 0
+    retry_at: float | None = None  # The day on which to begin again with the best method.
     credit: float = 0  # Calls that are due.
     turn: int = 0
     misses: int = 0
+    first_miss_at: float = 0
     searched: dict[int, list[Reading]] = field(default_factory=dict)
     watched: dict[int, PromptReadings] = field(default_factory=dict)
     tests: list[NoiseTest] = field(default_factory=lambda: [NoiseTest() for _ in Moves._fields])
@@ -71,7 +73,7 @@ class Sensor(Stored):
     def calls_due(self, cycles: float, days: float, affordable: float) -> int:
         """For the time that has passed, given the calls that the budget affords in a cycle."""
         self.day += days
-        if self.unfit and self.day - self.unfit_since >= 1:  # The endpoint or its settings may have changed.
+        if self.retry_at is not None and self.day >= self.retry_at:
             self._start("logprobs")
         if self.unfit:
             return 0
@@ -95,8 +97,7 @@ class Sensor(Stored):
         """The reply to one of `next_prompts`, or None if the request was rejected. Gives any trip."""
         self.turn += 1
         if not (reading := reply and self._reading(reply)):
-            self._miss("empty" if reply else "rejected")
-            return None
+            return self._miss(reply, now)
         self.misses = 0
         if not self.watched:
             self._search(prompt, reading)
@@ -138,14 +139,21 @@ class Sensor(Stored):
         reading = of_logprobs(reply.logprobs)
         return reading if len(set(reading.values())) > 2 else None
 
-    def _miss(self, why: Unfit) -> None:
-        self.misses += 1
+    def _miss(self, reply: TinyReply | None, now: float) -> Change | None:
+        """A reply that the method cannot read. If a model stops giving log probabilities, that is a trip."""
+        self.misses, self.first_miss_at = self.misses + 1, self.first_miss_at if self.misses else now
         if self.misses < (_MISSES_WHEN_WARM if self.is_warm else _MISSES_WHEN_NEW):
-            return
-        if self.method == "logprobs" or self.is_warm:
-            self._start("ties" if self.method == "logprobs" else "logprobs")
-        else:
-            self._give_up(why)
+            return None
+        was_warm, misses, earlier = self.is_warm, self.misses, len(self.tests[0].calm)
+        if self.method == "ties":
+            self._give_up("empty" if reply else "rejected")
+            return None
+        self._start("ties")
+        if was_warm:
+            self.retry_at = self.day + 1
+        if was_warm and reply and reply.text.strip():
+            return Change(Metric.TRIPWIRE, self.first_miss_at, 0, 1, (1, 1), earlier, misses, "tripwire")
+        return None
 
     def _search(self, prompt: int, reading: Reading) -> None:
         self.searched.setdefault(prompt, []).append(reading)
@@ -165,12 +173,12 @@ class Sensor(Stored):
             self.watched, self.searched, self.turn = {prompt: PromptReadings() for prompt in chosen}, {}, 0
 
     def _start(self, method: MethodName) -> None:
-        self.method, self.unfit, self.turn, self.misses = method, None, 0, 0
+        self.method, self.unfit, self.retry_at, self.turn, self.misses = method, None, None, 0, 0
         self.searched, self.watched, self.tests = {}, {}, [NoiseTest() for _ in self.tests]
 
     def _give_up(self, why: Unfit) -> None:
         self._start(self.method)
-        self.unfit, self.unfit_since = why, self.day
+        self.unfit, self.retry_at = why, self.day + 1  # The endpoint or its settings may change.
 
 
 def _distinct(*groups: list[Reading]) -> int:

@@ -14,6 +14,7 @@ from monitor.store.outbox import Message
 from monitor.store.panels import HOLDS_TEXT, blank_probes
 from monitor.store.tables import Probe, Replay
 from monitor.store.tallies import delete_old_tallies
+from monitor.store.tripwires import Tripwire
 from monitor.watches.config_edits import follow_privacy
 
 _BATCH = 5000
@@ -31,6 +32,7 @@ def apply_retention(config: Config, clock: Clock, stopping: threading.Event, lea
     with lease.write() as session:
         delete_old_tallies(session, before)
         delete_old_incidents(session, before)
+        session.exec(delete(Tripwire).where(col(Tripwire.last_turn_at) < before))
     if lease.store.file:  # PostgreSQL vacuums by itself.
         clear_deleted_text(lease.store)
 

@@ -20,6 +20,7 @@ class Spending(SQLModel, table=True):
     day: date = Field(primary_key=True)
     in_dollars: bool = Field(primary_key=True)
     amount: float
+    cap: float | None = None  # The day's part of the budget as it was then.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class DailyCap:
         self._clock = clock
         self.per_day = budget.per_day
         self.in_dollars = budget.in_dollars
-        self._earlier_days = lru_cache(maxsize=1)(self._read_earlier_days)
+        self._unspent = lru_cache(maxsize=1)(self._read_unspent)
 
     def reserve(self, amount: float) -> Ticket | None:
         day = self._clock().date()
@@ -48,7 +49,8 @@ class DailyCap:
         with self._store.write(alone=False) as session:
             total = col(Spending.amount) + amount
             fits = total <= most if amount else None  # What is free fits under a cap that is spent.
-            add = upsert(session, Spending).values(day=day, in_dollars=self.in_dollars, amount=amount)
+            first = Spending(day=day, in_dollars=self.in_dollars, amount=amount, cap=self.per_day)
+            add = upsert(session, Spending).values(first.model_dump())
             add = add.on_conflict_do_update(
                 index_elements=["day", "in_dollars"], set_={"amount": total}, where=fits
             )
@@ -67,9 +69,11 @@ class DailyCap:
         return self._funds(self._clock().date(), spent_today)
 
     def _funds(self, day: date, spent: float) -> Funds:
-        return funds(self.per_day, spent, self._earlier_days(day) if self.in_dollars else ())
+        return funds(self.per_day, spent, self._unspent(day) if self.in_dollars else ())
 
-    def _read_earlier_days(self, today: date) -> Sequence[float]:
+    def _read_unspent(self, today: date) -> Sequence[float]:
+        """In proportion, if the budget has been cut since. So a new budget brings no debt and no windfall."""
         days = col(Spending.day).between(today - timedelta(days=DAYS_KEPT), today - timedelta(days=1))
         with self._store.read() as session:
-            return session.exec(select(Spending.amount).where(days, Spending.in_dollars)).all()
+            rows = session.exec(select(Spending).where(days, Spending.in_dollars)).all()
+        return [min(row.cap, self.per_day) * (1 - row.amount / row.cap) if row.cap else 0 for row in rows]

@@ -1,6 +1,5 @@
 """Each deployment's tripwire. Its row holds hashes and numbers."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import JSON
@@ -29,16 +28,6 @@ class Tripwire(SQLModel, table=True):
 
 def all_tripwires(session: Session) -> dict[tuple[str, str], Tripwire]:
     return {(row.endpoint, row.model): row for row in session.exec(select(Tripwire))}
-
-
-def keep_tripwires(session: Session, rows: Sequence[Tripwire]) -> None:
-    """Save these, and forget the others, whose deployments are no longer replayed."""
-    others = all_tripwires(session)
-    for row in rows:
-        session.merge(row)
-        others.pop((row.endpoint, row.model), None)
-    for row in others.values():
-        session.delete(row)
 
 
 def recent_trip(session: Session, endpoint: str, model: str, now: datetime) -> Change | None:

@@ -71,7 +71,12 @@ class StatusRow:
 def status_rows(session: Session, now: datetime) -> list[StatusRow]:
     pools = {pool.id: pool for pool in active_pools(session)}
     incidents = {watch.id: incident.id for incident, watch in open_regressions(session)}
-    tripwires = {key: _tripwire_status(row, now) for key, row in all_tripwires(session).items()}
+    latest = max((pool.last_round_at for pool in pools.values() if pool.last_round_at), default=now)
+    tripwires = {
+        key: _tripwire_status(row, now)
+        for key, row in all_tripwires(session).items()
+        if row.last_turn_at and latest - row.last_turn_at < timedelta(days=1)  # Else it has been turned off.
+    }
     checked = func.count().filter(col(Probe.complexity) > 0)
     current = select(Probe.watch_id, func.count(), func.min(Probe.created_at), checked)
     current = current.where(col(Probe.retired_at).is_(None)).group_by(col(Probe.watch_id))

@@ -144,7 +144,8 @@ class SimulatedDaemon:
             return self.spent[day] / 1e6 + self.spent_elsewhere * seconds / self.settings.every
 
         earlier = range(max(day - DAYS_KEPT, 0), day) if self.settings.saves else ()
-        return funds(self.settings.daily_cap, spent(day, self.now % DAY), map(spent, earlier))
+        cap = self.settings.daily_cap
+        return funds(cap, spent(day, self.now % DAY), [cap - spent(each) for each in earlier])
 
     def _round(self, job: SimulatedJob) -> None:
         day = int(self.now // DAY)

@@ -23,7 +23,7 @@ from monitor.store.incidents import open_regressions
 from monitor.store.leases import Lease
 from monitor.store.panels import active_watches, wake_pools
 from monitor.store.tables import Watch
-from monitor.store.tripwires import Tripwire, all_tripwires, keep_tripwires
+from monitor.store.tripwires import Tripwire, all_tripwires
 
 log = logging.getLogger(__name__)
 
@@ -38,28 +38,36 @@ class TripwireJob:
     stopping: threading.Event
 
     def run(self, lease: Lease) -> None:
+        if not self.config.replay.tripwire:
+            return
         now, allowance = self.clock(), BUDGET_SHARE * self.settings.daily_cap
         tally_of = f"{now.date()} in {'dollars' if self.config.replay.budget.in_dollars else 'tokens'}"
         with lease.store.read() as session:
-            turns = self._turns(session) if self.config.replay.tripwire else []
-            paged = {
-                (w.endpoint, w.model) for each, w in open_regressions(session) if each.cause == "upstream"
-            }
+            turns = self._turns(session)
         for turn in turns:
             if turn.row.tally_of != tally_of:
                 turn.row.tally_of, turn.row.calls, turn.row.spent = tally_of, 0, 0
             turn.begin(self.settings, allowance / len(turns), now)
-        while not self.stopping.is_set():
-            if not self._send_some(lease, turns, allowance - sum(turn.row.spent for turn in turns)):
-                break
+        try:
+            while self._send_some(lease, turns, allowance - sum(turn.row.spent for turn in turns)):
+                if any(turn.trip for turn in turns):  # It must not wait for a slow endpoint.
+                    self._save(lease, turns)
+        finally:  # What was spent must count, or a fault could spend it again and again.
+            self._save(lease, turns)
+
+    def _save(self, lease: Lease, turns: list[Turn]) -> None:
         with lease.write() as session:
+            upstream = (
+                watch for incident, watch in open_regressions(session) if incident.cause == "upstream"
+            )
+            paged = {(watch.endpoint, watch.model) for watch in upstream}
             for turn in turns:
                 if (turn.row.endpoint, turn.row.model) in paged:
                     turn.sensor.forget_last_trips()
                 if turn.trip:
-                    self._announce(session, turn, turn.trip, now)
-                turn.row.sensor = turn.sensor.to_json()
-            keep_tripwires(session, [turn.row for turn in turns])
+                    self._announce(session, turn, turn.trip, self.clock())
+                turn.row.sensor, turn.trip = turn.sensor.to_json(), None
+                session.merge(turn.row)
 
     def _turns(self, session: Session) -> list[Turn]:
         replayed: dict[tuple[str, str], list[tuple[Watch, Tariff]]] = defaultdict(list)
@@ -79,7 +87,7 @@ class TripwireJob:
         for turn in turns:
             batches.append(turn.next_requests(money))
             money -= len(batches[-1]) * turn.call_cost
-        if not any(batches):
+        if self.stopping.is_set() or not any(batches):
             return False
         outcomes = iter(self.replayer.send_all(list(chain(*batches)), self.stopping, retry=False))
         lease.note_progress()

@@ -58,7 +58,8 @@ class Turn:
         """In the order of `next_requests`."""
         method = self.sensor.method
         for prompt, outcome in zip(self._prompts, outcomes, strict=True):
-            if spent := outcome.lost + outcome.spent(self.tariff.in_dollars):
+            if outcome.answer or outcome.lost:
+                spent = outcome.lost + outcome.spent(self.tariff.in_dollars)
                 self.row.calls, self.row.spent = self.row.calls + 1, self.row.spent + spent
             if not self.trip and not self.sensor.unfit and self.sensor.method == method:
                 self._take(prompt, outcome, now)

@@ -79,7 +79,7 @@ def test_a_surge_sends_cheap_probes_most_and_dear_ones_too():
 def test_no_31_days_pass_the_months_cap(appetites):
     spent = []
     for appetite in appetites:
-        spent.append(appetite * max(sum(funds(10, 0, spent[-30:])), 0))
+        spent.append(appetite * max(sum(funds(10, 0, [10 - day for day in spent[-30:] if day])), 0))
         assert sum(spent[-31:]) <= 310 + 1e-6
 
 

@@ -102,11 +102,17 @@ def test_where_neither_method_works_it_rests_for_a_day(why, reply):
     assert (sensor.unfit, sensor.method, sensor.is_warm) == (None, "logprobs", True)
 
 
-def test_when_log_probabilities_go_away_it_turns_to_ties():
+def test_when_log_probabilities_go_away_it_trips_turns_to_ties_and_tries_them_again():
     sensor = warm(host := Host())
     host.gives_logprobs = False
-    assert run(host, sensor, 8)[1] == []
+    assert len(run(host, sensor, 8)[1]) == 1
     assert (sensor.method, sensor.is_warm) == ("ties", True)
+    host.gives_logprobs = True
+    assert (run(host, sensor, 24)[1], sensor.method) == ([], "logprobs")
+
+
+def test_rejections_are_no_trip():
+    assert run(Scripted(lambda _: None), warm(Host()), 4)[1] == []
 
 
 def test_calls_are_spread_over_the_cycle_and_follow_the_budget():

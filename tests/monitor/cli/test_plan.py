@@ -67,6 +67,16 @@ def test_the_bill_follows_the_budget_the_prices_and_the_traffic(tmp_path):
     assert 1 <= large <= min(small, 3)
 
 
+def test_it_gives_the_delay_with_and_without_a_trip(tmp_path):
+    write_log(tmp_path)
+
+    result = plan("-c", tmp_path / "config.yaml", "--json", "--usd-per-month", 15)
+
+    answers = rows(result, "answers_delay")[1]
+    assert answers["hours_if_tripped"] < 3 < answers["hours"]
+    assert 0 < rows(result, "month")[0]["tripwire_per_day"] <= 0.1 * 15 / 31 + 1e-9
+
+
 def test_the_judge_is_in_the_bill_of_the_routes_that_it_judges(tmp_path):
     write_log(tmp_path)
     config = tmp_path / "config.yaml"

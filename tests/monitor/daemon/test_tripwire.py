@@ -76,10 +76,10 @@ def test_the_commands_show_a_trip(world):
 def test_on_its_schedule_a_trip_brings_a_page_in_two_hours_that_cites_it(live):
     host = on_host(live)
     live.as_in_production(usd_per_month=60)
-    live.settings["endpoints"][0]["prices"]["m*"] = {"input": 5, "output": 900}
+    live.settings["endpoints"][0]["prices"]["m*"] = {"input": 5, "output": 10}
     live.configure(replay={"panel_size": 10})
     with live.schedule() as schedule:
-        schedule.run(8, live.hourly())
+        schedule.run(6, live.hourly(system="Take the order. " * 500))  # A replay costs a cent.
         host.change, changed_at = 1, live.now
         live.provider.script = lambda call: FENCED
         schedule.run(2, step=timedelta(minutes=5))

@@ -92,6 +92,15 @@ def test_the_cap_holds_under_racing_replicas_and_opens_again_the_next_day(store)
     assert (caps[2].reserve(1001), bool(caps[2].reserve(1000))) == (None, True)
 
 
+@pytest.mark.parametrize(("dollars", "most"), [(31, 1.3), (3100, 103)])
+def test_a_new_budget_brings_neither_debt_nor_a_windfall(store, dollars, most):
+    for days in (1, 2):
+        earlier = DailyCap(store, BudgetConfig(usd_per_month=310), lambda d=days: NOON - timedelta(days=d))
+        assert earlier.reserve(7)
+    cap = DailyCap(store, BudgetConfig(usd_per_month=dollars), lambda: NOON)
+    assert sum(cap.funds(0)) == pytest.approx(most)
+
+
 def test_a_months_budget_lends_a_day_half_of_what_earlier_days_left(store):
     now = NOON
     cap = DailyCap(store, BudgetConfig(usd_per_month=310), lambda: now)

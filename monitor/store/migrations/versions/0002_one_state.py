@@ -61,6 +61,7 @@ def _add_columns() -> None:
     ):
         op.add_column(table, sa.Column(name, sa.String()))
     op.add_column("watch", sa.Column("replay_cost", sa.Float()))
+    op.add_column("spending", sa.Column("cap", sa.Float()))
     op.add_column("watch", sa.Column("stale_at", _TIME))
     for metric in ("shape", "answers"):
         op.add_column("replay", sa.Column(metric, sa.Integer()))
