@@ -54,7 +54,7 @@ def serve(size, weights, options, port):
         "--slot-save-path",
         tempfile.gettempdir(),
     ]
-    return llama_server(size, weights, port, SLOTS, caching + options, context=768)
+    return llama_server(size, weights, port, SLOTS, caching + options, context=1152)
 
 
 def product_prompts(data):
