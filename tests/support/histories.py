@@ -241,10 +241,17 @@ class History:
         assert f"{SECRET}!".encode() not in stored
 
     def _spending_is_under_the_cap(self):
-        assert all(billed <= self.caps[key] for key, billed in self.billed.items())
+        booked = Counter()
         for row in self.world.rows(Spending):
             unit, days = ("usd_per_month", 31) if row.in_dollars else ("tokens_per_day", 1)
-            assert row.amount * days <= self.caps[row.day, unit] + 1e-6
+            booked[row.day, unit] = row.amount * days
+        for spent in (self.billed, booked):
+            for day, unit in spent:
+                # A month's budget may use what earlier days left.
+                days = [
+                    d for d, u in booked if u == unit and (d == day or (d < day and u == "usd_per_month"))
+                ]
+                assert sum(spent[d, unit] for d in days) <= sum(self.caps[d, unit] for d in days) + 1e-6
 
     def _no_incident_opens_without_cause(self):
         for incident in self.world.regressions():

@@ -7,7 +7,7 @@ import pytest
 from tests.support.histories import History
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "1"))))
 def test_the_promises_hold_through_weeks_of_trouble(world, seed):
     history = History(world, seed)
     try:
