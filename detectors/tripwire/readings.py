@@ -12,6 +12,8 @@ Reading = dict[int, float]
 FEWEST_USUAL = 4
 MOST_USUAL = 12
 _LATEST = 3
+_SWITCHES_KEPT = 30
+_FEWEST_SWITCHES, _SWITCHING = 3, 0.28  # A count, and a share of the calls.
 _FLOOR = -30.0  # Some providers write -9999 for "very unlikely".
 _COMPARED = 48  # Characters. A server that ignores the token cap would otherwise never say the same twice.
 
@@ -57,9 +59,18 @@ class PromptReadings:
     spread: float = 0  # The mean distance between two of those,
     gap: float = 0  # and from one to its nearest.
     latest: list[tuple[Reading, float]] = field(default_factory=list)  # With their mean distances from those.
+    switches: list[bool] = field(default_factory=list)  # Whether each reading differed from the one before.
+
+    @property
+    def is_tied(self) -> bool:
+        """Its replies change from call to call. A cache can hold one side for hours, and that is no tie."""
+        earlier = self.switches[:-_LATEST]  # The latest may be what has broken.
+        return sum(earlier) >= max(_FEWEST_SWITCHES, _SWITCHING * len(earlier))
 
     def take(self, reading: Reading) -> Moves | None:
         """None while it learns."""
+        for previous in [each for each, _ in self.latest][-1:] or self.usual[-1:]:
+            self.switches = [*self.switches, reading != previous][-_SWITCHES_KEPT:]
         if len(self.usual) < FEWEST_USUAL:
             return None
         distances = [distance(reading, usual) for usual in self.usual]
@@ -67,7 +78,7 @@ class PromptReadings:
         # A broken tie gives nothing new. Its replies only agree with each other more than they did.
         alike = sum(their_away - distance(reading, earlier) for earlier, their_away in self.latest) / _LATEST
         self.latest = [*self.latest, (reading, away)][-_LATEST:]
-        leaning = away - self.spread + min(2 * self.spread, 1) * alike if self.spread else None
+        leaning = away - self.spread + min(2 * self.spread, 1) * alike if self.is_tied else None
         return Moves(min(distances) - self.gap, leaning)
 
     def learn(self, reading: Reading) -> None:

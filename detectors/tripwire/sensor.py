@@ -125,7 +125,7 @@ class Sensor(Stored):
         of_novelty, of_leaning = self.tests
         trip = of_novelty.add(moves.novelty, METHODS[self.method].least_novelty, self.day, now)
         if self.method == "ties" and moves.leaning is not None:
-            ties = sum(readings.spread > 0 for readings in self.watched.values())
+            ties = sum(readings.is_tied for readings in self.watched.values())
             least = _LEANING_PROMPTS / min(ties, _MOST_TIED)
             trip = of_leaning.add(moves.leaning, least, self.day, now) or trip
         for test in self.tests if trip else ():

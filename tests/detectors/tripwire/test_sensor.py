@@ -59,6 +59,18 @@ def test_it_finds_the_tied_prompts_and_trips_when_the_ties_break():
     assert len(run(host, sensor, 4)[1]) == 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cache_that_holds_a_tie_on_one_side_for_hours_does_not_trip_it(seed):
+    rng, cached = Random(seed), {}
+
+    def reply(prompt):
+        if prompt not in cached or rng.random() < 0.2:
+            cached[prompt] = rng.choice("AB") if prompt in PROMPTS[::4] else prompt
+        return TinyReply(cached[prompt], {})
+
+    assert run(Scripted(reply), Sensor(), 200)[1] == []
+
+
 def test_it_learns_a_daily_wobble_and_still_trips_on_a_change():
     sensor, by_day = warm(host := Host(wobble=0.25)), []
     for host.day in range(12):
