@@ -1,4 +1,4 @@
-"""The config file: one module per section."""
+"""The config file: one module per section. The text under each key becomes docs/config.md."""
 
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -25,24 +25,40 @@ from monitor.errors import UserError
 
 class AlertsConfig(Section):
     slack: SlackConfig | None = None
+    """Give a webhook or a bot. Without Slack, pages go to the daemon's log."""
     grafana: GrafanaConfig | None = None
+    """Needs PostgreSQL."""
     weekly: WeeklyConfig = Field(default_factory=WeeklyConfig)
+    """The weekly report."""
 
 
 class Config(Section):
     database: str = "sqlite:///driftpanel.db"
-    database_env: EnvName | None = None  # For a URL that holds a password; it wins over `database`.
-    key_file: LocalPath | None = None  # The secret key, unless the environment has it.
+    """SQLite, or `postgresql://USER@HOST/NAME`. Grafana and several replicas need PostgreSQL."""
+    database_env: EnvName | None = None
+    """A database URL with a password. Wins over `database`."""
+    key_file: LocalPath | None = None
+    """The secret key, made if missing. Default: in `~/.local/state/driftpanel`. `DRIFTPANEL_KEY` wins."""
     source: SourceConfig = Field(default_factory=SourceConfig)
+    """Where the logs are. Give `file` or `kafka`."""
     endpoints: Endpoints = ()
+    """A list of the servers that get replays. No two may serve the same logged model."""
     replay: ReplayConfig = Field(default_factory=ReplayConfig)
+    """How much is replayed."""
     paging: PagingConfig = Field(default_factory=PagingConfig)
+    """How large a change must be. Reports, `compare` and `backtest` use the same limits."""
     privacy: PrivacyConfig = Field(default_factory=PrivacyConfig)
+    """What is read, redacted, stored and shown."""
     routes: dict[str, RouteConfig] = Field(default_factory=dict)
+    """Settings by route name or pattern. A route need not be listed to be watched."""
     alerts: AlertsConfig = Field(default_factory=AlertsConfig)
+    """Where results go."""
     daemon: DaemonConfig = Field(default_factory=DaemonConfig)
+    """The daemon's own health."""
     compare: CompareConfig = Field(default_factory=CompareConfig)
+    """Limits for one run of `compare`."""
     judge: JudgeConfig | None = None
+    """A second model that answers what rules cannot. It spends from `replay.budget`."""
     _path: Path = PrivateAttr(Path("driftpanel.yaml"))
 
     @model_validator(mode="after")

@@ -8,12 +8,18 @@ from monitor.config.base import Section
 
 
 class CompareConfig(Section):
-    probes: int = Field(50, ge=5)  # For each route, at most.
-    repeats: int = Field(6, ge=1, le=100)  # Of each probe on each model, at most.
+    probes: int = Field(50, ge=5)
+    """Most probes per route. At least 5."""
+    repeats: int = Field(6, ge=1, le=100)
+    """Most replays per probe and model. Up to 100."""
     max_tokens: PositiveInt = 2_000_000
+    """Spending cap."""
     max_usd: PositiveFloat | None = None
-    allow_changed_answers: bool = False  # Wrong ones, against a probe's `expected`, still fail.
+    """Cap in dollars instead."""
+    allow_changed_answers: bool = False
+    """Changed answers pass, unless they differ from `expected`."""
     allow_changed_shape: bool = False
+    """Changed reply shapes pass."""
 
     @model_validator(mode="after")
     def _one_unit(self) -> Self:

@@ -10,6 +10,9 @@ LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidat
 
 
 class DaemonConfig(Section):
-    listen: str | None = Field(None, pattern=r"^[\w.-]+:\d{1,5}$")  # HOST:PORT for the probes and /metrics.
+    listen: str | None = Field(None, pattern=r"^[\w.-]+:\d{1,5}$")
+    """`HOST:PORT` for `/healthz`, `/readyz` and `/metrics`."""
     heartbeat_url_env: EnvName | None = None
+    """A URL to fetch every minute while healthy."""
     log_level: LogLevel = "info"
+    """How much is logged."""

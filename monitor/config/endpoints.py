@@ -47,39 +47,65 @@ class Price(Section):
     """Dollars for a million tokens. What is left out has the usual surcharge, and no discount."""
 
     input: Amount
+    """Prompt tokens."""
     output: Amount
+    """Reply tokens."""
     cache_read: Amount | None = None
+    """Cache reads. Default: `input`."""
     cache_write: Amount | None = None
+    """Cache writes. Default: 1.25 × `input`."""
     cache_write_1h: Amount | None = None
-    per_request: Amount = 0  # Dollars.
-    long_context: dict[PositiveInt, Amount] = Field(default={200_000: 2})  # Factors, above so much input.
-    service_tiers: dict[str, Amount] = Field(default_factory=dict)  # Factors.
+    """One-hour cache writes. Default: 2 × `input`."""
+    per_request: Amount = 0
+    """Dollars per call."""
+    long_context: dict[PositiveInt, Amount] = Field(default={200_000: 2})
+    """Price factors for prompts above these token counts."""
+    service_tiers: dict[str, Amount] = Field(default_factory=dict)
+    """Price factors by tier. Built in: `priority` and `fast` 2.5, `ultrafast` 6."""
 
 
 class Endpoint(Section):
     name: str
+    """Used in `ENDPOINT/MODEL`."""
     api: ApiName = "openai-chat"
-    other_apis: Annotated[tuple[ApiName, ...], BeforeValidator(as_list)] | None = (
-        None  # By default, its host's.
-    )
-    base_url: str  # `{model}` in it stands for the model's name, as Azure's deployment URLs need.
+    """The server's API."""
+    other_apis: Annotated[tuple[ApiName, ...], BeforeValidator(as_list)] | None = None
+    """Its other APIs. Default: guessed from the host."""
+    base_url: str
+    """`{model}` in it becomes the model's name."""
     api_key_env: EnvName | None = None
-    # The header that carries the key, by default as the API and host want; or a cloud's own sign-in.
+    """The API key."""
     auth: Literal["bearer", "api-key", "x-api-key", "x-goog-api-key"] | CloudIdentity | None = None
-    region: str | None = None  # For `auth: aws`, where the host's name does not hold it.
+    """The key's header, or a cloud's sign-in. Default: what the API expects."""
+    region: str | None = None
+    """For `auth: aws`, if not in the URL."""
     headers: dict[HeaderName, HeaderValue] = Field(default_factory=dict)
+    """Extra headers."""
     headers_env: dict[HeaderName, EnvName] = Field(default_factory=dict)
+    """Secret headers."""
     query: dict[str, str] = Field(default_factory=dict)
+    """URL parameters."""
     models: Names = ("*",)
+    """Logged models that it serves. A vendor's host gets only requests that this vendor served. Use `[]`
+    for judging or comparing only."""
     gateway: Literal["litellm"] | None = None
+    """Bypass this gateway's cache and fallbacks from the first call."""
     concurrency: PositiveInt = 8
+    """Calls at once, per replica."""
     requests_per_minute: PositiveFloat | None = None
+    """Limit over all replicas."""
     timeout: Duration = timedelta(minutes=2)
+    """For the whole reply."""
     retries: NonNegativeInt = 2
-    output_ceiling: PositiveInt = 4096  # Tokens reserved for the reply to a request that has no cap.
+    """After a temporary error."""
+    output_ceiling: PositiveInt = 4096
+    """Smallest token cap given to a request with none."""
     prices: dict[str, Price] = Field(default_factory=dict)
+    """Your own prices by model pattern, in dollars per million tokens. Default: list prices."""
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    """Send the token cap under this name."""
     drop_parameters: Names = ()
+    """Request fields that this server refuses."""
 
     @property
     def host(self) -> str:

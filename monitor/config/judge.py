@@ -11,11 +11,17 @@ from monitor.config.base import Duration, Names, Section
 
 class JudgeConfig(Section):
     endpoint: str
+    """A name under `endpoints`."""
     model: str
+    """Best from another maker than the watched models."""
     routes: Names = Field((), validate_default=True)
+    """Routes whose redacted text the judge may see."""
     votes: Literal[1, 3, 5] = 3
+    """Calls per reply, at most."""
     audit_every: Duration = timedelta(days=1)
-    revision: str = ""  # Change it to take a judge that has drifted as the new normal.
+    """How often the judge is checked for drift."""
+    revision: str = ""
+    """Change it to accept a judge that has drifted."""
 
     @field_validator("routes")
     @classmethod

@@ -54,12 +54,22 @@ FieldRules = dict[Expression, Annotated[tuple[str, ...], BeforeValidator(_as_tex
 
 class PrivacyConfig(Section):
     share_examples: Names = ()
+    """Routes whose redacted text may appear in Slack and reports."""
     retention: Duration = timedelta(days=90)
-    include: FieldRules = Field(default_factory=dict)  # A record must match every field.
-    exclude: FieldRules = Field(default_factory=dict)  # A record must match none.
-    patterns: Patterns = ()  # More to redact, such as the shape of a customer number.
-    allow: Names = ()  # Values never to redact, such as a product named like a person.
-    allow_scripts: Scripts = ()  # Scripts whose text is stored and sent although names in it are not found.
-    presidio: PresidioFile | None = None  # A file of Presidio's own, with more recognizers or another model.
+    """How long stored text is kept."""
+    include: FieldRules = Field(default_factory=dict)
+    """Read only records that match every field. A field is `route` or a JMESPath. Values may use `*`."""
+    exclude: FieldRules = Field(default_factory=dict)
+    """Skip records that match any field."""
+    patterns: Patterns = ()
+    """Regular expressions to redact too: the group `value`, or the whole match."""
+    allow: Names = ()
+    """Values never to redact."""
+    allow_scripts: Scripts = ()
+    """Scripts, such as `Hangul`, to store and send although names in them are not found."""
+    presidio: PresidioFile | None = None
+    """A Presidio file with your own recognizers."""
     models: LocalPath | None = None
-    timeout: Duration = timedelta(seconds=60)  # Processor time for one record.
+    """The folder of name models, for offline use."""
+    timeout: Duration = timedelta(seconds=60)
+    """CPU time to redact one record. Then it is dropped."""

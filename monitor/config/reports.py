@@ -19,10 +19,15 @@ def _full_name(given: object) -> str:
 
 class GrafanaConfig(Section):
     url: str
-    public_url: str | None = None  # For links, where people reach Grafana by another address.
-    token_env: EnvName | None = None  # Without a token nothing is published, and pages still link.
-    datasource: str = "driftpanel"  # The uid of the PostgreSQL data source.
-    name: str | None = None  # Sets this installation apart from others; by default one is made up.
+    """Grafana's address."""
+    public_url: str | None = None
+    """For links, if different."""
+    token_env: EnvName | None = None
+    """An Editor token. Without it, nothing is published."""
+    datasource: str = "driftpanel"
+    """The data source's uid."""
+    name: str | None = None
+    """This installation's folder. Default: generated."""
 
     @field_validator("name")
     @classmethod
@@ -48,6 +53,10 @@ class GrafanaConfig(Section):
 
 class WeeklyConfig(Section):
     enabled: bool = True
-    day: Annotated[Weekday, BeforeValidator(_full_name)] = "monday"  # A week ends as this UTC day begins.
-    hour: int = Field(8, ge=0, le=23)  # When the digest goes out on that day, in UTC.
-    folder: LocalPath | None = None  # Where each week's HTML is saved.
+    """Whether it is made."""
+    day: Annotated[Weekday, BeforeValidator(_full_name)] = "monday"
+    """A week ends as this UTC day begins."""
+    hour: int = Field(8, ge=0, le=23)
+    """UTC hour to send it."""
+    folder: LocalPath | None = None
+    """Save the HTML here."""

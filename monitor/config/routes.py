@@ -11,19 +11,30 @@ from monitor.config.slack import Mentions
 
 class WatchedSuite(Section):
     models: Names = Field(min_length=1)
-    file: LocalPath | None = None  # Without one, the behaviour suite that ships with driftpanel.
+    """The models to watch."""
+    file: LocalPath | None = None
+    """Your own suite. Default: the built-in one."""
     every_wording: bool = False
+    """Send all three wordings of each probe."""
 
 
 class RouteConfig(Section):
-    priority: PositiveFloat = 1  # Multiplies the route's share of the budget.
-    checks: dict[str, Any] = Field(default_factory=dict)  # Checks to add, override or mute.
-    pinned_log: LocalPath | None = Field(None, alias="pinned")  # Its requests stay in the panel for good.
-    suite: WatchedSuite | None = None  # Written probes, which stay likewise.
-    numbers_only: bool = False  # Score the logs, but store and send no text.
-    replay_files: bool = False  # Store and send inline images and files, which cannot be redacted.
+    priority: PositiveFloat = 1
+    """Multiplies its share of the budget."""
+    checks: dict[str, Any] = Field(default_factory=dict)
+    """Checks to `add`, `override` or `mute`."""
+    pinned_log: LocalPath | None = Field(None, alias="pinned")
+    """A log whose requests stay in the panel. Needs the exact route name."""
+    suite: WatchedSuite | None = None
+    """Written probes to watch as this route."""
+    numbers_only: bool = False
+    """Score the logs, but store and send no text."""
+    replay_files: bool = False
+    """Store and send inline images and files, which cannot be redacted."""
     channel: str | None = None
+    """Its Slack channel."""
     mention: Mentions = ()
+    """Replaces `alerts.slack.mention`."""
 
     @property
     def pinned(self) -> bool:

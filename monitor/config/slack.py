@@ -27,14 +27,23 @@ Mentions = Annotated[Names, AfterValidator(_valid_mentions)]
 
 class SlackConfig(Section):
     webhook_url_env: EnvName | None = None
-    webhooks: dict[str, EnvName] = Field(default_factory=dict)  # A webhook for each channel that routes name.
+    """The default channel's webhook."""
+    webhooks: dict[str, EnvName] = Field(default_factory=dict)
+    """A webhook for each other channel."""
     bot_token_env: EnvName | None = None
-    channel: str | None = None  # The bot's default channel.
+    """Or a bot's token."""
+    channel: str | None = None
+    """The bot's default channel, in quotes."""
     api_url: str = "https://slack.com/api/"
-    mention: Mentions = ()  # For routes that name nobody.
+    """Slack's Web API."""
+    mention: Mentions = ()
+    """`here`, `channel`, or member or group ids."""
     remind_after: Duration = timedelta(hours=12)
-    post_notices: bool = True  # Of confirmed upstream changes that page nobody.
+    """Repeat a page until it is acknowledged."""
+    post_notices: bool = True
+    """Also post model changes that page nobody."""
     timeout: Duration = timedelta(seconds=10)
+    """For one request."""
 
     @model_validator(mode="after")
     def _one_way_in(self) -> Self:

@@ -46,10 +46,14 @@ def _listed(keys: tuple[str, ...]) -> str:
 
 
 class TlsConfig(Section):
-    ca_file: LocalPath | None = None  # The system's authorities by default.
+    ca_file: LocalPath | None = None
+    """Default: the system's certificates."""
     cert_file: LocalPath | None = None
+    """A client certificate."""
     key_file: LocalPath | None = None
+    """Its key."""
     key_password_env: EnvName | None = None
+    """The key's password."""
 
 
 Url = Annotated[str, AfterValidator(_plain_url)]
@@ -62,16 +66,27 @@ class SaslConfig(Section):
         Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"],
         BeforeValidator(lambda given: str(given).upper()),
     ]
+    """How to log in."""
     username: str | None = None
+    """For `PLAIN` and SCRAM."""
     password_env: EnvName | None = None
+    """Its password."""
     token_url: Url | None = None
+    """For `OAUTHBEARER`: the token server."""
     client_id: str | None = None
+    """The client there."""
     client_secret_env: EnvName | None = None
+    """Its secret."""
     scope: str | None = None
+    """The scope to request."""
     token_tls: TlsConfig | None = None
+    """TLS for the token server."""
     token_file: LocalPath | None = None
+    """Or a file with the token."""
     extensions: Extensions = Field(default_factory=dict)
+    """For `OAUTHBEARER`."""
     region: Annotated[str, Field(pattern=r"^[a-z0-9-]+$")] | None = None
+    """For `AWS_MSK_IAM`."""
 
     @field_validator("token_url")
     @classmethod
@@ -93,10 +108,15 @@ class SaslConfig(Section):
 
 class RegistryConfig(Section):
     url: Url
+    """The registry's address."""
     username: str | None = None
+    """For basic authentication."""
     password_env: EnvName | None = None
+    """Its password."""
     token_env: EnvName | None = None
+    """Or a bearer token."""
     tls: Tls = None
+    """A login over `http://` needs `false`."""
 
     @model_validator(mode="after")
     def _safe_to_log_in(self) -> Self:
@@ -115,10 +135,15 @@ class RegistryConfig(Section):
 
 class KafkaConfig(Section):
     bootstrap_servers: Annotated[Names, Field(min_length=1)]
-    topics: Annotated[Names, Field(min_length=1)]  # Names, or patterns such as `llm-*`.
+    """Brokers, as `host:port`."""
+    topics: Annotated[Names, Field(min_length=1)]
+    """Names or patterns."""
     tls: Tls = None
+    """Write `tls: true`, or give these keys."""
     sasl: SaslConfig | None = None
+    """The login. All but SCRAM need `tls`, or an explicit `tls: false`."""
     schema_registry: RegistryConfig | None = None
+    """For Avro messages."""
 
     @field_validator("bootstrap_servers", "topics")
     @classmethod
@@ -145,9 +170,13 @@ class KafkaConfig(Section):
 
 class SourceConfig(FormatConfig):
     file: LocalPath | None = None
+    """A log file. Rotation is followed."""
     kafka: KafkaConfig | None = None
+    """Needs only `Read` on the topics."""
     sample_size: PositiveInt = 2000
+    """Most records in one sample. Raise it for rare routes."""
     every: Duration = timedelta(minutes=2)
+    """Time between samples."""
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:
