@@ -18,6 +18,7 @@ from monitor.logs.reasons import reason_of
 from monitor.providers import bodies, chat
 from monitor.providers.apis import REPLAYED
 from monitor.providers.apis.gemini_spelling import as_on_the_wire
+from monitor.providers.dicts import picked, without
 from monitor.providers.safe_json import parse_if_json
 from monitor.replay.request import HttpCall, ReplayRequest, calls_for
 from monitor.routes.replayable import replayable
@@ -141,9 +142,7 @@ def essence(api: str, body: JsonObject) -> JsonObject:
     in_chat_form, settings = REPLAYED[api].request_to_chat(body), bodies.settings_of(body)
     prompt, wanted = chat.prompt_of(in_chat_form), in_chat_form.get("response_format") or {}
     functions = chat.functions_of(in_chat_form)
-    others = {
-        name: value for name, value in chat.without(settings, _ELSEWHERE).items() if value not in ([], {})
-    }
+    others = {name: value for name, value in without(settings, _ELSEWHERE).items() if value not in ([], {})}
     return {name: value for name, value in others.items() if value != _DEFAULTS.get(name)} | {
         "messages": [_said(message) for message in in_chat_form["messages"]],
         "tools": [(f["name"], f.get("description"), _bare(f.get("parameters"))) for f in functions],
@@ -177,8 +176,6 @@ def _bare(schema: object) -> object:
 
 def _reasoning(settings: JsonObject) -> JsonObject:
     """Whether a summary of it is returned does not change it."""
-    chosen = chat.picked(settings, _REASONING)
+    chosen = picked(settings, _REASONING)
     shown = ("summary", "includeThoughts")
-    return {
-        name: chat.without(each, shown) if isinstance(each, dict) else each for name, each in chosen.items()
-    }
+    return {name: without(each, shown) if isinstance(each, dict) else each for name, each in chosen.items()}

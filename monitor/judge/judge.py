@@ -98,7 +98,7 @@ class Judge:
         while asks := [(ballot, ask) for ballot in ballots.values() for ask in ballot.next_asks()]:
             for (ballot, _), outcome in zip(asks, self._ask([ask for _, ask in asks]), strict=True):
                 ballot.count(_object_in(outcome))
-                ballot.cost += self._cost(outcome)
+                ballot.cost += outcome.spent(self._in_dollars)
         rulings = {
             key: Ruling(ballot.judgement(), ballot.cost / keys.count(key), asked=True)
             for key, ballot in ballots.items()
@@ -144,9 +144,6 @@ class Judge:
         }
         allowed = {key: value for key, value in body.items() if key not in self._refused}
         return ReplayRequest(self.settings.endpoint, self.settings.model, "openai-chat", allowed)
-
-    def _cost(self, outcome: CallOutcome) -> float:
-        return (outcome.cost if self._in_dollars else outcome.usage and outcome.usage.tokens) or 0
 
 
 def _object_in(outcome: CallOutcome) -> JsonObject:

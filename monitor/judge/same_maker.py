@@ -11,7 +11,7 @@ _FAMILIES = {
     "anthropic": "claude|sonnet|opus|haiku",
     "google": "gemini|gemma",
     "meta": "llama",
-    "mistral": "[mx]istral|mixtral|ministral|codestral",
+    "mistral": "mistral|mixtral|ministral|codestral",
     "qwen": "qwen|qwq",
 }
 

@@ -65,11 +65,8 @@ def _are_one_call(one: Exchange | Skip, other: Exchange | Skip) -> bool:
 
 def _are_side_by_side(one: Exchange, other: Exchange) -> bool:
     """Whether two libraries saw one moment. One library's two spans stand for two calls."""
-    if (
-        not ((a := one.span) and (b := other.span))
-        or a.name == b.name
-        or (a.library and a.library == b.library)
-    ):
+    a, b = one.span, other.span
+    if not (a and b) or a.name == b.name or (a.library and a.library == b.library):
         return False
     if one.route and other.route and one.route != other.route:
         return False
@@ -98,11 +95,10 @@ def _asked(exchange: Exchange) -> Hashable:
 def _merged(old: Exchange | Skip, new: Exchange | Skip) -> tuple[Exchange | Skip, Exchange | Skip]:
     kept, other = (new, old) if _worth(new) > _worth(old) else (old, new)
     if isinstance(kept, Exchange) and isinstance(other, Exchange):
-        # The framework's span knows the feature and the user, and the SDK's knows the request.
+        # The framework's span knows the feature, and the SDK's knows the request.
         kept = _in_api(kept, other.api) if kept.api == "openai-chat" and not kept.is_whole else kept
-        route, end_user = kept.route or other.route, kept.end_user or other.end_user
         record, twins = other.record | kept.record, (*kept.twins, other)
-        kept = replace(kept, route=route, end_user=end_user, record=record, twins=twins)
+        kept = replace(kept, route=kept.route or other.route, record=record, twins=twins)
     return (Skip("duplicate"), kept) if other is old else (kept, Skip("duplicate"))
 
 

@@ -36,7 +36,7 @@ class Exchange:
     place: str | None = None  # The address, region or project that the log gives. Only `init` reads it.
     time: datetime | None = None
     route: str | None = None  # The log's own label.
-    end_user: str | None = None
+    end_user: str | None = None  # Where the format or the mapping has a field for it. ids.py finds the rest.
     streamed: bool = False
     format: str = "native"
     record: JsonObject = field(default_factory=dict)  # As logged, for filters on any field.

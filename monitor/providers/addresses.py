@@ -82,26 +82,25 @@ def url_for(endpoint: Endpoint, api: ApiName, model: str, stream: bool) -> str:
         root = re.sub(f"({'|'.join(_PATHS.values())})$", "", base)
         url = (root.removesuffix("/v1") if api == "anthropic" else root) + _PATHS[api]
     # A logged name must not steer the path, so dots that could climb it are escaped too.
-    segment = (
-        quote(model, safe="@" if on_vertex(endpoint) else "") if model.strip(".") else "%2E" * len(model)
-    )
+    safe = "@" if on_vertex(endpoint) else ""
+    segment = quote(model, safe) if model.strip(".") else "%2E" * len(model)
     return url.replace("{model}", segment) + (f"?{urlencode(query)}" if query else "")
 
 
 def _at_bedrock(base: str, api: ApiName, stream: bool) -> str:
-    actions = (
-        ("invoke", "invoke-with-response-stream") if api == "anthropic" else ("converse", "converse-stream")
-    )
-    return f"{_before(base, 'openai|anthropic|model')}/model/{{model}}/{actions[stream]}"
+    if api == "anthropic":
+        action = "invoke-with-response-stream" if stream else "invoke"
+    else:
+        action = "converse-stream" if stream else "converse"
+    return f"{_before(base, 'openai|anthropic|model')}/model/{{model}}/{action}"
 
 
 def _at_google(endpoint: Endpoint, api: ApiName, model: str, stream: bool) -> str:
     root = _before(_before(endpoint.base_url.rstrip("/"), "publishers"), "endpoints|models|openai")
     root += "" if "/v1" in urlsplit(root).path else "/v1beta"
     if api == "anthropic":
-        return (
-            f"{root}/publishers/anthropic/models/{{model}}:{'streamRawPredict' if stream else 'rawPredict'}"
-        )
+        action = "streamRawPredict" if stream else "rawPredict"
+        return f"{root}/publishers/anthropic/models/{{model}}:{action}"
     path = "publishers/google/models/{model}" if on_vertex(endpoint) else "models/{model}"
     if tuned := re.search(r"\bendpoints/\d+$", model):
         path = tuned[0]

@@ -8,14 +8,12 @@ from monitor.config.endpoints import ApiName
 from monitor.providers import apis, chat, files, sse
 from monitor.providers.answer import MISSHAPEN, Answer, Unusable
 from monitor.providers.apis import REPLAYED, Api
+from monitor.providers.dicts import without
 from monitor.providers.safe_json import parse_if_json
 
 _GROUPS = (
-    "generationConfig",
-    "inferenceConfig",
-    "additionalModelRequestFields",
-    "outputConfig",
-    "output_config",
+    *("generationConfig", "inferenceConfig", "additionalModelRequestFields"),
+    *("outputConfig", "output_config"),
 )
 
 
@@ -53,20 +51,19 @@ def translate(
     """The request as `target` takes it, less what that has no word for and chat's fields in `leave_out`."""
     if source == target:
         return request
-    return REPLAYED[target].request_from_chat(
-        chat.without(REPLAYED[source].request_to_chat(request), leave_out)
-    )
+    in_chat_form = REPLAYED[source].request_to_chat(request)
+    return REPLAYED[target].request_from_chat(without(in_chat_form, leave_out))
 
 
 def settings_of(body: JsonObject) -> JsonObject:
     """A request's fields, with those that some APIs keep in groups brought to the top."""
     grouped = (body[group] for group in _GROUPS if isinstance(body.get(group), dict))
-    return chat.without(body, _GROUPS) | {name: value for group in grouped for name, value in group.items()}
+    return without(body, _GROUPS) | {name: value for group in grouped for name, value in group.items()}
 
 
 def without_settings(body: JsonObject, names: Container[str]) -> JsonObject:
-    kept = chat.without(body, names)
-    return kept | {g: chat.without(kept[g], names) for g in _GROUPS if isinstance(kept.get(g), dict)}
+    kept = without(body, names)
+    return kept | {g: without(kept[g], names) for g in _GROUPS if isinstance(kept.get(g), dict)}
 
 
 def with_cap(body: JsonObject, path: Sequence[str], tokens: int) -> JsonObject:

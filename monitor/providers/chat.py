@@ -1,15 +1,16 @@
 """Building and reading chat form: OpenAI's chat bodies, which every other API is translated to and from."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from detectors.conversation import NO_PROMPT, Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
+from detectors.conversation import Finish, JsonObject, Prompt, Reply, Role, Tool, ToolCall, Turn
 from monitor.providers.answer import Answer, Unusable
+from monitor.providers.dicts import picked, present
 from monitor.providers.files import is_file
 from monitor.providers.safe_json import as_text, parse_if_json
 from monitor.providers.usage import usage_of
 
-_ROLES: dict[str, Role] = {
+ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
     "user": "user",
@@ -175,22 +176,6 @@ def usage_from(
     return counts | present(completion_tokens_details=details, **more)
 
 
-def present(**fields: Any) -> JsonObject:
-    return {key: value for key, value in fields.items() if value is not None}
-
-
-def picked(body: JsonObject, keys: Iterable[str]) -> JsonObject:
-    return {key: body[key] for key in keys if body.get(key) is not None}
-
-
-def without(body: JsonObject, keys: Container[str]) -> JsonObject:
-    return {key: value for key, value in body.items() if key not in keys}
-
-
-def renamed(body: JsonObject, names: Mapping[str, str]) -> JsonObject:
-    return {names[key]: value for key, value in picked(body, names).items()}
-
-
 def finish_of(word: Any, called: bool) -> Finish:
     finish = _FINISHES.get(str(word or "stop").lower(), "other")
     return "tool_calls" if called and finish == "stop" else finish
@@ -237,12 +222,8 @@ def prompt_of(request: JsonObject) -> Prompt:
     wanted = wanted if isinstance(wanted, dict) else {"type": wanted}
     schema = (wanted.get("json_schema") or wanted).get("schema")
     return Prompt(
-        turns=tuple(
-            [Turn(_ROLES[each["role"]], text_of(each.get("content"))) for each in request["messages"]]
-        ),
-        tools=tuple(
-            [Tool(f["name"].strip(), dict(f.get("parameters") or {})) for f in functions_of(request)]
-        ),
+        turns=tuple(Turn(ROLES[each["role"]], text_of(each.get("content"))) for each in request["messages"]),
+        tools=tuple(Tool(f["name"].strip(), dict(f.get("parameters") or {})) for f in functions_of(request)),
         tool_choice="required" if forced or choice == "required" else "none" if choice == "none" else "auto",
         forced_tool=label(forced),
         json_mode=wanted.get("type") in ("json_object", "json_schema"),
@@ -252,7 +233,7 @@ def prompt_of(request: JsonObject) -> Prompt:
     )
 
 
-def answer_of(response: JsonObject, prompt: Prompt = NO_PROMPT) -> Answer:
+def answer_of(response: JsonObject, prompt: Prompt) -> Answer:
     if not response.get("choices"):
         raise Unusable("no_content")
     usage = response.get("usage") or {}

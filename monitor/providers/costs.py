@@ -8,8 +8,9 @@ import orjson
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName, Endpoint
 from monitor.errors import UserError
-from monitor.providers import bodies, chat
+from monitor.providers import bodies
 from monitor.providers.answer import Usage
+from monitor.providers.dicts import picked
 from monitor.providers.prices import ModelPrice, list_price
 
 _TEXT_KEYS = (
@@ -30,7 +31,7 @@ def estimate_tokens(text: str) -> int:
 
 
 def estimate_input_tokens(body: JsonObject) -> int:
-    text, file_count = _BASE64.subn("", orjson.dumps(list(chat.picked(body, _TEXT_KEYS).values())).decode())
+    text, file_count = _BASE64.subn("", orjson.dumps(list(picked(body, _TEXT_KEYS).values())).decode())
     return estimate_tokens(text) + file_count * _USUAL_FILE_TOKENS
 
 
@@ -38,9 +39,8 @@ def most_usage(api: ApiName, body: JsonObject, most_output: int, extra: Usage) -
     """No tokenizer makes more than one token of a byte, and some models cache a prompt unasked."""
     payload = orjson.dumps(body)
     offers_tools = body.get("tools") or body.get("functions") or body.get("toolConfig")
-    tokens = (
-        len(payload) + _TEMPLATE_TOKENS + (_TOOL_PREAMBLE_TOKENS if offers_tools else 0) + extra.input_tokens
-    )
+    added = _TEMPLATE_TOKENS + (_TOOL_PREAMBLE_TOKENS if offers_tools else 0)
+    tokens = len(payload) + added + extra.input_tokens
     images = (file for file in bodies.inline_files(api, body) if file.is_image)
     tokens += sum(_MOST_IMAGE_TOKENS - len(image.data) for image in images)
     tier = body.get("service_tier") or body.get("serviceTier")

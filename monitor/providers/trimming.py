@@ -10,6 +10,7 @@ from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
+from monitor.providers.dicts import picked, without
 
 _LISTED = tomllib.loads(files(__package__).joinpath("request_fields.toml").read_text())
 KEPT_FIELDS = {api: frozenset(names.split()) for api, names in _LISTED["kept"].items()}
@@ -53,10 +54,11 @@ class Trimmer:
             raise Unusable("stored_data")
         if removed and forced:
             raise Unusable("server_tools")
-        self.gaps.update(["tool_removed"] if removed else [])
+        if removed:
+            self.gaps.add("tool_removed")
         if kept := list(filter(is_own, offered)):
             return body | {"tools": kept}
-        return chat.without(body, ("tools", "tool_choice", "parallel_tool_calls", "toolConfig"))
+        return without(body, ("tools", "tool_choice", "parallel_tool_calls", "toolConfig"))
 
     def chosen_tools(self, body: JsonObject, is_own: Callable[[JsonObject], bool]) -> JsonObject:
         """As `tools`, for the APIs that have a `tool_choice`."""
@@ -77,7 +79,7 @@ def known_parts(content: Any, keys: Mapping[str, tuple[str, ...]]) -> Any:
         return content
     if any(part.get("type") not in keys for part in content):
         raise Unusable("server_tools")
-    return [chat.picked(part, ("type", *keys[part["type"]], "cache_control")) for part in content]
+    return [picked(part, ("type", *keys[part["type"]], "cache_control")) for part in content]
 
 
 def _is_harmless(plugin: JsonObject) -> bool:

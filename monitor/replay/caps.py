@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName, Endpoint
-from monitor.providers import bodies, chat
+from monitor.providers import bodies
 from monitor.providers.apis import REPLAYED
+from monitor.providers.dicts import without
 
 _OLD, _NEW = _CHAT_CAPS = ("max_tokens", "max_completion_tokens")
 _TIMES_USUAL_OUTPUT = 4
@@ -27,18 +28,14 @@ def capped(
     # OpenAI's reasoning models refuse the older name, and some other servers ignore the newer.
     reasons = _OPENAI_REASONER.search(body.get("model", ""))
     if cap := max(_whole(settings.get(name)) for name in (*_CHAT_CAPS, path[-1])):
-        name = endpoint.max_tokens_field or (
-            _NEW if reasons or (translated and is_openai(endpoint)) else None
-        )
-        return [
-            (chat.without(body, _CHAT_CAPS) | {name: cap} if name and api == "openai-chat" else body, cap)
-        ]
+        takes_new = reasons or (translated and is_openai(endpoint))
+        if api == "openai-chat" and (endpoint.max_tokens_field or takes_new):
+            body = without(body, _CHAT_CAPS) | {endpoint.max_tokens_field or _NEW: cap}
+        return [(body, cap)]
     ceiling = _ceiling(endpoint, settings, usual_output)
     if api == "anthropic":  # This API takes no request without a cap.
-        return [
-            (bodies.with_cap(body, path, each), each)
-            for each in dict.fromkeys((ceiling, endpoint.output_ceiling))
-        ]
+        caps = dict.fromkeys((ceiling, endpoint.output_ceiling))
+        return [(bodies.with_cap(body, path, each), each) for each in caps]
     paths = [path]
     if api == "openai-chat":
         names = (_NEW, _OLD) if reasons or is_openai(endpoint) else _CHAT_CAPS
@@ -48,12 +45,9 @@ def capped(
 
 def _ceiling(endpoint: Endpoint, settings: JsonObject, usual_output: int) -> int:
     """A budget for thinking comes on top, since it counts against the cap and must be below it."""
-    budgets = (
-        settings[name].get(key) for name, key in _THINKING.items() if isinstance(settings.get(name), dict)
-    )
-    return max(
-        endpoint.output_ceiling + max(map(_whole, budgets), default=0), _TIMES_USUAL_OUTPUT * usual_output
-    )
+    thinking = {name: settings[name] for name in _THINKING if isinstance(settings.get(name), dict)}
+    budget = max((_whole(each.get(_THINKING[name])) for name, each in thinking.items()), default=0)
+    return max(endpoint.output_ceiling + budget, _TIMES_USUAL_OUTPUT * usual_output)
 
 
 def _whole(value: object) -> int:

@@ -68,7 +68,7 @@ class ResponseIds:
             if self._add(*seen):
                 self._unshared.append(seen)
                 return False
-            return self._count(endpoint)
+            return self._tells(endpoint)
 
     def is_echo(self, answer: Answer, prompt: Prompt) -> bool:
         """Whether a logged exchange is a replay that a proxy logged without the mark. Call `sync` first."""
@@ -76,7 +76,7 @@ class ResponseIds:
             return False
         key, exchange = _digests(answer, prompt)
         with self._lock:
-            return any(ids.get(key) == exchange and self._count(name) for name, ids in self._seen.items())
+            return any(ids.get(key) == exchange and self._tells(name) for name, ids in self._seen.items())
 
     def sync(self) -> None:
         """Tell the other replicas of our ids, and learn theirs."""
@@ -100,7 +100,8 @@ class ResponseIds:
             self._meaningless.add(endpoint)
         return new
 
-    def _count(self, endpoint: str) -> bool:
+    def _tells(self, endpoint: str) -> bool:
+        """Whether its ids tell one response from another."""
         return len(self._seen[endpoint]) > 1 and endpoint not in self._meaningless
 
 

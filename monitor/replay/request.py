@@ -8,9 +8,10 @@ import orjson
 
 from detectors.conversation import JsonObject
 from monitor.config.endpoints import ApiName, Endpoint
-from monitor.providers import bodies, chat
+from monitor.providers import bodies
 from monitor.providers.addresses import OPENAI_APIS, api_at, invokes_on_bedrock, name_at, on_vertex, url_for
 from monitor.providers.answer import UNNAMED_MODEL
+from monitor.providers.dicts import present, without
 from monitor.providers.replay_mark import MARK
 from monitor.replay.caps import capped, is_openai
 
@@ -59,11 +60,8 @@ class HttpCall:
 
     @property
     def parameters(self) -> dict[str, float | int | bool]:
-        return {
-            key: value
-            for key, value in bodies.settings_of(self.body).items()
-            if isinstance(value, int | float)
-        }
+        settings = bodies.settings_of(self.body)
+        return {key: value for key, value in settings.items() if isinstance(value, int | float)}
 
 
 def calls_for(endpoint: Endpoint, request: ReplayRequest) -> list[HttpCall]:
@@ -73,16 +71,10 @@ def calls_for(endpoint: Endpoint, request: ReplayRequest) -> list[HttpCall]:
     body, lost = _in_api(request, api, model)
     body, headers = _addressed(endpoint, api, body, request.stream)
     dropped = tuple(sorted(lost | (bodies.settings_of(body) | body).keys() & endpoint.drop_parameters))
-    url, body = (
-        url_for(endpoint, api, model, request.stream),
-        bodies.without_settings(body, endpoint.drop_parameters),
-    )
-    return [
-        HttpCall(api, url, headers, each, request.stream, dropped, most_output)
-        for each, most_output in capped(
-            endpoint, api, body, request.usual_output, translated=api != request.api
-        )
-    ]
+    url = url_for(endpoint, api, model, request.stream)
+    body = bodies.without_settings(body, endpoint.drop_parameters)
+    versions = capped(endpoint, api, body, request.usual_output, translated=api != request.api)
+    return [HttpCall(api, url, headers, each, request.stream, dropped, most) for each, most in versions]
 
 
 def _in_api(request: ReplayRequest, api: ApiName, model: str) -> tuple[JsonObject, set[str]]:
@@ -93,24 +85,22 @@ def _in_api(request: ReplayRequest, api: ApiName, model: str) -> tuple[JsonObjec
     is_alike = request.served_by == request.deployment or {api, request.api} <= set(OPENAI_APIS)
     translated = bodies.translate(body, request.api, api, leave_out=() if is_alike else _OF_ONE_MODEL)
     back = bodies.translate(translated, api, request.api)
-    return translated | {"model": model}, bodies.settings_of(body).keys() - bodies.settings_of(
-        back
-    ).keys() - _CARRIED
+    lost = bodies.settings_of(body).keys() - bodies.settings_of(back).keys() - _CARRIED
+    return translated | {"model": model}, lost
 
 
 def _addressed(
     endpoint: Endpoint, api: ApiName, body: JsonObject, stream: bool
 ) -> tuple[JsonObject, dict[str, str]]:
     """The body and headers as this host wants them: storing nothing, and marked for its log."""
-    body = chat.without(
-        body, ("stream", "stream_options", *(["model"] if body["model"] == UNNAMED_MODEL else []))
-    )
+    unnamed = ["model"] if body["model"] == UNNAMED_MODEL else []
+    body = without(body, ("stream", "stream_options", *unnamed))
     if api == "gemini":
         labels = {"source": MARK} if on_vertex(endpoint) else None
-        return chat.without(body, ("model",)) | chat.present(labels=labels), {}
+        return without(body, ("model",)) | present(labels=labels), {}
     if api == "bedrock-converse":
-        return chat.without(body, ("model",)) | {"requestMetadata": {"source": MARK}}, {}
-    body |= chat.present(stream=stream or None) | (_LITELLM_FIELDS if endpoint.gateway == "litellm" else {})
+        return without(body, ("model",)) | {"requestMetadata": {"source": MARK}}, {}
+    body |= present(stream=stream or None) | (_LITELLM_FIELDS if endpoint.gateway == "litellm" else {})
     if api == "anthropic":
         return _for_claude(endpoint, body)
     if stream and api == "openai-chat":
@@ -124,9 +114,9 @@ def _addressed(
 def _for_claude(endpoint: Endpoint, body: JsonObject) -> tuple[JsonObject, dict[str, str]]:
     betas = body.pop("betas", None) or body.pop("anthropic_beta", None)
     if invokes_on_bedrock(endpoint, "anthropic"):
-        versions = chat.present(anthropic_version="bedrock-2023-05-31", anthropic_beta=betas)
-        return chat.without(body, ("model", "stream")) | versions, {}
+        versions = present(anthropic_version="bedrock-2023-05-31", anthropic_beta=betas)
+        return without(body, ("model", "stream")) | versions, {}
     headers = {"anthropic-beta": ",".join(name for name in betas if _BETA.fullmatch(name))} if betas else {}
     if on_vertex(endpoint):
-        return chat.without(body, ("model",)) | {"anthropic_version": "vertex-2023-10-16"}, headers
+        return without(body, ("model",)) | {"anthropic_version": "vertex-2023-10-16"}, headers
     return body, headers | {"anthropic-version": _ANTHROPIC_VERSION}

@@ -28,7 +28,6 @@ _KINDS = {
     424: FailureKind.SERVER,
     429: FailureKind.RATE_LIMIT,
 }
-_UNUSABLE = {"truncated": FailureKind.CUT_STREAM, "error": FailureKind.SERVER}
 _LOST_BEHIND_A_PROXY = (408, 502, 504, 524)  # The model may have answered, and been paid, all the same.
 _CACHE_STATUS = ("x-portkey-cache-status", "helicone-cache", "cf-aig-cache-status", "x-cache-status")
 # Some providers report the account's troubles with status 400, which must not pass for a changed contract.
@@ -38,18 +37,7 @@ _NO_CREDIT = re.compile(
 _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid|expired)", re.IGNORECASE)
 _FILTERED = re.compile(r"content.(filter|policy|management)|ResponsibleAIPolicy|usage polic", re.IGNORECASE)
 _NAMED_PARAMETER = re.compile(r'"param": ?"(\w+)')
-_ALSO_PLAIN_WORDS = (
-    "model",
-    "messages",
-    "contents",
-    "input",
-    "text",
-    "system",
-    "stop",
-    "provider",
-    "stream",
-    "store",
-)
+_PLAIN_WORD = re.compile("model|messages|contents|input|text|system|stop|provider|stream|store")
 # Parsed JSON can be many times the size of its text, and threads would not parse it any faster.
 _PARSING = threading.Lock()
 
@@ -95,10 +83,9 @@ def _parsed(body: bytearray, media_type: str, call: HttpCall) -> Answer | Failur
     except Unusable as unusable:
         if '"blockReason"' in text:  # Gemini's filter answers with status 200.
             return Failure(FailureKind.REJECTED, 200, filtered=True)
-        cut_body = unusable.reason == "truncated" and not streamed
-        return Failure(
-            FailureKind.MALFORMED if cut_body else _UNUSABLE.get(unusable.reason, FailureKind.MALFORMED)
-        )
+        if unusable.reason == "truncated" and streamed:
+            return Failure(FailureKind.CUT_STREAM)
+        return Failure(FailureKind.SERVER if unusable.reason == "error" else FailureKind.MALFORMED)
 
 
 def _refusal(status: int, text: str, sent: JsonObject) -> Failure:
@@ -119,7 +106,7 @@ def _parameter_named(text: str, sent: JsonObject) -> str | None:
     if (named := _NAMED_PARAMETER.search(text)) and named[1] in sent:
         return named[1]
     quoted = re.findall(r"[`'](\w+)[`'.\[]|\"message\": ?\"(\w+)[.:]", text)
-    bare = (word for word in re.findall(r"\w+", text) if word not in _ALSO_PLAIN_WORDS)
+    bare = (word for word in re.findall(r"\w+", text) if not _PLAIN_WORD.fullmatch(word))
     return next((word for word in (*map("".join, quoted), *bare) if word in sent), None)
 
 

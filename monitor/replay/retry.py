@@ -29,6 +29,7 @@ _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 60
 _FAILURES_IN_A_ROW = 5
 _NO_OUTAGE = (FailureKind.REJECTED, FailureKind.CACHED, FailureKind.OVER_BUDGET, FailureKind.STOPPED)
+_BEFORE_ANY_ANSWER = (Failure(FailureKind.UNREACHABLE), Failure(FailureKind.AUTH))  # With no HTTP status.
 _PASSING = (
     FailureKind.RATE_LIMIT,
     FailureKind.SERVER,
@@ -70,10 +71,7 @@ class ReplayBatch:
                 self._streaks[deployment] = 0
             elif self.answers[deployment] > answers_before:
                 return
-            elif failure.status == 401 or failure in (
-                Failure(FailureKind.UNREACHABLE),
-                Failure(FailureKind.AUTH),
-            ):
+            elif failure.status == 401 or failure in _BEFORE_ANY_ANSWER:
                 self.given_up[request.endpoint] = failure
             elif failure.kind not in _NO_OUTAGE:
                 self._streaks[deployment] += 1

@@ -30,23 +30,7 @@ _CUT = re.compile(
     re.IGNORECASE,
 )
 _FAILED = re.compile(r"2|[45]\d\d|-\d+|(status_code_)?error|fail(ed|ure)|timeout|cancell?ed", re.IGNORECASE)
-_NOTHING = (
-    "",
-    "0",
-    "false",
-    "no",
-    "n",
-    "none",
-    "null",
-    "nan",
-    "n/a",
-    "-",
-    "miss",
-    "bypass",
-    "refresh",
-    "{}",
-    "[]",
-)
+_UNSET = re.compile(r"|0|false|no?|none|null|nan|n/a|-|miss|bypass|refresh|\{}|\[]")
 _RESOURCE_PATH = re.compile(
     r"^(?!accounts/)(?:.*/)?models/|^arn:aws[\w-]*:bedrock:[^/]*(?:foundation-model|:inference-profile)/"
 )
@@ -71,7 +55,7 @@ def exchange_from(
 ) -> Exchange:
     """Raises `Unusable` with the reason to skip the record."""
     _check_outcome(fields)
-    answered_in, response, was_stream = response_in(fields)
+    response, answered_in, was_stream = response_in(fields)
     api, request, in_chat_form, _ = logged = request_in(fields, answered_in)
     if answered_in is anthropic and request.get("max_tokens") == 0:
         raise Unusable("not_llm")  # It only fills the prompt cache.
@@ -85,10 +69,8 @@ def exchange_from(
         prompt = replace(prompt, json_mode=True)
     _check_texts(prompt, answer)
     _check_calls(in_chat_form, answer)
-    if answer and response and _reply_was_lost(answer, response):
-        raise Unusable("no_content")
-    if answer and fields.get("library") == _KEEPS_LAST_CHUNK and _is_shorter_than_billed(answer):
-        raise Unusable("truncated")
+    if answer and response:
+        _check_reply(answer, response, fields)
     served = answer.served_model if answer else None
     logged_model = chat.label(fields.get("model")) or chat.label(in_chat_form.get("model"))
     logged_model = logged_model or _named_in(chat.label(fields.get("address"))) or served
@@ -107,7 +89,7 @@ def exchange_from(
         place=chat.label(fields.get("place") or fields.get("address")) or logged_model,
         time=time or fallback_time,
         route=_route(fields),
-        end_user=_end_user(fields, request),
+        end_user=chat.label(fields.get("end_user")),
         streamed=was_stream or _asked_for_stream(fields, request),
         format=fields["format"],
         record=record,
@@ -119,9 +101,8 @@ def exchange_from(
 
 
 def span_of(fields: JsonObject) -> Span | None:
-    trace, *others = (
-        chat.label(fields.get(name)) for name in ("trace", "span", "parent", "span_name", "library")
-    )
+    names = ("trace", "span", "parent", "span_name", "library")
+    trace, *others = (chat.label(fields.get(name)) for name in names)
     return Span(trace, *others) if trace else None
 
 
@@ -139,7 +120,7 @@ def _with_served_model(response: JsonObject, fields: JsonObject, alias: str | No
 
 
 def _is_set(flag: Any) -> bool:
-    return bool(flag) and str(flag).strip().lower() not in _NOTHING
+    return bool(flag) and not _UNSET.fullmatch(str(flag).strip().lower())
 
 
 def _check_outcome(fields: JsonObject) -> None:
@@ -173,14 +154,19 @@ def _check_calls(request: JsonObject, answer: Answer | None) -> None:
     """A gateway's own marker may stand in place of a call's arguments or a tool's result."""
     for message in request["messages"]:
         if message["role"] == "tool" or message.get("tool_calls"):
-            held = [
-                chat.text_of(message.get("content")),
-                *(c["function"].get("arguments") for c in chat.calls_of(message)),
-            ]
-            if any(text in _GATEWAY_MARKS for text in held):
+            arguments = (call["function"].get("arguments") for call in chat.calls_of(message))
+            if any(text in _GATEWAY_MARKS for text in (chat.text_of(message.get("content")), *arguments)):
                 raise Unusable("redacted")
     if answer and any(call.arguments in _GATEWAY_MARKS for call in answer.reply.tool_calls):
         raise Unusable("redacted")
+
+
+def _check_reply(answer: Answer, response: JsonObject, fields: JsonObject) -> None:
+    if _reply_was_lost(answer, response):
+        raise Unusable("no_content")
+    billed = answer.usage.output_tokens if answer.usage else 0
+    if fields.get("library") == _KEEPS_LAST_CHUNK and len(answer.reply.content.encode()) < billed:
+        raise Unusable("truncated")
 
 
 def _reply_was_lost(answer: Answer, response: JsonObject) -> bool:
@@ -190,10 +176,6 @@ def _reply_was_lost(answer: Answer, response: JsonObject) -> bool:
         return False
     wrote = answer.usage is not None and answer.usage.output_tokens > 2 and not reply.reasoned
     return reply.finish == "tool_calls" or (wrote and response["choices"][0]["message"]["content"] is None)
-
-
-def _is_shorter_than_billed(answer: Answer) -> bool:
-    return answer.usage is not None and len(answer.reply.content.encode()) < answer.usage.output_tokens
 
 
 def _model_name(logged: str | None) -> str:
@@ -206,14 +188,6 @@ def _route(fields: JsonObject) -> str | None:
     tags = [tag for tag in parse_if_json(fields.get("tags")) or () if not tag.startswith(_AUTOMATIC_TAGS)]
     named = [tag[len("route:") :] for tag in tags if tag.startswith(("route:", "route="))]
     return chat.label(next(iter(named or tags), fields.get("key_alias")))
-
-
-def _end_user(fields: JsonObject, request: JsonObject) -> str | None:
-    metadata = request.get("metadata")
-    in_metadata = metadata.get("user_id") if isinstance(metadata, dict) else None
-    return chat.label(
-        fields.get("end_user") or request.get("user") or request.get("safety_identifier") or in_metadata
-    )
 
 
 def _asked_for_stream(fields: JsonObject, request: JsonObject) -> bool:

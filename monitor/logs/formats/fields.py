@@ -155,9 +155,8 @@ class FieldFinder:
         usual = self._formats[-1].fields(record)
         replaced = (*_REQUEST_FIELDS, *mapped)
         kept = {field: value for field, value in usual.items() if field not in replaced}
-        return (
-            kept | found | {"format": "mapped", "reply_optional": not mapped.keys() & {"response", "reply"}}
-        )
+        reply_optional = not mapped.keys() & {"response", "reply"}
+        return kept | found | {"format": "mapped", "reply_optional": reply_optional}
 
 
 def _search(path: Any, record: JsonObject, opened: JsonObject) -> Any:

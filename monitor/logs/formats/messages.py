@@ -11,19 +11,13 @@ from monitor.logs.formats.stringified import is_dump
 from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import anthropic, bedrock_converse, gemini
+from monitor.providers.dicts import without
 from monitor.providers.safe_json import as_text, parse_if_json
 
 PARTS_START = re.compile(r'\[\s*\{\s*"(type|text|content)"')
 REASONING = {"type": "reasoning"}  # Stands for a part that the model thought and did not say.
 SERVER_TOOL = {"type": "server_tool"}  # Stands for any other part, such as the results of a web search.
-_ROLES = {
-    "human": "user",
-    "ai": "assistant",
-    "model": "assistant",
-    "bot": "assistant",
-    "chatbot": "assistant",
-}
-_CHAT_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+_ROLES = {"human": "user"} | dict.fromkeys(("ai", "model", "bot", "chatbot"), "assistant")
 _CHAT_PARTS = ("image_url", "input_audio", "file", "refusal")
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _HIDDEN_PARTS = ("reasoning", *anthropic.THINKING)
@@ -37,7 +31,7 @@ def is_message(value: Any, loosely: bool = False) -> bool:
     """`loosely` is for a list that the logger built, where a message may lack its role or its content."""
     if not isinstance(message := plain(value), dict):
         return False
-    signs = (bool(message.keys() & _SAID), _role(message) in _CHAT_ROLES or "finish_reason" in message)
+    signs = (bool(message.keys() & _SAID), _role(message) in chat.ROLES or "finish_reason" in message)
     return any(signs) if loosely else all(signs)
 
 
@@ -58,7 +52,7 @@ def chat_messages(given: list[Any] | str) -> list[JsonObject]:
 
 
 def _is_chat(message: Any) -> bool:
-    if not isinstance(message, dict) or message.get("role") not in _CHAT_ROLES:
+    if not isinstance(message, dict) or str(message.get("role")) not in chat.ROLES:
         return False
     if not _OF_FRAMEWORKS.isdisjoint(message):
         return False
@@ -123,7 +117,7 @@ def with_results_matched(messages: list[JsonObject]) -> Iterator[JsonObject]:
         elif waiting:
             answered = message["tool_call_id"] if message.get("tool_call_id") in waiting else waiting[0]
             waiting.remove(answered)
-            message = chat.without(message, ("name",)) | {"tool_call_id": answered}
+            message = without(message, ("name",)) | {"tool_call_id": answered}
         yield message
 
 
@@ -140,9 +134,8 @@ def _calls_in(message: JsonObject) -> Iterator[JsonObject]:
     old_style = [message["function_call"]] if message.get("function_call") else []
     for call in map(plain, parse_if_json(message.get("tool_calls")) or old_style):
         function = call.get("function") or call
-        yield chat.tool_call(
-            call.get("id"), function["name"], function.get("arguments", function.get("args"))
-        )
+        arguments = function.get("arguments", function.get("args"))
+        yield chat.tool_call(call.get("id"), function["name"], arguments)
 
 
 def parts_in(content: Any) -> Iterator[JsonObject]:

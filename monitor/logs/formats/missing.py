@@ -35,9 +35,8 @@ def missing_from(
         return
     yield from _from_conversation(request, prompt, answer)
     model = request.in_chat_form.get("model") or ""
-    if request.api != "openai-chat" and not (
-        _BEDROCK_ID.match(model) if request.api == "bedrock-converse" else model
-    ):
+    is_named = _BEDROCK_ID.match(model) if request.api == "bedrock-converse" else model
+    if request.api != "openai-chat" and not is_named:
         yield "no_model_id"
     # LangChain lists all its parameters, though it writes a schema as the name of its class.
     logged_format = follow(fields.get("parameters"), ("response_format",))
@@ -84,10 +83,8 @@ def _from_parameters(
     settings = bodies.settings_of(request.body)
     reasons = _REASONER.search(model) or (answer and answer.reply.reasoned)
     has_temperature = "temperature" in settings
-    # Claude takes no temperature while it thinks.
-    if (
-        reasons or (_MAY_THINK.search(model) and not has_temperature)
-    ) and not settings.keys() & _REASONING_SETTINGS:
+    may_think = _MAY_THINK.search(model) and not has_temperature  # Claude takes none while it thinks.
+    if (reasons or may_think) and not settings.keys() & _REASONING_SETTINGS:
         yield "maybe_reasoning"
     # Tracers miss the newer name of OpenAI's cap, and most of Gemini's settings.
     if request.api == "gemini" or not (prompt.max_tokens if reasons else has_temperature):

@@ -2,11 +2,12 @@
 
 from detectors.conversation import JsonObject
 from monitor.logs.exchange import Exchange
-from monitor.providers import bodies, chat, files
+from monitor.providers import bodies, files
+from monitor.providers.dicts import present
 
 
 def native_record(exchange: Exchange) -> JsonObject:
-    return chat.present(
+    return present(
         id=exchange.id,
         time=exchange.time.isoformat().replace("+00:00", "Z") if exchange.time else None,
         route=exchange.route,

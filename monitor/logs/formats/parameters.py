@@ -8,6 +8,7 @@ from pydantic.alias_generators import to_snake
 from detectors.conversation import JsonObject
 from monitor.logs.formats.stringified import is_dump, opened, with_numbers
 from monitor.providers import chat
+from monitor.providers.dicts import present, without
 from monitor.providers.safe_json import parse_if_json
 from monitor.providers.trimming import KEPT_FIELDS
 
@@ -21,16 +22,8 @@ _RENAMED = {
 _NOT_SENT = {
     *("_type", "model_name", "streaming", "context_window", "is_chat_model", "is_function_calling_model"),
     *("system_role", "finish_reason", "choice", "default_request_timeout", "use_responses_api", "mode"),
-    *(
-        "messages",
-        "input",
-        "anthropic_version",
-        "reasoning_summary",
-        "text_format",
-        "max_retries",
-        "timeout",
-        "ls_structured_output_format",
-    ),
+    *("messages", "input", "anthropic_version", "reasoning_summary", "text_format", "max_retries", "timeout"),
+    "ls_structured_output_format",
 }
 _GROUPS = ("extra_body", "model_kwargs", "config")
 _TEXTS = ("system", "instructions")  # These may look like JSON and still be text.
@@ -51,9 +44,7 @@ def parameters_in(fields: JsonObject, beside_messages: JsonObject) -> JsonObject
         given = {name: value for name, value in given.items() if _FILLED_IN.get(name) != value}
     if fields.get("traced") and _SDK_NAME.fullmatch(str(given.get("system"))):
         del given["system"]  # OpenTelemetry's word for the provider.
-    named = with_numbers(
-        {_RENAMED.get(name, name): value for name, value in given.items() if name not in _NOT_SENT}
-    )
+    named = with_numbers({_RENAMED.get(key, key): given[key] for key in given if key not in _NOT_SENT})
     if named.get("max_tokens", 1) < 0:
         del named["max_tokens"]
     return _with_format(_with_effort(named))
@@ -74,31 +65,27 @@ def _named(given: Any) -> JsonObject:
 def _with_effort(named: JsonObject) -> JsonObject:
     reasoning = named.get("reasoning")
     if isinstance(reasoning, dict) and "level" in reasoning:  # OpenTelemetry's word.
-        return chat.without(named, ("reasoning",)) | {"reasoning_effort": reasoning["level"]}
+        return without(named, ("reasoning",)) | {"reasoning_effort": reasoning["level"]}
     return named
 
 
 def _with_format(named: JsonObject) -> JsonObject:
     """Loggers keep a format as the API takes it, as a bare schema, or as the name of a Python class."""
     if is_dump(named.get("response_schema")) or is_dump(named.get("output_format")):
-        return chat.without(named, ("response_schema", "response_mime_type", "output_format"))
+        return without(named, ("response_schema", "response_mime_type", "output_format"))
     wanted, schema = named.pop("response_format", None), named.pop("structured_output_schema", None)
     if isinstance(wanted, dict) and wanted.get("type") in ("text", "json_object", "json_schema"):
         return named | {"response_format": wanted}
     schema = wanted if isinstance(wanted, dict) else schema
-    if isinstance(schema, dict) and "json_schema" in schema:
+    if not isinstance(schema, dict):
+        return named
+    if "json_schema" in schema or schema.get("type") in ("text", "json_object"):
         return named | {"response_format": schema}
-    if isinstance(schema, dict) and schema.get("type") in ("text", "json_object"):
-        return named | {"response_format": schema}
-    if isinstance(schema, dict) and not named.keys() & {"output_config", "response_json_schema", "text"}:
-        strict = chat.present(strict=_is_strict(schema) or None)
-        return named | {
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": chat.UNNAMED_SCHEMA, "schema": schema, **strict},
-            }
-        }
-    return named
+    if named.keys() & {"output_config", "response_json_schema", "text"}:
+        return named
+    wanted = chat.schema_format(schema)
+    wanted["json_schema"] |= present(strict=_is_strict(schema) or None)
+    return named | {"response_format": wanted}
 
 
 def _is_strict(node: Any) -> bool:
@@ -107,6 +94,5 @@ def _is_strict(node: Any) -> bool:
         is_closed = node.get("additionalProperties") is False
         if not is_closed or set(node.get("required", ())) != set(node.get("properties", ())):
             return False
-    return all(
-        map(_is_strict, node.values() if isinstance(node, dict) else node if isinstance(node, list) else ())
-    )
+    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    return all(map(_is_strict, children))

@@ -102,11 +102,8 @@ class RecordReader:
         try:
             exchange = exchange_from(fields, nested, self._settings.date_order, next(line.ids), line.time)
         except (Unusable, *MISSHAPEN) as error:
-            return Skip(
-                error.reason if isinstance(error, Unusable) else "malformed",
-                fields["format"],
-                span_of(fields),
-            )
+            reason = error.reason if isinstance(error, Unusable) else "malformed"
+            return Skip(reason, fields["format"], span_of(fields))
         is_ours = (line.has_replay_mark and _is_own_replay(exchange)) or is_tripwire_call(exchange.prompt)
         return Skip("own_replay") if is_ours else exchange
 

@@ -24,6 +24,7 @@ from monitor.providers import chat
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import REPLAYED, Api, anthropic
 from monitor.providers.apis.gemini_spelling import as_on_the_wire
+from monitor.providers.dicts import picked, present, without
 from monitor.providers.safe_json import as_text, parse_if_json
 
 _MESSAGES = re.compile(
@@ -40,14 +41,8 @@ _ALSO_TRANSLATED: dict[ApiName, set[str]] = {
 }
 _GEMINI_THINKING = ("thinking_budget", "thinking_level", "include_thoughts")
 _GEMINI_CONFIG = (
-    *(
-        "thinking_config",
-        "response_mime_type",
-        "response_schema",
-        "response_json_schema",
-        "response_modalities",
-    ),
-    *("safety_settings", "tool_config", "cached_content", "media_resolution"),
+    *("response_mime_type", "response_schema", "response_json_schema", "response_modalities"),
+    *("thinking_config", "safety_settings", "tool_config", "cached_content", "media_resolution"),
 )
 
 
@@ -65,7 +60,7 @@ def rebuilt(given: Any, fields: JsonObject, answered_in: Api | None) -> tuple[Ap
     choice = parameters.pop("tool_choice", None)
     own = _own_turns(api, turns)
     messages = _with_system(system, chat_messages(turns if own is None else _system_turns(turns)))
-    request = parameters | chat.present(
+    request = parameters | present(
         model=chat.label(fields.get("model")),
         messages=list(with_results_matched(messages)),
         tools=list(chat_tools(tools)) or None,
@@ -87,7 +82,7 @@ def _conversation(given: Any, fields: JsonObject) -> tuple[list[Any], JsonObject
     logged = given or fields["prompt"]
     content, beside = opened(logged, _MESSAGES) if given else parse_if_json(logged), {}
     if isinstance(content, dict) and (key := _key_of_turns(content, strictly=not given)):
-        content, beside = content[key], chat.without(content, (key,))
+        content, beside = content[key], without(content, (key,))
         beside |= beside.pop("kwargs", None) or {}
         logged = content = [content] if isinstance(content, str) else content
     if isinstance(content, list) and len(content) == 1 and isinstance(content[0], list):
@@ -98,7 +93,7 @@ def _conversation(given: Any, fields: JsonObject) -> tuple[list[Any], JsonObject
         return content, beside
     if is_message(content):
         return [content], beside
-    texts = content if isinstance(content, list) and beside is not None and content is logged else [logged]
+    texts = content if isinstance(content, list) and content is logged else [logged]
     if fields.get("traced") and not all(map(_is_text, texts)):
         raise Unusable("unknown_shape")
     return (texts if all(isinstance(text, str) for text in texts) else [as_text(logged)]), beside
@@ -107,11 +102,8 @@ def _conversation(given: Any, fields: JsonObject) -> tuple[list[Any], JsonObject
 def _key_of_turns(content: JsonObject, *, strictly: bool) -> str | None:
     if is_message_list(content.get("messages")):
         return "messages"
-    return (
-        None
-        if strictly
-        else next((key for key in ("messages", "input", "contents", "prompts") if key in content), None)
-    )
+    keys = () if strictly else ("messages", "input", "contents", "prompts")
+    return next((key for key in keys if key in content), None)
 
 
 def _is_text(logged: Any) -> bool:
@@ -126,11 +118,7 @@ def _own_turns(api: ApiName, turns: list[Any]) -> list[JsonObject] | None:
     if api != "anthropic" or not all(isinstance(t, dict) and t.keys() == {"role", "content"} for t in turns):
         return None
     blocks = [block for turn in turns if isinstance(turn["content"], list) for block in turn["content"]]
-    own = all(_is_anthropic(block) for block in blocks) and {t["role"] for t in turns} <= {
-        "system",
-        "user",
-        "assistant",
-    }
+    own = all(map(_is_anthropic, blocks)) and {t["role"] for t in turns} <= {"system", "user", "assistant"}
     return [turn for turn in turns if turn["role"] != "system"] if own and blocks else None
 
 
@@ -147,10 +135,8 @@ def _with_system(system: Any, messages: list[JsonObject]) -> list[JsonObject]:
     if not system or (messages and messages[0]["role"] in chat.SYSTEM_ROLES):
         return messages
     parts = opened(system, PARTS_START)
-    return [
-        {"role": "system", "content": chat.text_of(list(parts_in(parts if are_parts(parts) else system)))},
-        *messages,
-    ]
+    text = chat.text_of(list(parts_in(parts if are_parts(parts) else system)))
+    return [{"role": "system", "content": text}, *messages]
 
 
 def _in_api(
@@ -158,11 +144,11 @@ def _in_api(
 ) -> JsonObject:
     """Parameters that chat has no word for are the API's own, and go in as they are."""
     body = REPLAYED[api].request_from_chat(request)
-    others = chat.without(request, {*_TRANSLATED, *_ALSO_TRANSLATED.get(api, ()), "messages"})
+    others = without(request, {*_TRANSLATED, *_ALSO_TRANSLATED.get(api, ()), "messages"})
     if api == "gemini":
         return _with_gemini_settings(body, others, tools)
     if tools and all(_is_own_tool(api, tool) for tool in tools):
-        body["tools"] = [chat.picked(tool, tool) for tool in tools]
+        body["tools"] = [present(**tool) for tool in tools]
     if own is not None:
         key = "input" if api == "openai-responses" else "messages"
         body[key] = [*body[key], *own]
@@ -170,11 +156,11 @@ def _in_api(
 
 
 def _with_gemini_settings(body: JsonObject, own: JsonObject, tools: list[JsonObject]) -> JsonObject:
-    thinking = chat.picked(own, _GEMINI_THINKING)
-    config = chat.picked(own, _GEMINI_CONFIG) | chat.present(thinking_config=thinking or None)
+    thinking = picked(own, _GEMINI_THINKING)
+    config = picked(own, _GEMINI_CONFIG) | present(thinking_config=thinking or None)
     offered = [*body.get("tools", ()), *(tool for tool in tools if "name" not in tool.get("function", tool))]
-    spelt = as_on_the_wire(body | chat.present(config=config, tools=offered or None))
-    return spelt | chat.without(own, (*_GEMINI_THINKING, *_GEMINI_CONFIG))
+    spelt = as_on_the_wire(body | present(config=config, tools=offered or None))
+    return spelt | without(own, (*_GEMINI_THINKING, *_GEMINI_CONFIG))
 
 
 def _is_own_tool(api: ApiName, tool: JsonObject) -> bool:

@@ -9,10 +9,11 @@ from monitor.logs.formats.fields import follow
 from monitor.logs.formats.messages import chat_messages
 from monitor.logs.formats.rebuilding import rebuilt
 from monitor.logs.formats.stringified import is_dump, opened, with_numbers
-from monitor.providers import apis, chat
+from monitor.providers import apis
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import REPLAYED, Api, anthropic, gemini, openai_chat
 from monitor.providers.apis.gemini_spelling import as_on_the_wire
+from monitor.providers.dicts import without
 
 # Where an SDK takes a Python class for a schema, which a tracer then writes as its name.
 _FORMATS = (("response_format",), ("text_format",), ("output_format",), ("config", "response_schema"))
@@ -43,16 +44,14 @@ def _is_whole(body: JsonObject, api: Api, answered_in: Api | None) -> bool:
         return False
     if api is gemini:
         return True
-    if answered_in is anthropic and any(
-        turn.get("role") == "system" for turn in body.get("messages", ())[:1]
-    ):
+    if answered_in is anthropic and follow(body, ("messages", "0", "role")) == "system":
         return False  # LangSmith moves the system prompt there.
     return bool(body.keys() & {"model", "modelId"}) and "config" not in body
 
 
 def _whole(body: JsonObject, api: Api) -> LoggedRequest:
     if isinstance(more := body.get("extra_body"), dict):  # The SDKs merge it into the body, but Google's own.
-        body = chat.without(body, ("extra_body",)) | chat.without(more, ("google",))
+        body = without(body, ("extra_body",)) | without(more, ("google",))
         body |= {"extra_body": {"google": more["google"]}} if "google" in more else {}
     body = as_on_the_wire(body) if api is gemini else with_numbers(body)
     if api is openai_chat:

@@ -1,7 +1,7 @@
 """The response, whether a record holds the provider's body, one message or only the reply's text."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from detectors.conversation import JsonObject
 from monitor.logs.formats.fields import follow
@@ -36,16 +36,21 @@ _BODY_KEYS = {"usage", "choices", "object", "model", "error", "embedding", "embe
 _MAY_BE_A_BODY = re.compile(r"""\s*(\{\s*["']id["']|data:|event:)""")
 
 
-def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool]:
-    """The response's API, its body in chat form, and whether it was logged as a stream."""
+class LoggedResponse(NamedTuple):
+    in_chat_form: JsonObject | None
+    api: Api | None = None  # Known only where the record holds the provider's own form.
+    streamed: bool = False
+
+
+def response_in(fields: JsonObject) -> LoggedResponse:
     if fields.get("reply_calls"):
         said = [*parts_in(fields.get("reply") or None), *parts_in(opened(fields["reply_calls"]))]
-        return None, _completion(said, None, fields), False
+        return _completion(said, None, fields)
     if fields.get("reply") is not None:
-        return None, _from_text(fields["reply"], fields), False
+        return _from_text(fields["reply"], fields)
     if (given := _fullest(fields)) is None:
         if fields.get("reply_optional"):
-            return None, None, False
+            return LoggedResponse(None)
         raise Unusable("no_content")
     is_text = fields.get("bare_replies") or fields.get("traced") or _is_models_json(given, fields)
     content = opened(given, _BODY_START if is_text else ANY_STRUCTURE)
@@ -54,15 +59,15 @@ def response_in(fields: JsonObject) -> tuple[Api | None, JsonObject | None, bool
         if found := _from_body(content):
             return found
     elif isinstance(given, str):
-        return None, _from_text(given, fields), False
+        return _from_text(given, fields)
     if found := _from_messages(content, content is given, fields):
         return found
     if not is_text and isinstance(content, dict) and isinstance(content.get("text"), str):
-        return None, _from_text(content["text"], fields), False
+        return _from_text(content["text"], fields)
     if is_text and not isinstance(content, str) and _ENVELOPE_WORDS.search(as_text(given)):
         raise Unusable("unknown_shape")
     if isinstance(content, str) or (is_text and content):
-        return None, _from_text(given, fields), False
+        return _from_text(given, fields)
     raise Unusable(_why_unreadable(content if isinstance(content, dict) else {}))
 
 
@@ -83,7 +88,7 @@ def _is_models_json(given: Any, fields: JsonObject) -> bool:
     return not (isinstance(first, dict) and first.keys() & _BODY_KEYS)
 
 
-def _from_body(content: Any) -> tuple[Api | None, JsonObject, bool] | None:
+def _from_body(content: Any) -> LoggedResponse | None:
     unwrapped = plain(content)
     if isinstance(unwrapped, dict) and not (apis.of_response(unwrapped) and not apis.of_response(content)):
         unwrapped = content
@@ -93,7 +98,7 @@ def _from_body(content: Any) -> tuple[Api | None, JsonObject, bool] | None:
     in_chat_form, streamed = api.response_to_chat(body), body is not unwrapped
     if streamed and _was_left_early(content, body, in_chat_form):
         raise Unusable("truncated")
-    return api, in_chat_form, streamed
+    return LoggedResponse(in_chat_form, api, streamed)
 
 
 def _was_left_early(stream: Any, body: JsonObject, in_chat_form: JsonObject) -> bool:
@@ -109,13 +114,12 @@ def _why_unreadable(body: JsonObject) -> str:
     return "not_llm" if body.keys() & {"embedding", "embeddings", "data"} else "no_content"
 
 
-def _from_messages(
-    content: Any, loosely: bool, fields: JsonObject
-) -> tuple[Api | None, JsonObject, bool] | None:
+def _from_messages(content: Any, loosely: bool, fields: JsonObject) -> LoggedResponse | None:
     items = content if isinstance(content, list) else [content]
     if openai_responses.has_output_items(items):
         usage = {"input_tokens": fields.get("input_tokens"), "output_tokens": fields.get("output_tokens")}
-        return openai_responses, openai_responses.response_to_chat({"output": items, "usage": usage}), False
+        body = {"output": items, "usage": usage}
+        return LoggedResponse(openai_responses.response_to_chat(body), openai_responses)
     if is_message_list(items[:1], loosely=loosely and items is content):
         messages = list(map(plain, items))
         # Those with a stop reason are choices, of which the first counts. Others are pieces of one reply.
@@ -124,8 +128,8 @@ def _from_messages(
         parts = [part for piece in pieces for part in said_in(piece)]
         if _may_hold_thoughts(parts, fields):
             raise Unusable("unknown_shape")
-        return None, _completion(parts, finish, fields), False
-    return (None, _completion(list(parts_in(content)), None, fields), False) if are_parts(content) else None
+        return _completion(parts, finish, fields)
+    return _completion(list(parts_in(content)), None, fields) if are_parts(content) else None
 
 
 def _may_hold_thoughts(parts: list[JsonObject], fields: JsonObject) -> bool:
@@ -135,7 +139,7 @@ def _may_hold_thoughts(parts: list[JsonObject], fields: JsonObject) -> bool:
     return bool(may_be_shown) and REASONING not in parts and sum("text" in part for part in parts) > 1
 
 
-def _from_text(reply: Any, fields: JsonObject) -> JsonObject:
+def _from_text(reply: Any, fields: JsonObject) -> LoggedResponse:
     if reply == "":
         raise Unusable("no_content")  # An empty cell cannot be told from a reply that was not logged.
     if fields.get("traced") and is_dump(reply):
@@ -143,7 +147,7 @@ def _from_text(reply: Any, fields: JsonObject) -> JsonObject:
     return _completion([chat.text_part(as_text(reply))], None, fields)
 
 
-def _completion(parts: list[JsonObject], finish: Any, fields: JsonObject) -> JsonObject:
+def _completion(parts: list[JsonObject], finish: Any, fields: JsonObject) -> LoggedResponse:
     usage = chat.usage_from(
         fields.get("input_tokens"), fields.get("output_tokens"), fields.get("reasoning_tokens")
     )
@@ -151,4 +155,4 @@ def _completion(parts: list[JsonObject], finish: Any, fields: JsonObject) -> Jso
     said = [part for part in parts if part is not REASONING and part is not SERVER_TOOL]
     if not said and chat.finish_of(finish, False) not in ("length", "refusal"):
         raise Unusable("no_content")
-    return chat.completion(said, finish, REASONING in parts, usage=usage)
+    return LoggedResponse(chat.completion(said, finish, REASONING in parts, usage=usage))

@@ -7,6 +7,7 @@ from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.apis import openai_responses
 from monitor.providers.apis.gemini_spelling import json_schema
+from monitor.providers.dicts import first_of
 from monitor.providers.safe_json import parse_if_json
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
@@ -16,9 +17,8 @@ _CHOICES = {"any": "required", "required": "required", "none": "none", "auto": "
 def unwrapped(given: list[Any]) -> Iterator[JsonObject]:
     """Each tool on its own, out of its logger's wrapping."""
     for each in map(parse_if_json, given):
-        tool = (
-            parse_if_json(each["tool"]["json_schema"]) if isinstance(each, dict) and "tool" in each else each
-        )
+        is_wrapped = isinstance(each, dict) and "tool" in each
+        tool = parse_if_json(each["tool"]["json_schema"]) if is_wrapped else each
         if not isinstance(tool, dict):
             continue  # An object's dump.
         declared = tool.get("function_declarations") or tool.get("functionDeclarations")
@@ -36,7 +36,7 @@ def chat_tools(tools: list[JsonObject]) -> Iterator[JsonObject]:
 
 
 def _schema(function: JsonObject) -> Any:
-    schema = parse_if_json(next(iter(chat.picked(function, _SCHEMA_KEYS).values()), None))
+    schema = parse_if_json(first_of(function, _SCHEMA_KEYS))
     if not isinstance(schema, dict):
         return None
     schema = schema.get("json", schema)

@@ -46,8 +46,4 @@ def has_responses_items(turns: list[Any]) -> bool:
 
 
 def _named(word: Any) -> ApiName | None:
-    return (
-        next((api for api, words in _WORDS.items() if words.search(str(word).lower())), None)
-        if word
-        else None
-    )
+    return next((api for api, words in _WORDS.items() if word and words.search(str(word).lower())), None)

@@ -71,9 +71,7 @@ def _signed_for_msk(region: str) -> tuple[str, float]:
         ) from None
     try:
         token, _ = generate_auth_token(region)
-    except (
-        Exception
-    ):  # Each source of credentials fails in its own way, and none at all is an AttributeError.
+    except Exception:  # Each source of credentials fails in its own way; none at all is an AttributeError.
         raise UserError(
             "found no working AWS credentials for `AWS_MSK_IAM`; give this machine or pod a role, "
             "or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"

@@ -7,6 +7,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
+from monitor.providers.dicts import picked, present, renamed
 from monitor.providers.trimming import Trimmer, known_parts
 
 CAP: tuple[str, ...] = ("max_tokens",)
@@ -65,7 +66,7 @@ def request_to_chat(request: JsonObject) -> JsonObject:
     functions = filter(_is_function, request.get("tools") or ())
     tools = [chat.function_tool(tool, tool.get("input_schema")) for tool in functions]
     wanted = output.get("format") or request.get("output_format")
-    return chat.renamed(request, _TO_CHAT) | chat.present(
+    return renamed(request, _TO_CHAT) | present(
         messages=messages,
         tools=tools or None,
         tool_choice=_choice_to_chat(request.get("tool_choice") or {}) if tools else None,
@@ -107,18 +108,18 @@ def _choice_to_chat(choice: JsonObject) -> Any:
 def request_from_chat(request: JsonObject) -> JsonObject:
     prompt = chat.prompt_of(request)
     tools = [
-        chat.picked(function, ("name", "description"))
+        picked(function, ("name", "description"))
         | {"input_schema": function.get("parameters") or {"type": "object"}}
         for function in chat.functions_of(request)
     ]
     choice = {"required": {"type": "any"}, "none": {"type": "none"}}.get(prompt.tool_choice)
     if prompt.forced_tool:
         choice = {"type": "tool", "name": prompt.forced_tool}
-    output = chat.present(
+    output = present(
         format=prompt.json_schema and {"type": "json_schema", "schema": prompt.json_schema},
         effort=_EFFORTS.get(request.get("reasoning_effort", "")),
     )
-    return chat.present(
+    return present(
         model=request.get("model"),
         system=chat.system_text(prompt),
         messages=[{"role": role, "content": blocks} for role, blocks in chat.turns_of(request, _block_from)],
@@ -137,8 +138,8 @@ def sampling_of(request: JsonObject) -> JsonObject:
     if _REFUSES_SAMPLING.search(request.get("model") or ""):
         return {}
     if (temperature := request.get("temperature")) is None:
-        return chat.picked(request, ("top_p", "top_k"))
-    return chat.picked(request, ("top_k",)) | {"temperature": min(temperature, 1)}
+        return picked(request, ("top_p", "top_k"))
+    return picked(request, ("top_k",)) | {"temperature": min(temperature, 1)}
 
 
 def _block_from(part: JsonObject) -> JsonObject:
@@ -161,13 +162,13 @@ def response_to_chat(response: JsonObject) -> JsonObject:
         raise Unusable("no_content")
     prompt_tokens = usage.get("input_tokens")
     if prompt_tokens is not None:
-        prompt_tokens += sum(chat.picked(usage, _CACHED_TOKENS).values())
+        prompt_tokens += sum(picked(usage, _CACHED_TOKENS).values())
     return chat.completion(
         parts_of(content),
         response.get("stop_reason"),
         id=response.get("id"),
         model=response.get("model"),
-        usage=chat.usage_from(prompt_tokens, usage.get("output_tokens"), **chat.picked(usage, _BILLED_BY)),
+        usage=chat.usage_from(prompt_tokens, usage.get("output_tokens"), **picked(usage, _BILLED_BY)),
         reasoned=isinstance(content, list) and any(block.get("type") in THINKING for block in content),
     )
 
@@ -187,7 +188,7 @@ def assemble(events: list[JsonObject]) -> JsonObject:
                 blocks.setdefault(index, chat.text_part(""))
                 pieces.setdefault(index, []).append(delta.get("text") or delta.get("partial_json") or "")
             case "message_delta":
-                usage = (message.get("usage") or {}) | chat.present(**event.get("usage") or {})
+                usage = (message.get("usage") or {}) | present(**event.get("usage") or {})
                 message |= delta | {"usage": usage}
     message["stop_reason"] = message.get("stop_reason") or chat.NO_STOP_REASON
     return message | {"content": [_filled(blocks[i], "".join(pieces.get(i, ()))) for i in blocks]}
@@ -225,7 +226,7 @@ def _safe_content(content: Any, trimmer: Trimmer) -> Any:
     if len(visible) < len(content):
         trimmer.note_sealed_reasoning()
     blocks = known_parts(visible, BLOCKS)
-    return [block | chat.present(content=known_parts(block.get("content"), BLOCKS)) for block in blocks]
+    return [block | present(content=known_parts(block.get("content"), BLOCKS)) for block in blocks]
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:

@@ -8,6 +8,7 @@ from detectors.conversation import JsonObject
 from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
 from monitor.providers.apis import anthropic
+from monitor.providers.dicts import picked, present, renamed
 from monitor.providers.safe_json import as_text, parse
 from monitor.providers.trimming import Trimmer
 
@@ -34,9 +35,8 @@ def is_response(body: JsonObject) -> bool:
 
 
 def _settings(request: JsonObject) -> JsonObject:
-    return {
-        _NOVA_NAMES.get(name, name): value for name, value in (request.get("inferenceConfig") or {}).items()
-    }
+    settings = request.get("inferenceConfig") or {}
+    return {_NOVA_NAMES.get(name, name): value for name, value in settings.items()}
 
 
 def request_to_chat(request: JsonObject) -> JsonObject:
@@ -49,14 +49,14 @@ def request_to_chat(request: JsonObject) -> JsonObject:
     specs = [tool["toolSpec"] for tool in offered.get("tools") or () if "toolSpec" in tool]
     output, more = request.get("outputConfig") or {}, request.get("additionalModelRequestFields") or {}
     wanted = output.get("textFormat")
-    return chat.renamed(_settings(request), _TO_CHAT) | chat.present(
+    return renamed(_settings(request), _TO_CHAT) | present(
         model=request.get("model") or request.get("modelId"),
         messages=messages,
         tools=[chat.function_tool(spec, spec.get("inputSchema", {}).get("json")) for spec in specs] or None,
         tool_choice=_choice(offered.get("toolChoice") or {}),
         response_format=wanted and chat.schema_format(parse(wanted["structure"]["jsonSchema"]["schema"])),
         reasoning_effort=output.get("effort"),
-        **chat.picked(more, ("thinking", "top_k")),
+        **picked(more, ("thinking", "top_k")),
     )
 
 
@@ -94,24 +94,24 @@ def request_from_chat(request: JsonObject) -> JsonObject:
     prompt, is_claude = chat.prompt_of(request), "claude" in (request.get("model") or "")
     sampling = anthropic.sampling_of(request) if is_claude else request
     specs = [
-        chat.picked(function, ("name", "description"))
+        picked(function, ("name", "description"))
         | {"inputSchema": {"json": function.get("parameters") or {"type": "object"}}}
         for function in chat.functions_of(request)
     ]
     choice = {"tool": {"name": prompt.forced_tool}} if prompt.forced_tool else {"any": {}}
-    offered = chat.present(
+    offered = present(
         tools=[{"toolSpec": spec} for spec in specs],
         toolChoice=choice if prompt.tool_choice == "required" else None,
     )
     schema = {"jsonSchema": {"name": chat.UNNAMED_SCHEMA, "schema": as_text(prompt.json_schema)}}
-    output = chat.present(
+    output = present(
         textFormat=prompt.json_schema and {"type": "json_schema", "structure": schema},
         effort=request.get("reasoning_effort"),
     )
-    settings = chat.renamed(sampling, {"temperature": "temperature", "top_p": "topP"})
-    settings |= chat.present(maxTokens=prompt.max_tokens, stopSequences=chat.stops_of(request) or None)
-    more = chat.picked(request, ("thinking",)) | chat.picked(sampling, ("top_k",) if is_claude else ())
-    return chat.present(
+    settings = renamed(sampling, {"temperature": "temperature", "top_p": "topP"})
+    settings |= present(maxTokens=prompt.max_tokens, stopSequences=chat.stops_of(request) or None)
+    more = picked(request, ("thinking",)) | picked(sampling, ("top_k",) if is_claude else ())
+    return present(
         model=request.get("model"),
         system=[{"text": system}] if (system := chat.system_text(prompt)) else None,
         messages=[{"role": role, "content": blocks} for role, blocks in chat.turns_of(request, _block_from)],
@@ -143,7 +143,7 @@ def response_to_chat(response: JsonObject) -> JsonObject:
     parts, reasoned = list(parts_of(blocks)), any("reasoningContent" in block for block in blocks)
     if blocks and not (parts or reasoned):
         raise Unusable("no_content")
-    sent, cached = usage.get("inputTokens"), chat.renamed(usage, _CACHED_TOKENS)
+    sent, cached = usage.get("inputTokens"), renamed(usage, _CACHED_TOKENS)
     sent = None if sent is None else sent + sum(cached.values())
     return chat.completion(
         parts,
@@ -162,7 +162,7 @@ def assemble(events: list[JsonObject]) -> JsonObject:
         response |= event.get("messageStop") or event.get("metadata") or {}
         block = event.get("contentBlockStart") or event.get("contentBlockDelta") or {}
         piece = block.get("start") or block.get("delta") or {}
-        said |= chat.picked(piece, ("reasoningContent",)) | {"text": said["text"] + piece.get("text", "")}
+        said |= picked(piece, ("reasoningContent",)) | {"text": said["text"] + piece.get("text", "")}
         if use := piece.get("toolUse"):
             so_far = uses.setdefault(block.get("contentBlockIndex", 0), use | {"input": ""})
             so_far["input"] += use.get("input", "")
@@ -171,9 +171,7 @@ def assemble(events: list[JsonObject]) -> JsonObject:
 
 
 def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
-    body = trimmer.fields(request, "bedrock-converse") | chat.present(
-        inferenceConfig=_settings(request) or None
-    )
+    body = trimmer.fields(request, "bedrock-converse") | present(inferenceConfig=_settings(request) or None)
     messages = [{"role": m["role"], "content": _safe_blocks(m["content"], trimmer)} for m in body["messages"]]
     body["messages"] = [message for message in messages if message["content"]]
     in_chat_form = request_to_chat(body)

@@ -8,6 +8,7 @@ from detectors.conversation import JsonObject
 from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
 from monitor.providers.apis.gemini_spelling import camel, json_schema
+from monitor.providers.dicts import picked, present, renamed, without
 from monitor.providers.safe_json import as_text, parse_if_json
 from monitor.providers.trimming import Trimmer
 
@@ -46,16 +47,19 @@ def request_to_chat(request: JsonObject) -> JsonObject:
         role = "assistant" if content["role"] in ("model", "assistant") else "user"
         messages += chat.messages_from(role, parts_of(content["parts"]))
     declared = [each for tool in request.get("tools", ()) for each in tool.get("functionDeclarations", ())]
-    thinking = settings.get("thinkingConfig", {})
-    return chat.renamed(settings, _TO_CHAT) | chat.present(
+    return renamed(settings, _TO_CHAT) | present(
         model=request.get("model"),
         messages=messages,
-        tools=[chat.function_tool(each, _schema(each, "parameters")) for each in declared] or None,
+        tools=[chat.function_tool(each, _parameters(each)) for each in declared] or None,
         tool_choice=_choice(request) if declared else None,
         response_format=_format(settings),
-        reasoning_effort="none"
-        if thinking.get("thinkingBudget") == 0
-        else thinking.get("thinkingLevel", "").lower() or None,
+        reasoning_effort=_effort(settings.get("thinkingConfig", {})),
+    )
+
+
+def _effort(thinking: JsonObject) -> str | None:
+    return (
+        "none" if thinking.get("thinkingBudget") == 0 else thinking.get("thinkingLevel", "").lower() or None
     )
 
 
@@ -69,12 +73,12 @@ def _choice(request: JsonObject) -> Any:
 def _format(settings: JsonObject) -> JsonObject | None:
     if settings.get("responseMimeType") != "application/json":
         return None
-    schema = _schema(settings, "responseSchema") or settings.get("responseJsonSchema")
+    schema = json_schema(settings.get("responseSchema", {})) or settings.get("responseJsonSchema")
     return chat.schema_format(schema) if schema else {"type": "json_object"}
 
 
-def _schema(holder: JsonObject, key: str) -> Any:
-    return json_schema(holder[key]) if key in holder else holder.get(f"{key}JsonSchema")
+def _parameters(tool: JsonObject) -> Any:
+    return json_schema(tool["parameters"]) if "parameters" in tool else tool.get("parametersJsonSchema")
 
 
 def parts_of(parts: list[JsonObject]) -> Iterator[JsonObject]:
@@ -96,20 +100,19 @@ def request_from_chat(request: JsonObject) -> JsonObject:
     called = {c["id"]: c["function"]["name"] for m in request["messages"] for c in chat.calls_of(m)}
     turns = chat.turns_of(request, partial(_part_from, called))
     declared = [
-        chat.picked(function, ("name", "description"))
-        | chat.renamed(function, {"parameters": "parametersJsonSchema"})
+        picked(function, ("name", "description")) | renamed(function, {"parameters": "parametersJsonSchema"})
         for function in chat.functions_of(request)
     ]
     names = prompt.forced_tool and [prompt.forced_tool]
-    calling = chat.present(mode=_MODES.get(prompt.tool_choice), allowedFunctionNames=names)
-    settings = chat.renamed(request, _FROM_CHAT) | chat.present(
+    calling = present(mode=_MODES.get(prompt.tool_choice), allowedFunctionNames=names)
+    settings = renamed(request, _FROM_CHAT) | present(
         maxOutputTokens=prompt.max_tokens,
         stopSequences=chat.stops_of(request) or None,
         responseMimeType="application/json" if prompt.json_mode else None,
         responseJsonSchema=prompt.json_schema,
         thinkingConfig={"thinkingBudget": _THINKING_BUDGETS[effort]} if effort in _THINKING_BUDGETS else None,
     )
-    return chat.present(
+    return present(
         model=request.get("model"),
         systemInstruction={"parts": [{"text": system}]} if (system := chat.system_text(prompt)) else None,
         contents=[
@@ -163,9 +166,8 @@ def assemble(chunks: list[JsonObject]) -> JsonObject:
     candidates = [camel(each) for chunk in chunks for each in chunk.get("candidates", ())[:1]]
     if not candidates:
         return chunks[-1]
-    finish = next(
-        (c["finishReason"] for c in reversed(candidates) if "finishReason" in c), chat.NO_STOP_REASON
-    )
+    finishes = (each["finishReason"] for each in reversed(candidates) if "finishReason" in each)
+    finish = next(finishes, chat.NO_STOP_REASON)
     parts = [part for each in candidates for part in each.get("content", {}).get("parts") or ()]
     return chunks[-1] | {"candidates": [{"content": {"parts": parts}, "finishReason": finish}]}
 
@@ -175,7 +177,7 @@ def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
     if settings := body.get("generationConfig"):
         if {kind.upper() for kind in settings.get("responseModalities", ())} - {"TEXT"}:
             raise Unusable("not_text")
-        body["generationConfig"] = chat.without(settings, ("candidateCount",))
+        body["generationConfig"] = without(settings, ("candidateCount",))
     turns = [turn | {"parts": list(_safe_parts(turn["parts"], trimmer))} for turn in body["contents"]]
     body["contents"] = [turn for turn in turns if turn["parts"]]
     # One entry may hold several tools.
@@ -195,7 +197,7 @@ def _safe_parts(parts: list[JsonObject], trimmer: Trimmer) -> Iterator[JsonObjec
             raise Unusable("server_tools")
         if part.keys() & PARTS and not part.get("thought"):
             stand_in = chat.ANY_SIGNATURE if signature and "functionCall" in part else None
-            yield chat.without(part, ("thoughtSignature",)) | chat.present(thoughtSignature=stand_in)
+            yield without(part, ("thoughtSignature",)) | present(thoughtSignature=stand_in)
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:

@@ -5,17 +5,12 @@ from typing import Any
 from pydantic.alias_generators import to_camel, to_snake
 
 from detectors.conversation import JsonObject
-from monitor.providers import chat
+from monitor.providers.dicts import picked, present, without
 
 # The SDKs put these into `config`, beside what the API has under `generationConfig`.
 _OUTSIDE = (
-    "systemInstruction",
-    "tools",
-    "toolConfig",
-    "safetySettings",
-    "labels",
-    "cachedContent",
-    "serviceTier",
+    *("systemInstruction", "tools", "toolConfig", "safetySettings"),
+    *("labels", "cachedContent", "serviceTier"),
 )
 _CLIENT_SETTINGS = ("httpOptions", "automaticFunctionCalling", "shouldReturnHttpResponse")
 # The user names the keys within these.
@@ -29,13 +24,13 @@ def camel(body: JsonObject | None) -> JsonObject:
 
 def as_on_the_wire(request: JsonObject) -> JsonObject:
     body: JsonObject = _camel_throughout(request)
-    config = chat.without(body.pop("config", {}), _CLIENT_SETTINGS)
-    settings = chat.without(config, _OUTSIDE) | body.pop("generationConfig", {})
-    body |= chat.picked(config, _OUTSIDE)
+    config = without(body.pop("config", {}), _CLIENT_SETTINGS)
+    settings = without(config, _OUTSIDE) | body.pop("generationConfig", {})
+    body |= picked(config, _OUTSIDE)
     given = body["contents"] if isinstance(body["contents"], list) else [body["contents"]]
     are_turns = any(isinstance(each, dict) and each.keys() & {"role", "parts"} for each in given)
     system = body.pop("systemInstruction", None)
-    return body | chat.present(
+    return body | present(
         contents=[{"role": "user", **_content(each)} for each in (given if are_turns else [given])],
         systemInstruction=_content(system) if system else None,
         generationConfig=settings or None,
@@ -81,7 +76,7 @@ def _restored(schema: Any) -> Any:
 
 def json_schema(schema: JsonObject) -> JsonObject:
     """Gemini's own schemas have types in capitals, counts as strings, and `nullable` as OpenAPI does."""
-    schema = chat.without(schema, ("propertyOrdering",))
+    schema = without(schema, ("propertyOrdering",))
     if isinstance(schema.get("type"), str):
         kind = schema["type"].lower()
         schema["type"] = [kind, "null"] if schema.pop("nullable", False) else kind
@@ -91,5 +86,5 @@ def json_schema(schema: JsonObject) -> JsonObject:
         schema["anyOf"] = list(map(json_schema, schema["anyOf"]))
     if "properties" in schema:
         schema["properties"] = {name: json_schema(each) for name, each in schema["properties"].items()}
-    counts = chat.picked(schema, ("minItems", "maxItems", "minLength", "maxLength"))
+    counts = picked(schema, ("minItems", "maxItems", "minLength", "maxLength"))
     return schema | {key: int(count) for key, count in counts.items()}

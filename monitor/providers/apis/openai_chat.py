@@ -5,6 +5,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
+from monitor.providers.dicts import picked, present, without
 from monitor.providers.trimming import Trimmer, known_parts
 
 CAP: tuple[str, ...] = ("max_tokens",)
@@ -29,7 +30,7 @@ def request_to_chat(request: JsonObject) -> JsonObject:
 
 
 def request_from_chat(request: JsonObject) -> JsonObject:
-    return chat.without(request, ("top_k",))  # Only the servers for open models take it.
+    return without(request, ("top_k",))  # Only the servers for open models take it.
 
 
 def response_to_chat(response: JsonObject) -> JsonObject:
@@ -56,7 +57,7 @@ def assemble(chunks: list[JsonObject]) -> JsonObject:
     sent = [key for key in keys if any(key in delta for delta in deltas)]
     texts = {key: "".join(chat.text_of(delta.get(key), "") for delta in deltas) for key in sent}
     message: JsonObject = {"role": "assistant", **texts}
-    message |= chat.present(tool_calls=_merged_calls(deltas) or None)
+    message |= present(tool_calls=_merged_calls(deltas) or None)
     choice = {"index": 0, "message": message, "finish_reason": finish or chat.NO_STOP_REASON}
     return response | {"choices": [choice]}
 
@@ -85,16 +86,16 @@ def _safe_message(message: JsonObject, trimmer: Trimmer) -> JsonObject:
         raise Unusable("linked_file")
     kept = {"role": message["role"], "content": known_parts(message.get("content"), _PARTS)}
     named = () if message["role"] == "user" else ("name",)  # On a user's message, a name identifies them.
-    kept |= chat.picked(message, ("tool_call_id", "function_call", "reasoning_content", "prefix", *named))
+    kept |= picked(message, ("tool_call_id", "function_call", "reasoning_content", "prefix", *named))
     given = message.get("tool_calls") or ()
     if any(map(message.get, _SEALED)) or any(call.get("extra_content") for call in given):
         trimmer.note_sealed_reasoning()
-    return kept | chat.present(tool_calls=list(map(_safe_call, given)) or None)
+    return kept | present(tool_calls=list(map(_safe_call, given)) or None)
 
 
 def _safe_call(call: JsonObject) -> JsonObject:
     signed = {"google": {"thought_signature": chat.ANY_SIGNATURE}} if call.get("extra_content") else None
-    return chat.picked(call, ("id", "type", "function", "custom")) | chat.present(extra_content=signed)
+    return picked(call, ("id", "type", "function", "custom")) | present(extra_content=signed)
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:

@@ -6,6 +6,7 @@ from typing import Any
 from detectors.conversation import JsonObject
 from monitor.providers import chat, files
 from monitor.providers.answer import Unusable
+from monitor.providers.dicts import picked, present, renamed, without
 from monitor.providers.safe_json import as_text
 from monitor.providers.trimming import Trimmer, known_parts
 
@@ -46,7 +47,7 @@ def _items_of(request: JsonObject) -> list[JsonObject]:
 
 def request_to_chat(request: JsonObject) -> JsonObject:
     items = _items_of(request)
-    if chat.picked(request, _KEPT_BY_PROVIDER) or any(each.get("type") == "item_reference" for each in items):
+    if picked(request, _KEPT_BY_PROVIDER) or any(each.get("type") == "item_reference" for each in items):
         raise Unusable("missing_history")
     instructions, text = request.get("instructions"), request.get("text") or {}
     messages = [{"role": "system", "content": chat.text_of(instructions)}] if instructions else []
@@ -56,7 +57,7 @@ def request_to_chat(request: JsonObject) -> JsonObject:
     choice = request.get("tool_choice")
     if isinstance(choice, dict):
         choice = chat.forced_choice(name) if (name := chat.forced_name(choice)) else choice.get("mode")
-    return chat.picked(request, _SHARED) | chat.present(
+    return picked(request, _SHARED) | present(
         messages=messages,
         max_tokens=request.get("max_output_tokens"),
         tools=functions or None,
@@ -94,12 +95,9 @@ def _content(content: Any) -> Any:
 
 
 def _part(part: JsonObject) -> JsonObject:
-    text = part.get("text", part.get("refusal"))
-    return (
-        files.part_at(part.get("image_url") or part.get("file_data"))
-        if text is None
-        else chat.text_part(text)
-    )
+    if (text := part.get("text", part.get("refusal"))) is None:
+        return files.part_at(part.get("image_url") or part.get("file_data"))
+    return chat.text_part(text)
 
 
 def _call(item: JsonObject) -> JsonObject:
@@ -111,7 +109,7 @@ def _call(item: JsonObject) -> JsonObject:
 def _format_to_chat(wanted: JsonObject | None) -> JsonObject | None:
     if not wanted or wanted.get("type") != "json_schema":
         return wanted
-    return {"type": "json_schema", "json_schema": chat.without(wanted, ["type"])}
+    return {"type": "json_schema", "json_schema": without(wanted, ["type"])}
 
 
 def request_from_chat(request: JsonObject) -> JsonObject:
@@ -121,13 +119,13 @@ def request_from_chat(request: JsonObject) -> JsonObject:
     # Chat's functions are not strict unless they say so; here they are unless they say not.
     tools = [{"type": "function", "strict": False, **function} for function in chat.functions_of(request)]
     choice = {"type": "function", "name": prompt.forced_tool} if prompt.forced_tool else prompt.tool_choice
-    return chat.picked(request, _SHARED) | chat.present(
+    return picked(request, _SHARED) | present(
         input=[item for message in request["messages"] for item in _items_from(message)],
         max_output_tokens=prompt.max_tokens,
         tools=tools or None,
         tool_choice=choice if tools and choice != "auto" else None,
-        text=chat.present(format=wanted, verbosity=request.get("verbosity")) or None,
-        reasoning=chat.renamed(request, {"reasoning_effort": "effort"}) or None,
+        text=present(format=wanted, verbosity=request.get("verbosity")) or None,
+        reasoning=renamed(request, {"reasoning_effort": "effort"}) or None,
     )
 
 
@@ -207,12 +205,10 @@ def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:
 def _safe_item(item: JsonObject) -> JsonObject:
     """Item ids go: they point into the provider's store."""
     if "role" in item:
-        return chat.picked(item, ("type", "role", "phase")) | {
-            "content": known_parts(item["content"], _PARTS)
-        }
+        return picked(item, ("type", "role", "phase")) | {"content": known_parts(item["content"], _PARTS)}
     if item.get("type") not in ITEMS:
         raise Unusable("missing_history" if item.get("type") == "compaction" else "server_tools")
-    return chat.picked(item, _ITEM_KEYS) | chat.present(output=known_parts(item.get("output"), _PARTS))
+    return picked(item, _ITEM_KEYS) | present(output=known_parts(item.get("output"), _PARTS))
 
 
 def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
@@ -221,6 +217,5 @@ def with_system_prompt(request: JsonObject, text: str) -> JsonObject:
 
 
 def with_user_text(request: JsonObject, text: str) -> JsonObject:
-    return request | {
-        "input": chat.with_user_text(_items_of(request), "content", {"type": "input_text", "text": text})
-    }
+    said = {"type": "input_text", "text": text}
+    return request | {"input": chat.with_user_text(_items_of(request), "content", said)}

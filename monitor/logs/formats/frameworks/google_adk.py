@@ -3,11 +3,11 @@
 from typing import Any
 
 from detectors.conversation import JsonObject
-from monitor.providers import chat
+from monitor.providers.dicts import picked
 
 
 def plain(given: JsonObject) -> Any:
     if "role" in given or not (isinstance(given.get("content"), dict) and "parts" in given["content"]):
         return given
-    facts = chat.picked(given, ("usage_metadata", "usageMetadata", "model_version", "modelVersion"))
+    facts = picked(given, ("usage_metadata", "usageMetadata", "model_version", "modelVersion"))
     return {"candidates": [given], **facts}

@@ -4,10 +4,10 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.providers import chat, files
+from monitor.providers.dicts import picked, present
 from monitor.providers.safe_json import parse_if_json
 
 _ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool", "function": "tool"}
-_CHAT_ROLES = (*chat.SYSTEM_ROLES, "user", "assistant", "tool")
 
 
 def plain(given: JsonObject) -> Any:
@@ -37,25 +37,24 @@ def _first_generation(result: JsonObject) -> Any:
     message = (
         plain(first["message"]) if first.get("message") else {"role": "assistant", "content": first["text"]}
     )
-    return chat.picked(first.get("generation_info") or {}, ("finish_reason",)) | message
+    return picked(first.get("generation_info") or {}, ("finish_reason",)) | message
 
 
 def _message(given: JsonObject) -> JsonObject:
     more, facts = given.get("additional_kwargs") or {}, given.get("response_metadata") or {}
     role, name = given.get("role") or _role(given), given.get("name")
-    if role not in (*_CHAT_ROLES, *_ROLES):  # Older handlers put the tool's name in place of its role.
+    if role not in (*chat.ROLES, *_ROLES):  # Older handlers put the tool's name in place of its role.
         role, name = "tool", role
-    return chat.present(
+    calls = [*given.get("tool_calls", ()), *given.get("invalid_tool_calls", ())]
+    finish = facts.get("finish_reason") or facts.get("stop_reason")
+    return present(
         role=_ROLES.get(role, role),
         content=given.get("content") or more.get("refusal") or "",
         name=name,
         tool_call_id=given.get("tool_call_id"),
-        tool_calls=[*given.get("tool_calls", ()), *given.get("invalid_tool_calls", ())]
-        or more.get("tool_calls"),
+        tool_calls=calls or more.get("tool_calls"),
         function_call=more.get("function_call"),
-        finish_reason="refusal"
-        if more.get("refusal")
-        else facts.get("finish_reason") or facts.get("stop_reason"),
+        finish_reason="refusal" if more.get("refusal") else finish,
     )
 
 

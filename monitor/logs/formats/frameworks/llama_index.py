@@ -4,6 +4,7 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.providers import chat, files
+from monitor.providers.dicts import picked
 
 
 def plain(given: JsonObject) -> Any:
@@ -11,7 +12,7 @@ def plain(given: JsonObject) -> Any:
         raw = given.get("raw") or {}
         return raw if raw.get("object") in ("chat.completion", "response") else plain(given["message"])
     if "blocks" in given and "role" in given:
-        more = chat.picked(given.get("additional_kwargs") or {}, ("tool_calls", "tool_call_id"))
+        more = picked(given.get("additional_kwargs") or {}, ("tool_calls", "tool_call_id"))
         return {"role": given["role"], "content": given["blocks"], **more}
     match given.get("block_type"):
         case None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from detectors.conversation import JsonObject
 from monitor.providers import chat, files
+from monitor.providers.dicts import without
 from monitor.providers.safe_json import as_text, parse_if_json
 
 # OpenLLMetry writes a block that it does not know as text that holds the block's JSON.
@@ -17,7 +18,7 @@ _BLOCK = re.compile(
 def plain(given: JsonObject) -> Any:
     match given.get("type"):
         case None if "parts" in given:
-            return chat.without(given, ("parts",)) | {"content": given["parts"]}
+            return without(given, ("parts",)) | {"content": given["parts"]}
         case "text" if "text" not in given:
             return _text(given)
         case "tool_call":
