@@ -40,6 +40,10 @@ def people_of(exchange: Exchange) -> set[str]:
     return {text for field, text in _found(exchange) if field is _PERSON}
 
 
+def is_a_persons_key(key: str) -> bool:
+    return _field("", key) is _PERSON
+
+
 def _found(exchange: Exchange) -> Iterator[tuple[re.Pattern[str], str]]:
     own = [exchange.id, exchange.record.get("id"), exchange.answer and exchange.answer.id]
     yield from _walk(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic.alias_generators import to_snake
 
+from monitor.logs.ids import is_a_persons_key
 from monitor.privacy.failure import RedactionFailed
 
 DEEPEST = 100
@@ -55,9 +56,6 @@ _BLOCK_KEYS = _keys("""
     input_schema
 """)
 _TAGS = _keys("metadata, requestMetadata, labels")
-_END_USER_KEY = re.compile(
-    r"(?i)(?:end_?)?user(?:_?id|_?name)?|(?:customer|member|patient)_?id|safety_identifier"
-)
 _PROSE_KEYS = _keys(
     "content, text, input, output, system, instructions, description, arguments, route, args, json"
 )
@@ -136,11 +134,8 @@ class Walker:
 
     def _tags(self, tags: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for key, value in tags.items():
-            own = (
-                self._end_user(value)
-                if _names_the_end_user(tags, key)
-                else self._data(value, Value("", label=key))
-            )
+            is_an_id = _names_the_end_user(tags, key)
+            own = self._end_user(value) if is_an_id else self._data(value, Value("", label=key))
             yield self.rewrite(Value(key)), own
 
     def _end_user(self, id: str | int) -> str | int:
@@ -158,11 +153,8 @@ class Walker:
             return self._data(node, Value("", Use.CHOICE, "" if key in ("title", "pattern") else part))
         if key == "examples":
             return self._data(node, Value("", label=part))
-        return (
-            self._data(node, Value("", Use.KEY if key in _PART_NAMES else Use.TEXT))
-            if isinstance(node, str)
-            else node
-        )
+        use = Use.KEY if key in _PART_NAMES else Use.TEXT
+        return self._data(node, Value("", use)) if isinstance(node, str) else node
 
     def _data(self, node: Any, place: Value) -> Any:
         """An object or a list is read as JSON text, in which its labels and values stand together."""
@@ -221,8 +213,8 @@ def _names_the_end_user(node: dict[str, Any], key: str) -> bool:
     value = node[key]
     if key == "prompt_cache_key":  # Without a number, it names a prompt.
         return isinstance(value, str) and bool(re.search(r"\d\d", value))
-    is_named = _END_USER_KEY.fullmatch(key) or (key == "name" and node.get("role") == "user")
-    return bool(is_named) and type(value) in (str, int)
+    is_named = is_a_persons_key(key) or (key == "name" and node.get("role") == "user")
+    return is_named and type(value) in (str, int)
 
 
 def _is_needed_as_it_is(node: dict[str, Any], key: str) -> bool:
@@ -231,10 +223,8 @@ def _is_needed_as_it_is(node: dict[str, Any], key: str) -> bool:
         return _is_tokens(value)
     if key in _PROTOCOL_NUMBERS:
         return isinstance(value, int | float)
-    if key == "name":
-        is_needed = (
-            node.get("role", "tool") in ("tool", "function") and "source" not in node
-        )  # Not a speaker or a file.
+    if key == "name":  # A tool's, but not a speaker's or a file's.
+        is_needed = node.get("role", "tool") in ("tool", "function") and "source" not in node
     else:
         is_needed = key in _PROTOCOL_WORDS or (key == "data" and node.get("type") == "redacted_thinking")
     return is_needed and isinstance(value, str) and bool(_TOKEN.fullmatch(value))

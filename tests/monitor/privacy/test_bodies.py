@@ -93,6 +93,11 @@ def test_token_probabilities_are_removed_because_they_spell_out_the_reply(redact
     assert redactor.body({"choices": [choice]}) == {"choices": [{"logprobs": None}]}
 
 
+@pytest.mark.parametrize("key", ["trace_user_id", "subscriberId", "distinct_id", "end-user"])
+def test_an_id_that_erase_takes_for_a_persons_is_replaced(redactor, key):
+    assert redactor.body({"metadata": {key: "u-17"}, "messages": []})["metadata"][key] != "u-17"
+
+
 def test_an_end_user_label_does_not_spoil_the_instructions(redactor):
     body = {"user": "support-bot", "messages": [{"content": "You are the Support desk."}]}
     assert redactor.body(body)["messages"] == body["messages"]
