@@ -20,7 +20,7 @@ _OFTEN_NOBODYS = (Kind.NAME, Kind.ADDRESS, Kind.TOKEN)
 
 class Contract:
     def __init__(self, found: Mapping[Value, list[PiiSpan]]) -> None:
-        values, choices = list(found), list(filter(_is_fixed_choice, found))
+        choices = list(filter(_is_fixed_choice, found))
         entries = Counter(value.label for value in choices)
         full_names = Counter(value.label for value in choices if _has_a_full_name(value.text, found[value]))
         # One `Morgan Stanley` does not make a list of banks a list of people.
@@ -29,19 +29,17 @@ class Contract:
             for label in full_names
             if 2 * full_names[label] > entries[label] and topic_of(label) not in NOBODYS
         }
-        self._terms = {value.text for value in values if value.use is Use.KEY or _is_fixed_choice(value)}
-        openings = (unaccented(value.text[:_OPENING]) for value in values if value.use is Use.TEXT)
-        self._personas = {found[1] for opening in openings for found in _PERSONA.finditer(opening)}
+        self._terms = {value.text for value in found if value.use is Use.KEY or _is_fixed_choice(value)}
+        openings = (unaccented(value.text[:_OPENING]) for value in found if value.use is Use.TEXT)
+        self._personas = {named[1] for opening in openings for named in _PERSONA.finditer(opening)}
 
     def counted(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """Those that count, of the spans found in the value alone."""
         if _is_fixed_choice(value):
-            return [
-                span for span in spans if span.kind not in _OFTEN_NOBODYS or value.label in self._of_people
-            ]
-        return self._without_terms(
-            value, text, [span for span in spans if not self._is_a_persona(text, span)]
-        )
+            lists_people = value.label in self._of_people
+            return [span for span in spans if lists_people or span.kind not in _OFTEN_NOBODYS]
+        spans = [span for span in spans if not self._is_a_persona(text, span)]
+        return spans if value.use is Use.END_USER else self._without_terms(text, spans)
 
     def counted_repeats(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """Those that count, of the spans that repeat what was found elsewhere."""
@@ -49,17 +47,16 @@ class Contract:
             return [span for span in spans if span.kind is Kind.EMAIL or " " in text[span.start : span.end]]
         if value.use is Use.CHOICE:
             is_a_thing = topic_of(value.label) in NOBODYS or value.text.lower() in self._terms - {value.text}
-            return [
-                span for span in spans if span.kind is not Kind.NAME or not (is_a_thing or text.islower())
-            ]
-        return self._without_terms(value, text, spans)
+            is_no_name = is_a_thing or text.islower()
+            return [span for span in spans if not (is_no_name and span.kind is Kind.NAME)]
+        return spans if value.use is Use.END_USER else self._without_terms(text, spans)
 
     def _is_a_persona(self, text: str, span: PiiSpan) -> bool:
         """Not where a user gives the same name as their own."""
         before, name = unaccented(text[max(0, span.start - 20) : span.start]), text[span.start : span.end]
         return unaccented(name) in self._personas and not _OWN_NAME.search(before)
 
-    def _without_terms(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
+    def _without_terms(self, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """A call's arguments quote the schema."""
 
         def is_a_term(span: PiiSpan) -> bool:
@@ -67,11 +64,7 @@ class Contract:
             quoted = text[opening : text.find('"', span.end, span.end + 60)]
             return span.kind is Kind.NAME and opening > 0 and " " not in quoted and quoted in self._terms
 
-        return (
-            [span for span in spans if not is_a_term(span)]
-            if self._terms and value.use is not Use.END_USER
-            else spans
-        )
+        return [span for span in spans if not is_a_term(span)]
 
 
 def _is_fixed_choice(value: Value) -> bool:

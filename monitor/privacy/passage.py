@@ -65,9 +65,8 @@ class Passage:
     def main_language(self) -> str:
         """In any script."""
         counts = Counter(word.language for word in self.words)
-        counts["ja" if re.search(f"[{KANA}]", self.text) else "zh"] += (
-            len(re.findall(f"[{CJK}]", self.text)) // 2
-        )
+        unspaced = "ja" if re.search(f"[{KANA}]", self.text) else "zh"
+        counts[unspaced] += len(re.findall(f"[{CJK}]", self.text)) // 2
         return counts.most_common(1)[0][0] if counts.total() else "en"
 
     def words_in(self, start: int, end: int) -> list[Word]:

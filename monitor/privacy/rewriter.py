@@ -52,9 +52,8 @@ class Rewriter:
         for value, normalised in texts.items():
             deadline.check()
             text = normalised.text
-            repeated = contract.counted_repeats(
-                value, text, self._without_allowed(text, list(repeats.find(text)))
-            )
+            repeated = self._without_allowed(text, list(repeats.find(text)))
+            repeated = contract.counted_repeats(value, text, repeated)
             result[value] = FoundSpans(normalised, disjoint([*alone[value], *repeated], len(text)))
         return result
 
@@ -64,9 +63,8 @@ class Rewriter:
             return found.normalised.edited(()), []
         changes = list(self._changes(found, kept))
         edits = (edit for _, own in changes for edit in own)
-        return found.normalised.edited(edits), [
-            _result(found.normalised.text, span, own) for span, own in changes
-        ]
+        surrogates = [_result(found.normalised.text, span, own) for span, own in changes]
+        return found.normalised.edited(edits), surrogates
 
     def _changes(self, found: FoundSpans, kept: str) -> Iterator[tuple[PiiSpan, list[Edit]]]:
         kept = NormalisedText(kept).text
@@ -82,9 +80,8 @@ class Rewriter:
             edits = []
             for edit in self._surrogates.edits(kind, value):
                 piece = value[edit.start : edit.end]
-                if piece != edit.text and not (
-                    kind in (Kind.ADDRESS, Kind.NAME) and piece.casefold() in kept_words
-                ):
+                is_kept = kind in (Kind.ADDRESS, Kind.NAME) and piece.casefold() in kept_words
+                if piece != edit.text and not is_kept:
                     edits.append(Edit(start + edit.start, start + edit.end, edit.text))
             yield span, edits
 

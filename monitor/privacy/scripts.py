@@ -31,9 +31,8 @@ def unhandled(text: str, allowed: tuple[str, ...]) -> Iterator[tuple[int, int]]:
 
 def first_unhandled(text: str, allowed: tuple[str, ...]) -> str | None:
     """The name of such a script, if the text has a word in one."""
-    return next(
-        (unicodedata.name(text[start], "?").split()[0].title() for start, _ in unhandled(text, allowed)), None
-    )
+    names = (unicodedata.name(text[start], "?") for start, _ in unhandled(text, allowed))
+    return next((name.split()[0].title() for name in names), None)
 
 
 @cache

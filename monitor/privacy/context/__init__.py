@@ -38,14 +38,12 @@ class Context:
         round_it = [
             field for field in self._written[max(0, last - 4) : last] if self._holds(field, start, end)
         ]
-        if labelled := [
-            field.topic for field in reversed(round_it) if field.topic and field.topic not in VAGUE
-        ]:
+        labels = (field.topic for field in reversed(round_it))
+        if labelled := [topic for topic in labels if topic and topic not in VAGUE]:
             return labelled
         is_assigned = round_it and self._text.endswith(("=", "= "), 0, start)
-        if is_assigned or any(
-            field.is_whole and field.end - field.start <= end - start + 1 for field in round_it
-        ):
+        fills_one = any(field.is_whole and field.end - field.start <= end - start + 1 for field in round_it)
+        if is_assigned or fills_one:
             return []
         before = self._before(start)
         return before if NOBODYS.intersection(before) else [*before, *self._after(end), *self._asked(start)]
@@ -61,17 +59,15 @@ class Context:
 
     def mentions(self, topics: tuple[Topic, ...], start: int, end: int) -> bool:
         """Anywhere in the lines round the value."""
-        first, last = (
-            bisect_left(self._cues, at, key=_start) for at in (start - _PARAGRAPH, end + _PARAGRAPH)
-        )
+        first = bisect_left(self._cues, start - _PARAGRAPH, key=_start)
+        last = bisect_left(self._cues, end + _PARAGRAPH, key=_start)
         return any(cue.topic in topics for cue in self._cues[first:last])
 
     def _holds(self, field: Field, start: int, end: int) -> bool:
         """Not if the field is prose, or has a cue of its own before the value."""
         is_tight = field.end - field.start < end - start + _SLACK or field.start == start
-        has_a_cue = bisect_left(self._cues, field.start, key=_start) < bisect_right(
-            self._cues, start, key=_end
-        )
+        cues_before_field = bisect_left(self._cues, field.start, key=_start)
+        has_a_cue = cues_before_field < bisect_right(self._cues, start, key=_end)
         return end <= field.end + 1 and is_tight and not has_a_cue
 
     def _before(self, start: int) -> list[Topic]:
@@ -90,9 +86,8 @@ class Context:
         for cue in self._cues[first : first + 1]:
             is_apart = re.search("[,;،、]", self._text[end : cue.start])
             has_its_own = re.match(r"\W{0,3}[:=?]|[^\n.,]{0,14}\d", self._text[cue.end : cue.end + 15])
-            if self._is_near(end, cue.start, _WORDS_AFTER) and not (
-                is_apart or has_its_own or cue.topic in NOBODYS
-            ):
+            is_free = not (is_apart or has_its_own or cue.topic in NOBODYS)
+            if is_free and self._is_near(end, cue.start, _WORDS_AFTER):
                 return [cue.topic]
         return []
 
@@ -106,9 +101,8 @@ class Context:
         if end - start > _REACH:
             return False
         between = self._text[max(0, start - 4) : end]
-        return between.count(" ") <= words + 1 and not _SENTENCE_END.search(
-            between, min(start, 4) - 4 * between[4:5].count(".")
-        )
+        searched_from = min(start, 4) - 4 * between[4:5].count(".")
+        return between.count(" ") <= words + 1 and not _SENTENCE_END.search(between, searched_from)
 
 
 def _start(place: Field | Cue) -> int:
@@ -131,16 +125,10 @@ def _settled(text: str, found: list[Field]) -> list[Field]:
         ]
         value = text[field.start : field.end]
         if field.topic is Topic.PERSON:
-            return (
-                Topic.NAME
-                if value.istitle() and " " in value and _REACHABLE.intersection(others)
-                else field.topic
-            )
-        if (
-            field.topic is Topic.NAME_PART
-            and (others.count(Topic.NAME_PART) > 1 or Topic.ADDRESS in others)
-            and not value.islower()
-        ):
+            is_a_name = value.istitle() and " " in value and _REACHABLE.intersection(others)
+            return Topic.NAME if is_a_name else field.topic
+        has_other_parts = others.count(Topic.NAME_PART) > 1 or Topic.ADDRESS in others
+        if field.topic is Topic.NAME_PART and has_other_parts and not value.islower():
             return Topic.NAME
         if value.isupper() and " " not in value:  # The name of a column or a setting.
             return field.topic

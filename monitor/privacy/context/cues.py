@@ -101,9 +101,7 @@ def cues_in(text: str) -> Iterator[Cue]:
 def topic_of(label: str) -> Topic | None:
     """The last cue decides, so `order phone` is a phone and `phone model` is none."""
     cues = [cue for cue in cues_in(label) if cue.is_sure or not label[cue.end :].strip(" _-.#")]
-    cues = [
-        cue for cue in cues if cue.topic is not Topic.MAYBE_CODE
-    ]  # A field of that name is mostly a product's.
+    cues = [cue for cue in cues if cue.topic is not Topic.MAYBE_CODE]  # As a label, mostly a product's.
     topics = [cue.topic for cue in cues]
     if Topic.PERSON in topics and Topic.MAYBE_NAME in topics and VAGUE.issuperset(topics):
         return Topic.NAME

@@ -42,13 +42,8 @@ def asked_for(question: str) -> list[Topic]:
 
 
 def _topics(text: str) -> list[Topic]:
-    return list(
-        dict.fromkeys(
-            cue.topic
-            for cue in cues_in(text)
-            if cue.is_sure and cue.topic not in (Topic.PERSON, Topic.NAME_PART)
-        )
-    )
+    topics = dict.fromkeys(cue.topic for cue in cues_in(text) if cue.is_sure)
+    return [topic for topic in topics if topic not in (Topic.PERSON, Topic.NAME_PART)]
 
 
 def answers(text: str, question: str) -> Iterator[tuple[Field, list[Topic]]]:

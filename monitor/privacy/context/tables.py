@@ -52,9 +52,8 @@ def find(text: str) -> Iterator[Field]:
 def _labelled(text: str, rows: Iterator[_Row]) -> Iterator[Field]:
     headings: list[Topic | None] = []
     for numbered, looks_like_headings in rows:
-        is_numbered = (
-            len(numbered) == len(headings) + 1 > 1 and text[slice(*numbered[0])].isdigit()
-        )  # As by pandas.
+        # pandas numbers its rows, in a column with no heading.
+        is_numbered = len(numbered) == len(headings) + 1 > 1 and text[slice(*numbered[0])].isdigit()
         row = numbered[is_numbered:]
         cells = [text[start:end] for start, end in row]
         own = list(map(_topic, cells))
@@ -102,10 +101,8 @@ def _lists(text: str) -> Iterator[_Row]:
             yield _Row([])
         end = listed.end()
         are_arguments = re.match(r"""\(\s*["']""", listed[0]) and listed[0].count(",") == 1
-        yield _Row(
-            _cells(_COLUMN if listed.re is _COLUMNS else _LIST_ITEM, text, listed.start() + 1, end - 1),
-            not are_arguments,
-        )
+        cell = _COLUMN if listed.re is _COLUMNS else _LIST_ITEM
+        yield _Row(_cells(cell, text, listed.start() + 1, end - 1), not are_arguments)
 
 
 def _html(text: str) -> Iterator[_Row]:

@@ -37,9 +37,8 @@ _LONGEST_NAME = 5
 
 def find(passage: Passage) -> Iterator[PiiSpan]:
     for field in passage.context.fields:
-        if (found := _in_field(passage, field)) and not secrets.is_placeholder(
-            passage.text[found.start : field.end]
-        ):
+        found = _in_field(passage, field)
+        if found and not secrets.is_placeholder(passage.text[field.start : field.end]):
             yield found
     yield from _passwords(passage)
     if re.search("[0-9]", passage.text):
@@ -48,13 +47,11 @@ def find(passage: Passage) -> Iterator[PiiSpan]:
 
 def _passwords(passage: Passage) -> Iterator[PiiSpan]:
     for start, end in secrets.like_passwords(passage.text):
-        topics = passage.context.topics(start, end)
-        is_key = Topic.KEY in topics[:1] and secrets.is_opaque(passage.text[start:end])
-        is_homemade = _HOMEMADE.fullmatch(passage.text, start, end) and NOBODYS.isdisjoint(topics)
+        token, topics = passage.text[start:end], passage.context.topics(start, end)
+        is_key = Topic.KEY in topics[:1] and secrets.is_opaque(token)
+        is_homemade = _HOMEMADE.fullmatch(token) and NOBODYS.isdisjoint(topics)
         is_talked_of = is_homemade and passage.context.mentions((Topic.SECRET, Topic.LOGIN), start, end)
-        is_a_login = Topic.LOGIN in topics and (
-            is_homemade or not re.fullmatch(r"[a-z\d.-]+", passage.text[start:end])
-        )
+        is_a_login = Topic.LOGIN in topics and (is_homemade or not re.fullmatch(r"[a-z\d.-]+", token))
         if is_key or is_talked_of or is_a_login or Topic.SECRET in topics:
             yield PiiSpan(Kind.SECRET, start, end)
 
@@ -99,32 +96,27 @@ def _in_field(passage: Passage, field: Field) -> PiiSpan | None:
         case Topic.KEY:
             kind, length = Kind.SECRET, secrets.key_length(value)
         case Topic.ADDRESS | Topic.STREET:
-            kind, length = (
-                Kind.ADDRESS,
-                addresses.length_under_a_label(value, field.topic is Topic.STREET and field.is_whole),
-            )
+            is_a_street = field.topic is Topic.STREET and field.is_whole
+            kind, length = Kind.ADDRESS, addresses.length_under_a_label(value, is_a_street)
         case Topic.POSTCODE:
             kind, length = Kind.ADDRESS, len(value) * addresses.is_postcode(value)
         case Topic.BIRTH_DATE:
             part = re.match(r"(?:19|20)\d\d(?![\d/.-])|\d\d?(?=,|$)", value)
             kind, length = Kind.BIRTH_DATE, part.end() if part else 0
         case Topic.ACCOUNT:
-            account = _ACCOUNT.match(value)
-            is_chosen = account and (
-                field.is_whole or re.search(r"\d", account[1]) or _is_dotted(passage, field, account[1])
-            )
-            kind, length = (
-                Kind.ID,
-                account.end() if account and is_chosen and account[1].lower() not in _NOBODY else 0,
-            )
+            kind, length = Kind.ID, _account_length(passage, field)
         case _:
             return None
     return PiiSpan(kind, field.start, field.start + length) if length else None
 
 
-def _is_dotted(passage: Passage, field: Field, value: str) -> bool:
-    """As `j.smith` is, but not a variable, as in `username = form_value`."""
-    return bool(re.search("[._]", value)) and not _is_assigned(passage, field)
+def _account_length(passage: Passage, field: Field) -> int:
+    account = _ACCOUNT.match(passage.text, field.start, field.end)
+    if not account or account[1].lower() in _NOBODY:
+        return 0
+    # As `j.smith` is, but not a variable, as in `username = form_value`.
+    is_dotted = re.search("[._]", account[1]) and not _is_assigned(passage, field)
+    return len(account[0]) if field.is_whole or is_dotted or re.search(r"\d", account[1]) else 0
 
 
 def _is_assigned(passage: Passage, field: Field) -> bool:
@@ -136,37 +128,29 @@ def _name_length(passage: Passage, field: Field) -> int:
     value = passage.text[field.start : field.end]
     if unspaced := _UNSPACED_NAME.match(value):
         return 0 if _is_no_value(unspaced[0]) else unspaced.end()
-    clause = value if field.is_whole else _opening_clause(value)
-    words = passage.words_in(field.start, field.start + len(clause))
+    clause, words = _opening_clause(passage, field)
     if not words or words[0].start != field.start or _is_assigned(passage, field) or secrets.is_code(clause):
         return 0
     if field.is_whole and len(words) == 1 and clause.istitle() and _is_grammar(words[0]):  # Will, He, An.
         return len(clause)
     if _is_no_value(words[0].folded) or topic_of(clause) not in (None, *NOBODYS):
         return 0
-    if (
-        len(words) <= _LONGEST_NAME
-        and not any(map(_is_grammar, words))
-        and (field.is_whole or words[0].spelling.istitle())
-    ):
+    is_one_name = len(words) <= _LONGEST_NAME and not any(map(_is_grammar, words))
+    if is_one_name and (field.is_whole or words[0].spelling.istitle()):
         is_alike = field.is_whole or all(word.spelling[0].isupper() for word in words)
         return words[-1 if is_alike else 0].end - field.start
-    run = words[:1] if not _is_grammar(words[0]) and not _is_participle(words[0]) else []
+    if _is_grammar(words[0]) or _is_participle(words[0]):
+        return 0
+    end = words[0].end
     for word in words[1:3]:
-        if (
-            run
-            and word.start == run[-1].end + 1
-            and zipf(word.folded, word.language) < COMMON
-            and not _is_participle(word)
-        ):
-            run.append(word)
-    return run[-1].end - field.start if run else 0
+        if word.start == end + 1 and zipf(word.folded, word.language) < COMMON and not _is_participle(word):
+            end = word.end
+    return end - field.start
 
 
 def _password_length(passage: Passage, field: Field) -> int:
     value = passage.text[field.start : field.end]
-    clause = value if field.is_whole else _opening_clause(value)
-    words = passage.words_in(field.start, field.start + len(clause))
+    clause, words = _opening_clause(passage, field)
     is_prose = any(_is_grammar(word) or topic_of(word.folded) is Topic.SECRET for word in words)
     if len(clause) < 3 or _is_no_value(clause) or re.match(f"[{CJK}]", clause):
         return 0
@@ -178,22 +162,25 @@ def _password_length(passage: Passage, field: Field) -> int:
         return 0
     phrase = list(takewhile(lambda word: not _is_grammar(word), words))
     if len(phrase) >= 3 and value.startswith(" ".join(word.spelling for word in phrase)):
-        is_talk = _is_participle(phrase[0]) or sum(_is_no_value(word.folded) for word in phrase) > (
-            len(phrase) > 3
-        )
-        return (
-            0
-            if is_talk or sum(zipf(word.folded, word.language) > 5 for word in phrase) > 1
-            else phrase[-1].end - field.start
-        )
+        return 0 if _is_talk(phrase) else phrase[-1].end - field.start
     if not words or words[0].spelling != first:
         return secrets.token_length(value)
     is_a_word = zipf(words[0].folded, words[0].language) > (COMMON if first == clause else RARE)
     return 0 if is_a_word or _is_no_value(first) or _is_participle(words[0]) else len(first)
 
 
-def _opening_clause(value: str) -> str:
-    return clause[0].rstrip() if (clause := _CLAUSE.match(value)) else ""
+def _is_talk(phrase: list[Word]) -> bool:
+    """Several words that speak of a password, and are no passphrase."""
+    fillers = sum(_is_no_value(word.folded) for word in phrase)
+    everyday = sum(zipf(word.folded, word.language) > 5 for word in phrase)
+    return _is_participle(phrase[0]) or fillers > (1 if len(phrase) > 3 else 0) or everyday > 1
+
+
+def _opening_clause(passage: Passage, field: Field) -> tuple[str, list[Word]]:
+    clause = passage.text[field.start : field.end]
+    if not field.is_whole and (opening := _CLAUSE.match(clause)):
+        clause = opening[0].rstrip()
+    return clause, passage.words_in(field.start, field.start + len(clause))
 
 
 def _is_no_value(text: str) -> bool:

@@ -45,11 +45,8 @@ def iban_remainder(iban: str) -> int:
 def codes(text: str) -> Iterator[re.Match[str]]:
     """Runs of digits and letters that are no date, amount or time."""
     for code in _CODE.finditer(text):
-        if (
-            len(code[0]) > 2
-            and not _NOT_AN_IDENTIFIER.fullmatch(code[0])
-            and not _UNIT.match(text, code.end())
-        ):
+        is_other = _NOT_AN_IDENTIFIER.fullmatch(code[0]) or _UNIT.match(text, code.end())
+        if len(code[0]) > 2 and not is_other:
             yield code
 
 

@@ -130,20 +130,12 @@ def _second_facts(
         others = [other for other in (number + step, number + 2 * step) if other in chances]
         for other in others:
             left, right = words[min(number, other)], words[max(number, other)]
-            is_bridged = abs(other - number) == 2 and words[number + step].folded in _PARTICLES
-            if (
-                how := "joined to"
-                if is_bridged and right.start - left.end < 9
-                else link(passage.text, left, right)
-            ):
-                yield from (
-                    f"{how} {level} on the {side}" for level in _NEIGHBOURLY if chances[other] > level
-                )
-                if (
-                    how == "joined to"
-                    and chances[other] < _NEIGHBOURLY[0]
-                    and words[other].spelling[0].isupper()
-                ):
+            has_a_particle = abs(other - number) == 2 and words[number + step].folded in _PARTICLES
+            is_bridged = has_a_particle and right.start - left.end < 9
+            if how := "joined to" if is_bridged else link(passage.text, left, right):
+                theirs = chances[other]
+                yield from (f"{how} {level} on the {side}" for level in _NEIGHBOURLY if theirs > level)
+                if how == "joined to" and theirs < _NEIGHBOURLY[0] and words[other].spelling[0].isupper():
                     yield f"joined to a capitalised word on the {side} that is no name"
                 break
 
@@ -188,10 +180,8 @@ def _runs(passage: Passage, names: list[Candidate]) -> Iterator[list[Candidate]]
     for name in names:
         stretch = words[run[-1].number : name.number + 1] if run and name.number - run[-1].number < 4 else []
         is_joined = stretch and all(link(passage.text, *pair) == "joined to" for pair in pairwise(stretch))
-        if run and not (
-            is_joined
-            and all(word.folded in _PARTICLES or word.spelling in ascii_uppercase for word in stretch[1:-1])
-        ):
+        is_bridged = all(w.folded in _PARTICLES or w.spelling in ascii_uppercase for w in stretch[1:-1])
+        if run and not (is_joined and is_bridged):
             yield run
             run = []
         run.append(name)

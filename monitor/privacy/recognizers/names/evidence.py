@@ -22,14 +22,7 @@ def _compiled(patterns: dict[str, str]) -> dict[str, re.Pattern[str]]:
 
 _LISTS = {
     name: frozenset(map(languages.folded, word_set(name)))
-    for name in (
-        "never_names",
-        "plain_surnames",
-        "seldom_people",
-        "also_places",
-        "also_things",
-        "particles",
-    )
+    for name in ("never_names", "plain_surnames", "seldom_people", "also_places", "also_things", "particles")
 }
 _NAME_SHARES = (0.0, 0.03, 0.07, 0.12, 0.18, 0.25, 0.33)
 _SPELLINGS = (-1.5, -1.0, -0.6, -0.3, 0.0, 0.3, 0.6, 1.0)
@@ -94,11 +87,7 @@ def candidates(passage: Passage, lexicon: Lexicon) -> Iterator[Candidate]:
     """Every word but the everyday ones in lower case."""
     words, text = passage.words, passage.text
     labels = {field.start: field for field in passage.context.fields if field.topic in VAGUE}
-    things = (
-        field
-        for field in passage.context.fields
-        if field.topic is Topic.THING and field.end - field.start < 40
-    )
+    things = (f for f in passage.context.fields if f.topic is Topic.THING and f.end - f.start < 40)
     of_things = {word for field in things for word in passage.words_in(field.start, field.end)}
     for number, word in enumerate(words):
         kind, own = _own_facts(word.spelling, word.language, lexicon)
@@ -121,9 +110,8 @@ def candidates(passage: Passage, lexicon: Lexicon) -> Iterator[Candidate]:
 
 def link(text: str, left: Word, right: Word) -> str | None:
     """Whether two words could be parts of one name, or stand in one list."""
-    if _JOINS.fullmatch(text, left.end, right.start) or (
-        len(left.spelling) == 1 and text[left.end : right.start] == ". "
-    ):
+    is_an_initial = len(left.spelling) == 1 and text[left.end : right.start] == ". "
+    if is_an_initial or _JOINS.fullmatch(text, left.end, right.start):
         return "joined to"
     if left.spelling.islower() != right.spelling.islower():
         return None
@@ -204,15 +192,15 @@ def _cues(passage: Passage, number: int) -> Iterator[str]:
     before, after = words[max(0, number - 3) : number], words[number + 1 : number + 4]
     if before and re.fullmatch(r"""[.,:!،]?\s{0,4}[-"'(@/]{0,2}[ ]?""", text[before[-1].end : word.start]):
         phrases = (" ".join(other.folded for other in before[skip:]) for skip in range(len(before)))
-        yield from {
-            fact for phrase in phrases for fact in _phrases("before_names", word.language).get(phrase, ())
-        }
+        yield from _facts_of(phrases, "before_names", word.language)
     if after and text[word.end : after[0].start] in (" ", ", ", "'"):
         following = [other.folded for other in after if other.folded != "s"]
         phrases = (" ".join(following[:length]) for length in (1, 2))
-        yield from {
-            fact for phrase in phrases for fact in _phrases("after_names", word.language).get(phrase, ())
-        }
+        yield from _facts_of(phrases, "after_names", word.language)
+
+
+def _facts_of(phrases: Iterator[str], side: str, language: str) -> set[str]:
+    return {fact for phrase in phrases for fact in _phrases(side, language).get(phrase, ())}
 
 
 def _neighbours(passage: Passage, number: int, lexicon: Lexicon) -> Iterator[str]:
@@ -245,7 +233,7 @@ def _case(word: Word, before: str) -> str:
         return "upper"
     if not word.spelling[0].isupper():
         return "lower" if word.spelling != word.spelling.lower() else "caseless"
-    is_first = _SENTENCE_START.search(before) if len(before) < 12 else _SENTENCE_START.search("x" + before)
+    is_first = _SENTENCE_START.search(before if len(before) < 12 else "x" + before)
     return "opening" if is_first else "title"
 
 

@@ -71,11 +71,8 @@ class Lexicon:
         """For the script of that language, or else for Latin."""
         names = {name for name in self.given | self.family if language_of_script(name) == script}
         spoken = [script] if script else ["en", "de", "es", "fr", "pt"]
-        words = {
-            word
-            for each in spoken
-            for word in frequencies.everyday_words(each)[-12_000 if not script else 0 :]
-        }
+        start = 0 if script else -12_000
+        words = {word for each in spoken for word in frequencies.everyday_words(each)[start:]}
         return Spelling(names, words - names)
 
     def name_share(self, word: str) -> float | None:
@@ -84,9 +81,8 @@ class Lexicon:
         return None if row is None else self._vector_facts[0][row]
 
     def _is_technical(self, word: str) -> bool:
-        return (word in self.software and not self.is_listed(word)) or self._row(word) in self._vector_facts[
-            1
-        ]
+        _, software_talk = self._vector_facts
+        return (word in self.software and not self.is_listed(word)) or self._row(word) in software_talk
 
     def _row(self, word: str) -> int | None:
         vocab = spacy_tagger(self._model).vocab
