@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 
+from sqlalchemy import case
 from sqlmodel import Field, Session, SQLModel, col, select, update
 
 from detectors.policy.budget import Funds, funds
@@ -20,7 +21,7 @@ class Spending(SQLModel, table=True):
     day: date = Field(primary_key=True)
     in_dollars: bool = Field(primary_key=True)
     amount: float
-    cap: float | None = None  # The day's part of the budget as it was then.
+    cap: float | None = None  # The day's part of the largest budget that it ran under.
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ class DailyCap:
             fits = total <= most if amount else None  # What is free fits under a cap that is spent.
             first = Spending(day=day, in_dollars=self.in_dollars, amount=amount, cap=self.per_day)
             add = upsert(session, Spending).values(first.model_dump())
+            cap = case((col(Spending.cap) < self.per_day, self.per_day), else_=Spending.cap)
             add = add.on_conflict_do_update(
-                index_elements=["day", "in_dollars"], set_={"amount": total}, where=fits
+                index_elements=["day", "in_dollars"], set_={"amount": total, "cap": cap}, where=fits
             )
             return Ticket(day, amount) if session.exec(add.returning(col(Spending.day))).first() else None
 

@@ -101,6 +101,15 @@ def test_a_new_budget_brings_neither_debt_nor_a_windfall(store, dollars, most):
     assert sum(cap.funds(0)) == pytest.approx(most)
 
 
+def test_what_a_budget_raised_at_noon_allowed_is_no_debt_the_next_day(store):
+    yesterday = NOON - timedelta(days=1)
+    assert DailyCap(store, BudgetConfig(usd_per_month=31), lambda: yesterday).reserve(1)
+    assert DailyCap(store, BudgetConfig(usd_per_month=3100), lambda: yesterday).reserve(79)
+    assert DailyCap(store, BudgetConfig(usd_per_month=3100), lambda: NOON).funds(0) == pytest.approx(
+        (100, 10)
+    )
+
+
 def test_a_months_budget_lends_a_day_half_of_what_earlier_days_left(store):
     now = NOON
     cap = DailyCap(store, BudgetConfig(usd_per_month=310), lambda: now)
