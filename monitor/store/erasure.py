@@ -14,12 +14,12 @@ from monitor.store.tables import Erasure, Probe
 _BATCH = 5000
 
 
-class Outcome(NamedTuple):
+class ErasureResult(NamedTuple):
     probes: int
     unmatched: list[Id]
 
 
-def erase(store: Store, key: bytes, ids: Collection[Id]) -> Outcome:
+def erase(store: Store, key: bytes, ids: Collection[Id]) -> ErasureResult:
     """Delete the probes of these records and users, with their replays, and remember the ids."""
     hashes = {id: {id_hash(key, Id(id.kind, text)) for text in _spellings(id.text)} for id in ids}
     wanted = set[str]().union(*hashes.values())
@@ -34,7 +34,7 @@ def erase(store: Store, key: bytes, ids: Collection[Id]) -> Outcome:
             "the rows are erased, but a long-running reader keeps old pages alive; run this again"
         )
     stored = {each for _, own in probes for each in own}
-    return Outcome(len(doomed), [id for id, own in hashes.items() if own.isdisjoint(stored)])
+    return ErasureResult(len(doomed), [id for id, own in hashes.items() if own.isdisjoint(stored)])
 
 
 def _spellings(text: str) -> set[str]:

@@ -1,26 +1,30 @@
 """Incidents, the pages that announce them, mutes, and health alerts. None holds user text."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, ColumnElement, Dialect, Index, String, TypeDecorator
+from sqlalchemy import JSON, Column, ColumnElement, Dialect, Index, String, TypeDecorator
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from detectors.findings import Change, IncidentCause
 from monitor.errors import UserError
-from monitor.store.tables import NEVER_REUSE_IDS, Json, Watch
-
-_CHANGES = TypeAdapter(list[Change])
+from monitor.store.tables import NEVER_REUSE_IDS, Watch
 
 
-class ChangeList(TypeDecorator[list[Change]]):
-    """A JSON list with an object for each change. The engine's serializer writes dataclasses that way."""
+class TypedJson(TypeDecorator[Any]):
+    """JSON that is read back as `kind`. The engine's serializer writes a dataclass as an object."""
 
     impl = JSON
     cache_ok = True
 
-    def process_result_value(self, value: list[Json] | None, dialect: Dialect) -> list[Change]:
-        return _CHANGES.validate_python(value or [])
+    def __init__(self, kind: Any) -> None:
+        super().__init__(none_as_null=True)
+        self.kind = kind
+        self._adapter = TypeAdapter(kind)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return self._adapter.validate_python(value)
 
 
 class Page(SQLModel, table=True):
@@ -48,7 +52,9 @@ class Incident(SQLModel, table=True):
     severity: str  # `regression` or `notice`.
     state: str  # `open` or `acknowledged`, then `recovered`, `accepted` or `dropped`. A notice is `noted`.
     cause: IncidentCause = Field(sa_type=String)
-    changes: list[Change] = Field(default_factory=list, sa_type=ChangeList)
+    changes: list[Change] = Field(
+        default_factory=list, sa_column=Column(TypedJson(list[Change]), nullable=False)
+    )
     evidence: list[str] = Field(default_factory=list, sa_type=JSON)
     host: str | None = None
     reproduced: bool | None = None

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select, update
 from monitor.store.tables import Event, Pool, Probe, Replay, Watch
 
 HOLDS_TEXT = cast(Probe.request, String) != "{}"
+HAS_DEPARTURES = cast(Replay.departures, String) != "{}"
 
 
 def active_watches(session: Session) -> Sequence[Watch]:
@@ -60,7 +61,7 @@ def blank_probes(session: Session, ids: Collection[int], now: datetime) -> None:
     """Retire these probes and remove all their text. The numbers stay."""
     retire_probes(session, ids, now)
     session.exec(update(Probe).where(col(Probe.id).in_(ids)).values(request={}, checks={}, surrogates=[]))
-    with_text = col(Replay.text).is_not(None) | (cast(Replay.departures, String) != "{}")
+    with_text = col(Replay.text).is_not(None) | HAS_DEPARTURES
     session.exec(
         update(Replay).where(col(Replay.probe_id).in_(ids), with_text).values(text=None, departures={})
     )

@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import JSON
-from sqlmodel import Field, Session, SQLModel, select
+from sqlalchemy import JSON, Column
+from sqlmodel import Field, Session, SQLModel, col, select
 
 from detectors.findings import Change
-from monitor.store.incidents import ChangeList
+from monitor.store.incidents import TypedJson
 from monitor.store.tables import Json
 
 _NEWS_FOR = timedelta(days=1)
@@ -18,7 +18,7 @@ class Tripwire(SQLModel, table=True):
     sensor: Json = Field(default_factory=dict, sa_type=JSON)  # A `Sensor`.
     last_turn_at: datetime | None = None
     failure: str | None = None  # Why its last turn ended early, in words.
-    trips: list[Change] = Field(default_factory=list, sa_type=ChangeList)  # The latest alone.
+    trip: Change | None = Field(default=None, sa_column=Column(TypedJson(Change | None)))  # The latest.
     tripped_at: datetime | None = None
     # Its calls on one UTC day, and their cost. `tally_of` names that day and the budget's unit.
     tally_of: str = ""
@@ -31,6 +31,5 @@ def all_tripwires(session: Session) -> dict[tuple[str, str], Tripwire]:
 
 
 def recent_trip(session: Session, endpoint: str, model: str, now: datetime) -> Change | None:
-    lately = select(Tripwire.trips, Tripwire.tripped_at).filter_by(endpoint=endpoint, model=model)
-    trips, at = session.exec(lately).first() or ([], None)
-    return trips[-1] if at and now - at < _NEWS_FOR else None
+    lately = select(col(Tripwire.trip)).where(col(Tripwire.tripped_at) > now - _NEWS_FOR)
+    return session.exec(lately.filter_by(endpoint=endpoint, model=model)).first()

@@ -57,10 +57,7 @@ class TripwireJob:
 
     def _save(self, lease: Lease, turns: list[Turn]) -> None:
         with lease.write() as session:
-            upstream = (
-                watch for incident, watch in open_regressions(session) if incident.cause == "upstream"
-            )
-            paged = {(watch.endpoint, watch.model) for watch in upstream}
+            paged = {(w.endpoint, w.model) for it, w in open_regressions(session) if it.cause == "upstream"}
             for turn in turns:
                 if (turn.row.endpoint, turn.row.model) in paged:
                     turn.sensor.forget_last_trips()
@@ -97,7 +94,7 @@ class TripwireJob:
 
     def _announce(self, session: Session, turn: Turn, trip: Change, now: datetime) -> None:
         """An incident belongs to a watch, so the deployment's busiest one gets the notice."""
-        turn.row.trips, turn.row.tripped_at = [trip], now
+        turn.row.trip, turn.row.tripped_at = trip, now
         busiest = max(turn.watches, key=lambda watch: watch.requests_per_day)
         evidence = (
             f"The tripwire of this deployment tripped: {describe_trip(trip)}.",

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from sqlalchemy import String, cast
 from sqlmodel import Session, col, select, update
 
 from detectors.checks.habits import Departure
@@ -25,7 +24,7 @@ from monitor.routes.checks import Scorer
 from monitor.routes.skipping import attempt
 from monitor.store.database import Store
 from monitor.store.leases import Lease
-from monitor.store.panels import blank_probes, panels, retire_probes, whole_probes
+from monitor.store.panels import HAS_DEPARTURES, blank_probes, panels, retire_probes, whole_probes
 from monitor.store.tables import Probe, Replay, Watch
 from monitor.store.tallies import ProbeTally
 
@@ -164,7 +163,7 @@ class PanelUpdater:
 
 def _forget_fault_names(session: Session, probe: int) -> None:
     """They passed other redaction rules, and the replies that they came from are gone."""
-    departed = select(Replay).where(Replay.probe_id == probe, cast(Replay.departures, String) != "{}")
+    departed = select(Replay).where(Replay.probe_id == probe, HAS_DEPARTURES)
     for replay in session.exec(departed):
         replay.departures = {
             m: list(Departure(*each).without_text()) for m, each in replay.departures.items()

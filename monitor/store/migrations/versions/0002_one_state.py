@@ -159,7 +159,7 @@ def _tripwires() -> None:
         sa.Column("sensor", sa.JSON(), nullable=False),
         sa.Column("last_turn_at", _TIME),
         sa.Column("failure", sa.String()),
-        sa.Column("trips", sa.JSON(), nullable=False),
+        sa.Column("trip", sa.JSON()),
         sa.Column("tripped_at", _TIME),
         sa.Column("tally_of", sa.String(), nullable=False),
         sa.Column("calls", sa.Integer(), nullable=False),
