@@ -27,8 +27,7 @@ def onset_of_alarm(watch: PooledWatch) -> float | None:
     for metric, (total, since) in watch.state.expenses.items():
         if total >= EXPENSE_ALARM:
             del watch.state.expenses[metric]
-            worth_a_look = pages(metric, watch.settings) or watch.once_in(
-                watch.settings.day, f"look: {metric}"
-            )
+            settings = watch.settings
+            worth_a_look = pages(metric, settings) or watch.once_in(settings.day, f"look: {metric}")
             return since if worth_a_look else None
     return None

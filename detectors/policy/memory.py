@@ -183,9 +183,7 @@ class Memory(Stored):
     def from_bytes(cls, stored: bytes | None) -> Self:
         numbers, _, history = (stored or b"").partition(b"\n")
         memory = cls()
-        with suppress(
-            ValueError, TypeError
-        ):  # The baseline is worth keeping even if the history cannot be read.
+        with suppress(ValueError, TypeError):  # The baseline is worth keeping even without its history.
             memory = cls.from_json({"raw_lengths": True} | json.loads(numbers))
             memory.history = History.from_bytes(history)
         return memory

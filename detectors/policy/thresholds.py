@@ -125,12 +125,8 @@ REVISION_PART = 0.6  # Of that change. A revision that moved less did well at fi
 REVISION_FIT = 0.65  # Of the change's likelihood ratio. With less, the change began without the revision.
 
 # A team's own switch of model
-SWITCH_REQUESTS = (
-    20  # In a row: to the old model before it, to the new one to complete it, or to roll it back.
-)
-SWITCH_GAPS = (
-    3  # A run of requests without a model is no chance once it is this many times the longest so far.
-)
+SWITCH_REQUESTS = 20  # In a row: to the old model before it, to the new to complete it, or to roll it back.
+SWITCH_GAPS = 3  # A run of requests without a model is no chance at this many times the longest so far.
 SWITCHES_TAKEN_BACK = 3  # After these, the route is taken to use its models by turns.
 MODELS_DIFFER = 2  # Times `min_answers_drop`: the answers, labels or shapes that must differ for a page.
 

@@ -71,9 +71,8 @@ def _follow_switch(watch: PooledWatch, switch: ModelSwitch, stands: bool) -> Non
     if is_inherited and (not stands or watch.phase in UPSTREAM):
         _start_anew(watch)
     elif is_inherited:
-        case = state.case = state.case or OpenCase(
-            switch.began_at, watch.cycle, watch.cycle + watch.settings.hold
-        )
+        ready = watch.cycle + watch.settings.hold
+        case = state.case = state.case or OpenCase(switch.began_at, watch.cycle, ready)
         case.onset, case.replies, case.errors = switch.began_at, 0, 0
         case.switched, case.inherited, case.alarmed, case.pooled = True, True, True, False
         for memory in watch.memories:
@@ -238,9 +237,8 @@ def _dismiss(watch: PooledWatch) -> list[Finding]:
         return []
     moved = confirmation.noticeable(watch)
     unexplained = {metric: logged.change for metric, logged in watch.logged_changes.items()}
-    notices = notice(watch, "prompt" if inherited else "upstream", moved) or notice(
-        watch, "unknown", unexplained
-    )
+    cause: IncidentCause = "prompt" if inherited else "upstream"
+    notices = notice(watch, cause, moved) or notice(watch, "unknown", unexplained)
     if moved and confirmation.has_improved(watch.differences):
         for memory in watch.memories:
             memory.rebase()  # Or the old level would raise alarm after alarm, and hide a later fall.
@@ -319,13 +317,14 @@ def follow_incident(state: WatchState, incident: Finding | None, cycle: float) -
 
 def accept(pool: PoolState, view: WatchView) -> None:
     old = pool.watches[view.id]
-    seen = old.changes_seen
-    pool.watches[view.id] = WatchState(changes_seen=seen, hard_seen=seen, names=old.names)
-    # The incident is closed by now, so the switch that stands is taken to be what was accepted.
-    pool.watches[view.id].switch_accepted = old.switch_accepted or bool(
-        view.live.switch and view.live.switch.stands
+    pool.watches[view.id] = WatchState(
+        changes_seen=old.changes_seen,
+        hard_seen=old.changes_seen,
+        names=old.names,
+        switch_seen=old.switch_seen,
+        # The incident is closed by now, so the switch that stands is taken to be what was accepted.
+        switch_accepted=old.switch_accepted or bool(view.live.switch and view.live.switch.stands),
     )
-    pool.watches[view.id].switch_seen = old.switch_seen
     pool.sums.reset()
     for probe in view.probes:
         probe.memory = Memory()

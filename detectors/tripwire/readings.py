@@ -69,7 +69,8 @@ class PromptReadings:
 
     def take(self, reading: Reading) -> Moves | None:
         """None while it learns."""
-        for previous in [each for each, _ in self.latest][-1:] or self.usual[-1:]:
+        if self.latest or self.usual:
+            previous = self.latest[-1][0] if self.latest else self.usual[-1]
             self.switches = [*self.switches, reading != previous][-_SWITCHES_KEPT:]
         if len(self.usual) < FEWEST_USUAL:
             return None
