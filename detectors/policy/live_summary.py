@@ -14,6 +14,7 @@ from detectors.policy.thresholds import (
     HARD_ERRORS,
     HARD_RISE,
     LASTING_PART,
+    LUCKY_SAMPLE,
     MOVED_ON,
     STANDS_ALONE,
 )
@@ -67,8 +68,9 @@ class LoggedChange:
 
         So a drop that traffic could give must still be there after twice the time that it took to find.
         """
-        first, fresh = self.declared, self.fresh
-        if abs(first.move) >= HARD_RISE:
+        first, fresh, latest = self.declared, self.fresh, self.change
+        error = math.sqrt(latest.after * (1 - latest.after) / latest.count_after)
+        if abs(latest.move) - LUCKY_SAMPLE * error >= HARD_RISE:
             return False
         if now - self.found_at < min(2 * (self.found_at - first.onset), DAY):
             return True

@@ -81,6 +81,7 @@ STEADY_ODDS = 5  # Log odds of "no change" against "as in the logs" that clear a
 STEADY_ODDS_AT_END = 1  # and after it, when waiting would add little.
 BESIDE_EDIT = 1 / 3  # Of the drop. While the replays may have moved this far, an edit may be only a part.
 LASTING_PART = 0.6  # Of a drop beside an edit. If later logs show less, it was passing traffic.
+LUCKY_SAMPLE = 2  # Errors by which an alarm in the logs can make such a drop look too large for traffic.
 OVERDUE_HOLDS = 6  # After these, a change in the logs is judged on the replays that there are.
 HOST_APART = 2.5  # Errors between one host's move and the others', since each host is tried in turn,
 OTHER_HOSTS = 1 / 3  # and the most of its move that the others may share.

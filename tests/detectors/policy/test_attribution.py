@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import pytest
 
+from detectors.findings import Change
 from detectors.observation import Metric
 from detectors.policy.inputs import Miss
 from detectors.policy.live import Logged
+from detectors.policy.live_summary import LoggedChange
 from detectors.policy.settings import DAY, HOUR, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
 from detectors.policy.simulation.route import SimulatedRoute
@@ -81,6 +83,14 @@ def test_a_small_drop_beside_an_edit_pages_only_if_it_lasts(lasts, causes):
     daemon.run(2 * DAY)
 
     assert [page.cause for _, page in daemon.pages] == causes
+
+
+@pytest.mark.parametrize(("replies", "waits"), [(90, True), (900, False)])
+def test_a_drop_that_only_looks_too_large_for_traffic_waits_too(replies, waits):
+    drop = Change(Metric.CONSTRAINTS, 0, 0.85, 0.6, (-0.35, -0.1), 20_000, replies, "live")
+    logged = LoggedChange(1, drop, edited=True, broken_before=0, found_at=HOUR)
+
+    assert logged.may_be_passing(now=2 * HOUR) is waits
 
 
 @pytest.mark.parametrize("seed", range(3))
