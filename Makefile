@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 EXTRAS := aws,azure,google,dev
 PIP := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: install demo test bench pins
+.PHONY: install demo test bench round-trips pins
 
 install: $(INSTALLED)
 
@@ -30,23 +30,25 @@ test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # `make bench DATA=FOLDER` runs them all, and `make bench-race` runs one. See docs/benchmarks.md.
-BENCHMARKS := race guarantee backtest paging paging_causes paging_replies false_pages estimates tripwire tripwire_llama checks redaction \
-	redacted_prompts rehearse real_routes answers compare judge intake formats litellm_proxy llama oncall reports \
-	daemon commands round_trip
-READ_DATA := tripwire_llama race answers rehearse real_routes backtest checks judge redaction fit_names
+PLAIN := false_pages paging_causes paging paging_replies estimates tripwire guarantee round_trip.report formats \
+	litellm_proxy oncall reports intake daemon llama redacted_prompts
+USE_DATA := race backtest checks rehearse compare judge redaction commands
+NEED_DATA := answers real_routes tripwire_llama
+BENCHMARKS := $(PLAIN) $(USE_DATA) $(if $(DATA),$(NEED_DATA))
 
-bench: $(BENCHMARKS:%=bench-%)
+# One that fails does not cost the others their hours.
+bench:
+	$(MAKE) --keep-going $(BENCHMARKS:%=bench-%)
 
 bench-%: .tools/bench/installed
 	OMP_NUM_THREADS=1 LITELLM=$(CURDIR)/.tools/litellm/bin/litellm \
-		.tools/bench/bin/python -m benchmarks.$* $(if $(filter $*,$(READ_DATA)),$(DATA))
+		.tools/bench/bin/python -m benchmarks.$* $(if $(filter $*,$(PLAIN)),,$(DATA))
 
 bench-litellm_proxy: .tools/litellm/bin/litellm
 
 # Records tests/data/round_trip again. Needs Node and npm as well.
-bench-round_trip: .tools/bench/installed $(patsubst %,.tools/round_trip/%/installed,tracers litellm node)
+round-trips: .tools/bench/installed $(patsubst %,.tools/round_trip/%/installed,tracers litellm node)
 	.tools/bench/bin/python -m benchmarks.round_trip.record
-	.tools/bench/bin/python -m benchmarks.round_trip.report
 
 # The peers and the proxy bring many packages of their own, so each gets an environment apart.
 .tools/bench/installed: pyproject.toml constraints.txt

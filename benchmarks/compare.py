@@ -1,7 +1,7 @@
 """How often does the gate fail a model that is the same, or worse?
 
-`python -m benchmarks.compare` uses the demo's recorded model. With a folder, it uses the repeated runs of
-hosted models there: `.jsonl.gz` files of lines with a `question`, and by model its `replies` and `choices`.
+`python -m benchmarks.compare` uses the demo's recorded model. With the public data's folder, it also uses the
+repeated runs in `hosted/`: lines with a `question`, and by model its `replies` and `choices`.
 """
 
 import argparse
@@ -139,10 +139,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--runs", type=int, default=100)
     asked = parser.parse_args()
+    print_recorded(asked.runs)
     if asked.folder:
-        print_hosted(asked.folder, asked.runs)
-    else:
-        print_recorded(asked.runs)
+        print_hosted(asked.folder / "hosted", asked.runs)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Records what real clients send to a provider on loopback, and what real tracers log of it.
 
-    make bench-round_trip                                    # Builds the environments, records, reports.
+    make round-trips                                         # Builds the environments, and records.
     python -m benchmarks.round_trip.record otel langfuse     # Records some tracers again.
 
 Each tracer gets `tests/data/round_trip/NAME.jsonl.gz`, with a line for each client and kind of call.
