@@ -1,4 +1,4 @@
-"""What each source supports, from the recorded round trips: the table in docs/log-formats.md."""
+"""What each source supports, from the recorded round trips: the table in docs/benchmarks.md."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-# Two replicas on PostgreSQL that read a Kafka topic. docs/deployment.md shows how to make the three Secrets.
+# Two replicas on PostgreSQL that read a Kafka topic. docs/deploy.md shows how to make the three Secrets.
 replicas: 2
 keySecret: driftpanel-key
 postgresql:

@@ -32,7 +32,7 @@ _HEAD = 1 << 14
 _LONG_FILE = 2_000_000
 _LAYOUT_FIX = (
     "a record needs a `request`, or a `prompt` or `messages` column, and no blank reply; "
-    "describe any other layout under `source.mapping` (see docs/log-formats.md)"
+    "describe any other layout under `source.mapping` (see docs/logs.md)"
 )
 
 

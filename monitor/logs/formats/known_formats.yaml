@@ -9,7 +9,7 @@
 #   settings  paths to single request parameters, by their chat-completions names
 #
 # A path's first key may also be written in snake_case or in lower case, as a table's column is.
-# The fields are those of `source.mapping` (see docs/log-formats.md), and these:
+# The fields are those of `source.mapping` (see docs/logs.md), and these:
 #
 #   traced                              a tracer wrote it: `request` may be only a function's arguments,
 #                                       `response` only the reply's text, and parameters may be left out

@@ -42,4 +42,4 @@ def test_the_vendors_types_refuse_another_apis_words(api, body):
 
 
 def test_the_docs_show_what_each_source_supports():
-    assert table() in (Path(__file__).parents[4] / "docs" / "log-formats.md").read_text()
+    assert table() in (Path(__file__).parents[4] / "docs" / "benchmarks.md").read_text()
