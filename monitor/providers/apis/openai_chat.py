@@ -6,6 +6,7 @@ from detectors.conversation import JsonObject
 from monitor.providers import chat
 from monitor.providers.answer import Unusable
 from monitor.providers.dicts import picked, present, without
+from monitor.providers.safe_json import parse_if_json
 from monitor.providers.trimming import Trimmer, known_parts
 
 CAP: tuple[str, ...] = ("max_tokens",)
@@ -63,16 +64,23 @@ def assemble(chunks: list[JsonObject]) -> JsonObject:
 
 
 def _merged_calls(deltas: list[JsonObject]) -> list[JsonObject]:
-    pieces: dict[Any, list[JsonObject]] = {}
+    calls: list[JsonObject] = []
+    by_index: dict[Any, JsonObject] = {}
     for delta in deltas:
         old_style = [{"function": delta["function_call"]}] if delta.get("function_call") else []
         for piece in delta.get("tool_calls") or old_style:
-            pieces.setdefault(piece.get("index", piece.get("id")), []).append(piece)
-    calls = []
-    for first, *rest in pieces.values():
-        arguments = "".join((piece.get("function") or {}).get("arguments") or "" for piece in (first, *rest))
-        calls.append(chat.tool_call(first.get("id"), first["function"]["name"], arguments))
+            index, function = piece.get("index", piece.get("id")), piece.get("function") or {}
+            if index not in by_index or _follows(function, by_index[index]):
+                by_index[index] = chat.tool_call(piece.get("id"), function["name"], "")
+                calls.append(by_index[index])
+            by_index[index]["function"]["arguments"] += function.get("arguments") or ""
     return calls
+
+
+def _follows(function: JsonObject, earlier: JsonObject) -> bool:
+    """Whether it is a further call. Gemini, and some gateways, give parallel calls the same index."""
+    is_a_call = function.get("name") and function.get("arguments")
+    return bool(is_a_call) and isinstance(parse_if_json(earlier["function"]["arguments"]), dict)
 
 
 def safe_request(request: JsonObject, trimmer: Trimmer) -> JsonObject:

@@ -86,6 +86,13 @@ def test_anthropic_s_cached_tokens_count_as_input():
     assert (answer.usage, answer.reply.tool_calls) == (Usage(105, 2, 100), (ToolCall("find", "{}"),))
 
 
+def test_streamed_calls_that_share_an_index_stay_apart():
+    pieces = [("find", '{"id"'), ("find", ": 1}"), ("find", ""), ("find", '{"id": 2}'), ("stop", "{}")]
+    calls = ({"index": 0, "function": {"name": name, "arguments": text}} for name, text in pieces)
+    answer = bodies.answer_of("openai-chat", [{"choices": [{"delta": {"tool_calls": [c]}}]} for c in calls])
+    assert answer.reply.content.splitlines() == ['find({"id": 1})', 'find({"id": 2})', "stop({})"]
+
+
 def test_a_gemini_schema_becomes_json_schema():
     schema = {"type": "OBJECT", "properties": {"user_id": {"type": "STRING", "nullable": True}}}
     config = {"responseMimeType": "application/json", "responseSchema": schema}
