@@ -35,9 +35,11 @@ _RESOURCE_PATH = re.compile(
     r"^(?!accounts/)(?:.*/)?models/|^arn:aws[\w-]*:bedrock:[^/]*(?:foundation-model|:inference-profile)/"
 )
 _NOT_CHAT = re.compile(r"embed|rerank|moderation|counttokens", re.IGNORECASE)
+# A team may name a chat model after its task, as in `ft:gpt-4o:acme:rerank:x1` or `moderation-prod`.
+_NO_CHAT_MODEL = re.compile(r"(?!ft:).*(embed|rerank|(omni|text|mistral)-moderation)", re.IGNORECASE)
 _AUTOMATIC_TAGS = ("User-Agent", "Credential")
 # What libraries call every call, which is no label.
-_DEFAULT_ROUTE = re.compile(
+_DEFAULT_NAME = re.compile(
     r"OpenAI-generation|litellm-a?\w+|call_llm|RunnableSequence|LangGraph|(chat|generate_content) \S+|"
     r"ai\.\w+\.do(Generate|Stream)|\w+\.(a?invoke|chat|workflow)|VertexChat|(Azure)?ChatOpenAI|"
     r"Chat(Anthropic|Bedrock|Google|Vertex|Ollama|Groq|Mistral|LiteLLM|Cohere|DeepSeek|Fireworks|Together|XAI)\w*"
@@ -134,7 +136,7 @@ def _check_outcome(fields: JsonObject) -> None:
     # Helicone names the cached request, and writes all zeros when there is none.
     if _is_set(fields.get("cache_hit")) or (fields.get("cached_from") or "").strip("0-"):
         raise Unusable("cache_hit")
-    if _NOT_CHAT.search(f"{fields.get('model')} {fields.get('operation')}"):
+    if _NOT_CHAT.search(str(fields.get("operation"))) or _NO_CHAT_MODEL.match(str(fields.get("model"))):
         raise Unusable("not_llm")
 
 
@@ -184,7 +186,9 @@ def _model_name(logged: str | None) -> str:
 
 def _route(fields: JsonObject) -> str | None:
     if route := chat.label(fields.get("route")):
-        return None if _DEFAULT_ROUTE.fullmatch(route) else route
+        return route
+    if name := chat.label(fields.get("call_name")):
+        return None if _DEFAULT_NAME.fullmatch(name) else name
     tags = [tag for tag in parse_if_json(fields.get("tags")) or () if not tag.startswith(_AUTOMATIC_TAGS)]
     named = [tag[len("route:") :] for tag in tags if tag.startswith(("route:", "route="))]
     return chat.label(next(iter(named or tags), fields.get("key_alias")))

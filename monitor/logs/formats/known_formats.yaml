@@ -27,7 +27,7 @@
 #   reasoning_tokens
 #   place                               the cloud's region or project
 #   library                             the instrumentation that wrote a span
-#   tags, key_alias                     stand in for `route`
+#   call_name, tags, key_alias          stand in for `route`; a name does not if it is a library's default
 #   trace, span, parent, span_name      tell the records of one call from those of another
 #
 # Six fields say who served the call: `address` (a URL or a host), `vendor` (the cloud whose own log this is),
@@ -187,7 +187,8 @@ langfuse-spans:
   only: {attributes.langfuse.observation.type: generation}
   fields:
     <<: *span
-    route: attributes.langfuse.observation.metadata.route name attributes.langfuse.observation.prompt.name
+    route: attributes.langfuse.observation.metadata.route
+    call_name: name attributes.langfuse.observation.prompt.name
     model: attributes.langfuse.observation.model.name
     sdk: attributes.langfuse.observation.metadata.ls_provider
     request: attributes.langfuse.observation.input
@@ -264,7 +265,7 @@ otel-genai:
   fields:
     <<: *span
     route: attributes.route attributes.app.route attributes.traceloop.association.properties.route
-      attributes.traceloop.workflow.name attributes.gen_ai.prompt.name
+    call_name: attributes.traceloop.workflow.name attributes.gen_ai.prompt.name
     model: attributes.gen_ai.request.model attributes.gen_ai.response.model
     served_model: attributes.gen_ai.response.model
     api: attributes.openai.api.type
@@ -350,7 +351,8 @@ langfuse:
     span: id
     parent: parentObservationId
     span_name: name
-    route: metadata.route metadata.attributes.ai.telemetry.functionId name promptName traceName
+    route: metadata.route metadata.attributes.ai.telemetry.functionId
+    call_name: name promptName traceName
     model: providedModelName model
     api: metadata.attributes.openai.api.type
     sdk: metadata.ls_provider metadata.provider modelParameters.system metadata.attributes.gen_ai.provider.name

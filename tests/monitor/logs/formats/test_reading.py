@@ -203,6 +203,16 @@ def test_a_mapping_reads_any_other_layout_and_leaves_known_ones_readable():
     assert read(NATIVE | {"meta": {"feature": "greet"}}, mapping=mapping).route == "greet"
 
 
+@pytest.mark.parametrize("label", ["support.chat", "billing.workflow", "chat support"])
+def test_a_teams_own_label_is_not_taken_for_a_librarys_default(label):
+    assert read(NATIVE | {"route": label}).route == label
+
+
+@pytest.mark.parametrize("model", ["ft:gpt-4o-mini:acme:rerank:x1", "moderation-prod"])
+def test_a_chat_model_that_is_named_after_its_task_is_read(model):
+    assert read(NATIVE | {"request": REQUEST | {"model": model}}).model == model
+
+
 def test_a_mapping_that_is_not_jmespath_is_refused():
     with pytest.raises(ValueError, match="double quotes"):
         FormatConfig.model_validate({"mapping": {"prompt": "user text"}})
