@@ -94,7 +94,7 @@ def measure(settings, position, count):
     costs = [intake(settings, position)[2:] for _ in range(RUNS)]
     (sample, exchanges, *_), memory = with_peak(lambda: intake(settings, position))
     tenths = Counter(int(exchange.id.removeprefix("r")) * 10 // count for exchange in exchanges)
-    parts = Counter(record.place[0] for record in sample.records)
+    parts = Counter(call.place[0] for call in sample.calls)
     spread = [f"{len(it)}, {min(it.values())} to {max(it.values())} each" for it in (tenths, parts)]
     # Means, as about every other intake pays for a full garbage collection.
     seconds, fetched = map(statistics.fmean, zip(*costs, strict=True))

@@ -73,13 +73,13 @@ def calls_in(record: RawRecord, reader: RecordReader) -> list[Call]:
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    records: list[Call]
+    calls: list[Call]
     position: JsonObject
     new: int  # About how many calls these stand for.
 
     def exchanges_and_skips(self) -> tuple[list[Exchange], Counter[str]]:
         """The exchanges, and how many calls were skipped for each reason."""
-        items = list(counted_once(call.item for call in self.records))
+        items = list(counted_once(call.item for call in self.calls))
         skipped = Counter(str(item) for item in items if isinstance(item, Skip))
         return [item for item in items if isinstance(item, Exchange)], skipped
 

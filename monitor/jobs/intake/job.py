@@ -78,7 +78,7 @@ class IntakeJob:
         streams, unsorted = sort_traffic(exchanges, self.config, router, self.scorer, erased)
 
         span = state.span(exchanges, now)
-        per_entry = sample.new / max(len(sample.records), 1) * (timedelta(days=1) / span)
+        per_entry = sample.new / max(len(sample.calls), 1) * (timedelta(days=1) / span)
         unwatched = state.unwatched
         streams, watches = self._find_watches(lease, state, streams, per_entry, span, now)
         switches, live = SwitchFollower(watches, streams, unwatched, router, now), []
@@ -109,8 +109,8 @@ class IntakeJob:
             state.advance(sample.position, skipped, now)
             state.save(session)
             save_checkpoint(session, "router", router.state())
-        facts = {"records": len(sample.records), "skipped": dict(skipped), "new_probes": len(probes)}
-        log.log(logging.INFO if sample.records else logging.DEBUG, "intake", extra=facts)
+        facts = {"records": len(sample.calls), "skipped": dict(skipped), "new_probes": len(probes)}
+        log.log(logging.INFO if sample.calls else logging.DEBUG, "intake", extra=facts)
 
     def _without_own_replays(self, exchanges: list[Exchange]) -> list[Exchange]:
         self.own_replies.sync()

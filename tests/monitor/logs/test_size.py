@@ -172,5 +172,5 @@ def test_a_sample_of_batches_is_counted_in_calls_and_drawn_from_all_of_them(requ
         kafka.produce(topic, batches, compression_type="zstd", max_request_size=2_000_000)
         intake = Intake(kafka=kafka.settings(topic), sample_size=200)
     numbers = intake.take()
-    assert (len(numbers), len(intake.sample.records), intake.sample.new) == (200, 200, 12 * 256)
+    assert (len(numbers), len(intake.sample.calls), intake.sample.new) == (200, 200, 12 * 256)
     assert {number // 256 for number in numbers} == set(range(12))

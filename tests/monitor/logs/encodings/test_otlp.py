@@ -141,7 +141,7 @@ def test_a_file_that_the_collector_is_writing_gives_each_call_once(tmp_path):
         path.write_bytes(content[:length])
         sample = open_source(SourceConfig(file=path)).sample(position)
         position = sample.position
-        assert told(each.item for each in sample.records) == expected
+        assert told(each.item for each in sample.calls) == expected
 
 
 def test_a_captured_export_is_scored_from_standard_input():

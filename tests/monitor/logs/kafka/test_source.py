@@ -60,7 +60,7 @@ def test_the_newest_come_first_then_all_of_a_few_then_some_of_many(kafka):
     drawn = intake.take()
     assert (len(set(drawn)), intake.sample.new) == (100, 4000)
     assert min(Counter(number // 1000 for number in drawn)[thousand] for thousand in range(2, 6)) > 15
-    assert len({record.place[0] for record in intake.sample.records}) == 4
+    assert len({record.place[0] for record in intake.sample.calls}) == 4
     times = [exchange.time for exchange in intake.exchanges]
     assert times == sorted(times)
 
