@@ -1,5 +1,6 @@
 """`driftpanel backtest`."""
 
+from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 
@@ -13,7 +14,7 @@ from monitor.cli.output import notes, print_json, results
 from monitor.config import load_config
 from monitor.errors import UserError
 from monitor.routes.permissions import may_store
-from monitor.tools.backtest.changes import BacktestChange, Why, changes_in
+from monitor.tools.backtest.changes import BacktestChange, Why, changes_by_route
 from monitor.tools.backtest.scores import score_log
 from monitor.tools.backtest.switches import switch_changes
 from monitor.tools.whole_log import read_unerased
@@ -34,8 +35,11 @@ def command(file: LogFile, as_json: AsJson = False, config_path: OptionalConfigP
     by_route = score_log(read_unerased(file, config, has_database=bool(config_path)), config)
     if not by_route:
         raise UserError("no record holds a reply; backtest needs a log of responses as well as requests")
-    testing = track(sorted(by_route), "Testing", console=notes, transient=True, disable=not notes.is_terminal)
-    rows = [row for key in testing for row in changes_in(*key, by_route[key], config.paging)]
+    with closing(changes_by_route(by_route, config.paging)) as tested:
+        shown = track(
+            tested, "Testing", len(by_route), console=notes, transient=True, disable=not notes.is_terminal
+        )
+        rows = [row for _, its_rows in shown for row in its_rows]
     rows = sorted(
         switch_changes(by_route, rows, config.paging) + rows, key=lambda row: (row.route, row.model)
     )

@@ -24,3 +24,10 @@ def read_unerased(file: Path, config: Config, *, has_database: bool) -> Iterator
             yield exchange
     if left_out:
         print(f"left out {left_out:,} erased", file=sys.stderr)
+
+
+def seconds_to_score(routed: tuple[str, Exchange]) -> float:
+    """Roughly. It goes by size, so that the records which wait for a core take little memory too."""
+    _, exchange = routed
+    reply = exchange.answer.reply.content if exchange.answer else ""
+    return (300 + len(reply) + sum(len(turn.text) for turn in exchange.prompt.turns)) / 1e6

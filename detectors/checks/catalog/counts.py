@@ -109,6 +109,7 @@ COUNTS: dict[str, type[Count]] = {
         kind.title().replace("_", ""),
         (Count,),
         {
+            "__module__": __name__,
             "kind": kind,
             "scorer_version": unit.version,
             "group": unit.group,
@@ -120,6 +121,7 @@ COUNTS: dict[str, type[Count]] = {
     )
     for kind, unit in UNITS.items()
 }
+globals().update({count.__name__: count for count in COUNTS.values()})  # Where `pickle` looks for them.
 
 
 @dataclass(frozen=True, kw_only=True)

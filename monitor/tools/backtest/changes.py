@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -17,11 +17,13 @@ from detectors.observation import EXPENSES, LEARNT, RATES, Metric
 from detectors.policy.probe_habits import allowance_for_wavering
 from monitor.config.replay import PagingConfig
 from monitor.tools.backtest.scores import RouteScores
+from monitor.tools.cores import on_every_core
 
 _RECORDS_PER_FALSE_ALARM = 100_000
 _SLIGHT, _SLIGHT_CHARACTERS = 0.08, 2  # Lengths move this much when an id gains a digit.
 _MOSTLY = 2 / 3
 _LABELS_TESTED = 6
+_SECONDS_A_RECORD = 1e-4
 _STATED = {*RATES, Metric.CHOICE} - {*LEARNT}
 
 Why = Literal["worse", "better", "small", "traffic", "recovered"]
@@ -47,6 +49,16 @@ class BacktestChange:
     count_after: int
     label: str | None  # For `choice`: the label or tool whose share `before` and `after` give.
     switched_from: str | None = None  # The route's earlier model, if `before` is that one's.
+
+
+def changes_by_route(
+    by_route: Mapping[tuple[str, str], RouteScores], paging: PagingConfig
+) -> Generator[tuple[tuple[str, str], list[BacktestChange]], None, None]:
+    return on_every_core(
+        lambda key: changes_in(*key, by_route[key], paging),
+        sorted(by_route),
+        lambda key: len(by_route[key].ids) * _SECONDS_A_RECORD,
+    )
 
 
 def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig) -> list[BacktestChange]:

@@ -5,26 +5,31 @@ import zlib
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from detectors.change.ranks import Floats
-from detectors.checks import Checklist, Scorecard, score
+from detectors.checks import Checklist, Result, Scorecard, score
 from detectors.checks.habits import Departure, Habits, learn_request, rates_of, shares_of
 from detectors.checks.learning import Example, example_of, learn_route
 from detectors.checks.parsing import ParsedReply
 from detectors.checks.traits import TraitMaker, Traits, choices_of, is_declared
+from detectors.conversation import Prompt
 from detectors.observation import LEARNT, RATES, Metric
 from detectors.policy.thresholds import WARM_REPLIES
 from monitor.config import Config
 from monitor.logs.exchange import Exchange
 from monitor.routes.checks import Scorer
 from monitor.routes.router import Router
+from monitor.tools.cores import on_every_core
+from monitor.tools.whole_log import seconds_to_score
 
 _ROUTED_AT_ONCE = 1000
 _CHECKLISTS_KEPT, _CARDS_KEPT = 10_000, 4000
@@ -53,6 +58,28 @@ class _Repeating(Generic[T]):
         return self.distinct[self.places[record]]
 
 
+class _Scored(NamedTuple):
+    """What one reply gives, whatever the others are."""
+
+    request: int
+    input: int
+    length: int
+    results: tuple[Result, ...]
+    example: Example
+    choices: dict[str, str]
+
+    @classmethod
+    def of(cls, prompt: Prompt, card: Scorecard, maker: TraitMaker) -> "_Scored":
+        return cls(
+            hash((prompt.turns, repr((prompt.tools, prompt.json_schema, prompt.forced_tool)))),
+            hash(tuple(turn for turn in prompt.turns if turn.role != "system")),
+            card.length,
+            card.results,
+            example_of(card, maker, prompt),
+            choices_of(card, prompt),
+        )
+
+
 @dataclass(slots=True)
 class RouteScores:
     """The scores of one route on one model, in the file's order."""
@@ -70,24 +97,24 @@ class RouteScores:
     declared: dict[str, bool] = field(default_factory=dict)  # By field of `choices`: may its name be shown?
     wavered: list[bool] = field(default_factory=list)  # By request that has answers. `columns` fills it.
 
-    def add(self, place: int, exchange: Exchange, card: Scorecard, maker: TraitMaker) -> None:
-        prompt, usage = exchange.prompt, exchange.answer and exchange.answer.usage
+    def add(self, place: int, exchange: Exchange, scored: _Scored) -> None:
+        usage = exchange.answer and exchange.answer.usage
         self.ids.append(exchange.id)
         self.places.append(place)
-        self.requests.append(
-            hash((prompt.turns, repr((prompt.tools, prompt.json_schema, prompt.forced_tool))))
-        )
-        self.inputs.append(hash(tuple(turn for turn in prompt.turns if turn.role != "system")))
+        self.requests.append(scored.request)
+        self.inputs.append(scored.input)
         self.times.append(exchange.time.timestamp() if exchange.time else math.nan)
-        self.lengths.append(card.length)
+        self.lengths.append(scored.length)
         self.tokens.append(usage.output_tokens if usage and usage.output_tokens else math.nan)
-        verdicts = tuple((r.name, r.verdict, r.cause, not r.check.source) for r in card.results)
-        self.cards.append(verdicts, Scorecard(card.results, ParsedReply(0)))
-        example, choices = example_of(card, maker, prompt), choices_of(card, prompt)
-        traits = example.traits
-        self.examples.append(hash((traits.marks, *traits.values.items(), traits.exact, verdicts)), example)
+        verdicts = tuple((r.name, r.verdict, r.cause, not r.check.source) for r in scored.results)
+        self.cards.append(verdicts, Scorecard(scored.results, ParsedReply(0)))
+        traits, choices = scored.example.traits, scored.choices
+        self.examples.append(
+            hash((traits.marks, *traits.values.items(), traits.exact, verdicts)), scored.example
+        )
         self.choices.append(tuple(choices.items()), choices)
-        self.declared |= {name: is_declared(name, prompt) for name in choices if name not in self.declared}
+        for name in (name for name in choices if name not in self.declared):
+            self.declared[name] = is_declared(name, exchange.prompt)
 
     def extend(self, other: "RouteScores", records: Sequence[int]) -> None:
         self.declared |= other.declared
@@ -172,16 +199,23 @@ def score_log(exchanges: Iterable[Exchange], config: Config) -> dict[tuple[str, 
     by_route: defaultdict[tuple[str, str], RouteScores] = defaultdict(RouteScores)
     checklists: LRUCache[tuple[str, int], Checklist] = LRUCache(_CHECKLISTS_KEPT)  # Inference is the work.
     cards: LRUCache[tuple[str, int, int], Scorecard] = LRUCache(_CARDS_KEPT)  # Replies often repeat too.
-    makers: dict[str, TraitMaker] = {}
-    for place, (route, exchange) in enumerate(Router().routed(exchanges, _ROUTED_AT_ONCE)):
-        if exchange.answer:
-            if (key := (route, hash(repr(exchange.prompt)))) not in checklists:
-                checklists[key] = scorer.checklist(route, exchange.prompt)
-            if route not in makers:
-                makers[route] = TraitMaker(_short_hash, tuple(config.route(route).muted))
-            if not (card := cards.get(pair := (*key, hash(exchange.answer.reply)))):
-                card = cards[pair] = score(checklists[key], exchange.answer.reply)
-            by_route[route, exchange.model].add(place, exchange, card, makers[route])
+    maker_of = cache(lambda route: TraitMaker(_short_hash, tuple(config.route(route).muted)))
+
+    def scored(routed: tuple[str, Exchange]) -> _Scored | None:
+        route, exchange = routed
+        if not exchange.answer:
+            return None
+        if (key := (route, hash(repr(exchange.prompt)))) not in checklists:
+            checklists[key] = scorer.checklist(route, exchange.prompt)
+        if not (card := cards.get(pair := (*key, hash(exchange.answer.reply)))):
+            card = cards[pair] = score(checklists[key], exchange.answer.reply)
+        return _Scored.of(exchange.prompt, card, maker_of(route))
+
+    routed = Router().routed(exchanges, _ROUTED_AT_ONCE)
+    with closing(on_every_core(scored, routed, seconds_to_score)) as results:
+        for place, ((route, exchange), result) in enumerate(results):
+            if result:
+                by_route[route, exchange.model].add(place, exchange, result)
     return by_route
 
 
