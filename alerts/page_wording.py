@@ -13,20 +13,20 @@ from detectors.observation import EXPENSES, MEANINGS, Metric
 
 DRILL = "This is a drill: the regression is fake, and no model was called."
 _NEXT_STEPS = {
-    "upstream": "Pin an earlier snapshot of the model or move the traffic to another, and tell the provider.",
-    "prompt": "Review that change to the route, and roll it back if this was not meant.",
-    "traffic": "See who is sending the new requests, and whether the prompt is fit for them.",
+    "upstream": "Pin an earlier snapshot of the model, or switch to another model. Tell the provider.",
+    "prompt": "Review that change to the route, and roll it back if this was not intended.",
+    "traffic": "See who is sending the new requests, and whether the prompt can handle them.",
     "unknown": "Look at what changed at that time in the application and the gateway, then at the provider.",
 }
 # Where that metric leads, and the model is to blame.
 _OWN_NEXT_STEPS = {
-    Metric.REJECTED: "Change the requests so that the provider takes them again, or move to another model.",
+    Metric.REJECTED: "Change the requests so that the provider accepts them again, or move to another model.",
     Metric.LATENCY: "Check your timeouts and the provider's status page, or move to a faster deployment.",
     Metric.COST: "Check the bill, then lower the reasoning effort or the token limit, or pin a snapshot.",
 }
-_EXPENSE_WORDS = {Metric.LATENCY: "slower", Metric.COST: "dearer"}
+_EXPENSE_WORDS = {Metric.LATENCY: "slower", Metric.COST: "more expensive"}
 _UPDATES = {
-    "joined": "Also hit",
+    "joined": "Also affected",
     "worse": "Worse",
     "explained": "New cause",
     "acknowledged": "Acknowledged",
@@ -39,14 +39,14 @@ _ENDINGS = {
     "noted": "a notice, which pages nobody",
     "recovered": "recovered",
     "accepted": "accepted as the new baseline",
-    "dropped": "closed with no verdict",
+    "dropped": "closed, but not known to have recovered",
 }
 
 
 def first_line(page: PageSummary) -> str:
     """What broke, where and by how much."""
     lead = page.lead
-    more = f"; {others} hit" if (others := _others(page.incidents)) else ""
+    more = f"; {others} affected" if (others := _others(page.incidents)) else ""
     if fault := _lead_fault(lead):
         return f"{capitalised(fault)} of {place(lead)}{more}"
     what = movement(lead.worst_first[0]) if lead.changes else "something changed"
@@ -73,7 +73,7 @@ def notice_lines(page: PageSummary) -> tuple[str, str]:
     what = f"has become {listing(expenses)}" if expenses else "has changed upstream"
     when = f"Since about {phrases.moment(onset)}. {_evidence(lead)}".strip()
     title = f"For information: {lead.model} at {lead.endpoint} {what}"
-    return title, f"{when} Nothing got worse by enough to page, and there will be no reminder."
+    return title, f"{when} The change is not bad enough for a page, and there will be no reminder."
 
 
 def notice_next_step(page: PageSummary) -> str:
@@ -81,7 +81,7 @@ def notice_next_step(page: PageSummary) -> str:
         f"{_OWN_NEXT_STEPS[metric]} To be paged for this, set `paging.{MEANINGS[metric].limit}`."
         for metric in _risen_expenses(page)
     ]
-    return " ".join(steps) or "Nothing, unless your product relies on what moved."
+    return " ".join(steps) or "Nothing, unless your product depends on what changed."
 
 
 def _risen_expenses(page: PageSummary) -> list[Metric]:
@@ -100,7 +100,7 @@ def facts(page: PageSummary) -> dict[str, str]:
     """Each heading with its sentences, where there are any."""
     lead = page.lead
     how = f"How it fails on {lead.route}" if len(page.incidents) > 1 else "How it fails"
-    all_facts = {how: _faults(lead), "Reach": _reach(page), "Evidence": _evidence(lead)}
+    all_facts = {how: _faults(lead), "Impact": _reach(page), "Evidence": _evidence(lead)}
     return {heading: words for heading, words in all_facts.items() if words}
 
 
@@ -122,7 +122,7 @@ def example_texts(example: ExampleReplies) -> dict[str, str]:
 
 def next_step(page: PageSummary) -> str:
     if page.drill:
-        return "Nothing. Had this been real, the next step and the commands to act on it would be here."
+        return "Nothing. A real page shows the next step and the commands here."
     for change in page.lead.worst_first[:1] if page.lead.cause == "upstream" else ():
         if change.metric in _OWN_NEXT_STEPS:
             return _OWN_NEXT_STEPS[change.metric]
@@ -136,7 +136,7 @@ def commands(page: PageSummary) -> list[tuple[str, str]]:
     accept = "accept --page" if len(page.incidents) > 1 else "accept"
     verbs = {"Details": "show"}
     if page.lead.severity != "notice":
-        verbs |= {"Reproduce": "replay", "I am on it": "ack", "New normal": accept}
+        verbs |= {"Reproduce": "replay", "Acknowledge": "ack", "Accept as the baseline": accept}
     config = shlex.quote(page.config_path)
     return [(why, f"driftpanel incidents {verb} {page.lead.id} -c {config}") for why, verb in verbs.items()]
 
@@ -169,9 +169,9 @@ def details(
     state = " ".join(filter(None, (f"Incident {lead.id} is {_state(lead)}.", lead.reason, shared)))
     sections = [
         (first_line(page), f"{second_line(page)}\n{state}"),
-        ("What moved", "\n".join(_figures(lead))),
+        ("What changed", "\n".join(_figures(lead))),
         (
-            "Moved with it",
+            "Also changed",
             "\n".join(sentence(movement(c)) for c in lead.changes if c.metric in lead.explained),
         ),
         *edit_text(page).items(),
@@ -211,7 +211,7 @@ def _state(incident: IncidentSummary) -> str:
     if incident.closed_at:
         return _ENDINGS[state] + by
     if incident.quiet:
-        return "gone quiet, not known to have recovered"
+        return "inactive, and not known to have recovered"
     if incident.muted_until:
         return f"muted until {phrases.moment(incident.muted_until)}"
     return "open, and worse than at first" if incident.worse and state == "open" else state + by

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from detectors.findings import Change
 from detectors.observation import MEANINGS, Metric
 
-REPLIES = {"replay": "replays", "live": "logged replies", "tripwire": "tiny calls"}  # By lane.
+REPLIES = {"replay": "replays", "live": "logged replies", "tripwire": "tripwire calls"}  # By lane.
 _METRICS = {
     "constraints": "constraint satisfaction",
     "format": "format compliance",

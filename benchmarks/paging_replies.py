@@ -50,7 +50,7 @@ class RecordedRoute(SimulatedRoute):
 
 
 def trial(variant: str, probes: int, broken: int, seed: int) -> tuple[list[float], list[float], int, int]:
-    """Cycles to each broken route's page and, after a mend, to its recovery; then wrong pages and notices."""
+    """Cycles to each broken route's page and, after a fix, to its recovery; then wrong pages and notices."""
     names = sorted({prompt["route"] for prompt in PROMPTS})
     routes = [
         RecordedRoute(cost=100, distinct=probes, unused=[p["id"] for p in PROMPTS if p["route"] == name])

@@ -39,7 +39,7 @@ SPREADS = "Characters and times are medians, with the 10th to the 90th percentil
 def headline(summary: ComparisonSummary) -> str:
     names = listing([c.new.name for c in summary.comparisons if c.verdict is summary.verdict])
     if summary.verdict is GateResult.INCONCLUSIVE:
-        return f"Too few replies came to judge {names}"
+        return f"Too few replies to judge {names}"
     found = "Regression" if summary.verdict is GateResult.REGRESSION else "No significant regression"
     return f"{found} in {names}"
 
@@ -73,11 +73,11 @@ def conclusion(comparison: SideComparison) -> str:
     ]:
         said.append(sentence(f"{listing(unsure)}, but on too few probes to rule out chance"))
     if overall.findable >= 1:
-        return " ".join([*said, "With so few probes, even a large fall in the pass rate could go unseen."])
+        return " ".join([*said, "With so few probes, even a large fall in the pass rate could be missed."])
     answers = [row.findable for row in rates if row.change.metric is Metric.ANSWERS and row.gates]
     also = "".join(f", and of {points(size)} in answer agreement" for size in answers if size < 1)
     return " ".join(
-        [*said, f"It could have seen a fall of {points(overall.findable)} in the pass rate{also}."]
+        [*said, f"This run could have found a fall of {points(overall.findable)} in the pass rate{also}."]
     )
 
 
@@ -112,7 +112,7 @@ def shows_failures(comparison: SideComparison) -> bool:
 def no_choice(summary: ComparisonSummary) -> str:
     """Empty if every route has its choice."""
     routes = listing(summary.undecided_routes, 10)
-    return routes and f"Too little evidence to recommend a side for {routes}. More probes would tell."
+    return routes and f"Too little evidence to recommend a side for {routes}. Try again with more probes."
 
 
 def _slice_movement(row: SliceChange) -> str:
@@ -125,7 +125,7 @@ def warnings(summary: ComparisonSummary) -> list[str]:
     found = list(summary.warnings)
     for each in summary.comparisons:
         found += [
-            f"Set aside on {route}, since neither side meets it: {listing(names, 10)}."
+            f"Not counted on {route}, because neither side meets it: {listing(names, 10)}."
             for route, names in each.set_aside.items()
         ]
         if each.verdict is not GateResult.INCONCLUSIVE and Metric.SHAPE not in {
@@ -146,7 +146,7 @@ def warnings(summary: ComparisonSummary) -> list[str]:
                 " Check the model's name, and the endpoint's `drop_parameters` and `max_tokens_field`."
             )
         if side.dropped_parameters:
-            found.append(f"{side.name} was sent no {listing(side.dropped_parameters, 10)}.")
+            found.append(f"{side.name} was called without {listing(side.dropped_parameters, 10)}.")
     return list(dict.fromkeys(found))
 
 
@@ -217,7 +217,7 @@ def at_worst(choice: CheapestSide) -> str:
 def study_result(study: StudySummary) -> str:
     if study.kind == "robustness":
         clear = any(change.significant for change in study.variants.values())
-        spread = f"The pass rate spreads over {count(round(study.spread * 100), 'point')} across wordings"
+        spread = f"The pass rate varies by {count(round(study.spread * 100), 'point')} across wordings"
         return f"{spread}{'' if clear else '; none differs significantly from the original'}."
     name, gain = next(iter(study.variants.items()))
     if gain.move <= 0:

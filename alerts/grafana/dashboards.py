@@ -59,7 +59,7 @@ def _fleet() -> sdk.Dashboard:
         stat_panel("Steady", queries.watches_in("steady")),
         stat_panel("Replays", queries.spent("replies + errors")),
         stat_panel("Tokens", queries.spent("input_tokens + output_tokens")),
-        stat_panel("Cost, where priced", queries.spent("usd"), "currencyUSD"),
+        stat_panel("Replay cost, if known", queries.spent("usd"), "currencyUSD"),
         table_panel("Watches", queries.FLEET, height=11),
         table_panel("Incidents and notices", queries.incidents()),
         *(
@@ -82,7 +82,7 @@ def _watch() -> sdk.Dashboard:
         table_panel("Incidents and notices", queries.incidents(THE_WATCH), height=6),
         *_slices(THE_WATCH),
         time_series("Tokens", replays('sum(input_tokens) AS "In", sum(output_tokens) AS "Out"'), "short"),
-        time_series("Cost, where priced", replays('sum(usd) AS "Spent"'), "currencyUSD"),
+        time_series("Replay cost, if known", replays('sum(usd) AS "Spent"'), "currencyUSD"),
         time_series("Replays", replays('sum(replies) AS "Answered", sum(errors) AS "Failed"'), "short"),
         table_panel("Length in characters", queries.spread("length", THE_WATCH), span=12),
         table_panel("Versions and parameters", queries.versions(THE_WATCH), span=12),

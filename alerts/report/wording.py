@@ -77,7 +77,7 @@ def headline(report: Report) -> str:
     if not any(watch.metrics for watch in report.watches):
         return "No replies were scored in these seven days"
     if report.health_alerts:
-        return "No open regression, but the monitor is in trouble"
+        return "No open regression, but driftpanel itself has a problem"
     steady = sum(watch.state == "steady" for watch in active)
     if active and steady == len(active):
         return "The one watch is steady" if steady == 1 else f"All {steady} watches are steady"
@@ -118,13 +118,13 @@ def digest(report: Report) -> list[str]:
     for watch, risen in rises[:_DIGEST_WATCHES]:
         lines.append(f"{watch.route} on {watch.deployment}: {sentence(listing(list(map(movement, risen))))}")
     if len(rises) > _DIGEST_WATCHES:
-        lines.append(f"{len(rises) - _DIGEST_WATCHES} more became slower or dearer.")
+        lines.append(f"{len(rises) - _DIGEST_WATCHES} more became slower or more expensive.")
     states = Counter(incident.state for watch in report.watches for incident in watch.incidents)
     notices = states.pop("noted", 0)
     incidents = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
     lines.append(f"Incidents: {incidents or 'none'}. Notices: {notices or 'none'}.")
     if retired := [watch.route for watch in report.watches if watch.state == "retired"]:
-        lines.append(f"Retired after going quiet: {listing(retired, 10)}.")
+        lines.append(f"No longer watched, after a time with no traffic: {listing(retired, 10)}.")
     if partly := [watch.route for watch in report.active if watch.not_watched]:
         lines.append(f"Not fully watched: {listing(partly, 10)}.")
     return [*lines, f"{count(report.spend.replays, 'replay')}: {cost(report.spend)}."]

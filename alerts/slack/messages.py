@@ -40,7 +40,7 @@ def reminder(page: PageSummary) -> Payload:
 def ending(page: PageSummary) -> Payload:
     dot = "🟢" if all(incident.state == "recovered" for incident in page.incidents) else "⚪"
     link = blocks.link(page.link, "Open the dashboard")
-    body = [blocks.caption("What had happened"), *_listed(page.incidents), *link]
+    body = [blocks.caption("What happened"), *_listed(page.incidents), *link]
     return _page_message(page, dot, *wording.ending(page.incidents), body)
 
 
@@ -71,14 +71,17 @@ def chart_title(page: PageSummary, metric: str) -> str:
 
 def health_alert(problem: str, since: datetime) -> Payload:
     title = "⚠️ driftpanel needs attention"
-    note = f"Since {phrases.moment(since)}. This is about the monitor: it may miss a regression meanwhile."
+    note = (
+        f"Since {phrases.moment(since)}. This is a problem with driftpanel itself. It may miss a regression "
+        "until this is fixed."
+    )
     return blocks.message(
         [f"{title}: {problem}"], [blocks.header(title), blocks.paragraph(problem), blocks.caption(note)]
     )
 
 
 def health_alert_cleared(problem: str, since: datetime, until: datetime) -> Payload:
-    title = f"🟢 driftpanel's trouble is over, after {phrases.span(until - since)}"
+    title = f"🟢 driftpanel's problem is fixed, after {phrases.span(until - since)}"
     return blocks.message([title, f"It was: {problem}"], [blocks.paragraph(f"{title}. It was: {problem}")])
 
 

@@ -31,7 +31,7 @@ CAUSES: dict[IncidentCause, CauseRule] = {
     "upstream": CauseRule(
         logs=get_args(LogResult),
         panel=("worse",),
-        evidence="{replays} differ from the earlier replies to the very same requests.",
+        evidence="{replays} differ from the earlier replies to the same requests.",
     ),
     "prompt": CauseRule(
         logs=("edit",),
@@ -41,7 +41,7 @@ CAUSES: dict[IncidentCause, CauseRule] = {
     "traffic": CauseRule(
         logs=("no edit",),
         panel=("steady",),
-        evidence="The logs moved with no edit to the prompt, so the mix of requests has changed.",
+        evidence="The logs changed with no edit to the prompt, so the mix of requests has changed.",
     ),
     "unknown": CauseRule(
         logs=get_args(LogResult),
@@ -51,7 +51,7 @@ CAUSES: dict[IncidentCause, CauseRule] = {
 }
 RECOVERED = "Fresh replies are back at the baseline from before the incident."
 DROPPED = (
-    "The probes that held its baseline are gone, so no recovery could be seen. They passed "
+    "The probes behind its baseline are gone, so driftpanel cannot see a recovery. They were older than "
     "`privacy.retention`, were erased or unpinned, or may no longer be stored."
 )
 
@@ -139,7 +139,7 @@ def _why_rejected(found: Rejections) -> str:
         return "The provider's content filter now blocks requests that it used to accept."
     if found.status == 404:
         return "The provider no longer finds this model (HTTP 404), so it may have been retired."
-    how = f"now draw HTTP {found.status}" if found.status else "are now rejected"
+    how = f"now get HTTP {found.status}" if found.status else "are now rejected"
     naming = f", naming `{found.parameter}`" if found.parameter else ""
     return f"Requests that used to be accepted {how}{naming}."
 
@@ -147,7 +147,7 @@ def _why_rejected(found: Rejections) -> str:
 def _beside_the_panel(watch: PooledWatch) -> list[str]:
     sentences = []
     if watch.phase in INCIDENTS and watch.case.pooled and not watch.case.tripped:
-        sentences.append("The routes of this deployment moved together, and were tested together.")
+        sentences.append("The routes of this deployment changed together, and were tested together.")
     if any(logged.edited for logged in watch.logged_changes.values()):
         sentences.append("The prompt was edited too, but the requests from before the edit also got worse.")
     elif watch.logged_changes:
@@ -169,5 +169,5 @@ def _on_the_panel(watch: PooledWatch, cause: IncidentCause, changes: Changes) ->
     if changes.keys().isdisjoint(watch.differences):
         return "No replays could test it."
     if cause == "unknown" and watch.case.reproduced is not False:
-        return "{replays} have not yet settled whether the model moved."
+        return "{replays} do not yet show whether the model changed."
     return "{replays} did not reproduce it."

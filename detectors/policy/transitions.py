@@ -190,7 +190,7 @@ def _blame_upstream(watch: PooledWatch, changes: Changes) -> None:
 
 
 def _blame_switch(watch: PooledWatch) -> None:
-    """Where the logs show a change too, their figures stand: only they can see a new prompt mend it."""
+    """Where the logs show a change too, their figures stand: only they can see a new prompt fix it."""
     case, worse = watch.case, inherited_panel.worse(watch)
     in_logs = {metric: change for metric, change in case.changes.items() if change.lane == "live"}
     if in_logs and inherited_panel.is_outdated(watch):

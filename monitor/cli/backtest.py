@@ -87,7 +87,9 @@ def _summary(rows: list[BacktestChange], sizes: list[int]) -> str:
         f"Regressions: {regressions}. Notices: {len(rows) - regressions}."
     )
     if any(row.severity == "regression" and not row.paired for row in rows):
-        summary += "\nWhere requests did not repeat, the cause may be the traffic: only replays can tell."
+        summary += (
+            "\nWhere requests did not repeat, the traffic may be the cause. Only replays can show that."
+        )
     if thin := sum(size < _THIN for size in sizes):
-        summary += f"\nToo thin to rule out a change, with under {_THIN} replies: {thin:,} of {len(sizes):,}."
+        summary += f"\nToo few replies (under {_THIN}) to rule out a change: {thin:,} of {len(sizes):,}."
     return summary

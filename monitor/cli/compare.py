@@ -26,25 +26,30 @@ def command(
     ] = None,
     file: Annotated[
         Path | None,
-        typer.Option("--from", help="Take the probes from a log, or a .txt with a prompt a line."),
+        typer.Option("--from", help="Take the probes from a log, or a .txt file with one prompt per line."),
     ] = None,
     suite: Annotated[
         str | None, typer.Option(help="Use a suite: `behaviour`, or a YAML file of your own.")
     ] = None,
     old_system: Annotated[Path | None, typer.Option(help="A file with the system prompt for OLD.")] = None,
-    new_system: Annotated[Path | None, typer.Option(help="Likewise for NEW, which defaults to OLD.")] = None,
+    new_system: Annotated[
+        Path | None, typer.Option(help="A file with the system prompt for NEW. NEW then defaults to OLD.")
+    ] = None,
     allow_changed_answers: Annotated[
         bool, typer.Option("--allow-changed-answers", help="Show changed answers, and do not fail on them.")
     ] = False,
     allow_changed_shape: Annotated[
-        bool, typer.Option("--allow-changed-shape", help="Likewise for the shape of the replies.")
+        bool,
+        typer.Option("--allow-changed-shape", help="Show changed reply shapes, and do not fail on them."),
     ] = False,
     robustness: Annotated[bool, typer.Option("--robustness", help="Also try other wordings.")] = False,
-    ablate: Annotated[bool, typer.Option("--ablate", help="Also drop each constraint in turn.")] = False,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Also try the prompt without each of its constraints.")
+    ] = False,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write an HTML page here.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Exits 1 on a significant regression, 2 if too few replies came to tell, and otherwise 0."""
+    """Exits 1 on a significant regression, 2 if there are too few replies to decide, and otherwise 0."""
     studies = [study for study, wanted in ((rewordings, robustness), (ablations, ablate)) if wanted]
     asked = CompareRequest(
         deployments, route or (), file, old_system, new_system, studies, suite, out is not None

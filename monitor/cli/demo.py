@@ -33,4 +33,6 @@ def command(
         )
     results.print(f"The report is in {out / 'report.html'}", soft_wrap=True)
     config = out / INSTALLATION / "driftpanel.yaml"
-    results.print(f"Look around with `driftpanel status`, or `incidents`, and -c {config}", soft_wrap=True)
+    results.print(
+        f"To see more, run `driftpanel status` or `driftpanel incidents` with -c {config}", soft_wrap=True
+    )

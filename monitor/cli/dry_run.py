@@ -55,7 +55,7 @@ def _facts(previewer: Previewer, stream: Stream) -> Table:
     for line in Fidelity.of(stream, previewer.config).in_words():
         table.add_row("", line)
     checks = (f"{name} ({percent(n / len(stream.entries))})" for name, n in stream.check_names.most_common())
-    table.add_row("Checks", ", ".join(checks) or "generic only, so weakly covered")
+    table.add_row("Checks", ", ".join(checks) or "only the generic checks")
     if isinstance(endpoint := stream.destination(previewer.config), NotReplayed):
         table.add_row("Replays", f"none: {endpoint.note}")
     else:

@@ -21,7 +21,7 @@ Users = Annotated[
 
 
 def command(config_path: ConfigPath, records: Records = None, users: Users = None) -> None:
-    """The probes go, with their replays and examples, and are never read again. The daemon may be running."""
+    """Deletes their probes, replays and examples, and skips them in future. Safe while the daemon runs."""
     ids = [Id("record", text.strip()) for text in records or ()]
     ids += [Id("user", text.strip()) for text in users or ()]
     if not ids or not all(id.text for id in ids):

@@ -34,7 +34,11 @@ _LISTED = 50
 
 Number = Annotated[
     int,
-    typer.Argument(metavar="ID", parser=lambda given: int(given.lstrip("#")), help="As the list shows it."),
+    typer.Argument(
+        metavar="ID",
+        parser=lambda given: int(given.lstrip("#")),
+        help="The incident's id in `driftpanel incidents`.",
+    ),
 ]
 By = Annotated[str | None, typer.Option(help="The name to show in Slack; your login by default.")]
 
@@ -96,7 +100,7 @@ def show(
 def acknowledge(
     context: typer.Context, number: Number, config_path: OptionalConfigPath = None, by: By = None
 ) -> None:
-    """Say that you are on it: its page is not repeated unless it gets worse. `ack` for short."""
+    """Stop the reminders for an incident's page, unless it gets worse. `ack` for short."""
     config, store = _open(context)
     with store.write() as session:
         ids = actions.acknowledge(session, config, number, by or _login(), utc_now())
@@ -108,10 +112,12 @@ def accept(
     context: typer.Context,
     number: Number,
     config_path: OptionalConfigPath = None,
-    whole_page: Annotated[bool, typer.Option("--page", help="Also the others on its page.")] = False,
+    whole_page: Annotated[
+        bool, typer.Option("--page", help="Also accept the other incidents on its page.")
+    ] = False,
     by: By = None,
 ) -> None:
-    """Close an incident, and take the route's present behaviour as its new baseline."""
+    """Close an incident, and take the route's current behaviour as its new baseline."""
     config, store = _open(context)
     with store.write() as session:
         ids = actions.accept(session, config, number, by or _login(), utc_now(), whole_page=whole_page)
@@ -124,10 +130,10 @@ def replay(
     context: typer.Context,
     number: Number,
     config_path: OptionalConfigPath = None,
-    probes: Annotated[int, typer.Option(min=1, help="How many to send, at most.")] = 5,
+    probes: Annotated[int, typer.Option(min=1, help="The most probes to send.")] = 5,
     as_json: AsJson = False,
 ) -> None:
-    """Send the worst-hit probes again now, within the daily budget, and show the verdicts."""
+    """Send the most affected probes again now, within the daily budget, and show the verdicts."""
     from monitor.tools.reproduce import reproduce
 
     config, store = _open(context)
@@ -151,7 +157,7 @@ def _given(context: typer.Context, option: str) -> object:
 
 def _open(context: typer.Context) -> tuple[Config, Store]:
     if not (path := _given(context, "config_path")):
-        raise UserError("which config? Give -c CONFIG, or set DRIFTPANEL_CONFIG")
+        raise UserError("no config was given; use -c CONFIG, or set DRIFTPANEL_CONFIG")
     config = load_config(Path(str(path)))
     return config, open_store(config)
 
@@ -246,4 +252,4 @@ def _print_replays(replayed: "list[ProbeResult]") -> None:
     if usual_ones := [result.usual for result in replayed if result.usual is not None]:
         notes.print(f"{sum(usual_ones)} of {len(usual_ones)} have their usual shape and values.")
     if not failing and not unanswered:
-        notes.print("So few replies can miss a fault that comes and goes. The daemon says when it is over.")
+        notes.print("A few replies can miss a problem that comes and goes. The daemon reports the recovery.")

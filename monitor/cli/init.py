@@ -34,5 +34,5 @@ def command(
     except OSError as error:
         raise UserError(f"cannot write {out}: {error.strerror}") from None
     results.print(
-        f"Wrote {out}. Look over its endpoints, then: driftpanel run -c {out} --dry-run", soft_wrap=True
+        f"Wrote {out}. Check its endpoints, then run: driftpanel run -c {out} --dry-run", soft_wrap=True
     )

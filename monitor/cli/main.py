@@ -10,22 +10,22 @@ from monitor.cli.logging import places_of, start_logging
 from monitor.errors import UserError
 
 COMMANDS = {
-    "demo": "Watch a stand-in model change, from logs to alert. Needs no key and no network.",
+    "demo": "See a model change on a test server, from logs to page. Needs no key and no network.",
     "score": "Infer each logged prompt's checks and score its reply.",
     "backtest": "Find the changes in a recorded log. Calls no model.",
     "redact": "Print each record redacted, as the daemon would store it.",
     "init": "Write a commented config from a sample of your logs.",
-    "plan": "Show what a budget buys, or what a wanted delay costs.",
+    "plan": "Show what a budget buys, or what it costs to be paged sooner.",
     "check": "Try the source, the database, each endpoint, Slack and Grafana.",
     "run": "Run the daemon.",
     "status": "Show each watch: its state, its panel, what it could find and what it spends.",
     "incidents": "List incidents; show, acknowledge or accept one.",
     "mute": "Silence a route or a deployment for a while.",
-    "drill": "Send a labelled fake regression through the real detectors and channels.",
+    "drill": "Send a test page through the real detectors to Slack.",
     "report": "Write the last seven days as one HTML file.",
     "compare": "Replay the panel against two or more models, or two system prompts.",
     "review": "Check a sample of verdicts yourself, to learn how often the scorer is wrong.",
-    "erase": "Remove everything derived from given log records or an end user.",
+    "erase": "Delete everything stored from given log records or an end user.",
 }
 
 
@@ -57,6 +57,6 @@ def main() -> None:
         sys.exit(2)
     except Exception as error:
         # Python would print its message, and exit with the status that means a finding.
-        summary = f"driftpanel: a fault of its own ({type(error).__name__}); please report it, with:"
+        summary = f"driftpanel: internal error ({type(error).__name__}); please report it, with:"
         print(summary, *places_of(error), sep="\n  ", file=sys.stderr)
         sys.exit(3)

@@ -27,11 +27,11 @@ def command(
     route: Annotated[str | None, typer.Option(help="A route, or a pattern such as 'support*'.")] = None,
     deployment: Annotated[str | None, typer.Option(help="ENDPOINT/MODEL, or either alone.")] = None,
     span: Annotated[str, typer.Option("--for", help="How long, as in 30m, 2h or 3d.")] = "2h",
-    reason: Annotated[str, typer.Option(help="A note for whoever lists the mutes.")] = "",
+    reason: Annotated[str, typer.Option(help="A note to show in the list of mutes.")] = "",
     lift: Annotated[int | None, typer.Option(metavar="ID", help="End this mute now.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Watching goes on, and a regression that outlasts the mute is paged then. Alone, it lists mutes."""
+    """A regression that is still open when the mute ends is paged then. With no options, lists mutes."""
     config, now = load_config(config_path), utc_now()
     if lift is not None and (route or deployment):
         raise UserError("give either --lift, or what to mute, not both")

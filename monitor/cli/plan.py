@@ -43,7 +43,7 @@ Tokens = Annotated[
     int | None, typer.Option(min=1, max=10**15, help="Try this budget instead of the config's.")
 ]
 Traffic = Annotated[
-    int | None, typer.Option(min=1, max=10**12, help="If the log's own times do not tell it.")
+    int | None, typer.Option(min=1, max=10**12, help="Your traffic, if the log is a sample or has no times.")
 ]
 Delay = Annotated[str | None, typer.Option(help="Find the budget that pages this soon, such as 3h.")]
 Points = Annotated[
@@ -76,7 +76,8 @@ def command(
     if not requests_per_day and not plan.requests_per_day(streams):
         assumed = plan.ASSUMED_REQUESTS_PER_DAY
         notes.print(
-            f"The log's times give no rate, so {assumed:,} requests a day are assumed: --requests-per-day."
+            f"The log's times give no rate, so {assumed:,} requests a day are assumed. Set it with "
+            "--requests-per-day."
         )
     if left_out := len(streams) - len(workloads):
         notes.print(
@@ -95,7 +96,7 @@ def _seconds(delay: str) -> float:
     except (ValueError, OverflowError) as error:
         raise UserError(f"--delay: {error}") from None
     if not 0 < seconds <= HORIZON:
-        raise UserError("--delay must be more than nothing and at most 7d")
+        raise UserError("--delay must be more than zero and at most 7d")
     return seconds
 
 
@@ -150,10 +151,10 @@ def _show_bill(bill: ProjectedBill, config: Config, as_json: bool) -> None:
 
 def show_totals(bill: ProjectedBill, config: Config) -> None:
     results.print(f"Warm-up       {_spelt(bill.warm_up)}, in about {_span(bill.warm_up_seconds)}")
-    results.print(f"A calm month  {_spelt(bill.calm_month)}")
+    results.print(f"Normal month  {_spelt(bill.calm_month)}")
     if bill.tripwires:
         results.print(f"Tripwire      about {_cap(bill.tripwires, config)}")
-    results.print(f"Hard cap      {_cap(config.replay.budget.per_day, config)}, surges included")
+    results.print(f"Hard cap      {_cap(config.replay.budget.per_day, config)}, extra replays included")
     if bill.calm_month.dollars is None:
         results.print("For dollars, give the endpoint's `prices`: some model has no known price.")
 
@@ -183,7 +184,8 @@ def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> No
             results.print(table)
     if not as_json:
         results.print(
-            "\nRough figures, for two weeks after the start. A change in wording too is found sooner."
+            "\nRough figures, for two weeks after the start. A drop is found sooner if the wording changes "
+            "too."
         )
 
 
@@ -207,7 +209,7 @@ def _show_budgets(
             facts = {"kind": "budget", "scope": scope, "drop": points / 100, "hours": wanted / HOUR}
             print_json(facts | {unit: cap and cap * days})
         else:
-            answer = _cap(cap, config) if cap else "no budget does; allow longer, or a larger drop"
+            answer = _cap(cap, config) if cap else "no budget is enough; allow more time, or a larger drop"
             results.print(f"  {scope}: {answer}", soft_wrap=True)
 
 

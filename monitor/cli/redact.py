@@ -20,7 +20,7 @@ from monitor.tools.whole_log import read_unerased
 
 
 def command(file: LogFile, config_path: OptionalConfigPath = None) -> None:
-    """The key is thrown away, so surrogates agree within one run and differ between runs."""
+    """Personal data is replaced by fake values. They are the same within a run, and differ between runs."""
     config = load_config(config_path)
     redactor = Redactor(config.privacy, secrets.token_bytes(32))
     patterns = RoutePatterns(config)

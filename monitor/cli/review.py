@@ -24,10 +24,14 @@ from monitor.tools.review.terminal import ask_about, show_figures
 from monitor.tools.review.verdicts import verdict_groups
 from monitor.tools.suite_levels import Verdicts, by_dimension, levels_table
 
-Export = Annotated[Path | None, typer.Option("--export", help="Write the sample as CSV, to mark there.")]
+Export = Annotated[
+    Path | None, typer.Option("--export", help="Write the sample as CSV, to mark in a spreadsheet.")
+]
 Import = Annotated[Path | None, typer.Option("--import", help="Read the marks from such a file.")]
-Reviewer = Annotated[str | None, typer.Option(help="By default your login, or the imported file's name.")]
-New = Annotated[bool, typer.Option("--new", help="Drop the sample and its marks, and draw another.")]
+Reviewer = Annotated[
+    str | None, typer.Option(help="The reviewer's name. Default: your login, or the imported file's name.")
+]
+New = Annotated[bool, typer.Option("--new", help="Drop the sample and its marks, and start a new one.")]
 Size = Annotated[int, typer.Option(min=10, max=500, help="How many verdicts a new sample has.")]
 OnlyResults = Annotated[bool, typer.Option("--results", help="Only show the figures so far.")]
 Levels = Annotated[bool, typer.Option("--levels", help="Show the watched suites' last week by dimension.")]
@@ -44,7 +48,7 @@ def command(
     levels: Levels = False,
     as_json: AsJson = False,
 ) -> None:
-    """Every reviewer sees the same sample, and can stop and go on later."""
+    """Every reviewer sees the same sample, and can stop and continue later."""
     if sum(map(bool, (export or new, import_, only_results, levels))) > 1:
         raise UserError("give only one of --export or --new, --import, --results and --levels")
     config = load_config(config_path)
@@ -67,7 +71,7 @@ def _ask(sample: ReviewSample, reviewer: str) -> None:
     done = sample.marked_by(reviewer)
     cards = [card for card in sample.cards() if card.id not in done]
     if not cards:
-        notes.print(f"{reviewer} has marked the whole sample. --new draws another.")
+        notes.print(f"{reviewer} has marked the whole sample. Use --new to start another.")
     for mark in ask_about(cards, reviewer, notes):
         sample.save([mark])
 
@@ -95,7 +99,7 @@ def _import(sample: ReviewSample, file: Path, reviewer: str) -> None:
     if not (marks := read_sheet(file, reviewer)):
         raise UserError(f"{file} has no marks; write right or wrong under `mark`")
     if not (saved := sample.save(marks)):
-        raise UserError(f"{file} is not of the present sample; --export it again")
+        raise UserError(f"{file} is not from the current sample; --export it again")
     gone = f"; {len(marks) - saved} more are for replies that are no longer stored" * (saved < len(marks))
     notes.print(f"Read {count(saved, 'mark')} by {reviewer}{gone}.")
 

@@ -34,7 +34,7 @@ def print_routes(
         for name, check in sorted(tally.checks.items(), key=lambda item: _order(item[1])):
             if check.example and (check.causes or not check.example.rule.generic):
                 cause = "".join(f"{cause} ({count:,})" for cause, count in check.causes.most_common(1))
-                cause = "never met, so set aside" if check.never_met else cause
+                cause = "never met, so not counted" if check.never_met else cause
                 asks = _asks(check.example, check_text(check.example, quoting), check.varies)
                 table.add_row(
                     name, asks, f"{check.strict.count:,}", str(check.strict), str(check.lenient), cause
@@ -68,12 +68,12 @@ def _summary(tally: RouteTally) -> str:
     if tally.steps.count:
         facts.append(f"{tally.steps} of steps are there")
     if tally.wrapping_only:
-        facts.append(f"{tally.wrapping_only:,} fail only in their wrapping")
+        facts.append(f"{tally.wrapping_only:,} fail only because of a code fence or text around the answer")
     summary = "; ".join(facts) + "."
     if tally.weak * 2 > tally.records:
         summary += (
-            f"\nWeakly covered: {tally.weak:,} of {tally.records:,} prompts have only the generic checks."
-            " Add your own under routes.<route>.checks."
+            f"\n{tally.weak:,} of {tally.records:,} prompts have only the generic checks. Add your own "
+            "under routes.<route>.checks."
         )
     return summary
 

@@ -87,7 +87,10 @@ def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
         else f"{spent:,.0f} of {cap.per_day:,} tokens"
     )
     saved = cap.funds(spent).saved
-    yield f"Budget today (UTC): {amounts}{f', and ${saved:,.2f} of savings for a surge' if saved else ''}."
+    yield (
+        "Budget today (UTC): "
+        f"{amounts}{f', and ${saved:,.2f} of savings for extra replays' if saved else ''}."
+    )
     intake = IntakeState.load(session)
     if intake.sampled_at:
         newest = f"{span(now - intake.traffic_at)} ago" if intake.traffic_at else "never"
@@ -98,6 +101,6 @@ def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
     if intake.unwatched:
         yield f"Not watched, since `replay.max_watches` is reached: {listing(intake.unwatched)}."
     for alert in open_health_alerts(session):
-        yield f"Health: {alert.problem}"
+        yield f"Health alert: {alert.problem}"
     if waiting := outbox.pending(session):
         yield f"Slack: {count(len(waiting), 'message')} waiting. {waiting[0].error or ''}"

@@ -86,8 +86,12 @@ class StoreCollector(Collector):
         yield skipped
 
         spent = self._cap.spent_today(session) / self._cap.per_day
-        yield _gauge("budget_spent_ratio", "The share of today's budget spent; over 1 on savings.", spent)
-        yield _gauge("outbox_pending", "Messages that Slack has not taken yet.", len(outbox.pending(session)))
+        yield _gauge(
+            "budget_spent_ratio", "The share of today's budget spent; over 1 when savings are used.", spent
+        )
+        yield _gauge(
+            "outbox_pending", "Messages that Slack has not accepted yet.", len(outbox.pending(session))
+        )
 
 
 def _expenses(session: Session, watches: Sequence[Watch], now: datetime) -> Iterator[Metric]:

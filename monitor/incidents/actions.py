@@ -53,7 +53,9 @@ def lift_mute(session: Session, config: Config, number: int, now: datetime) -> M
     with paging(session, config, now) as pager:
         mute = next((mute for mute in active_mutes(session, now) if mute.id == number), None)
         if mute is None:
-            raise UserError(f"no mute {number} is in force; `driftpanel mute` alone lists those that are")
+            raise UserError(
+                f"no mute {number} is active; run `driftpanel mute` with no options to list the active ones"
+            )
         session.delete(mute)
         apply_mutes(pager)
     return mute

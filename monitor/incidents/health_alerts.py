@@ -111,7 +111,7 @@ def _sentences(notes: Notes) -> Iterator[str]:
     for note, names in groups[:_NOTES_TOLD]:
         yield f"{listing(names, most=8)}: {note}."
     if rest := [name for _, names in groups[_NOTES_TOLD:] for name in names]:
-        yield f"Likewise {listing(rest, most=8)}; see `driftpanel status`."
+        yield f"The same applies to {listing(rest, most=8)}; see `driftpanel status`."
 
 
 def _of_the_logs(intake: IntakeState, now: datetime) -> str | None:
@@ -123,6 +123,6 @@ def _of_the_logs(intake: IntakeState, now: datetime) -> str | None:
     if last and intake.sampled_at and intake.sampled_at - last > _LONGEST_SILENCE:
         return (
             f"The logs have had no new request to watch for {span(now - last)}. Replays go on, but panels "
-            "are not renewed and edits go unseen. Check the logger, `source` and `privacy.include`."
+            "are not renewed and prompt edits are missed. Check the logger, `source` and `privacy.include`."
         )
     return None

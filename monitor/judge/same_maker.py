@@ -29,6 +29,6 @@ def family_warning(config: Config, models: Iterable[str]) -> str | None:
     if not (judge and kin):
         return None
     return (
-        f"The judge, {judge.model}, is of one family with {listing(kin)}: it may favour their replies, "
+        f"The judge, {judge.model}, is from the same family as {listing(kin)}: it may favour their replies, "
         "and change when they do. A judge from another maker is safer."
     )

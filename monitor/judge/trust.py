@@ -83,16 +83,16 @@ def _conclude(session: Session, config: Config, record: TrustRecord, found: Audi
     record.suspended = found.moved
     record.sound_at = record.sound_at if found.moved else record.audited_at
     problem = (
-        f"Judged metrics are suspended: the judge now scores {found.changed} of {found.answered} frozen "
-        "replies differently. Rule checks go on. They resume if its verdicts return; to accept the judge as "
-        "it is now, change `judge.revision`."
+        f"Judged metrics are suspended: the judge now scores {found.changed} of {found.answered} saved "
+        "replies differently. They resume if its verdicts return to normal. Rule checks go on. To accept "
+        "the judge as it is now, change `judge.revision`."
     )
     set_health_alert(session, config, _DRIFTED, problem if found.moved else None, now)
 
 
 def _failing(judge: Judge) -> str:
     reason = judge.last_failure or "its answers cannot be read; name a more capable `judge.model`"
-    return f"Most replies go unjudged by {judge.settings.model}: {reason}. Rule checks go on."
+    return f"Most replies get no verdict from {judge.settings.model}: {reason}. Rule checks go on."
 
 
 @contextmanager

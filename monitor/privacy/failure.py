@@ -17,7 +17,9 @@ class RedactionFailed(Exception):
     @property
     def in_words(self) -> str:
         if self.reason == "script":
-            return "it has words in a script that cannot be redacted; name that in `privacy.allow_scripts`"
+            return (
+                "it has words in a script that cannot be redacted; add the script to `privacy.allow_scripts`"
+            )
         return f"redaction failed ({self.reason}); shorten it"
 
 

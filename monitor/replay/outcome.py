@@ -31,8 +31,8 @@ _SENTENCES = {
     FailureKind.RATE_LIMIT: "a rate limit or quota was reached; lower `requests_per_minute` or add credit",
     FailureKind.SERVER: "the provider failed to answer; see its status page",
     FailureKind.UNREACHABLE: "no API answers at that address; check `base_url` and `api`",
-    FailureKind.TIMEOUT: "no whole reply came within `timeout`; raise it, or see the provider's status page",
-    FailureKind.MALFORMED: "the answer is not this API's; check `base_url` and `api`",
+    FailureKind.TIMEOUT: "the reply took longer than `timeout`; raise it, or see the provider's status page",
+    FailureKind.MALFORMED: "the response is not in this API's format; check `base_url` and `api`",
     FailureKind.TOO_LARGE: (
         f"the reply is too large: over {MOST_RESPONSE_MB} MB as a response, {MOST_REPLY_MB} MB of text, or "
         f"{MOST_BATCH_MB} MB with the rest of its round; check `base_url` and the request's token cap"
@@ -59,7 +59,7 @@ class Failure:
         if self.filtered:
             return "the provider's content filter blocked the request"
         if self.kind is FailureKind.AUTH and not self.status:
-            return "no credentials could be had; check `auth` and the identity that driftpanel runs under"
+            return "no credentials were found; check `auth` and the identity that driftpanel runs under"
         facts = (self.status and f"HTTP {self.status}", self.parameter and f"parameter `{self.parameter}`")
         detail = ", ".join(fact for fact in facts if fact)
         return _SENTENCES[self.kind] + (f" ({detail})" if detail else "")

@@ -44,7 +44,7 @@ def watch_limits(watch: Watch, spend: Spend, errors: Sequence[str], now: datetim
 def intake_limits(session: Session) -> Iterator[str]:
     intake = load_checkpoint(session, "intake")
     if routes := intake.get("unwatched"):
-        yield f"Past replay.max_watches, and so not watched: {listing(routes, 20)}."
+        yield f"Not watched, because replay.max_watches is reached: {listing(routes, 20)}."
     if skipped := {
         reason: n
         for reason, n in intake.get("skipped", {}).items()

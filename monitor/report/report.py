@@ -49,7 +49,7 @@ def write_report(config: Config, store: Store, out: Path, now: datetime, note: s
 
 
 def save_html(html: str, out: Path) -> None:
-    with file_errors(f"write the report to {out}", "name another place"):
+    with file_errors(f"write the report to {out}", "choose another path"):
         out.parent.mkdir(parents=True, exist_ok=True)
         make_private(out)
         out.write_text(html, encoding="utf-8")

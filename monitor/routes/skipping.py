@@ -39,7 +39,7 @@ def _places(error: Exception) -> tuple[tuple[str, int], ...]:
 @cached(TTLCache(maxsize=256, ttl=600), key=_places, lock=threading.Lock())
 def _log_fault(error: Exception) -> None:
     """Each fault every ten minutes, and not once for each of a million records."""
-    log.error("a record was skipped for a fault in driftpanel or in a check", exc_info=error)
+    log.error("a record was skipped because of an error in driftpanel or in a check", exc_info=error)
 
 
 def count_skips(results: Iterable[T | Skip]) -> tuple[list[T], Counter[str]]:

@@ -18,7 +18,7 @@ Kind = Literal[
     "news",  # A reply that tells what has happened to some of a page's incidents.
     "refresh",  # A rewrite of its first message.
     "trouble",  # A health alert,
-    "mended",  # and its end.
+    "mended",  # and its end. Release 0.1.0 stored this name.
     "digest",
     "notice",  # A deployment has changed, and nobody is paged.
 ]

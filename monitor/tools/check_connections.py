@@ -92,7 +92,10 @@ def _try_database(config: Config) -> str:
     store.close()
     found = f"{store.url.get_backend_name()}, writable, schema current"
     if store.file and (key := key_beside(config, store)):
-        return f"{found}; a copy of its folder would carry {key}, so move that and name it in `key_file`"
+        return (
+            f"{found}; a copy of its folder would include the secret key {key}, so move the key and set "
+            "`key_file`"
+        )
     return found
 
 

@@ -36,8 +36,8 @@ def _tripwire_status(row: Tripwire, now: datetime) -> TripwireStatus:
     facts = row.calls if row.tally_of.startswith(str(now.date())) else 0, row.tripped_at
     if sensor.unfit:
         note = (
-            f"neither log probabilities nor tied first tokens work here, since {_UNFIT[sensor.unfit]}. "
-            "The calm replays watch this model without it"
+            f"it cannot work on this model, because {_UNFIT[sensor.unfit]}. Normal replays still watch the "
+            "model"
         )
         return TripwireStatus("unavailable", None, note, *facts)
     if row.failure:
@@ -97,7 +97,7 @@ def status_rows(session: Session, now: datetime) -> list[StatusRow]:
             watch.model,
             watch.endpoint or None,
             state,
-            note or ("weakly covered: only generic checks" if watch.weakly_covered else None),
+            note or ("it has only the generic checks" if watch.weakly_covered else None),
             incidents.get(watch.id),
             probes,
             oldest,

@@ -14,7 +14,7 @@ from monitor.routes.destination import NotReplayed
 from monitor.store.tables import Probe, Watch
 
 _PLAN = "`driftpanel plan` shows what a budget buys"
-_CRASHED = "its rounds of replays end in a fault of driftpanel's own; see the daemon's log"
+_CRASHED = "its replays fail with an internal error; see the daemon's log"
 
 
 class Condition(NamedTuple):
@@ -49,7 +49,7 @@ def after_round(config: Config, watch: Watch, status: WatchStatus, around: Round
     worded = [_worded(obstacle, config, watch, around) for obstacle in status.obstacles]
     notes = [note for _, note in worded]
     if status.set_aside:
-        notes.append(f"{status.set_aside} of its {len(around.panel)} probes always fail, and are set aside")
+        notes.append(f"{status.set_aside} of its {len(around.panel)} probes always fail, and are left out")
     alerts = {key: note for key, note in reversed(worded) if key}
     return Condition(status.stage, next(iter(notes), None), alerts)
 
@@ -83,7 +83,7 @@ def _worded(obstacle: Obstacle, config: Config, watch: Watch, around: RoundFacts
         case "all rejected":
             return (
                 f"rejected by {watch.endpoint}",
-                f"none of its probes is taken by {watch.endpoint}: {watch.failure}",
+                f"none of its probes is accepted by {watch.endpoint}: {watch.failure}",
             )
         case "unfunded" if around.budget_left > config.replay.budget.per_day / 2:
             return "budget", (
@@ -93,11 +93,12 @@ def _worded(obstacle: Obstacle, config: Config, watch: Watch, around: RoundFacts
         case "unfunded":
             return "budget", f"today's budget is spent, so replays wait until 00:00 UTC; {_PLAN}"
         case "lately unfunded":
-            return "budget", f"the budget ran short within the last day; {_PLAN}"
+            return "budget", f"the budget ran out within the last day; {_PLAN}"
         case "unaccepted":
             return "unaccepted", (
-                "its incident was dropped, so its new probes may be learning a broken level; once the "
-                "replies are as they should be, run `driftpanel incidents accept` on that incident"
+                "its incident was dropped, so its new probes may be learning bad replies as their "
+                "baseline; once the replies are as they should be, run `driftpanel incidents accept` on "
+                "that incident"
             )
         case "too few replays":
             return "thin", f"too few replays to find a drop: {_cure_for_thin(config)}"

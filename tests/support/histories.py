@@ -37,7 +37,7 @@ class History:
         self.world, self.random, self.story = world, Random(seed), []
         self.fault = {}  # By model or route: the share of calls that fail, and how.
         self.broken = {}  # By route: when it broke, and whether it was able to see that.
-        self.mended_at, self.blind_since = {}, {}
+        self.fixed_at, self.blind_since = {}, {}
         self.accepted, self.closed = set(), set()
         self.billed = Counter()  # By day and unit, at the provider's own count.
         self.caps = Counter()  # The highest that each day has had.
@@ -189,8 +189,8 @@ class History:
         self.broken.setdefault(route, (self.world.now, self.world.states().get(route) == "steady"))
         return route
 
-    def mend_routes(self):
-        self.mended_at |= dict.fromkeys(self.broken, self.world.now)
+    def fix_routes(self):
+        self.fixed_at |= dict.fromkeys(self.broken, self.world.now)
         self.broken.clear()
 
     def accept_one(self):
@@ -215,7 +215,7 @@ class History:
         end_faults: 3,
         break_route: 3,
         undo_bad_edits: 2,
-        mend_routes: 1,
+        fix_routes: 1,
         accept_one: 0.5,
     }
 
@@ -226,7 +226,7 @@ class History:
         self._spending_is_under_the_cap()
         self._no_incident_opens_without_cause()
         self._no_incident_closes_without_cause()
-        self._each_mended_route_recovers()
+        self._each_fixed_route_recovers()
         self._each_break_is_paged_or_explained()
         self._each_watch_is_tested_or_says_why()
 
@@ -255,17 +255,17 @@ class History:
 
     def _no_incident_opens_without_cause(self):
         for incident in self.world.regressions():
-            ever_broken = self._route_of(incident) in self.broken | self.mended_at
+            ever_broken = self._route_of(incident) in self.broken | self.fixed_at
             assert ever_broken or incident.metrics == ["rejected"]
 
-    def _each_mended_route_recovers(self):
+    def _each_fixed_route_recovers(self):
         world = self.world
         for incident in (each for each in world.regressions() if not each.closed_at):
             route = self._route_of(incident)
-            if route in self.mended_at and (route in self.broken or self.fault or self._is_explained(route)):
-                self.mended_at[route] = world.now
-            elif route in self.mended_at and "format" in incident.metrics:
-                assert world.now - self.mended_at[route] < 3 * PATIENCE, f"{route} is mended, and still open"
+            if route in self.fixed_at and (route in self.broken or self.fault or self._is_explained(route)):
+                self.fixed_at[route] = world.now
+            elif route in self.fixed_at and "format" in incident.metrics:
+                assert world.now - self.fixed_at[route] < 3 * PATIENCE, f"{route} is fixed, and still open"
 
     def _no_incident_closes_without_cause(self):
         for incident in self.world.regressions():

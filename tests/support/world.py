@@ -190,7 +190,7 @@ class World:
 
     def health_posts(self):
         """Each health message so far: `alert` or `all clear`, and its text."""
-        kinds = {"needs attention": "alert", "trouble is over": "all clear"}
+        kinds = {"needs attention": "alert", "problem is fixed": "all clear"}
         texts = [post.text for post in self.slack.posts]
         return [(kind, text) for text in texts for words, kind in kinds.items() if words in text]
 

@@ -21,7 +21,7 @@ files: {}
 # More than one needs PostgreSQL.
 replicas: 1
 
-# An existing Secret whose `key` (from `openssl rand -hex 32`) makes the surrogates and the erasure hashes.
+# An existing Secret whose `key` (from `openssl rand -hex 32`) makes the fake values and the erasure hashes.
 # Keep it apart from the database. Left empty, `key` is looked for in `postgresql.secret`.
 keySecret: ""
 

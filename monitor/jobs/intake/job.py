@@ -150,7 +150,7 @@ def _note_failure(lease: Lease, error: Exception, now: datetime) -> None:
         state = IntakeState.load(session)
         if known and state.sampled_at is None:
             raise error
-        state.problem = str(error) if known else "a fault of driftpanel's own; see the daemon's log."
+        state.problem = str(error) if known else "an internal error; see the daemon's log."
         state.tried_at, state.failures = now, state.failures + 1
         state.save(session)
     log.warning("cannot read the logs", extra={"problem": state.problem}, exc_info=None if known else error)

@@ -48,5 +48,7 @@ def explain(failure: Undelivered) -> str:
 def _webhook_url(variable: str) -> str:
     url = secret(variable, "Slack")
     if not url.startswith(("https://", "http://")):
-        raise UserError(f"{variable} does not hold a URL; set it to the webhook's address, from https:// on")
+        raise UserError(
+            f"{variable} does not hold a URL; set it to the webhook's full address, starting with https://"
+        )
     return url

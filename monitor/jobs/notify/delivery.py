@@ -48,7 +48,9 @@ class SlackSender:
             except Undelivered as failure:
                 if message.kind in THREAD_ONLY or not failure.permanent:
                     raise
-                log.warning("Slack refused a reply; posting it anew", extra={"reason": str(failure)})
+                log.warning(
+                    "Slack refused a reply; posting it as a new message", extra={"reason": str(failure)}
+                )
         return None if message.kind in THREAD_ONLY else self._post(_payload(message, page), row.channel)
 
     def _post_notice(self, store: Store, message: Message, now: datetime) -> None:

@@ -98,7 +98,7 @@ class TripwireJob:
         busiest = max(turn.watches, key=lambda watch: watch.requests_per_day)
         evidence = (
             f"The tripwire of this deployment tripped: {describe_trip(trip)}.",
-            "That shows no harm by itself. Replays decide whether any route got worse.",
+            "This alone does not mean that replies got worse. Extra replays will test that.",
         )
         record_findings(
             session, self.config, [Finding(busiest.id, "notice", "upstream", (trip,), evidence)], now

@@ -124,7 +124,7 @@ def _about_the_judge(config: Config, judge: Judge, run: Run) -> Iterator[str]:
     if not any(may_judge(config, t.task.route) for own in run.trials.values() for t in own):
         yield "The judge was not asked, since `judge.routes` lists none of these probes' routes."
     if unjudged := sum(Metric.JUDGED not in card.observation.rates for card in cards):
-        why = judge.last_failure or "it wrote no questions, or its answers were unreadable or split"
-        yield f"The judge left {unjudged:,} of {len(cards):,} replies to the rules alone: {why}."
+        why = judge.last_failure or "it wrote no questions, or its answers were unreadable or did not agree"
+        yield f"The judge gave no verdict on {unjudged:,} of {len(cards):,} replies: {why}."
     if cards and (warning := family_warning(config, (side.model for side in run.trials))):
         yield warning

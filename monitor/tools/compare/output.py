@@ -20,8 +20,8 @@ from monitor.tools.suite_levels import DimensionResult, levels_table
 
 _STYLES = {"regression": "bold red", "worse": "yellow", "slower": "yellow", "better": "green"}
 _LEGEND = (
-    f"{words.UNITS} The intervals that can fail the gate hold together at 95%. "
-    "`under N`: no significant difference, where one of N could have been seen."
+    f"{words.UNITS} The intervals that can fail the comparison are all right with 95% confidence. `under N` "
+    "means no significant difference; a difference of N would have been found."
 )
 
 
@@ -42,7 +42,7 @@ def terminal(summary: ComparisonSummary) -> Iterator[RenderableType]:
     yield _table(("", *(side.name for side in summary.sides)), measures)
     if summary.choices:
         choices = [(c.route, c.model, words.cost(c), words.at_worst(c)) for c in summary.choices]
-        yield _table(("Route", "Cheapest that holds up", "Cost per task", "At worst"), choices)
+        yield _table(("Route", "Cheapest that is good enough", "Cost per task", "At worst"), choices)
     if no_choice := words.no_choice(summary):
         yield Text(no_choice)
     for side in summary.sides:

@@ -24,9 +24,9 @@ from monitor.tools.demo.refunds import RefundAgent, refund_requests
 
 STEADY_HOURS, CHANGED_HOURS = 13, 4
 STAND_IN_NOTE = (
-    "This is a demo. The provider is a stand-in that answers with recorded replies of SmolLM2-360M-Instruct, "
-    "first as it is and then with a hidden system prompt. Its refund agent is scripted: the tool calls "
-    "stay valid, and the amounts go wrong. The hours are simulated."
+    "This is a demo. The provider is a test server that answers with recorded replies of "
+    "SmolLM2-360M-Instruct, first as it is and then with a hidden system prompt. Its refund agent is "
+    "scripted: the tool calls stay valid, and the amounts go wrong. The hours are simulated."
 )
 INSTALLATION = "demo-installation"
 _WEBHOOK_VARIABLE = "DRIFTPANEL_DEMO_WEBHOOK"

@@ -22,7 +22,7 @@ _WRONG = {
 
 
 def write_sheet(path: Path, cards: Sequence[ReviewCard]) -> None:
-    with file_errors(f"write {path}", "give another name"):
+    with file_errors(f"write {path}", "choose another name"):
         path.touch(mode=0o600, exist_ok=False)
         with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM.
             writer = csv.writer(file)

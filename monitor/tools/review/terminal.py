@@ -42,9 +42,9 @@ def show_figures(config: Config, rates: Sequence[Rate], pairs: Sequence[Agreemen
         name = rate.check or "all checks"
         table.add_row(name, str(rate.reviewed), str(rate.wrong), percent(rate.rate), interval, why)
     console.print(table)
-    console.print("\nThe sample holds extra failures. Rates are weighted back to all recent verdicts.")
+    console.print("\nThe sample has more failures than usual. The rates are corrected for that.")
     for pair in pairs:
-        kappa = "undefined, as all marks are alike" if pair.kappa is None else f"{pair.kappa:.2f}"
+        kappa = "undefined, because all marks are the same" if pair.kappa is None else f"{pair.kappa:.2f}"
         shared = f"{percent(pair.agreed)} of {count(pair.shared, 'verdict')}"
         console.print(f"{listing(pair.reviewers)} agree on {shared}; kappa is {kappa}.")
     if lines := _mute_lines(config, rates):

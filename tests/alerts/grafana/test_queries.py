@@ -60,7 +60,7 @@ EXPECTED = {
     ("fleet", "Steady"): (totals, [1]),
     ("fleet", "Replays"): (totals, [280]),
     ("fleet", "Tokens"): (totals, [70_000]),
-    ("fleet", "Cost, where priced"): (totals, [approx(0.28)]),
+    ("fleet", "Replay cost, if known"): (totals, [approx(0.28)]),
     ("fleet", "Watches"): (
         lambda rows: cells(rows, "Route", "State", "Format", "Shape", "Answers", "Billed output", "Replays"),
         [
@@ -103,7 +103,7 @@ EXPECTED = {
         lambda rows: cells(rows, "Low", "Replays", "High"),
         [approx((50, 50, 50))] * 7,
     ),
-    ("watch", "Cost, where priced"): (lambda rows: column(rows, "Spent"), approx([0.02] * 7)),
+    ("watch", "Replay cost, if known"): (lambda rows: column(rows, "Spent"), approx([0.02] * 7)),
     ("watch", "Tokens"): (lambda rows: cells(rows, "In", "Out"), [(4000, 1000)] * 7),
     ("watch", "Replays"): (lambda rows: cells(rows, "Answered", "Failed"), [(20, 0)] * 7),
     ("watch", "Length in characters"): medians(len(FENCED)),

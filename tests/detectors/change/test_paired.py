@@ -65,8 +65,8 @@ def test_quiet_runs_far_past_the_window_keep_to_the_allowance(base, kind):
 
 def test_harder_probes_and_a_rise_in_the_pass_rate_are_no_alarm():
     easy, hard = ([(f"{passed}-{n % 20}", passed) for n in range(400)] for passed in (1, 0))
-    mended = [(probe, 1) for probe, _ in hard]
-    assert feed(PairedDetector("rate"), easy + hard + mended, 20) == []
+    fixed = [(probe, 1) for probe, _ in hard]
+    assert feed(PairedDetector("rate"), easy + hard + fixed, 20) == []
 
 
 def test_other_words_of_the_same_length_are_a_change_of_wording():

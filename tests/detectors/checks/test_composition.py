@@ -56,7 +56,7 @@ def test_a_judged_item_counts_a_prerequisite_by_its_own_verdict_alone():
         ({"if": "json"}, "`if` with `then`"),
     ],
 )
-def test_a_bad_rule_is_refused_with_its_place_and_the_mend(written, message):
+def test_a_bad_rule_is_refused_with_its_place_and_the_fix(written, message):
     with pytest.raises(BadRuleError, match=rf"checks\[0\].*{message}"):
         compose([written])
 

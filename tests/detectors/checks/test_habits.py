@@ -97,8 +97,8 @@ def test_a_changed_value_is_named(usual, new, field):
         ("Danke, {name}!", "Danke, {Vorname}!", "lost feature placeholders"),
         (calls({"id": 1}), "I have refunded it.", "lost call refund"),
         (
-            "It lasts two years [1], and we mend it [2].",
-            "It lasts two years, and we mend it.",
+            "It lasts two years [1], and we fix it [2].",
+            "It lasts two years, and we fix it.",
             "lost feature citations",
         ),
         (
@@ -147,7 +147,7 @@ def test_a_broken_habit_is_named(usual, new, fault):
             "For both of the kettles you will pay €20.50 in all.",
         ),
         ("In short: it works well enough for all of us.", "To sum up: it does the job for everyone here."),
-        ("We will mend it for you. Kind regards.", "We will mend it for you.\n\nBest wishes,\nAnna"),
+        ("We will fix it for you. Kind regards.", "We will fix it for you.\n\nBest wishes,\nAnna"),
         ("SELECT SUM(o.total) AS sales FROM orders o;", "select sum(total) as revenue\nfrom orders"),
     ],
 )

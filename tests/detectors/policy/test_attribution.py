@@ -120,7 +120,7 @@ def test_traffic_that_is_harder_every_night_is_looked_into_once():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_bad_edit_is_our_prompt_and_recovers_when_it_is_mended(seed):
+def test_a_bad_edit_is_our_prompt_and_recovers_when_it_is_fixed(seed):
     daemon = steady(route := SimulatedRoute(logs_replies=True), seed=seed)
     edit(route, 0.4)
 

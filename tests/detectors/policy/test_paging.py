@@ -177,7 +177,7 @@ def test_an_incident_gets_worse_then_recovers_and_can_open_again():
     assert gist(run(daemon, 3)) == [(0, "regression", "upstream")]
 
 
-def test_neither_a_partial_mend_nor_an_outage_is_a_recovery():
+def test_neither_a_partial_fix_nor_an_outage_is_a_recovery():
     daemon = steady(route := SimulatedRoute())
     route.drop = 0.7
     run(daemon, 2)

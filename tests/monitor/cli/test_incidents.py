@@ -102,7 +102,7 @@ def test_acting_on_an_incident_shows_in_the_list(broken, run, line, state):
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
-        ("incidents", "Give -c CONFIG"),
+        ("incidents", "use -c CONFIG"),
         ("incidents -c CONFIG show 99999999999999999999", "there is no incident"),
         ("incidents -c CONFIG ack first", "first"),
         ("incidents -c CONFIG accept 2", "only a notice"),

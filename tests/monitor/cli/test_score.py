@@ -43,7 +43,7 @@ def test_json_lines_give_each_records_verdict_cause_and_checks(run):
 def test_the_table_names_causes_and_weak_routes_and_prints_no_control_codes(run):
     shown = run()
     assert "fenced (1)" in shown
-    assert shown.count("Weakly covered") == 1
+    assert shown.count("have only the generic checks") == 1
     assert "\x1b[2J" not in shown
 
 

@@ -36,7 +36,7 @@ def test_an_empty_section_means_its_defaults(tmp_path):
         ("alerts: {slack: {webhook_url_env: 'https://x'}}", "name of an environment variable"),
     ],
 )
-def test_a_wrong_config_is_told_what_to_mend(tmp_path, text, told):
+def test_a_wrong_config_is_told_what_to_fix(tmp_path, text, told):
     with pytest.raises(UserError, match=told):
         load(tmp_path, text)
 

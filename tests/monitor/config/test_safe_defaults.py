@@ -29,7 +29,7 @@ def test_the_examples_send_openai_only_its_own_models(name):
 
 
 @pytest.mark.parametrize("routes", [{}, {"routes": []}, {"routes": None}])
-def test_a_judge_with_no_routes_is_refused_with_the_mend(routes):
+def test_a_judge_with_no_routes_is_refused_with_the_fix(routes):
     settings = {
         "endpoints": [{"name": "main", "base_url": "http://127.0.0.1:1"}],
         "judge": {"endpoint": "main", "model": "arbiter", **routes},

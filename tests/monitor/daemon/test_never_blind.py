@@ -117,7 +117,7 @@ def test_a_fault_of_the_judge_loses_no_round(live, monkeypatch):
     live.serve(3, live.hourly())
 
     assert len(live.rows(Replay)) == len(live.provider.calls) > 0
-    assert ["unjudged" in text for _, text in live.health_posts()] == [True]
+    assert ["no verdict" in text for _, text in live.health_posts()] == [True]
 
 
 def test_a_route_whose_every_replay_is_refused_is_named_with_the_field(live):

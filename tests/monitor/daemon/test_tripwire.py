@@ -69,7 +69,9 @@ def test_the_commands_show_a_trip(world):
     world.run(1)
     [line] = json_lines(world.command("incidents", "--json"))
     assert (line["metrics"], line["severity"]) == (["tripwire"], "notice")
-    assert "Replays decide" in " ".join(world.command("incidents", "show", line["id"]).stdout.split())
+    assert "Extra replays will test" in " ".join(
+        world.command("incidents", "show", line["id"]).stdout.split()
+    )
     assert "Tripwire on main/m: ready; it uses log probabilities" in world.command("status").stdout
 
 
@@ -92,7 +94,7 @@ def test_on_its_schedule_a_trip_brings_a_page_in_two_hours_that_cites_it(live):
 @pytest.mark.parametrize(
     ("action", "state", "words"),
     [
-        (Fault(400), "unavailable", "neither log probabilities nor tied first tokens"),
+        (Fault(400), "unavailable", "cannot work on this model"),
         (Say("", finish="length"), "unavailable", "reasoning models"),
         (Fault(500), "failing", "HTTP 500"),
         (Fault(401), "failing", "credentials"),

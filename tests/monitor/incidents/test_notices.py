@@ -37,7 +37,7 @@ def test_a_dearer_model_is_called_that_and_again_when_it_is_dearer_still(desk):
     for before, after in [(100, 500), (500, 2500)]:
         tell(desk, desk.finding("support", "notice", changes=[desk.change("cost", before, after)]))
         desk.advance("8d")
-    assert desk.titles == ["For information: gpt-4o at main has become dearer"] * 2
+    assert desk.titles == ["For information: gpt-4o at main has become more expensive"] * 2
     assert "paging.max_cost_rise" in desk.slack.posts[0].everything
 
 

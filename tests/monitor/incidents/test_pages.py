@@ -190,7 +190,7 @@ def test_a_quiet_route_does_not_hold_a_page_open_and_is_not_called_recovered(des
     desk.wait("10d")
     [_, ending] = desk.slack.posts
     assert ending.text.startswith("⚪ Closed")
-    assert "1 gone quiet, not known to have recovered" in ending.text
+    assert "1 inactive, and not known to have recovered" in ending.text
 
 
 def test_each_channel_gets_its_own_routes_and_mentions(desk):

@@ -81,7 +81,7 @@ def test_a_judge_that_softens_is_found_on_schedule_and_a_new_revision_accepts_it
 def test_an_outage_of_the_judge_is_a_health_alert_and_its_end_is_no_drift(judged, grader):
     grader.script = lambda call: Fault(503)
     judged.run(12)
-    assert "Most replies go unjudged" in troubles(judged)["judge"]
+    assert "Most replies get no verdict" in troubles(judged)["judge"]
     assert {(replay.judged, replay.format) for replay in newest(judged)} == {(None, 1)}
     grader.script = scripted()
     judged.run(8)

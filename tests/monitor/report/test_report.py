@@ -140,9 +140,9 @@ def test_a_new_scorer_is_not_reported_as_drift(history):
 
 
 def test_an_improvement_is_shown_but_needs_no_attention(history):
-    mended = MONDAY - 7 * DAY
+    fixed = MONDAY - 7 * DAY
     history.replay(
-        history.watch("support", START), START, MONDAY, lambda at, _: GOOD if at >= mended else FENCED, DAY
+        history.watch("support", START), START, MONDAY, lambda at, _: GOOD if at >= fixed else FENCED, DAY
     )
     [summary] = report_of(history).watches
     assert wording.comparison(metric(summary, "format").last_week) == "rose from 0% to 100%"
@@ -225,7 +225,7 @@ def test_the_monitors_own_trouble_and_the_scorers_error_rate_are_shown(history):
         )
         save_checkpoint(session, "intake", {"skipped": {"too_large": 7}, "unwatched": ["overflow"]})
     page = page_of(history)
-    for words in ("the monitor is in trouble", "wrong on 2 of 50 verdicts", "7 too large", "overflow"):
+    for words in ("driftpanel itself has a problem", "wrong on 2 of 50 verdicts", "7 too large", "overflow"):
         assert words in page
 
 

@@ -13,7 +13,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "driftpanel has trouble of its own ({{ $labels.key }}). `driftpanel status` says what."
+          summary: "driftpanel has a health alert ({{ $labels.key }}). Run `driftpanel status` for details."
       - alert: DriftpanelDown
         expr: absent(driftpanel_database_up{job="driftpanel"} == 1)
         for: 15m

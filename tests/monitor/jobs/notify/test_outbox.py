@@ -150,7 +150,7 @@ def test_a_health_alert_is_raised_once_and_cleared_once_and_is_no_incident(any_d
         desk.act(set_health_alert, "logs", None)
     assert desk.titles == [
         "⚠️ driftpanel needs attention: Cannot read the logs.",
-        "🟢 driftpanel's trouble is over, after 2 days",
+        "🟢 driftpanel's problem is fixed, after 2 days",
     ]
     assert desk.incidents == []
 

@@ -27,7 +27,7 @@ def test_a_bot_keeps_a_page_in_one_thread_whose_first_message_stays_current(any_
     desk.find("billing", "recovered")
     replies = desk.slack.posts[1:]
     assert [reply.text.split(":")[0] for reply in replies] == [
-        "Also hit",
+        "Also affected",
         "Worse",
         "Acknowledged",
         "Recovered",

@@ -164,7 +164,7 @@ def test_the_weekly_report_is_made_once_when_the_first_week_has_ended(history, g
     [digest] = digests(history)
     assert digest["title"] == "Drift report, 22 Feb to 28 Feb 2027"
     assert "Format compliance fell from 98% to 50%" in digest["lines"][1]
-    assert "Retired after going quiet: renamed." in digest["lines"]
+    assert "No longer watched, after a time with no traffic: renamed." in digest["lines"]
     assert "parcel" not in str(digest)
     assert "/d/driftpanel-week-2027-02-22?from=" in digest["link"]
     assert "driftpanel-week-2027-02-22" in grafana.dashboards

@@ -56,7 +56,7 @@ def test_before_any_daemon_has_run_a_worse_model_fails_and_an_equal_one_passes(w
 
     status, out, _ = compare("main/m main/m")
     assert status == 0
-    assert "No significant difference. It could have seen a fall of" in out
+    assert "No significant difference. This run could have found a fall of" in out
 
 
 def ordering(call):
@@ -149,7 +149,7 @@ def test_a_check_that_neither_side_meets_hides_no_other(world, compare):
     )
     status, out, err = compare("main/m main/x")
     assert (status, "orders: forbidden content" in out) == (1, True)
-    assert "Set aside on orders" in err
+    assert "Not counted on orders" in err
 
 
 def test_a_routes_label_stays_text_in_the_terminal(world, compare):
@@ -283,7 +283,7 @@ def test_variants_show_the_wording_that_hurts_and_the_constraint_that_costs_most
     world.provider.script = lambda call: "We are sorry." if "tram" in call.prompt.text else "It ships."
     status, out, _ = compare("main/m main/x --robustness --out page.html")
     assert status == 0
-    assert "spreads over 100 points" in out
+    assert "varies by 100 points" in out
     assert [line.split()[0] for line in out.splitlines() if line.strip().endswith("worse")] == ["padded"] * 2
     assert "Robustness of main/x" in (world.folder / "page.html").read_text()
 
@@ -311,7 +311,7 @@ def test_the_judge_finds_what_rules_cannot_and_its_silence_is_told(world, compar
     world.provider.script = lambda call: Fault(503) if call.body["model"] == "judge" else judging(call)
     status, _, err = compare("main/m main/rude")
     assert status == 0
-    assert "to the rules alone: the provider failed to answer" in err
+    assert "replies: the provider failed to answer" in err
 
 
 def test_the_behaviour_suite_shows_a_model_that_refuses_everything(world, compare):
