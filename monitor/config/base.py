@@ -85,7 +85,10 @@ EnvName = Annotated[str, AfterValidator(_variable_name)]
 
 
 def secret(variable: str, needed_by: str) -> str:
-    """The value of an environment variable, or of the file that `<variable>_FILE` names."""
+    """The value of an environment variable, or of the file that `<variable>_FILE` names.
+
+    Call it at each use, so that a rotated file needs no restart.
+    """
     if value := os.environ.get(variable, "").strip():
         return value
     if path := os.environ.get(f"{variable}_FILE"):

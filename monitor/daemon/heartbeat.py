@@ -19,16 +19,19 @@ class Heartbeat:
         self._store = store
         self._pulse = pulse
         self._clock = clock
-        variable = config.heartbeat_url_env
-        self._url = secret(variable, "the heartbeat") if variable else None
+        self._variable = config.heartbeat_url_env
+        self._url()  # A missing one is told at the start.
+
+    def _url(self) -> str | None:
+        return self._variable and secret(self._variable, "the heartbeat")
 
     def send(self) -> None:
         """Only while work is moving and the database takes writes: otherwise no other alert can get out."""
-        if self._url is None or self._pulse.stuck():
+        if not (url := self._url()) or self._pulse.stuck():
             return
         with self._store.write() as session:
             save_checkpoint(session, "heartbeat", {"at": self._clock().isoformat()})
         try:
-            httpx.get(self._url, timeout=10).raise_for_status()
+            httpx.get(url, timeout=10).raise_for_status()
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             log.warning("heartbeat failed", extra={"error": type(error).__name__})

@@ -8,6 +8,7 @@ from alerts.slack.blocks import Payload
 from alerts.slack.client import Bot, Thread, Undelivered
 from alerts.values import PageSummary
 from monitor.config import Config
+from monitor.errors import UserError
 from monitor.incidents import evidence
 from monitor.incidents.notices import notices_to_post
 from monitor.incidents.summaries import summarise_page
@@ -30,6 +31,10 @@ class SlackSender:
 
     def send(self, store: Store, message: Message, now: datetime) -> Thread | None:
         """The thread that the message started, if any. Raises Undelivered."""
+        try:
+            self._slack = connect(self._config)  # A secret's file may have been rotated.
+        except UserError as error:  # One bad file must not hold up every page.
+            log.warning("using Slack's last secrets", extra={"problem": str(error)})
         if message.kind == "notice":
             self._post_notice(store, message, now)
             return None

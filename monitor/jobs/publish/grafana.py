@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 from hashlib import sha256
 
 from sqlmodel import Session, col, select
@@ -34,8 +35,14 @@ _RETRY_AFTER = timedelta(minutes=5)
 class GrafanaPublisher:
     def __init__(self, settings: GrafanaConfig, token_env: str) -> None:
         self._settings = settings
-        self._grafana = Grafana(settings.url, secret(token_env, "Grafana"))
+        self._token = partial(secret, token_env, "Grafana")
+        self._token()  # A missing one is told at the start.
         self._retry_at: datetime | None = None
+
+    @property
+    def _grafana(self) -> Grafana:
+        """Made anew, since the token's file may have been rotated."""
+        return Grafana(self._settings.url, self._token())
 
     def check(self) -> None:
         try:

@@ -51,7 +51,7 @@ def test_a_hanging_endpoint_holds_up_no_other_and_the_daemon_stays_healthy(world
         assert not any(secret in "".join(daemon.lines) for secret in ("Please send", world.slack.webhook_url))
 
 
-def test_the_heartbeat_is_sent(world, monkeypatch):
+def test_the_heartbeat_is_sent_to_the_address_that_its_file_holds_now(world, monkeypatch, tmp_path):
     pings = []
 
     class Switch(SimpleHTTPRequestHandler):
@@ -62,9 +62,11 @@ def test_the_heartbeat_is_sent(world, monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Switch) as switch:
         threading.Thread(target=switch.handle_request, daemon=True).start()
-        monkeypatch.setenv("HEARTBEAT", f"http://127.0.0.1:{switch.server_port}/ping")
+        monkeypatch.setenv("HEARTBEAT_FILE", str(file := tmp_path / "heartbeat"))
+        file.write_text(f"http://127.0.0.1:{switch.server_port}/old")
         world.configure(daemon={"heartbeat_url_env": "HEARTBEAT"})
         with world.daemon() as daemon:
+            file.write_text(f"http://127.0.0.1:{switch.server_port}/ping")
             daemon.run_cycles(1)
     assert pings == ["/ping"]
 

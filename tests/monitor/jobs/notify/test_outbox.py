@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from monitor.incidents.health_alerts import set_health_alert
 from monitor.jobs.notify.channels import check_slack
 from monitor.jobs.notify.job import NotifyJob
 from monitor.store.incidents import open_health_alerts
-from monitor.store.leases import Lease, LeaseLost
+from monitor.store.leases import Lease, LeaseLost, Leases
 from monitor.store.outbox import queue_digest
 
 both_ways = pytest.mark.parametrize("bot", [False, True], ids=["webhook", "bot"])
@@ -195,3 +196,38 @@ def test_settings_that_could_not_deliver_are_refused_at_the_start(desk, settings
 
     with pytest.raises(UserError, match=complaint):
         start()
+
+
+@pytest.fixture
+def secret_file(desk, bot, tmp_path, monkeypatch):
+    """Slack's secret, moved from its variable to a file."""
+    desk.configure(bot=bot)
+    variable, file = "TOKEN" if bot else "HOOK", tmp_path / "secret"
+    file.write_text(os.environ[variable])
+    monkeypatch.delenv(variable)
+    monkeypatch.setenv(f"{variable}_FILE", str(file))
+    return file
+
+
+def page_with(job, desk):
+    desk.record(desk.finding("support"))
+    with Leases(desk.store).take("notify") as lease:
+        job.run(lease)
+
+
+@both_ways
+def test_a_rotated_secret_is_used_with_no_restart(desk, secret_file):
+    valid = secret_file.read_text()
+    secret_file.write_text(f"{desk.slack.api_url}revoked")
+    job = NotifyJob(desk.config, lambda: desk.now)
+    secret_file.write_text(valid)
+    page_with(job, desk)
+    assert len(desk.titles) == 1
+
+
+@both_ways
+def test_a_secret_file_that_goes_missing_holds_up_no_page(desk, secret_file):
+    job = NotifyJob(desk.config, lambda: desk.now)
+    secret_file.unlink()
+    page_with(job, desk)
+    assert len(desk.titles) == 1

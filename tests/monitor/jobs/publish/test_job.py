@@ -68,6 +68,17 @@ def test_grafana_is_filled_once_and_then_left_alone(history, grafana):
     assert grafana.requests == []
 
 
+def test_a_rotated_token_is_used_with_no_restart(history, grafana, tmp_path, monkeypatch):
+    monkeypatch.delenv("GRAFANA_TOKEN")
+    monkeypatch.setenv("GRAFANA_TOKEN_FILE", str(file := tmp_path / "token"))
+    file.write_text("revoked")
+    job = PublishJob(history.config, lambda: MONDAY)
+    file.write_text(grafana.token)
+    with Leases(history.store).take("publish") as lease:
+        job.run(lease)
+    assert set(grafana.dashboards) == STANDING
+
+
 def test_an_ended_incident_stretches_its_annotation(history, grafana):
     broken_watch(history)
     publish(history, MONDAY)
