@@ -55,7 +55,7 @@ class Sensor(Stored):
     """Holds hashes and numbers. Its `day` counts the days' worth of cycles that it has run."""
 
     method: MethodName = "logprobs"
-    unfit: Unfit | None = None
+    unfit: Unfit | None = None  # Holds through each retry, until one works.
     day: float = 0
     retry_at: float | None = None  # The day on which to begin again with the best method.
     credit: float = 0  # Calls that are due.
@@ -70,12 +70,16 @@ class Sensor(Stored):
     def is_warm(self) -> bool:
         return self.tests[0].is_ready
 
+    @property
+    def is_resting(self) -> bool:
+        return self.unfit is not None and self.retry_at is not None
+
     def calls_due(self, cycles: float, days: float, affordable: float) -> int:
         """For the time that has passed, given the calls that the budget affords in a cycle."""
         self.day += days
         if self.retry_at is not None and self.day >= self.retry_at:
             self._start("logprobs")
-        if self.unfit:
+        if self.is_resting:
             return 0
         wanted = LAPS_PER_CYCLE * METHODS[self.method].prompts * (1 if self.is_warm else _WARM_UP_PACE)
         self.credit += cycles * min(wanted, affordable)
@@ -85,13 +89,13 @@ class Sensor(Stored):
 
     def next_prompts(self, most: int) -> list[int]:
         """Places in `PROMPTS`, from one lap."""
-        if self.unfit:
+        if self.is_resting:
             return []
         searched = sum(map(len, self.searched.values()))
         if not self.watched and searched >= METHODS[self.method].search_laps * len(PROMPTS):
             self._choose_prompts()
         lap = list(self.watched or range(len(PROMPTS)))
-        return [] if self.unfit else lap[self.turn % len(lap) :][:most]
+        return [] if self.is_resting else lap[self.turn % len(lap) :][:most]
 
     def take(self, prompt: int, reply: TinyReply | None, now: float) -> Change | None:
         """The reply to one of `next_prompts`, or None if the request was rejected. Gives any trip."""
@@ -102,7 +106,7 @@ class Sensor(Stored):
         if not self.watched:
             self._search(prompt, reading)
             return None
-        readings = self.watched[prompt]
+        self.unfit, readings = None, self.watched[prompt]
         if (moves := readings.take(reading)) and (trip := self._test(moves, now)):
             self.watched = {prompt: PromptReadings() for prompt in self.watched}  # This is the new normal.
             return trip
@@ -173,7 +177,7 @@ class Sensor(Stored):
             self.watched, self.searched, self.turn = {prompt: PromptReadings() for prompt in chosen}, {}, 0
 
     def _start(self, method: MethodName) -> None:
-        self.method, self.unfit, self.retry_at, self.turn, self.misses = method, None, None, 0, 0
+        self.method, self.retry_at, self.turn, self.misses = method, None, 0, 0
         self.searched, self.watched, self.tests = {}, {}, [NoiseTest() for _ in self.tests]
 
     def _give_up(self, why: Unfit) -> None:

@@ -61,7 +61,7 @@ class Turn:
             if outcome.answer or outcome.lost:
                 spent = outcome.lost + outcome.spent(self.tariff.in_dollars)
                 self.row.calls, self.row.spent = self.row.calls + 1, self.row.spent + spent
-            if not self.trip and not self.sensor.unfit and self.sensor.method == method:
+            if not self.trip and not self.sensor.is_resting and self.sensor.method == method:
                 self._take(prompt, outcome, now)
         if self.trip or self._failures >= _FAILURES_IN_A_ROW:
             self._due = 0

@@ -110,7 +110,12 @@ def test_where_neither_method_works_it_rests_for_a_day(why, reply):
     useless = Scripted(lambda _: reply(rng))
     run(useless, sensor, 3)
     assert (sensor.unfit, run(useless, sensor, 20)) == (why, (0, []))
-    run(Host(), sensor, 8)
+    calls = 0
+    for _ in range(48):  # It is still unfit while it tries again.
+        calls += useless.take_turn(sensor, 1, affordable=3)[0]
+        assert sensor.unfit == why
+    assert calls
+    run(Host(), sensor, 32)
     assert (sensor.unfit, sensor.method, sensor.is_warm) == (None, "logprobs", True)
 
 

@@ -3,10 +3,12 @@ from datetime import timedelta
 import pytest
 
 from detectors.tripwire.prompts import PROMPTS, SYSTEM
+from detectors.tripwire.sensor import Sensor
 from monitor.store.incidents import Incident
 from monitor.store.spending import Spending
 from monitor.store.tables import Replay
 from monitor.store.tripwires import Tripwire
+from monitor.tools.status import _tripwire_status
 from tests.support.hosts import Host
 from tests.support.provider import Fault, Say
 from tests.support.world import FENCED, json_lines
@@ -107,6 +109,17 @@ def test_its_failures_are_told_in_status_and_never_count_against_a_watch(world, 
     assert len(world.provider.tiny_calls) <= 4 * 8
     assert (world.states(), world.slack.posts, world.rows(Incident)) == ({"orders": "steady"}, [], [])
     assert not any(replay.failure for replay in world.rows(Replay))
+
+
+def test_it_stays_unavailable_while_it_tries_again(world):
+    world.provider.tiny_script = lambda call: Fault(400)
+    world.traffic()
+    world.run(1)
+    [row] = world.rows(Tripwire)
+    sensor = Sensor.from_json(row.sensor)
+    sensor.calls_due(cycles=0, days=1, affordable=0)
+    row.sensor = sensor.to_json()
+    assert (sensor.is_resting, _tripwire_status(row, world.now).state) == (False, "unavailable")
 
 
 def test_all_tripwires_together_keep_to_a_tenth_of_the_budget(world):
