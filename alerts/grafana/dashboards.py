@@ -57,9 +57,9 @@ def _fleet() -> sdk.Dashboard:
         stat_panel("Open incidents", queries.watches_in("incident"), alarm="red"),
         stat_panel("Thin or blind", queries.watches_in("thin", "blind"), alarm="orange"),
         stat_panel("Steady", queries.watches_in("steady")),
-        stat_panel("Replays", queries.spent("replies + errors")),
-        stat_panel("Tokens", queries.spent("input_tokens + output_tokens")),
-        stat_panel("Replay cost, if known", queries.spent("usd"), "currencyUSD"),
+        stat_panel("Replays", queries.total("replies + errors", "lane = 'replay'")),
+        stat_panel("Tokens", queries.total("input_tokens + output_tokens")),
+        stat_panel("Cost, if known", queries.total("usd"), "currencyUSD"),
         table_panel("Watches", queries.FLEET, height=11),
         table_panel("Incidents and notices", queries.incidents()),
         *(

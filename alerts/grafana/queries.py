@@ -11,6 +11,7 @@ WHERE route = ${route:sqlstring} AND model = ${model:sqlstring} ORDER BY 2"""
 
 # Every UTC day that the range touches, so that a range of a few hours still has its day.
 _DAYS = "day > $__timeFrom()::timestamptz - interval '24 hours' AND day < $__timeTo()"
+_PAID = "lane <> 'live'"  # Replays, the tripwire and the judge.
 _WATCH_COLUMNS = 'route AS "Route", model AS "Model", watch_id AS "Watch"'
 _NAMED = "JOIN (SELECT id AS watch_id, route, model FROM report_watches) names USING (watch_id)"
 _LATEST_WEEK = """ended_at = (SELECT max(ended_at) FROM report_weeks
@@ -32,8 +33,8 @@ def watches_in(*states: str) -> str:
     return f'SELECT count(*) AS "Watches" FROM report_watches WHERE state IN ({listed})'
 
 
-def spent(amount: str) -> str:
-    return f"SELECT sum({amount}) AS \"Total\" FROM report_days WHERE lane = 'replay' AND {_DAYS}"
+def total(amount: str, lanes: str = _PAID) -> str:
+    return f'SELECT sum({amount}) AS "Total" FROM report_days WHERE {lanes} AND {_DAYS}'
 
 
 FLEET = f"""SELECT route AS "Route", model AS "Model", id AS "Watch", state AS "State",
@@ -150,10 +151,12 @@ FROM (
 ) buckets {_NAMED} GROUP BY 1, 2, 3 ORDER BY 1, 2"""
 
 
-COSTS = f"""SELECT {_WATCH_COLUMNS}, sum(replies) AS "Replies", sum(errors) AS "Errors",
+COSTS = f"""SELECT {_WATCH_COLUMNS},
+  CASE lane WHEN 'replay' THEN 'replays' ELSE lane || ', for all its routes' END AS "Calls",
+  sum(replies) AS "Replies", sum(errors) AS "Errors",
   sum(input_tokens) AS "Tokens in", sum(output_tokens) AS "Tokens out",
   CASE WHEN sum(unpriced) = 0 THEN sum(usd) END AS "Cost"
-FROM report_days {_NAMED} WHERE lane = 'replay' AND {_DAYS} GROUP BY 1, 2, 3 ORDER BY 6 DESC, 1"""
+FROM report_days {_NAMED} WHERE {_PAID} AND {_DAYS} GROUP BY 1, 2, 3, 4 ORDER BY 7 DESC, 1"""
 
 WEEK_METRICS = f"""SELECT {_WATCH_COLUMNS}, status AS "State", metric AS "Metric", level AS "This week",
   last_week AS "Against last week", baseline AS "Against first baseline", replies AS "Replies",

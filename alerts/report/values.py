@@ -116,6 +116,7 @@ class Report:
     made_at: datetime
     watches: Sequence[WatchSummary]  # What needs attention comes first.
     metrics: Sequence[str]  # Those that any watch has.
+    spend: Spend  # Its tokens and dollars include the tripwire's and the judge's.
     comparisons: int  # How many were made, and corrected for.
     health_alerts: Sequence[str]
     not_watched: Sequence[str]  # What belongs to no watch.
@@ -131,15 +132,3 @@ class Report:
     @property
     def needing_attention(self) -> list[WatchSummary]:
         return [watch for watch in self.watches if watch.needs_attention]
-
-    @property
-    def spend(self) -> Spend:
-        spends = [watch.spend for watch in self.watches]
-        prices = [spend.usd for spend in spends if spend.usd is not None]
-        return Spend(
-            replays=sum(spend.replays for spend in spends),
-            errors=sum(spend.errors for spend in spends),
-            input_tokens=sum(spend.input_tokens for spend in spends),
-            output_tokens=sum(spend.output_tokens for spend in spends),
-            usd=sum(prices) if len(prices) == len(spends) else None,
-        )

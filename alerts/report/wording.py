@@ -127,4 +127,4 @@ def digest(report: Report) -> list[str]:
         lines.append(f"No longer watched, after a time with no traffic: {listing(retired, 10)}.")
     if partly := [watch.route for watch in report.active if watch.not_watched]:
         lines.append(f"Not fully watched: {listing(partly, 10)}.")
-    return [*lines, f"{count(report.spend.replays, 'replay')}: {cost(report.spend)}."]
+    return [*lines, f"{count(report.spend.replays, 'replay')}. Spent in all: {cost(report.spend)}."]

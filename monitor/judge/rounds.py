@@ -21,12 +21,14 @@ from monitor.judge.same_maker import family_warning
 from monitor.judge.trust import note_answers, vet
 from monitor.privacy.redactor import Redactor
 from monitor.probes.replays import ScoredReplay
+from monitor.replay.outcome import CallOutcome
 from monitor.replay.replayer import Replayer
 from monitor.routes.checks import QUESTIONED, Scorer
 from monitor.routes.permissions import may_judge
 from monitor.store.database import DatabaseError
 from monitor.store.leases import Lease, LeaseLost
 from monitor.store.tables import Probe, Watch
+from monitor.store.tallies import tally_overhead
 
 log = logging.getLogger(__name__)
 _warn_once = cache(log.warning)
@@ -56,6 +58,12 @@ class RoundJudge:
         replies = [replay for replay in replays if replay.card and replay.probe.watch_id in judged]
         if not replies:
             return 0
+        outcomes: list[CallOutcome] = []
+
+        def note(outcome: CallOutcome) -> None:
+            outcomes.append(outcome)
+            lease.note_progress()
+
         judge = Judge(
             self.config,
             self.replayer,
@@ -63,7 +71,7 @@ class RoundJudge:
             in_dollars=self.config.replay.budget.in_dollars,
             stop=self.stopping,
             loss_limit=loss_limit,
-            on_outcome=lambda _: lease.note_progress(),
+            on_outcome=note,
         )
         rulings = [Ruling()] * len(replies)
         try:
@@ -74,6 +82,8 @@ class RoundJudge:
         except Exception:  # The replays are paid for, and the rules have scored them.
             log.exception("the judge failed")
             self._note(judge, lease, failing=True)
+        with lease.write() as session:
+            tally_overhead(session, min(judged), "judge", outcomes, self.clock())
         chance = random.Random(sum(memory.sent for memory in memories.values()))
         for replay, ruling in zip(replies, rulings, strict=True):
             self._apply(replay, ruling, memories[replay.probe.id], chance)

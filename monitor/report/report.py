@@ -67,6 +67,7 @@ def gather(session: Session, config: Config, week: Week, now: datetime, note: st
         made_at=now,
         watches=watches,
         metrics=[name for name in REPORTED if name in measured],
+        spend=_spend(list(reader.metrics.totals.values())),
         comparisons=reader.metrics.comparisons,
         health_alerts=[alert.problem for alert in open_health_alerts(session)],
         not_watched=list(intake_limits(session)),
@@ -96,7 +97,7 @@ class _WeekReader:
         lane = self.metrics.lane(watch.id)
         slices = {kind: self._slices[watch.id, lane, kind] for kind in _KINDS}
         scored, logged = (self.metrics.totals.get((watch.id, name)) for name in (lane, "live"))
-        spend = _spend(self.metrics.totals.get((watch.id, "replay")))
+        spend = _spend([replayed] if (replayed := self.metrics.totals.get((watch.id, "replay"))) else [])
         errors = [row.name for row in self._slices[watch.id, "replay", "error"]]
         causes = [row.name for row in self._slices[watch.id, "replay", "cause"]]
         return WatchSummary(
@@ -167,11 +168,14 @@ def _spread(buckets: Sequence[Totals]) -> Spread | None:
     return Spread(*(means[bisect_left(ranks, share * ranks[-1])][0] for share in (0.1, 0.5, 0.9)))
 
 
-def _spend(total: Totals | None) -> Spend:
-    if total is None:
-        return Spend(0, 0, 0, 0, 0)
-    usd = None if total.unpriced else total.usd
-    return Spend(total.replies + total.errors, total.errors, total.input_tokens, total.output_tokens, usd)
+def _spend(totals: Sequence[Totals]) -> Spend:
+    return Spend(
+        replays=sum(row.replies + row.errors for row in totals if row.lane == "replay"),
+        errors=sum(row.errors for row in totals),
+        input_tokens=sum(row.input_tokens for row in totals),
+        output_tokens=sum(row.output_tokens for row in totals),
+        usd=None if any(row.unpriced for row in totals) else sum(row.usd for row in totals),
+    )
 
 
 def _review(session: Session) -> Review | None:

@@ -4,13 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from sqlalchemy import Index, Insert, Row, and_, func
 from sqlalchemy.orm import aliased
 from sqlmodel import Field, Session, SQLModel, col, delete, select
 
 from detectors.observation import LEARNT, RATES, Metric
+from monitor.providers.answer import Usage
 from monitor.store.database import upsert
 from monitor.store.tables import Probe, Replay, Watch
 
@@ -33,6 +34,13 @@ Amounts = dict[str, float]
 Rows = defaultdict[tuple[Any, ...], Counter[str]]
 
 _statements: dict[tuple[str, type[SQLModel]], Insert] = {}
+
+
+class BilledCall(Protocol):
+    @property
+    def usage(self) -> Usage | None: ...
+    @property
+    def cost(self) -> float | None: ...
 
 
 class Scores(SQLModel):
@@ -68,7 +76,7 @@ class UsageTally(Scores):
 
 class LaneTally(UsageTally):
     watch_id: int = Field(primary_key=True, foreign_key="watch.id", ondelete="CASCADE")
-    lane: str = Field(primary_key=True)
+    lane: str = Field(primary_key=True)  # `replay` or `live`; by day also `tripwire` and `judge`.
 
 
 class RoundTally(LaneTally, table=True):
@@ -149,6 +157,19 @@ def tally_logged(session: Session, watch_id: int, scorecards: Sequence["Scorecar
     for card in scorecards:
         additions.count(watch_id, at, _scores(card))
         additions.slice(watch_id, midnight(now), _reply_slices(card))
+    additions.save(session)
+
+
+def tally_overhead(
+    session: Session, watch_id: int, lane: str, calls: Sequence[BilledCall], now: datetime
+) -> None:
+    """Count what the tripwire or the judge has spent. They serve several watches: name any one of them."""
+    additions = _Additions(lane)
+    for call in calls:
+        if usage := call.usage:
+            tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
+            price = {"usd": call.cost or 0, "unpriced": int(call.cost is None)}
+            additions.rows[DayTally][watch_id, lane, midnight(now)].update({"replies": 1, **tokens, **price})
     additions.save(session)
 
 

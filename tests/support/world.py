@@ -16,10 +16,12 @@ from sqlmodel import select, update
 
 from monitor.config import load_config
 from monitor.daemon.daemon import Daemon
+from monitor.report.report import gather
 from monitor.store.database import open_store
 from monitor.store.incidents import Incident
 from monitor.store.leases import LeaseRow
 from monitor.store.panels import active_pools
+from monitor.store.weeks import Week
 from monitor.tools.status import status_rows
 from tests.support.forks import run_forked
 from tests.support.provider import Provider
@@ -184,6 +186,11 @@ class World:
         """By route, what `status` would show at the world's time."""
         with closing(open_store(load_config(self.config_path))) as store, store.read() as session:
             return {each.route: each for each in status_rows(session, self.now)}
+
+    def reported_spend(self):
+        config = load_config(self.config_path)
+        with closing(open_store(config)) as store, store.read() as session:
+            return gather(session, config, Week.up_to(self.now), self.now).spend
 
     def states(self):
         return {route: each.state for route, each in self.status().items()}

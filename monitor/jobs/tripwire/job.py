@@ -23,6 +23,7 @@ from monitor.store.incidents import open_regressions
 from monitor.store.leases import Lease
 from monitor.store.panels import active_watches, wake_pools
 from monitor.store.tables import Watch
+from monitor.store.tallies import tally_overhead
 from monitor.store.tripwires import Tripwire, all_tripwires
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,8 @@ class TripwireJob:
                     turn.sensor.forget_last_trips()
                 if turn.trip:
                     self._announce(session, turn, turn.trip, self.clock())
-                turn.row.sensor, turn.trip = turn.sensor.to_json(), None
+                tally_overhead(session, turn.busiest.id, "tripwire", turn.untallied, self.clock())
+                turn.row.sensor, turn.trip, turn.untallied = turn.sensor.to_json(), None, []
                 session.merge(turn.row)
 
     def _turns(self, session: Session) -> list[Turn]:
@@ -93,9 +95,8 @@ class TripwireJob:
         return True
 
     def _announce(self, session: Session, turn: Turn, trip: Change, now: datetime) -> None:
-        """An incident belongs to a watch, so the deployment's busiest one gets the notice."""
         turn.row.trip, turn.row.tripped_at = trip, now
-        busiest = max(turn.watches, key=lambda watch: watch.requests_per_day)
+        busiest = turn.busiest
         evidence = (
             f"The tripwire of this deployment tripped: {describe_trip(trip)}.",
             "This alone does not mean that replies got worse. Extra replays will test that.",

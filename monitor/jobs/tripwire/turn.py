@@ -30,12 +30,18 @@ class Turn:
     def __post_init__(self) -> None:
         self.sensor = Sensor.from_json(self.row.sensor)
         self.trip: Change | None = None
+        self.untallied: list[CallOutcome] = []
         self._due = self._failures = 0
         self._prompts: list[int] = []
 
     @property
     def call_cost(self) -> float:
         return self.row.spent / self.row.calls if self.row.calls else self.tariff.of_tiny_call()
+
+    @property
+    def busiest(self) -> Watch:
+        """Incidents and tallies belong to a watch, so this one stands for the deployment."""
+        return max(self.watches, key=lambda watch: watch.requests_per_day)
 
     def begin(self, settings: Settings, daily_share: float, now: datetime) -> None:
         cycles, affordable = 1.0, float("inf")
@@ -57,6 +63,7 @@ class Turn:
     def take(self, outcomes: list[CallOutcome], now: datetime) -> None:
         """In the order of `next_requests`."""
         method = self.sensor.method
+        self.untallied += outcomes
         for prompt, outcome in zip(self._prompts, outcomes, strict=True):
             if outcome.answer or outcome.lost:
                 spent = outcome.lost + outcome.spent(self.tariff.in_dollars)

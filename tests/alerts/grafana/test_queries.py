@@ -6,7 +6,10 @@ from scipy.stats import binomtest
 
 from detectors.observation import Metric
 from monitor.jobs.publish.job import PublishJob
+from monitor.providers.answer import Usage
+from monitor.replay.outcome import CallOutcome
 from monitor.store.leases import Leases
+from monitor.store.tallies import tally_overhead
 from tests.support.grafana import expand, reader, shipped_queries
 from tests.support.history import DAY, FENCED, GOOD, HOUR, MONDAY, History
 
@@ -59,8 +62,8 @@ EXPECTED = {
     ("fleet", "Thin or blind"): (totals, [1]),
     ("fleet", "Steady"): (totals, [1]),
     ("fleet", "Replays"): (totals, [280]),
-    ("fleet", "Tokens"): (totals, [70_000]),
-    ("fleet", "Replay cost, if known"): (totals, [approx(0.28)]),
+    ("fleet", "Tokens"): (totals, [70_024]),
+    ("fleet", "Cost, if known"): (totals, [approx(0.29)]),
     ("fleet", "Watches"): (
         lambda rows: cells(rows, "Route", "State", "Format", "Shape", "Answers", "Billed output", "Replays"),
         [
@@ -132,8 +135,8 @@ EXPECTED = {
     ("weekly", "Length in characters"): medians(len(GOOD), len(FENCED)),
     ("weekly", "Response time in milliseconds"): medians(800, 800),
     ("weekly", "Tokens and cost"): (
-        lambda rows: cells(rows, "Tokens in", "Cost"),
-        [(28_000, approx(0.14))] * 2,
+        lambda rows: cells(rows, "Calls", "Tokens in", "Cost"),
+        [("replays", 28_000, approx(0.14))] * 2 + [("tripwire, for all its routes", 20, approx(0.01))],
     ),
     ("weekly", "Versions and parameters"): versions(280),
 }
@@ -151,6 +154,9 @@ def connection(postgres, tmp_path_factory):
         history.notice(broken, ONSET, Metric.LATENCY, 800, 2400)
         history.replay(history.watch("calm", start), start, MONDAY, lambda *_: GOOD, 12 * HOUR)
         history.watch("rare", start, state="thin", note="too few replays")
+        with history.store.write() as session:
+            tiny_call = CallOutcome(ONSET, usage=Usage(20, 4), cost=0.01)
+            tally_overhead(session, broken.id, "tripwire", [tiny_call], ONSET)
         with Leases(history.store).take("publish") as lease:
             PublishJob(history.config, lambda: MONDAY + 9 * HOUR).run(lease)
     with reader(url) as connection:

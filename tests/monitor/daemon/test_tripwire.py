@@ -132,6 +132,9 @@ def test_all_tripwires_together_keep_to_a_tenth_of_the_budget(world):
     assert (1800 < sum(spent) <= 2000, min(spent) > 800) == (True, True)
     replayed = sum(replay.input_tokens + replay.output_tokens for replay in world.rows(Replay))
     assert world.rows(Spending)[0].amount == sum(spent) + replayed
+    spend = world.reported_spend()
+    assert spend.input_tokens + spend.output_tokens == sum(spent) + replayed
+    assert spend.replays == len(world.rows(Replay))
 
 
 @pytest.mark.parametrize(

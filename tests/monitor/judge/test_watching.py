@@ -42,6 +42,8 @@ def test_questions_are_written_once_a_probe_and_the_judge_spends_from_the_daily_
     assert {replay.judged for replay in replays} == {0, 1}
     on_replays = sum(replay.input_tokens + replay.output_tokens for replay in replays)
     assert sum(day.amount for day in judged.rows(Spending)) > 1.5 * on_replays
+    spend = judged.reported_spend()
+    assert spend.input_tokens + spend.output_tokens == sum(day.amount for day in judged.rows(Spending))
 
 
 def test_a_drop_that_only_the_judge_can_see_pages(judged):
