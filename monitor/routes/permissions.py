@@ -104,5 +104,7 @@ def _fits(found: object, patterns: tuple[str, ...]) -> bool:
     values = found if isinstance(found, list) else [found]
     texts = [str(value).strip().casefold() for value in values if value is not None]
     return any(
-        _TRUTH.get(text) == pattern or fnmatchcase(text, pattern) for text in texts for pattern in patterns
+        pattern in (text, _TRUTH.get(text)) or fnmatchcase(text, pattern)
+        for text in texts
+        for pattern in patterns
     )

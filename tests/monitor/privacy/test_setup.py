@@ -64,10 +64,13 @@ def test_a_hash_depends_on_both_key_and_text():
         (None, {"consent": True}, False),
         ("support", {"consent": True, "tenant": ["globex", "ACME"]}, False),
         ("support", {"consent": True, "tenant": 42}, False),
+        ("support", {"consent": True, "tenant": "Initech [EU]"}, False),
     ],
 )
 def test_a_record_must_match_every_include_and_no_exclude(route, record, expected):
-    rules = privacy(include={"route": "support*", "consent": True}, exclude={"tenant": ["acme", 42]})
+    rules = privacy(
+        include={"route": "support*", "consent": True}, exclude={"tenant": ["acme", 42, "Initech [EU]"]}
+    )
     assert may_read(SimpleNamespace(privacy=rules), SimpleNamespace(route=route, record=record)) is expected
 
 
