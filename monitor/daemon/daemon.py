@@ -8,7 +8,7 @@ import logging
 import threading
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -98,14 +98,18 @@ class Daemon:
 
     def serve(self) -> None:
         """Until asked to stop."""
+        start = cache(self._start_schedule)  # Pages and rounds need not wait for the first panels.
         # Unguarded, so that a wrong source stops the start.
-        self._worker.run("intake", self._jobs.intake.run_if_due)
-        for period, work in self.schedule():
-            self._every(period, work)
-        log.info("running")
+        self._worker.run("intake", partial(self._jobs.intake.run_if_due, once_scored=start))
+        start()
         while not self.stopping.wait(1):
             self._follow_clock()
         log.info("stopping")
+
+    def _start_schedule(self) -> None:
+        for period, work in self.schedule():
+            self._every(period, work)
+        log.info("running")
 
     def _deliver(self) -> None:
         if self._jobs.notify.is_due(self.store):

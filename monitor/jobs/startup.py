@@ -21,7 +21,7 @@ from monitor.routes.permissions import may_store, route_patterns
 from monitor.routes.replayable import Allowed
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import count_skips
-from monitor.routes.streams import Entry, Stream, WatchKey
+from monitor.routes.streams import Entry, Stream, WatchKey, key_of
 from monitor.store.erased import add_probes
 from monitor.store.leases import Lease
 from monitor.store.panels import active_watches, blank_probes, panels, wake_pools
@@ -53,11 +53,11 @@ class StartupJob:
             share_labels(session, config, self.labels, now)
             follow_endpoints(session, config)
             roster = Roster(session, config, now)
-            pins = {roster.enrol(stream).id: stream for stream in roster.place(pinned)}
+            pins = {key_of(roster.enrol(stream)): stream for stream in roster.place(pinned)}
             name_models(session, shown)
             watches = active_watches(session)
         for watch in watches:
-            self._pin(lease, watch, pins.get(watch.id))
+            self._pin(lease, watch, pins.get(key_of(watch)))
         with lease.write() as session:  # So that each watch's state follows the config at once.
             wake_pools(session, {watch.pool_id for watch in watches}, now)
 

@@ -1,6 +1,6 @@
 """Which routes are watched: the busiest first, up to the cap, until they go quiet."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -32,6 +32,10 @@ class Roster:
         self._config = config
         self._now = now
         self._all = {key_of(watch): watch for watch in session.exec(select(Watch).order_by(col(Watch.id)))}
+        self._woken: set[int] = set()
+        self._pool_sizes: defaultdict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+        for key, watch in self._all.items():
+            self._pool_sizes[key.endpoint, key.model][watch.pool_id] += 1
 
     @property
     def active(self) -> dict[WatchKey, Watch]:
@@ -76,21 +80,23 @@ class Roster:
         return dict(sorted(waiting.items(), key=lambda item: -item[1].sampled)[:_MOST_WAITING])
 
     def enrol(self, stream: Stream) -> Watch:
+        """A new watch has no id until the session is flushed."""
         key, served = stream.key, Served.of(stream.entries[-1].exchange)
         if key not in self._all:
             self._all[key] = Watch(
                 **key._asdict(),
-                pool_id=self._pool_with_room(key),
+                pool_id=self._join_pool(key),
                 first_seen_at=self._now,
                 last_seen_at=self._now,
             )
             self._session.add(self._all[key])
-            self._session.flush()
         watch = self._all[key]
         if watch.retired_at or not watch.stale_at:
             watch.stale_at = expect_round(self._now, self._config.replay.every)
             watch.sqlmodel_update(at_start()._asdict())
-            wake_pools(self._session, [watch.pool_id], self._now)
+            if watch.pool_id not in self._woken:
+                self._woken.add(watch.pool_id)
+                wake_pools(self._session, [watch.pool_id], self._now)
         watch.alias, watch.vendor = deciding_alias(self._config, served) or watch.alias, served.vendor
         watch.retired_at, watch.last_seen_at = None, self._now
         return watch
@@ -127,14 +133,12 @@ class Roster:
         watches = (watch for watch in self.active.values() if watch.id not in in_incident)
         return [watch for watch in watches if not self._config.route(watch.route).pinned]
 
-    def _pool_with_room(self, key: WatchKey) -> int:
-        deployment = (key.endpoint, key.model)
-        sizes = Counter(
-            watch.pool_id for watch in self._all.values() if (watch.endpoint, watch.model) == deployment
-        )
-        if roomy := [pool for pool, size in sizes.items() if size < POOL_SIZE]:
-            return roomy[0]
-        pool = Pool(endpoint=key.endpoint, model=key.model, due_at=self._now)
-        self._session.add(pool)
-        self._session.flush()
-        return pool.id
+    def _join_pool(self, key: WatchKey) -> int:
+        """The deployment's first pool with room, or a new one."""
+        sizes = self._pool_sizes[key.endpoint, key.model]
+        if (id := next((pool for pool, size in sizes.items() if size < POOL_SIZE), None)) is None:
+            self._session.add(pool := Pool(endpoint=key.endpoint, model=key.model, due_at=self._now))
+            self._session.flush()
+            id = pool.id
+        sizes[id] += 1
+        return id

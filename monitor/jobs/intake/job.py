@@ -3,15 +3,17 @@
 import logging
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import chain
 
+from detectors.conversation import JsonObject
 from monitor.clock import Clock
 from monitor.config import Config
 from monitor.errors import UserError
 from monitor.jobs.intake.live import LiveScorer
-from monitor.jobs.intake.panels import PanelFiller
+from monitor.jobs.intake.panels import NewProbes, PanelFiller
 from monitor.jobs.intake.switches import SwitchFollower
 from monitor.logs.exchange import Exchange
 from monitor.logs.files.reader import nothing_readable
@@ -20,6 +22,7 @@ from monitor.logs.kafka.source import KafkaSource
 from monitor.logs.reasons import unreadable
 from monitor.replay.replicas import ResponseIds
 from monitor.routes.checks import Scorer
+from monitor.routes.router import Router
 from monitor.routes.safe_names import SafeNames
 from monitor.routes.streams import Stream, WatchKey, sort_traffic
 from monitor.store.checkpoints import load_checkpoint, save_checkpoint
@@ -35,6 +38,9 @@ from monitor.watches.roster import Roster
 
 log = logging.getLogger(__name__)
 
+# Where a sample began whose panels are still being filled. After a stop, they are filled from there again.
+_UNFILLED = "unfilled"
+
 
 @dataclass(frozen=True)
 class IntakeJob:
@@ -49,27 +55,29 @@ class IntakeJob:
     clock: Clock
     stopping: threading.Event
 
-    def run(self, lease: Lease) -> None:
+    def run(self, lease: Lease, once_scored: Callable[[], object] = lambda: None) -> None:
+        """`once_scored` is called when the sample's scores are saved. Many new panels take longer."""
         now = self.clock()
         try:
-            self._take_sample(lease, now)
+            self._take_sample(lease, now, once_scored)
         except (LeaseLost, DatabaseError):
             raise
         except Exception as error:
             _note_failure(lease, error, now)
 
-    def run_if_due(self, lease: Lease) -> None:
+    def run_if_due(self, lease: Lease, once_scored: Callable[[], object] = lambda: None) -> None:
         """Every replica asks, and the first to find the sample due takes it."""
         with lease.store.read() as session:
             last = IntakeState.load(session).tried_at
         if last is None or abs(self.clock() - last) >= self.config.source.every * 0.9:
-            self.run(lease)
+            self.run(lease, once_scored)
 
-    def _take_sample(self, lease: Lease, now: datetime) -> None:
+    def _take_sample(self, lease: Lease, now: datetime, once_scored: Callable[[], object]) -> None:
         with lease.store.read() as session:
             state = IntakeState.load(session)
             router = self.labels.router(load_checkpoint(session, "router"))
             erased = Erased.load(session, self.key)
+            unfilled = load_checkpoint(session, _UNFILLED)
         sample = self.source.sample(state.position)
         read, unread = sample.exchanges_and_skips()
         if state.sampled_at is None and not read and unreadable(unread):
@@ -87,9 +95,8 @@ class IntakeJob:
             live.append(self.live.follow(watches[stream.key], stream, now))
         news = switches.follow({result.watch.id: result.scorecards for result in live})
         urgent = {result.watch.id for result in live if result.urgent} | news.urgent
-        probes, unredacted, replaced = self.filler.new_probes(
-            lease.store, watches, streams, news.handovers, urgent, now
-        )
+        batches = self.filler.new_probes(lease.store, watches, streams, news.handovers, urgent, now)
+        probes, unredacted, replaced, is_last = next(batches)
         if self.stopping.is_set():
             return  # The position stays, so the next start reads these records again.
         skipped = unread + Counter(own_replay=len(read) - len(exchanges)) + unsorted + unredacted
@@ -105,12 +112,40 @@ class IntakeJob:
                 session.add_all(result.events)
                 tally_logged(session, result.watch.id, result.scorecards, now)
             wake_pools(session, {watch.pool_id for watch in watches.values() if watch.id in urgent}, now)
+            if not (is_last or unfilled):
+                save_checkpoint(session, _UNFILLED, {"position": state.position})
             state.follow_format(exchanges, skipped)
             state.advance(sample.position, skipped, now)
             state.save(session)
             save_checkpoint(session, "router", router.state())
         facts = {"records": len(sample.calls), "skipped": dict(skipped), "new_probes": len(probes)}
         log.log(logging.INFO if sample.calls else logging.DEBUG, "intake", extra=facts)
+        once_scored()
+        if unfilled:
+            again = self._streams_since(unfilled["position"], self.labels.router(router.state()), erased)
+            batches = chain(batches, self.filler.new_probes(lease.store, watches, again, {}, (), now))
+        if unfilled or not is_last:
+            self._fill_panels(lease, batches, watches.values())
+
+    def _streams_since(self, position: JsonObject, router: Router, erased: Erased) -> list[Stream]:
+        read, _ = self.source.sample(position).exchanges_and_skips()
+        return sort_traffic(self._without_own_replays(read), self.config, router, self.scorer, erased)[0]
+
+    def _fill_panels(self, lease: Lease, batches: Iterable[NewProbes], watches: Collection[Watch]) -> None:
+        for probes, unredacted, *_ in batches:
+            if self.stopping.is_set():
+                return
+            filled = {probe.watch_id for probe in probes}
+            with lease.write() as session:
+                session.add_all(watches)
+                add_probes(session, probes)
+                wake_pools(session, {watch.pool_id for watch in watches if watch.id in filled}, self.clock())
+                state = IntakeState.load(session)
+                state.skipped = dict(unredacted + Counter(state.skipped))
+                state.save(session)
+            log.info("panels", extra={"new_probes": len(probes)})
+        with lease.write() as session:
+            save_checkpoint(session, _UNFILLED, {})
 
     def _without_own_replays(self, exchanges: list[Exchange]) -> list[Exchange]:
         self.own_replies.sync()

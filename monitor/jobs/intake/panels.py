@@ -24,6 +24,7 @@ from monitor.store.database import Store
 from monitor.store.panels import panels, whole_probes
 from monitor.store.tables import Probe, Watch
 
+BATCH = 200  # Probes. Redacting them takes a few seconds, which is as long as scores should wait.
 _COSTED = 50  # Requests from which a new watch's cost per replay is estimated.
 _EDITS_SHOWN, _EACH_EDIT = 3, 2  # It takes two probes to tell a template from what is filled into it.
 
@@ -32,6 +33,7 @@ class NewProbes(NamedTuple):
     probes: list[Probe]
     unredacted: Counter[str]
     replaced: list[int]  # The probes that make way for an inherited panel.
+    is_last: bool
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ class PanelFiller:
         handovers: Mapping[int, Handover],
         alarmed: Collection[int],
         now: datetime,
-    ) -> NewProbes:
-        """Each watch's cost is brought up to date too."""
+    ) -> Iterator[NewProbes]:
+        """In batches, the first with all inherited panels. Each watch's cost is brought up to date too."""
         with store.read() as session:
             held = panels(session, [watch.id for watch in watches.values()])
         usable = []
@@ -64,7 +66,11 @@ class PanelFiller:
         shares = self.tariffs.allocation(watches.values()).shares
         made: list[Probe | Skip] = []
         replaced: list[int] = []
+        usable.sort(key=lambda pair: (pair[0].id not in handovers, not held[pair[0].id]))
         for watch, stream in usable:
+            if len(made) >= BATCH and watch.id not in handovers:
+                yield NewProbes(*count_skips(made), replaced, is_last=False)
+                made, replaced = [], []
             panel, size = held[watch.id], shares[watch.id].panel_size
             new: list[Probe | Skip] = []
             if watch.id in handovers and watch.state != "incident":
@@ -77,7 +83,7 @@ class PanelFiller:
             if skipped and not (probes or panel):
                 watch.unreplayable = next(iter(skipped))
             made += new
-        return NewProbes(*count_skips(made), replaced)
+        yield NewProbes(*count_skips(made), replaced, is_last=True)
 
     def _top_up(
         self, watch: Watch, panel: Sequence[Probe], stream: Stream, size: int, alarmed: bool, now: datetime

@@ -118,8 +118,8 @@ class SwitchFollower:
         since = traffic[traffic.index(key) :]
         others = [
             other
-            for other in self._watches.values()
-            if other.route == key.route and other.model != key.model
+            for (route, _, model), other in self._watches.items()
+            if route == key.route and model != key.model
             if self._requests_before(other, key) >= SWITCH_REQUESTS
         ]
         seen_at = {other.id: self._seen_at.get(key_of(other)) for other in others}

@@ -51,9 +51,9 @@ def test_an_erasure_during_an_intake_holds(either_world, monkeypatch):
     world, make = either_world, PanelFiller.new_probes
 
     def erase_meanwhile(*arguments):
-        made = make(*arguments)
+        [made] = make(*arguments)
         assert (len(made.probes), world.command("erase", "--user", "u-1").returncode) == (2, 0)
-        return made
+        yield made
 
     monkeypatch.setattr(PanelFiller, "new_probes", erase_meanwhile)
     world.write(zebra(world, user="u-1"), world.record())

@@ -4,7 +4,9 @@ import json
 from collections import Counter
 from datetime import timedelta
 
+from monitor.jobs.intake import panels
 from monitor.store.tables import Event, Probe, Replay, Watch
+from monitor.store.tallies import DayTally
 from tests.support.provider import Say
 from tests.support.world import GOOD, ITEMS, SYSTEM
 
@@ -145,3 +147,24 @@ def test_a_cache_is_noticed_from_one_run_to_the_next(world):
     failures = [replay.failure for replay in world.rows(Replay)]
     assert failures.count(None) == 8
     assert failures.count("cached") >= 8
+
+
+def test_many_new_panels_are_filled_after_the_scores_and_across_a_stop(either_world, monkeypatch):
+    def logged():
+        return sum(tally.replies for tally in world.rows(DayTally, DayTally.lane == "live"))
+
+    world = either_world
+    monkeypatch.setattr(panels, "BATCH", 8)
+    for number in range(4):
+        world.traffic(route=f"route-{number}")
+    with world.daemon() as daemon:
+        monkeypatch.setattr(daemon, "_start_schedule", daemon.stopping.set)
+        daemon.serve()
+    assert (len(world.rows(Watch)), len(world.rows(Probe))) == (4, 8)
+    assert logged() == 80
+
+    world.run(1)
+
+    assert Counter(probe.watch_id for probe in world.rows(Probe)) == {w.id: 8 for w in world.rows(Watch)}
+    assert logged() == 80
+    assert not world.slack.posts
