@@ -6,7 +6,7 @@ from statistics import median
 
 from benchmarks.tables import header, row
 from detectors.policy.settings import Settings
-from detectors.policy.simulation.forecast import Drop, simulated_delays
+from detectors.policy.simulation.forecast import Drop, Forecast
 from detectors.policy.simulation.route import SimulatedRoute
 from detectors.policy.thresholds import RESERVE
 from detectors.policy.time_to_page import HORIZON
@@ -23,7 +23,7 @@ def ratios(daily: int, traffic: int, pass_rate: float) -> list[float]:
     routes = [SimulatedRoute(f"d{number}", **route) for number in range(WATCHES)]
     drops = list(map(Drop, DROPS))
     pairs = zip(
-        delays(routes, [0], settings, drops), simulated_delays(routes, [0], settings, drops), strict=True
+        delays(routes, [0], settings, drops), map(Forecast(routes, [0], settings).delay, drops), strict=True
     )
     return [min(ours, HORIZON) / min(real, HORIZON) for ours, real in pairs if min(ours, real) < math.inf]
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 
 from detectors.checks import score
 from detectors.observation import MEANINGS, Metric
 from detectors.policy.budget import Allocation, Share, most_daily_replays
 from detectors.policy.pool import POOL_SIZE
 from detectors.policy.settings import DAY, Settings
-from detectors.policy.simulation.forecast import Drop, simulated_delays
+from detectors.policy.simulation.forecast import Drop, Forecast
 from detectors.policy.simulation.route import SimulatedRoute, allocation_of
 from detectors.policy.thresholds import FLOOR_CALM, RESERVE, SURGE_ROUNDS_PER_CYCLE, WARM_REPLIES
 from detectors.policy.time_to_page import HORIZON, Coverage, delay
@@ -25,6 +26,7 @@ from monitor.judge.grader import JudgeGrader
 from monitor.probes.costs import Tariff
 from monitor.routes.streams import Stream, WatchKey
 from monitor.store.intake import IntakeState
+from monitor.tools.cores import SECONDS_ALONE, on_every_core
 
 ASSUMED_REQUESTS_PER_DAY = 10_000
 _SHORTEST_SPAN = timedelta(seconds=2)
@@ -122,7 +124,10 @@ def delays(
 ) -> list[float]:
     """Seconds to a page. For one watch this is the figure that `status` gives, once its baseline is deep."""
     if len(hit) > 1:
-        return simulated_delays(routes, hit, settings, drops, limit)
+        simulate = partial(Forecast(routes, hit, settings).delay, limit=limit)
+        # A large drop is quick to simulate, so the slow ones are left for when all cores work.
+        found = dict(on_every_core(simulate, sorted(drops, reverse=True), lambda _: SECONDS_ALONE))
+        return [found[drop] for drop in drops]
     route, allocation = routes[hit[0]], allocation_of(routes, settings)
     share = allocation.shares[hit[0]]
     daily = share.per_cycle * settings.cycles_per_day * _granted(allocation, settings)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 from detectors.findings import Change
@@ -16,6 +16,7 @@ from detectors.policy.thresholds import WARM_REPLIES
 from detectors.policy.time_to_page import HORIZON, SETTLED_DAYS
 
 RUNS = 5
+_CLOSE = 1.3  # The ratio within which two delays count as the same.
 _ENOUGH_BASELINE = 3000  # Replies. More would add little but simulation time.
 _LOG_BASELINE = 12  # Intakes.
 _LOGGED_PER_INTAKE = 500  # At most, over the routes that are simulated.
@@ -27,21 +28,23 @@ class Drop(NamedTuple):
     trips_after: float = math.inf  # Seconds, if the tripwire sees the change too.
 
 
-def simulated_delays(
-    routes: Sequence[SimulatedRoute],
-    hit: Sequence[int],
-    settings: Settings,
-    drops: Sequence[Drop],
-    limit: float = HORIZON,
-) -> list[float]:
-    """For each drop on the routes `hit`, the median seconds to the first page; infinite if past `limit`."""
-    times: list[list[float]] = [[] for _ in drops]
-    for seed in range(RUNS):
-        warm = _warmed(routes, hit, settings, seed)
-        for drop, found in zip(drops, times, strict=True):
-            outvoted = found.count(math.inf) > RUNS // 2
-            found.append(math.inf if outvoted else _delay(deepcopy(warm), hit, drop, limit))
-    return [median(found) for found in times]
+class Forecast:
+    """For drops on the routes `hit`."""
+
+    def __init__(self, routes: Sequence[SimulatedRoute], hit: Sequence[int], settings: Settings) -> None:
+        self._hit = hit
+        self._daemons = [_warmed(routes, hit, settings, seed) for seed in range(RUNS)]
+
+    def delay(self, drop: Drop, limit: float = HORIZON) -> float:
+        """The median seconds to the first page; infinite if past `limit`."""
+        times: list[float] = []
+        for daemon in self._daemons:
+            times.append(_delay(deepcopy(daemon), self._hit, drop, limit))
+            # The median lies within any majority, so one that agrees makes the other runs needless.
+            majorities = zip(ranked := sorted(times), ranked[RUNS // 2 :], strict=False)
+            if close := next((pair for pair in majorities if pair[1] <= _CLOSE * pair[0]), None):
+                return fmean(close)
+        return median(times)
 
 
 def _warmed(
