@@ -33,7 +33,7 @@ test: install
 PLAIN := false_pages paging_causes paging paging_replies estimates tripwire guarantee round_trip.report formats \
 	litellm_proxy oncall reports intake daemon llama redacted_prompts
 USE_DATA := race backtest checks rehearse compare judge redaction commands
-NEED_DATA := answers real_routes tripwire_llama
+NEED_DATA := answers real_routes tripwire_llama starts
 BENCHMARKS := $(PLAIN) $(USE_DATA) $(if $(DATA),$(NEED_DATA))
 
 # One that fails does not cost the others their hours.

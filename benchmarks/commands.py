@@ -1,59 +1,65 @@
-"""Every command and the Python API, on a small input and on one ten times as large.
+"""Every command and the Python API, on three kinds of log, each small and ten times as large.
 
-python -m benchmarks.commands    (the prompts are the model-written ones in benchmarks/data)
+python -m benchmarks.commands [DATA_FOLDER]    (without it, only short prompts)
 """
 
-import itertools
-import json
 import random
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
+from benchmarks.logs import agent_records, long_prompts, short_prompts
+from benchmarks.tables import header, row
 from detectors import PairedDetector
 from tests.support.world import DRIFTPANEL, World
 
-SIZES = (2_000, 20_000)
-RECORDS_A_ROUTE = 400
-DATA = Path(__file__).with_name("data")
 # A child's peak memory starts at its parent's, so each command is started from a small process.
 METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+import resource, subprocess, sys, time
+start = time.monotonic()
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
+print(used.ru_utime + used.ru_stime, time.monotonic() - start, used.ru_maxrss / 1000)
+sys.exit(status not in (0, 1))  # 1 is a finding.
 """
 
 
-def write_log(world, records):
-    """Realistic prompts, each made unique, so that no cache of whole requests helps."""
-    cases = [json.loads(line) for line in (DATA / "prompts-a.jsonl").read_text().splitlines()]
-    cases = [case for case in cases if isinstance(case["good"], str)]
-    for number, case in zip(range(records), itertools.cycle(cases)):
-        *earlier, last = case["request"]["messages"]
-        record = world.record(route=f"route-{number % (records // RECORDS_A_ROUTE)}", reply=case["good"])
-        record["request"]["messages"] = [
-            *earlier,
-            last | {"content": f"{last['content']}\n(Ticket {number})"},
-        ]
-        world.write(record)
+class Cost(NamedTuple):
+    cpu: float
+    seconds: float
+    megabytes: float
 
 
-def measure(*words):
-    """CPU-seconds and peak megabytes."""
+def measure(*words, **options):
     command = [sys.executable, "-S", "-c", METER, DRIFTPANEL, *map(str, words)]
-    return tuple(map(float, subprocess.run(command, check=True, capture_output=True).stdout.split()))
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
+
+
+@contextmanager
+def world_with(log, records):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        pytest.MonkeyPatch.context() as patch,
+        closing(World(Path(folder), patch)) as world,
+    ):
+        world.write(*islice(log(world), records))
+        yield world
 
 
 def commands(world):
     config = ("-c", world.config_path)
     return {
-        "--help": ["--help"],
         "score": ["score", world.log, "--json"],
         "backtest": ["backtest", world.log],
         "redact": ["redact", world.log],
@@ -73,6 +79,15 @@ def commands(world):
     }
 
 
+def costs(log, records):
+    with world_with(log, records) as world:
+        world.configure(
+            privacy={"share_examples": "*"},  # For `review --export`.
+            replay={"budget": {"tokens_per_day": 10**9}},
+        )
+        return {name: measure(*words) for name, words in commands(world).items()}
+
+
 def paired_detector(replays):
     rng, detector = random.Random(0), PairedDetector(kind="reply")
     words = [f"word{number}" for number in range(500)]
@@ -83,26 +98,22 @@ def paired_detector(replays):
     return time.process_time() - start
 
 
-def main():
-    results = []
-    for records in SIZES:
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            pytest.MonkeyPatch.context() as patch,
-            closing(World(Path(folder), patch)) as world,
-        ):
-            write_log(world, records)
-            world.configure(privacy={"share_examples": "*"})  # For `review --export`.
-            results.append({name: measure(*words) for name, words in commands(world).items()})
-    print(f"| CPU-seconds (peak MB) | {SIZES[0]:,} records | {SIZES[1]:,} records | ratio |")
-    print("| --- | --- | --- | --- |")
-    for name in results[0]:
-        (small, small_mb), (large, large_mb) = (result[name] for result in results)
-        costs = f"{small:.2f} ({small_mb:.0f}) | {large:.2f} ({large_mb:.0f})"
-        print(f"| `{name}` | {costs} | {large / small:.1f} |")
-    small, large = map(paired_detector, SIZES)
-    print(f"| `PairedDetector`, as many replays | {small:.2f} | {large:.2f} | {large / small:.1f} |")
+def growth(small, large):
+    return f"{small:.1f}, {large:.1f} (×{large / small:.1f})"
+
+
+def main(data):
+    logs = {"short prompts": (short_prompts, 2_000)}
+    if data:
+        logs["long prompts"] = partial(long_prompts, data=data), 200
+        logs["100-turn records"] = partial(agent_records, data=data), 30
+    results = [(costs(log, size), costs(log, 10 * size)) for log, size in logs.values()]
+    header("CPU-seconds", *(f"{size:,} and {10 * size:,} {name}" for name, (_, size) in logs.items()), "MB")
+    for name in results[0][0]:
+        cells = (growth(small[name].cpu, large[name].cpu) for small, large in results)
+        row(f"`{name}`", *cells, f"{max(large[name].megabytes for _, large in results):.0f}")
+    print("\n`PairedDetector` on 2,000 and 20,000 replays:", growth(*map(paired_detector, (2_000, 20_000))))
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)
