@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from detectors.checks.parsing import Mark, ParsedReply
@@ -12,6 +11,7 @@ from detectors.checks.parsing.code import QUERY_PREFIX
 from detectors.checks.parsing.parts import FIXED_FIELDS, FIXED_KINDS, LOOSE_FIELDS, PAIRED_BY, holds_free_text
 from detectors.checks.scorecard import Scorecard
 from detectors.conversation import Prompt
+from detectors.names import is_named
 
 _WORD = re.compile(r"[^\s\u3040-\u9fff]{1,60}|\S{1,4}")
 _LETTERS = re.compile(r"[^\W\d]{2,}")
@@ -68,7 +68,7 @@ class TraitMaker:
         return name if name in FIXED_FIELDS else self.conceal(name)
 
     def mutes(self, name: str) -> bool:
-        return bool(self.muted) and any(name == each or fnmatchcase(name, each) for each in self.muted)
+        return bool(self.muted) and is_named(name, self.muted)
 
     def _hashed(self, name: str, entries: list[str]) -> str:
         if not entries:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import yaml
 from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
+from detectors.names import is_named
 from detectors.policy.settings import DAY, Settings
 from monitor.config.base import EnvName, LocalPath, Section, is_pattern
 from monitor.config.compare import CompareConfig
@@ -97,7 +98,7 @@ class Config(Section):
         """Each setting comes from the first entry that gives it. `numbers_only` holds if any sets it."""
         entries = [self.routes[key] for key in reversed(self.entries_for(name))]
         settings = {key: getattr(entry, key) for entry in entries for key in entry.model_fields_set}
-        private = any(fnmatchcase(name.casefold(), key) or name.casefold() == key for key in self._private)
+        private = is_named(name.casefold(), self._private)
         return _DEFAULT_ROUTE.model_copy(update=settings | {"numbers_only": private})
 
     @cached_property

@@ -1,7 +1,6 @@
 """The model that answers what rules cannot decide."""
 
 from datetime import timedelta
-from fnmatch import fnmatchcase
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -32,6 +31,3 @@ class JudgeConfig(Section):
                 'as in `routes: [support]`, or `routes: ["*"]` for all'
             )
         return routes
-
-    def covers(self, route: str) -> bool:
-        return any(route == pattern or fnmatchcase(route, pattern) for pattern in self.routes)

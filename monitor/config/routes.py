@@ -1,10 +1,10 @@
 """Settings for single routes."""
 
-from fnmatch import fnmatchcase
 from typing import Any
 
 from pydantic import Field, PositiveFloat
 
+from detectors.names import is_named
 from monitor.config.base import LocalPath, Names, Section
 from monitor.config.slack import Mentions
 
@@ -48,4 +48,4 @@ class RouteConfig(Section):
         return [muted] if isinstance(muted, str) else list(muted)
 
     def mutes(self, check: str) -> bool:
-        return any(fnmatchcase(check, pattern) for pattern in self.muted)
+        return is_named(check, self.muted)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from fnmatch import fnmatchcase
 
 from sqlmodel import Session, col, select
 
+from detectors.names import is_named
 from monitor.incidents.pages import Pager
 from monitor.store.incidents import Mute, all_incidents
 from monitor.store.tables import Watch
@@ -38,4 +38,4 @@ def apply_mutes(pager: Pager) -> None:
 
 
 def _matches(name: str, pattern: str) -> bool:
-    return name.casefold() == pattern.casefold() or fnmatchcase(name.casefold(), pattern.casefold())
+    return is_named(name.casefold(), [pattern.casefold()])

@@ -1,11 +1,11 @@
 """What a replay will cost, in tokens and in dollars."""
 
 import re
-from fnmatch import fnmatchcase
 
 import orjson
 
 from detectors.conversation import JsonObject
+from detectors.names import is_named
 from monitor.config.endpoints import ApiName, Endpoint
 from monitor.errors import UserError
 from monitor.providers import bodies
@@ -56,7 +56,7 @@ def most_usage(api: ApiName, body: JsonObject, most_output: int, extra: Usage) -
 
 
 def price_of(endpoint: Endpoint, model: str) -> ModelPrice | None:
-    overrides = (price for pattern, price in endpoint.prices.items() if fnmatchcase(model, pattern))
+    overrides = (price for pattern, price in endpoint.prices.items() if is_named(model, [pattern]))
     own = endpoint.prices.get(model) or next(overrides, None)
     return ModelPrice(lambda _: own) if own else list_price(endpoint.base_url, model)
 

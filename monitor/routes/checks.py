@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from hashlib import sha256
 from importlib.metadata import entry_points
 from typing import Any
@@ -18,6 +17,7 @@ from detectors.checks.composition import nearest
 from detectors.checks.parsing import PARSER_VERSION
 from detectors.conversation import JsonObject, Prompt
 from detectors.inference import infer
+from detectors.names import is_named
 from detectors.observation import RATES, Metric
 from monitor.config import Config
 from monitor.errors import UserError
@@ -36,7 +36,7 @@ class _Amendments:
     version: str
 
     def applied_to(self, inferred: Checklist) -> Checklist:
-        kept = (c for c in inferred.checks if not any(fnmatchcase(c.name, name) for name in self.dropped))
+        kept = (c for c in inferred.checks if not is_named(c.name, self.dropped))
         return Checklist.of((*self.added, *kept))  # The user's come first, so that their names stand.
 
 
@@ -127,7 +127,7 @@ class Scorer:
         added = (*compose(written.get("add") or [], self._catalog, f"{path}.add"), *overrides)
         replaced = (pattern for check in overrides for pattern in (check.name, f"{check.name}_[0-9]*"))
         dropped = (*sorted(muted), *replaced)
-        added = tuple(c for c in added if not any(name == c.name for name in muted))
+        added = tuple(c for c in added if c.name not in muted)
         releases = [self._plugin_versions.get(check.rule.kind) for check in added]
         digest = sha256(orjson.dumps([Checklist(added).to_json(), dropped, releases])).hexdigest()
         return _Amendments(added, dropped, f"{SCORER_VERSION}-{digest[:12]}")

@@ -1,12 +1,12 @@
 """The one rule for what may be read, what text may be stored, and where it may be sent or shown."""
 
-from fnmatch import fnmatchcase
 from hashlib import sha256
 from typing import NamedTuple
 
 import jmespath
 from jmespath.exceptions import JMESPathError
 
+from detectors.names import is_named
 from monitor.config import Config
 from monitor.config.base import is_pattern
 from monitor.config.endpoints import Endpoint
@@ -59,13 +59,12 @@ def may_store(config: Config, route: str) -> bool:
 
 
 def may_judge(config: Config, route: str) -> bool:
-    return bool(config.judge and config.judge.covers(route)) and may_store(config, route)
+    return bool(config.judge and is_named(route, config.judge.routes)) and may_store(config, route)
 
 
 def may_share(config: Config, route: str) -> bool:
     """In Slack, reports and exports."""
-    named = any(fnmatchcase(route, pattern) for pattern in config.privacy.share_examples)
-    return named and may_store(config, route)
+    return is_named(route, config.privacy.share_examples) and may_store(config, route)
 
 
 def endpoints_for(config: Config, served: Served) -> list[Endpoint]:
@@ -103,8 +102,4 @@ def is_unconfirmed(config: Config, redacted_under: str | None) -> bool:
 def _fits(found: object, patterns: tuple[str, ...]) -> bool:
     values = found if isinstance(found, list) else [found]
     texts = [str(value).strip().casefold() for value in values if value is not None]
-    return any(
-        pattern in (text, _TRUTH.get(text)) or fnmatchcase(text, pattern)
-        for text in texts
-        for pattern in patterns
-    )
+    return any(_TRUTH.get(text) in patterns or is_named(text, patterns) for text in texts)

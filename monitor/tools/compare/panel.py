@@ -4,12 +4,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
 from alerts.phrases import listing
 from detectors.change.effects import FEWEST_PROBES
+from detectors.names import is_named
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reasons import by_reason
@@ -130,7 +130,7 @@ class ProbeFinder:
 
     def _may_send(self, watch: Watch) -> bool:
         config, route = self._config, watch.route
-        asked = any(route == name or fnmatchcase(route, name) for name in self._routes or ["*"])
+        asked = is_named(route, self._routes or ["*"])
         return asked and may_store(config, route) and not is_unconfirmed(config, watch.redacted_under)
 
     def _task(self, probe: Probe, watch: WatchKey) -> Task:

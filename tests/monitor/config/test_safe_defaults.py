@@ -7,7 +7,9 @@ from monitor.config import load_config, parse_config
 from monitor.config.formats import FormatConfig
 from monitor.errors import UserError
 from monitor.logs.formats.reader import RecordReader
-from monitor.routes.permissions import may_read
+from monitor.providers.answer import Usage
+from monitor.providers.costs import known_price
+from monitor.routes.permissions import may_read, may_share
 
 EXAMPLES = Path(__file__).parents[3] / "config"
 
@@ -44,3 +46,14 @@ def test_a_remote_host_that_is_no_known_vendor_is_sent_nothing_unasked():
         parse_config({"endpoints": [endpoint]}, Path("driftpanel.yaml"))
     config = parse_config({"endpoints": [endpoint | {"models": ["*"]}]}, Path("driftpanel.yaml"))
     assert config.endpoint("main").serves("gpt-4o")
+
+
+def test_a_name_with_square_brackets_gets_its_own_settings():
+    prices = {"m[1m]": {"input": 6, "output": 0}}
+    settings = {
+        "endpoints": [{"name": "main", "base_url": "http://127.0.0.1:1", "prices": prices}],
+        "privacy": {"share_examples": ["chat[eu]"]},
+    }
+    config = parse_config(settings, Path("driftpanel.yaml"))
+    assert may_share(config, "chat[eu]")
+    assert known_price(config.endpoint("main"), "m[1m]").cost(Usage(1000, 0)) == pytest.approx(0.006)
