@@ -93,7 +93,10 @@ def secret(variable: str, needed_by: str) -> str:
         return value
     if path := os.environ.get(f"{variable}_FILE"):
         try:
-            return Path(path).read_text().strip()
-        except OSError as error:
-            raise UserError(f"cannot read {path}, which {variable}_FILE names: {error.strerror}") from None
+            if value := Path(path).read_text().strip():
+                return value
+            problem = "it is empty"
+        except (OSError, UnicodeError) as error:
+            problem = getattr(error, "strerror", "it is not text")
+        raise UserError(f"cannot read {path}, which {variable}_FILE names: {problem}")
     raise UserError(f"{needed_by} needs the environment variable {variable}; set it, or {variable}_FILE")

@@ -226,8 +226,11 @@ def test_a_rotated_secret_is_used_with_no_restart(desk, secret_file):
 
 
 @both_ways
-def test_a_secret_file_that_goes_missing_holds_up_no_page(desk, secret_file):
+@pytest.mark.parametrize("content", [None, b"", b"\xff"], ids=["missing", "empty", "no text"])
+def test_a_secret_file_that_goes_bad_holds_up_no_page(desk, secret_file, content):
     job = NotifyJob(desk.config, lambda: desk.now)
     secret_file.unlink()
+    if content is not None:
+        secret_file.write_bytes(content)
     page_with(job, desk)
     assert len(desk.titles) == 1
