@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -65,11 +65,11 @@ def changes_in(route: str, model: str, scores: RouteScores, paging: PagingConfig
     """A route's changes, in the order in which they were declared."""
     order, rows = scores.in_time_order(), []
     places = order.argsort()
-    for metric, values, labels in scores.columns(order):
+    for metric, values, labels, wavered in scores.columns(order):
         scored = order[~np.isnan(values[order])]
         if len(scored) < 2 or np.ptp(values[scored]) == 0:
             continue
-        least = paging.min_answers_drop + allowance_for_wavering(scores.wavered)
+        least = paging.min_answers_drop + allowance_for_wavering(wavered)
         found = _found(metric, values[scored], scored, scores, labels)
         for declared, label, why in _explained(found, paging.model_copy(update={"min_answers_drop": least})):
             change, at = declared.change, scored[declared.at]
@@ -111,7 +111,7 @@ def _repeats(one: _Placed, other: _Placed) -> bool:
 
 
 def _found(
-    metric: Metric, values: Floats, records: NDArray[np.intp], scores: RouteScores, labels: list[str]
+    metric: Metric, values: Floats, records: NDArray[np.intp], scores: RouteScores, labels: Sequence[str]
 ) -> list[tuple[SeriesChange, str | None]]:
     requests, inputs = (np.array(keys)[records].tolist() for keys in (scores.requests, scores.inputs))
     found = _declared(metric, values, RequestPattern(requests), labels)
@@ -125,7 +125,7 @@ def _found(
 
 
 def _declared(
-    metric: Metric, values: Floats, traffic: RequestPattern, labels: list[str]
+    metric: Metric, values: Floats, traffic: RequestPattern, labels: Sequence[str]
 ) -> list[tuple[SeriesChange, str | None]]:
     if metric is not Metric.CHOICE:
         return [(one, None) for one in Series(metric, values, traffic).changes(_RECORDS_PER_FALSE_ALARM)]

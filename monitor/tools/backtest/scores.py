@@ -80,6 +80,13 @@ class _Scored(NamedTuple):
         )
 
 
+class Column(NamedTuple):
+    metric: Metric
+    values: Floats  # NaN where unscored. For `choice` they are places in `labels`.
+    labels: Sequence[str] = ()
+    wavered: Sequence[bool] = ()  # For each request that has usual answers.
+
+
 @dataclass(slots=True)
 class RouteScores:
     """The scores of one route on one model, in the file's order."""
@@ -95,7 +102,6 @@ class RouteScores:
     examples: _Repeating[Example] = field(default_factory=_Repeating)
     choices: _Repeating[dict[str, str]] = field(default_factory=_Repeating)
     declared: dict[str, bool] = field(default_factory=dict)  # By field of `choices`: may its name be shown?
-    wavered: list[bool] = field(default_factory=list)  # By request that has answers. `columns` fills it.
 
     def add(self, place: int, exchange: Exchange, scored: _Scored) -> None:
         usage = exchange.answer and exchange.answer.usage
@@ -118,7 +124,7 @@ class RouteScores:
 
     def extend(self, other: "RouteScores", records: Sequence[int]) -> None:
         self.declared |= other.declared
-        for name in (each.name for each in fields(self) if each.name not in ("declared", "wavered")):
+        for name in (each.name for each in fields(self) if each.name != "declared"):
             column = getattr(self, name)
             for entry in map(getattr(other, name).__getitem__, records):
                 if isinstance(column, _Repeating):
@@ -129,21 +135,17 @@ class RouteScores:
     def in_time_order(self) -> Order:
         return in_time_order(np.array(self.times))
 
-    def columns(self, order: Order) -> Iterator[tuple[Metric, Floats, list[str]]]:
-        """Each metric's values, NaN where unscored. For `choice` they are places in a list of labels."""
+    def columns(self, order: Order) -> Iterator[Column]:
         records: list[int] = order.tolist()
         habits, never_met = learn_route(replace(self.examples[n], request=self.requests[n]) for n in records)
         rates = [card.setting_aside(never_met).observation.rates for card in self.cards.distinct]
-        learnt = self._learnt(records, habits, never_met)
+        learnt, wavered = self._learnt(records, habits, never_met)
         for metric in RATES:
             stated = np.array([each.get(metric, math.nan) for each in rates], float)[self.cards.places]
-            yield (
-                metric,
-                np.where(np.isnan(stated), learnt[metric], stated) if metric in LEARNT else stated,
-                [],
-            )
-        yield Metric.LENGTH, np.array(self.lengths), []
-        yield Metric.COST, np.array(self.tokens), []
+            values = np.where(np.isnan(stated), learnt[metric], stated) if metric in LEARNT else stated
+            yield Column(metric, values, wavered=wavered)
+        yield Column(Metric.LENGTH, np.array(self.lengths))
+        yield Column(Metric.COST, np.array(self.tokens))
         fields = Counter(name for choices in self.choices.distinct for name in choices)
         for name, _ in fields.most_common(_CHOICE_FIELDS):
             labels = list(
@@ -152,11 +154,11 @@ class RouteScores:
             codes = [labels.index(each[name]) if name in each else math.nan for each in self.choices.distinct]
             shown = name if self.declared[name] else "a field"
             named = [f"{shown}: {label}" if name else label for label in labels]
-            yield Metric.CHOICE, np.array(codes, float)[self.choices.places], named
+            yield Column(Metric.CHOICE, np.array(codes, float)[self.choices.places], named)
 
     def _learnt(
         self, records: list[int], habits: Habits | None, never_met: list[str]
-    ) -> dict[Metric, Floats]:
+    ) -> tuple[dict[Metric, Floats], list[bool]]:
         """A request that comes often is held to its own first replies, and any other to the route's."""
         by_request: defaultdict[int, list[int]] = defaultdict(list)
         for record in records:
@@ -169,12 +171,13 @@ class RouteScores:
             key: shares_of(first_replies(own)) for key, own in islice(by_request.items(), _REQUESTS_COMPARED)
         }
         columns = {metric: np.full(len(records), math.nan) for metric in LEARNT}
+        wavered: list[bool] = []
         for request, own in by_request.items():
             usual, departures = habits, list[dict[Metric, Departure | None]]()
             if len(own) >= 2 * _FEWEST_TO_LEARN:
                 others = [shares for other, shares in route.items() if other != request]
                 usual, departures = learn_request(first_replies(own), others)
-                self.wavered += [usual.wavers] * bool(usual.values or usual.wavers)
+                wavered += [usual.wavers] * bool(usual.values or usual.wavers)
             if usual:
                 departures += (
                     usual.departures(self.examples[n].without(never_met)) for n in own[len(departures) :]
@@ -182,7 +185,7 @@ class RouteScores:
             for record, found in zip(own, departures, strict=False):
                 for metric, rate in rates_of(found).items():
                     columns[metric][record] = rate
-        return columns
+        return columns, wavered
 
 
 def in_time_order(times: Floats) -> Order:
