@@ -13,7 +13,7 @@ from detectors.policy.settings import DAY, HOUR, Settings
 from detectors.policy.simulation.daemon import INTAKE_EVERY, SimulatedDaemon
 from detectors.policy.simulation.route import SimulatedRoute
 
-CUSTOMER = Settings(daily_cap=300 / 31, saves=True)
+CUSTOMER = Settings(daily_cap=300 / 31, carries_over=True)
 WORLDS, BRANCHES = 4, 5
 
 

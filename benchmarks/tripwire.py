@@ -46,7 +46,7 @@ class Customer:
             RealRoute(f"d{place % DEPLOYMENTS}", 3e6 * rank / sum(ranks), REPLAY, replies=steady)
             for place, rank in enumerate(ranks)
         ]
-        self.daemon = RealDaemon(routes, Settings(self.dollars / 31, saves=True), self.seed, only=HIT)
+        self.daemon = RealDaemon(routes, Settings(self.dollars / 31, carries_over=True), self.seed, only=HIT)
 
     def run(self, seconds, turns=1):
         """`turns` is how often in a cycle the tripwire has one."""

@@ -10,7 +10,7 @@ DAY = 24 * HOUR
 @dataclass(frozen=True, slots=True)
 class Settings:
     daily_cap: float = 2_000_000  # In any unit; the costs of replays are in the same one.
-    saves: bool = False  # The cap is a month's, so what one day leaves may be spent on a later one.
+    carries_over: bool = False  # The cap is a month's, so what one day leaves may be spent on a later one.
     every: float = HOUR
     panel_size: int | None = None
     per_cycle: int | None = None

@@ -76,7 +76,7 @@ class Config(Section):
         replay = self.replay
         return Settings(
             daily_cap=replay.budget.per_day,
-            saves=replay.budget.in_dollars,
+            carries_over=replay.budget.in_dollars,
             every=replay.every.total_seconds(),
             panel_size=replay.panel_size,
             per_cycle=replay.per_cycle,

@@ -143,7 +143,7 @@ class SimulatedDaemon:
         def spent(day: int, seconds: float = DAY) -> float:
             return self.spent[day] / 1e6 + self.spent_elsewhere * seconds / self.settings.every
 
-        earlier = range(max(day - DAYS_KEPT, 0), day) if self.settings.saves else ()
+        earlier = range(max(day - DAYS_KEPT, 0), day) if self.settings.carries_over else ()
         cap = self.settings.daily_cap
         return funds(cap, spent(day, self.now % DAY), [cap - spent(each) for each in earlier])
 

@@ -17,7 +17,7 @@ from detectors.policy.simulation.route import SimulatedRoute
 def thrifty(*, costs=(1,) * 6, daily_cap=30, days=20):
     """At noon, with a few replays a day for each watch."""
     routes = [SimulatedRoute(pass_rate=0.97, cost=cost) for cost in costs]
-    daemon = SimulatedDaemon(routes, Settings(daily_cap, saves=True), seed=1)
+    daemon = SimulatedDaemon(routes, Settings(daily_cap, carries_over=True), seed=1)
     daemon.run((days + 0.5) * DAY)
     assert daemon.findings == []
     return daemon
