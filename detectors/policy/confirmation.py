@@ -167,9 +167,7 @@ def noticeable(watch: PooledWatch) -> Changes:
 def has_improved(found: Differences) -> bool:
     """Some rate is much better, and none is worse."""
     gains = {metric: (-harm(metric, one.move), one.error) for metric, one in found.items() if metric in RATES}
-    stated = (
-        gains[metric] for metric in gains if metric not in LEARNT
-    )  # To be steadier is not to be better.
+    stated = (gains[metric] for metric in gains if metric not in LEARNT)  # Steadier is not better.
     better = any(gain >= max(thresholds.IMPROVEMENT, NOISE * error) for gain, error in stated)
     return better and not any(gain < -PAST_MINIMUM * error for gain, error in gains.values())
 

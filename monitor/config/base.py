@@ -6,6 +6,7 @@ from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -59,6 +60,10 @@ def parse_duration(given: object) -> timedelta:
 
 def is_pattern(name: str) -> bool:
     return any(sign in name for sign in "*?[")
+
+
+def is_loopback(url: str) -> bool:
+    return bool(re.fullmatch(r"localhost\.?|127\.[\d.]+|::1", urlsplit(url).hostname or ""))
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:

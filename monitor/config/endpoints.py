@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.config.base import Duration, EnvName, Names, Section, as_list
+from monitor.config.base import Duration, EnvName, Names, Section, as_list, is_loopback
 from monitor.config.vendors import VENDORS, could_serve, known_to_serve, vendor_at
 
 ApiName = Literal["openai-chat", "openai-responses", "anthropic", "gemini", "bedrock-converse"]
@@ -26,7 +26,6 @@ CloudIdentity = Literal["aws", "google", "entra"]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
 _AWS_REGION = re.compile(r"\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.")
 _NEVER_DROPPED = (
     "model",
@@ -118,7 +117,7 @@ class Endpoint(Section):
 
     @property
     def is_loopback(self) -> bool:
-        return _LOOPBACK.fullmatch(self.host) is not None
+        return is_loopback(self.base_url)
 
     @property
     def aws_region(self) -> str | None:

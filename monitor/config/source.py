@@ -7,12 +7,11 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
-from monitor.config.base import Duration, EnvName, LocalPath, Names, Section
+from monitor.config.base import Duration, EnvName, LocalPath, Names, Section, is_loopback
 from monitor.config.formats import FormatConfig
 
 _SERVER = re.compile(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
 _URL = re.compile(rf"https?://{_SERVER.pattern}(?:/[^\s?#]*)?")
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
 # The ways to log in with a mechanism: the keys that each needs, and those that it may have.
 _BY_PASSWORD = [(("username", "password_env"), ())]
 _LOGINS: dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]] = {
@@ -22,10 +21,6 @@ _LOGINS: dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]] = {
     ],
     "AWS_MSK_IAM": [(("region",), ())],
 }
-
-
-def is_loopback(url: str) -> bool:
-    return bool(_LOOPBACK.fullmatch(urlsplit(url).hostname or ""))
 
 
 def _plain_url(url: str) -> str:

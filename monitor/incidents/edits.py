@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
+from alerts.phrases import listing
 from detectors.conversation import JsonObject
 from detectors.policy.live import LiveLane
 from detectors.policy.model_switch import SWITCHED
@@ -70,10 +71,8 @@ def _described(
     names = list(dict.fromkeys([*names, *(name for name, _ in parts)]))
     if not names:
         return None
-    what = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-    return EditDescription(
-        what, _shown([lines for _, lines in parts]) if may_share(config, watch.route) else None
-    )
+    difference = _shown([lines for _, lines in parts]) if may_share(config, watch.route) else None
+    return EditDescription(listing(names, most=len(names)), difference)
 
 
 def _by_revision(session: Session, config: Config, route: str, watch_id: int) -> dict[str, list[Probe]]:
@@ -100,10 +99,8 @@ def _compared(
 
 
 def _words_in(probe: Probe) -> set[str]:
-    name, system = (
-        RevisionName.parse(probe.revision),
-        system_prompt(bodies.prompt_of(probe.api, probe.request)),
-    )
+    name = RevisionName.parse(probe.revision)
+    system = system_prompt(bodies.prompt_of(probe.api, probe.request))
     return {*words(system), name.setup, f"kind {name.kind}"}
 
 

@@ -9,7 +9,7 @@ from detectors.findings import Change
 from detectors.observation import MEANINGS
 from monitor.config import Config
 from monitor.incidents.mutes import active_mutes, muted_until
-from monitor.store.incidents import Incident, open_regressions
+from monitor.store.incidents import Incident, paged_upstream
 from monitor.store.outbox import Message, queue_once
 from monitor.store.tables import Watch
 
@@ -28,8 +28,7 @@ def record_notice(session: Session, config: Config, notice: Incident, now: datet
     session.add(notice)
     watch, slack = session.get_one(Watch, notice.watch_id), config.alerts.slack
     known = [change for other in earlier if other.cause == "upstream" for change in other.changes]
-    is_news = not all(_is_known(change, known) for change in notice.changes)
-    is_news = is_news and _is_confirmed(notice)
+    is_news = _is_confirmed(notice) and not all(_is_known(change, known) for change in notice.changes)
     if slack and slack.post_notices and is_news and notices_to_post(session, watch, now, now):
         _queue_post(session, watch, now)
 
@@ -38,8 +37,7 @@ def notices_to_post(
     session: Session, on: Watch, since: datetime, now: datetime
 ) -> list[tuple[Incident, Watch]]:
     """Those on that watch's deployment. None while it has a regression, whose page says that it changed."""
-    paged = (watch for incident, watch in open_regressions(session) if incident.cause == "upstream")
-    if any((watch.endpoint, watch.model) == (on.endpoint, on.model) for watch in paged):
+    if (on.endpoint, on.model) in paged_upstream(session):
         return []
     query = select(Incident, Watch).join(Watch).filter_by(endpoint=on.endpoint, model=on.model)
     query = query.where(

@@ -38,8 +38,7 @@ class Contract:
         if _is_fixed_choice(value):
             lists_people = value.label in self._of_people
             return [span for span in spans if lists_people or span.kind not in _OFTEN_NOBODYS]
-        spans = [span for span in spans if not self._is_a_persona(text, span)]
-        return spans if value.use is Use.END_USER else self._without_terms(text, spans)
+        return [s for s in spans if not (self._is_a_persona(text, s) or self._is_a_term(value, text, s))]
 
     def counted_repeats(self, value: Value, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
         """Those that count, of the spans that repeat what was found elsewhere."""
@@ -49,22 +48,20 @@ class Contract:
             is_a_thing = topic_of(value.label) in NOBODYS or value.text.lower() in self._terms - {value.text}
             is_no_name = is_a_thing or text.islower()
             return [span for span in spans if not (is_no_name and span.kind is Kind.NAME)]
-        return spans if value.use is Use.END_USER else self._without_terms(text, spans)
+        return [span for span in spans if not self._is_a_term(value, text, span)]
 
     def _is_a_persona(self, text: str, span: PiiSpan) -> bool:
         """Not where a user gives the same name as their own."""
         before, name = unaccented(text[max(0, span.start - 20) : span.start]), text[span.start : span.end]
         return unaccented(name) in self._personas and not _OWN_NAME.search(before)
 
-    def _without_terms(self, text: str, spans: list[PiiSpan]) -> list[PiiSpan]:
+    def _is_a_term(self, value: Value, text: str, span: PiiSpan) -> bool:
         """A call's arguments quote the schema."""
-
-        def is_a_term(span: PiiSpan) -> bool:
-            opening = text.rfind('"', max(0, span.start - 60), span.start) + 1
-            quoted = text[opening : text.find('"', span.end, span.end + 60)]
-            return span.kind is Kind.NAME and opening > 0 and " " not in quoted and quoted in self._terms
-
-        return [span for span in spans if not is_a_term(span)]
+        if span.kind is not Kind.NAME or value.use is Use.END_USER:
+            return False
+        opening = text.rfind('"', max(0, span.start - 60), span.start) + 1
+        quoted = text[opening : text.find('"', span.end, span.end + 60)]
+        return opening > 0 and " " not in quoted and quoted in self._terms
 
 
 def _is_fixed_choice(value: Value) -> bool:

@@ -60,12 +60,7 @@ class ScoredReplay:
 
     def for_policy(self) -> ReplayResult:
         if self.observation:
-            usage, latency = self.call.usage, self.call.latency
-            expenses = {
-                Metric.LATENCY: latency and latency * 1000,
-                Metric.COST: usage and usage.output_tokens,
-            }
-            seen = replace(self.observation, expenses={m: amount for m, amount in expenses.items() if amount})
+            seen = replace(self.observation, expenses=self.call.expenses)
             return ObservedReply(seen, self.reply.content, *self.served_as)
         if self.call.failure and self.failure is FailureKind.REJECTED:
             return Rejection(
@@ -80,20 +75,17 @@ class ScoredReplay:
         replies only while something is wrong."""
         if not self.card:
             return
-        good = (
-            "usual" if self.card.learnt else "pass"
-        )  # Until it has learnt, a probe cannot tell an odd reply.
+        good = "usual" if self.card.learnt else "pass"  # Until it has learnt, no reply looks odd.
         probe, kind = self.probe, str(self.card.cause or next(iter(self.departures), good))
         last = probe.examples_kept.get(kind)
         if last and self.sent_at - datetime.fromisoformat(last) < _EXAMPLE_EVERY and not eventful:
             return
         try:
             # Cut after redaction as well as before, so that no value is left half hidden at the cut.
-            self.example = redactor.reply(self.reply.content[: 2 * LONGEST_EXAMPLE], self.prompt.text)[
-                :LONGEST_EXAMPLE
-            ]
+            redacted = redactor.reply(self.reply.content[: 2 * LONGEST_EXAMPLE], self.prompt.text)
         except RedactionFailed:
             return
+        self.example = redacted[:LONGEST_EXAMPLE]
         probe.examples_kept = probe.examples_kept | {kind: self.sent_at.isoformat()}
 
     def row(self, requested_model: str) -> Replay:

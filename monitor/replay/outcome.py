@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from detectors.observation import Metric
 from monitor.providers.answer import Answer, Usage
 
 MOST_RESPONSE_MB = 16  # Decompressed. A stream takes some 300 bytes for each token.
@@ -80,6 +81,14 @@ class CallOutcome:
     failure: Failure | None = None
     lost: float = 0  # What its attempts without a reply were charged, in the budget's unit.
     attempted: bool = True  # False if it was given up on, over budget or stopped before any attempt.
+
+    @property
+    def expenses(self) -> dict[Metric, float]:
+        """Those that are known."""
+        latency, tokens = self.latency and self.latency * 1000, self.usage and self.usage.output_tokens
+        return {
+            metric: amount for metric, amount in ((Metric.LATENCY, latency), (Metric.COST, tokens)) if amount
+        }
 
     def spent(self, in_dollars: bool) -> float:
         """On its reply."""

@@ -114,6 +114,11 @@ def open_regressions(session: Session) -> list[tuple[Incident, Watch]]:
     return _incidents(session, _OPEN, col(Watch.retired_at).is_(None))
 
 
+def paged_upstream(session: Session) -> set[tuple[str, str]]:
+    """The endpoint and model of each deployment that has an open upstream regression."""
+    return {(w.endpoint, w.model) for each, w in open_regressions(session) if each.cause == "upstream"}
+
+
 def incidents_since(session: Session, start: datetime) -> list[tuple[Incident, Watch]]:
     """Those that had not yet closed at that time."""
     return _incidents(session, _OPEN | (col(Incident.closed_at) >= start))

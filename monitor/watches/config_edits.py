@@ -71,14 +71,8 @@ def share_labels(session: Session, config: Config, labels: SafeNames, now: datet
         if key_of(watch)._replace(route=name) in keys:
             name = f"{name} (watch {watch.id})"
             blank_panel(session, watch.id, now)  # Under this name, no setting would reach its text.
-            _retire(
-                session,
-                config,
-                watch,
-                "joined with other users",
-                "Its route is now watched for all users together.",
-                now,
-            )
+            why = "Its route is now watched for all users together."
+            _retire(session, config, watch, "joined with other users", why, now)
         watch.route = name
         keys.add(key_of(watch))
 

@@ -19,7 +19,7 @@ from monitor.incidents.lifecycle import record_findings
 from monitor.jobs.tripwire.turn import Turn
 from monitor.probes.costs import Tariff, Tariffs
 from monitor.replay.replayer import Replayer
-from monitor.store.incidents import open_regressions
+from monitor.store.incidents import paged_upstream
 from monitor.store.leases import Lease
 from monitor.store.panels import active_watches, wake_pools
 from monitor.store.tables import Watch
@@ -58,7 +58,7 @@ class TripwireJob:
 
     def _save(self, lease: Lease, turns: list[Turn]) -> None:
         with lease.write() as session:
-            paged = {(w.endpoint, w.model) for it, w in open_regressions(session) if it.cause == "upstream"}
+            paged = paged_upstream(session)
             for turn in turns:
                 if (turn.row.endpoint, turn.row.model) in paged:
                     turn.sensor.forget_last_trips()

@@ -6,7 +6,8 @@ from typing import Any
 
 import httpx
 
-from monitor.config.source import TlsConfig, is_loopback
+from monitor.config.base import is_loopback
+from monitor.config.source import TlsConfig
 from monitor.errors import UserError
 from monitor.logs.kafka.tls import explain_distrust, tls_context
 

@@ -1,6 +1,7 @@
 """Values that only their label gives away. The context says what each place is for, and this what fits it."""
 
 import re
+import sys
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -21,6 +22,7 @@ _KINDS_OF_NUMBER = {
     Topic.ID: (Kind.ID, range(5, 35)),
     Topic.CODE: (Kind.ID, range(3, 13)),
     Topic.MAYBE_CODE: (Kind.ID, range(5, 9)),
+    Topic.SECRET: (Kind.SECRET, range(6, sys.maxsize)),
 }
 _COORDINATE = compiled(r"(?<![\w.])1?\d\d?\.(\d{3,15})(?![\w%]|\.\d)")  # The whole degrees stay.
 _CLAUSE = re.compile(r"(?:[^,;()!?،、。।.]|[,;!?.](?=\w))*")
@@ -80,8 +82,6 @@ def _kind_of_code(code: str, topic: Topic) -> Kind | None:
         kind, counts = _KINDS_OF_NUMBER[topic]
         is_mixed = topic is Topic.ID and 3 <= digits < len(code) - 2
         return kind if digits in counts or is_mixed else None
-    if topic is Topic.SECRET and digits >= 6:
-        return Kind.SECRET
     return Kind.ADDRESS if topic is Topic.POSTCODE and addresses.is_postcode(code) else None
 
 

@@ -41,9 +41,7 @@ def _values(trial: Trial) -> Iterator[tuple[Cell, float]]:
         metrics |= card.observation.rates
         passed = all(result.metric is Metric.JUDGED for result in card.failures)
         metrics |= {Metric.PASS_RATE: passed, Metric.LENGTH: scaled(Metric.LENGTH, card.length)}
-        usage, latency = trial.outcome.usage, trial.outcome.latency
-        spent = {Metric.LATENCY: latency and latency * 1000, Metric.COST: usage and usage.output_tokens}
-        metrics |= {metric: scaled(metric, amount) for metric, amount in spent.items() if amount}
+        metrics |= {metric: scaled(metric, amount) for metric, amount in trial.outcome.expenses.items()}
         if not task.dimension:
             yield ("complexity", complexity_of(card), Metric.PASS_RATE), passed
         yield from ((("type", kind, Metric.PASS_RATE), met) for kind, met in passes_by_type(card).items())
