@@ -40,7 +40,7 @@ def test_twelve_routes_and_three_metrics_are_all_listed_on_one_page(desk):
     desk.record(*(desk.finding(f"route-{number:02}", changes=changes) for number in range(12)))
     desk.deliver()
     [post] = desk.slack.posts
-    assert "11 more routes hit" in post.text
+    assert "11 more routes affected" in post.text
     assert all(f"route-{number:02}" in post.everything for number in range(12))
     assert post.everything.count("reply length fell from 800 to 500 characters") == 12
 
@@ -162,8 +162,8 @@ def test_accepting_a_whole_page_takes_its_open_and_its_dropped_incidents(desk, n
 def test_a_lost_baseline_is_not_called_a_recovery(desk):
     desk.find("support")
     desk.act(drop_incident, desk.watch("support"), "It was left out.")
-    assert "no verdict. It was left out." in desk.slack.posts[1].text
-    assert "recovered" not in desk.slack.posts[1].everything.lower()
+    assert "not known to have recovered. It was left out." in desk.slack.posts[1].text
+    assert "Recovered" not in desk.slack.posts[1].everything
 
 
 def test_data_that_stops_during_an_incident_and_returns_goes_on_in_the_same_thread(desk):

@@ -15,7 +15,7 @@ def test_a_bot_keeps_a_page_in_one_thread_whose_first_message_stays_current(any_
     desk.find("support")
     desk.find("billing")
     [first, _] = desk.slack.posts
-    assert "1 more route hit" in first.current["text"]
+    assert "1 more route affected" in first.current["text"]
 
     desk.find("support", "worse", changes=[desk.change(after=0.1)])
     desk.act(acknowledge, 1, "ana")
