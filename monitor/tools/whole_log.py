@@ -27,7 +27,14 @@ def read_unerased(file: Path, config: Config, *, has_database: bool) -> Iterator
 
 
 def seconds_to_score(routed: tuple[str, Exchange]) -> float:
-    """Roughly. It goes by size, so that the records which wait for a core take little memory too."""
-    _, exchange = routed
+    return _size(routed[1]) / 1e6
+
+
+def seconds_to_redact(exchange: Exchange) -> float:
+    return _size(exchange) / 1.5e5
+
+
+def _size(exchange: Exchange) -> int:
+    """Costs go by size, so that the records which wait for a core take little memory too."""
     reply = exchange.answer.reply.content if exchange.answer else ""
-    return (300 + len(reply) + sum(len(turn.text) for turn in exchange.prompt.turns)) / 1e6
+    return 300 + len(reply) + sum(len(turn.text) for turn in exchange.prompt.turns)

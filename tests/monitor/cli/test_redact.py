@@ -54,3 +54,11 @@ def test_routes_are_shown_as_the_daemon_would_store_them(redact):
     printed, notes = redact(records, "routes: {medical: {numbers_only: true}}")
     assert [each["route"] for each in printed] == ["chat-user-{id}"]
     assert "numbers_only 1" in notes
+
+
+def test_a_long_log_keeps_its_order_and_its_surrogates_on_every_core(redact):
+    padding = "The parcel has not come yet. " * 200
+    records, _ = redact([record(n, f"Write to mariam@okafor.org now. {padding}") for n in range(40)])
+    assert [each["id"] for each in records] == [f"r{n}" for n in range(40)]
+    [text] = {each["request"]["messages"][0]["content"] for each in records}
+    assert "okafor" not in text
