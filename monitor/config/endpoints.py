@@ -85,8 +85,8 @@ class Endpoint(Section):
     query: dict[str, str] = Field(default_factory=dict)
     """URL parameters."""
     models: Names = ("*",)
-    """Logged models that it serves. A vendor gets only requests that it served; other remote hosts
-    need this key. `[]` only judges or compares."""
+    """Logged models that it serves. A vendor's host gets only requests that this vendor served. Use `[]`
+    for judging or comparing only."""
     gateway: Literal["litellm"] | None = None
     """Bypass this gateway's cache and fallbacks from the first call."""
     concurrency: PositiveInt = 8
@@ -212,14 +212,4 @@ def _distinct(endpoints: tuple[Endpoint, ...]) -> tuple[Endpoint, ...]:
     return endpoints
 
 
-def _limited(endpoint: Endpoint) -> Endpoint:
-    """A host that is not in the table of vendors may be a stranger's, and `*` would send it every route."""
-    if not (endpoint.vendor or endpoint.is_loopback or "models" in endpoint.model_fields_set):
-        raise ValueError(
-            f"list the logged `models` that {endpoint.host} may be sent; "
-            'write `models: ["*"]` for all, or `models: []` if it only compares or judges'
-        )
-    return endpoint
-
-
-Endpoints = Annotated[tuple[Annotated[Endpoint, AfterValidator(_limited)], ...], AfterValidator(_distinct)]
+Endpoints = Annotated[tuple[Endpoint, ...], AfterValidator(_distinct)]

@@ -40,14 +40,6 @@ def test_a_judge_with_no_routes_is_refused_with_the_fix(routes):
         parse_config(settings, Path("driftpanel.yaml"))
 
 
-def test_a_remote_host_that_is_no_known_vendor_is_sent_nothing_unasked():
-    endpoint = {"name": "main", "base_url": "https://models.example.test/v1"}
-    with pytest.raises(UserError, match=r"endpoints\.0: list the logged `models`"):
-        parse_config({"endpoints": [endpoint]}, Path("driftpanel.yaml"))
-    config = parse_config({"endpoints": [endpoint | {"models": ["*"]}]}, Path("driftpanel.yaml"))
-    assert config.endpoint("main").serves("gpt-4o")
-
-
 def test_a_name_with_square_brackets_gets_its_own_settings():
     prices = {"m[1m]": {"input": 6, "output": 0}}
     settings = {
