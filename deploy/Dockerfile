@@ -1,4 +1,4 @@
-# Build from the repository's root: docker build -f deploy/Dockerfile -t driftpanel:0.1.0 .
+# Build from the repository's root: docker build -f deploy/Dockerfile -t driftpanel:0.2.0 .
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/driftpanel
 COPY . /source
