@@ -98,7 +98,8 @@ def _merged(old: Exchange | Skip, new: Exchange | Skip) -> tuple[Exchange | Skip
         # The framework's span knows the feature, and the SDK's knows the request.
         kept = _in_api(kept, other.api) if kept.api == "openai-chat" and not kept.is_whole else kept
         record, twins = other.record | kept.record, (*kept.twins, other)
-        kept = replace(kept, route=kept.route or other.route, record=record, twins=twins)
+        route, vendor = kept.route or other.route, kept.vendor or other.vendor
+        kept = replace(kept, route=route, vendor=vendor, record=record, twins=twins)
     return (Skip("duplicate"), kept) if other is old else (kept, Skip("duplicate"))
 
 

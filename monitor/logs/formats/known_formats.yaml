@@ -170,6 +170,7 @@ mlflow:
       error: attributes.error
       dropped_parts: droppedAttributesCount
       address: attributes.server.address attributes.gen_ai.openai.api_base attributes.openai.api_base
+        attributes.llm.invocation_parameters.base_url
       sdk: attributes.llm.provider attributes.gen_ai.provider.name attributes.gen_ai.system attributes.llm.system
       response_id: attributes.gen_ai.response.id attributes.output.value.id
       body: attributes.output.value

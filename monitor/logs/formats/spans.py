@@ -21,9 +21,17 @@ def spans_in(batch: JsonObject) -> Iterator[JsonObject]:
     for key, (scopes, items) in _BATCHES.items():
         for resource in batch.get(key) or ():
             described = _nested(_plain_pairs((resource.get("resource") or {}).get("attributes") or ()))
-            for scope in resource.get(scopes) or resource.get("instrumentationLibrarySpans") or ():
-                for span in scope.get(items) or ():
-                    yield {"attributes": {}, **span, "resource": described, "scope": scope.get("scope")}
+            spans = (
+                {"attributes": {}, **span, "resource": described, "scope": scope.get("scope")}
+                for scope in resource.get(scopes) or resource.get("instrumentationLibrarySpans") or ()
+                for span in scope.get(items) or ()
+            )
+            # A batch groups spans by library, which puts two spans of one call too far apart to be matched.
+            yield from sorted(spans, key=_end)
+
+
+def _end(span: JsonObject) -> str:
+    return str(span.get("endTimeUnixNano") or span.get("end_time_unix_nano") or "").zfill(20)
 
 
 def is_span(record: JsonObject) -> bool:

@@ -183,6 +183,7 @@ AZURE_STREAM = [
         (span({"gen_ai.system": "gcp.vertex.agent"}), None),
         (span({"gen_ai.system": "openai", "server.address": "API.openai.com."}), "openai"),
         (span({"gen_ai.system": "openai", "server.address": "10.0.0.7"}), "other"),
+        (span({"llm.invocation_parameters": '{"base_url": "http://vllm:8000/v1/"}'}), "other"),
         (span({"gen_ai.provider.name": "azure.ai.openai"}), "azure"),
         (span({"gen_ai.provider.name": "aws.bedrock"}), "bedrock"),
         (span({"gen_ai.system": "anthropic", "gen_ai.response.id": "msg_vrtx_01"}), "vertex"),

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from monitor.logs.duplicates import counted_once
 from monitor.logs.exchange import Exchange
-from tests.support.record_builders import langfuse, read
+from tests.support.record_builders import langfuse, read, read_all
 
 
 def generation(id, trace="t", parent=None, name="OpenAI-generation", reply="Hello", second=0):
@@ -36,3 +36,18 @@ def test_calls_count_once_in_any_order_and_no_record_goes_uncounted(order):
         for n in order
     ]
     assert (len(kept(*records)), len(list(counted_once(records)))) == (6, 12)
+
+
+def test_a_batch_that_groups_its_spans_by_library_counts_each_call_once():
+    def scope(name, **more):
+        def span(call):
+            said = {"gen_ai.prompt.0.role": "user", "gen_ai.prompt.0.content": f"Count to {call}."}
+            said |= {"gen_ai.request.model": "m", "gen_ai.completion.0.content": "No."} | more
+            place = {"traceId": f"t{call}", "spanId": f"{name}{call}", "endTimeUnixNano": str(call)}
+            return place | {"name": name, "attributes": said}
+
+        return {"scope": {"name": name}, "spans": [span(call) for call in range(250)]}
+
+    scopes = [scope("sdk"), scope("agents", **{"server.address": "vllm"})]
+    items = read_all({"resourceSpans": [{"scopeSpans": scopes}]})
+    assert [item.vendor for item in items if isinstance(item, Exchange)] == ["other"] * 250
