@@ -22,6 +22,7 @@ from monitor.config.endpoints import Endpoint
 from monitor.config.replay import DAYS_A_MONTH, BudgetConfig
 from monitor.errors import UserError
 from monitor.logs.files.reader import read_log
+from monitor.logs.reasons import by_reason, explained
 from monitor.logs.sources import open_source
 from monitor.routes.checks import Scorer
 from monitor.routes.destination import NotReplayed
@@ -68,26 +69,29 @@ def command(
     config = _assuming(load_config(config_path), usd_per_month, tokens_per_day)
     streams = _sample(file, config, Erased.of(config) if config_path else Erased())
     workloads = plan.survey(streams, config, requests_per_day)
-    reasons = (stream.destination(config) for stream in streams)
-    why = "; ".join(dict.fromkeys(reason.note for reason in reasons if isinstance(reason, NotReplayed)))
-    why = why or "`driftpanel run --dry-run` says why, route by route"
+    why = "; ".join(dict.fromkeys(filter(None, (_why_not_replayed(stream, config) for stream in streams))))
+    why = why or "`replay.max_watches` is reached"
     if not workloads:
         raise UserError(f"no sampled request can be replayed: {why}")
     if not requests_per_day and not plan.requests_per_day(streams):
         assumed = plan.ASSUMED_REQUESTS_PER_DAY
         notes.print(
-            f"The log's times give no rate, so {assumed:,} requests a day are assumed. Set it with "
-            "--requests-per-day."
+            f"The log has no rate, so {assumed:,} requests a day are assumed; see --requests-per-day."
         )
     if left_out := len(streams) - len(workloads):
-        notes.print(
-            f"Left out, since they would not be replayed: {left_out} of {len(streams)} routes: {why}."
-        )
+        notes.print(f"Left out {left_out} of {len(streams)} routes, which would not be replayed: {why}.")
     if wanted is None:
         _show_bill(plan.bill(workloads, config), config, as_json)
         _show_delays(workloads, config, as_json)
     else:
         _show_budgets(workloads, config, drop, wanted, as_json)
+
+
+def _why_not_replayed(stream: Stream, config: Config) -> str | None:
+    if isinstance(endpoint := stream.destination(config), NotReplayed):
+        return endpoint.note
+    reason = None if stream.replayable else stream.unreplayable
+    return reason and "; ".join(filter(None, explained(reason)))
 
 
 def _seconds(delay: str) -> float:
@@ -123,7 +127,7 @@ def _sample(file: Path | None, config: Config, erased: Erased) -> list[Stream]:
     else:
         exchanges, skipped = open_source(config.source).sample({}).exchanges_and_skips()
     streams, unsorted = sort_traffic(exchanges, config, Router(), Scorer(config), erased)
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in (skipped + unsorted).most_common())
+    reasons = by_reason(skipped + unsorted)
     if not streams:
         raise UserError(f"the logs hold no request to watch ({reasons or 'they are empty'}); check `source`")
     if reasons:
@@ -183,10 +187,8 @@ def _show_delays(workloads: list[Workload], config: Config, as_json: bool) -> No
             results.print()
             results.print(table)
     if not as_json:
-        results.print(
-            "\nRough figures, for two weeks after the start. A drop is found sooner if the wording changes "
-            "too."
-        )
+        results.print("\nRough figures, for two weeks after the start.")
+        results.print("A drop is found sooner if the wording changes too.")
 
 
 def _hours(seconds: float) -> float | None:

@@ -11,7 +11,7 @@ from monitor.cli.options import AsJson, ConfigPath
 from monitor.cli.output import print_json, results
 from monitor.clock import utc_now
 from monitor.config import load_config
-from monitor.logs.reasons import advice
+from monitor.logs.reasons import advice, by_reason
 from monitor.store import outbox
 from monitor.store.database import open_store
 from monitor.store.incidents import open_health_alerts
@@ -87,16 +87,14 @@ def _summary(session: Session, cap: DailyCap, now: datetime) -> Iterator[str]:
         else f"{spent:,.0f} of {cap.per_day:,} tokens"
     )
     saved = cap.funds(spent).saved
-    yield (
-        "Budget today (UTC): "
-        f"{amounts}{f', and ${saved:,.2f} of savings for extra replays' if saved else ''}."
-    )
+    savings = f", and ${saved:,.2f} of savings for extra replays" if saved else ""
+    yield f"Budget today (UTC): {amounts}{savings}."
     intake = IntakeState.load(session)
     if intake.sampled_at:
         newest = f"{span(now - intake.traffic_at)} ago" if intake.traffic_at else "never"
         yield f"Logs: sampled {span(now - intake.sampled_at)} ago; new traffic last seen {newest}."
     if intake.skipped:
-        yield "Records skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in intake.skipped.items()) + "."
+        yield f"Records skipped: {by_reason(intake.skipped)}."
         yield from (f"  {line}." for line in advice(intake.skipped))
     if intake.unwatched:
         yield f"Not watched, since `replay.max_watches` is reached: {listing(intake.unwatched)}."

@@ -2,13 +2,13 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 _IN = " in "
-_LOG_MORE = "log whole requests, as LiteLLM does, or OpenInference or MLflow on the provider's SDK"
+_LOG_MORE = "trace the provider's own SDK with OpenInference or MLflow, or log with LiteLLM"
 # These point to a log format that has changed, rather than to the traffic in it.
 _UNREADABLE = {
     "malformed",
@@ -43,8 +43,8 @@ def unreadable(skipped: Counter[str]) -> int:
     return sum(number for name, number in skipped.items() if reason_of(name) in _UNREADABLE)
 
 
-def by_reason(skipped: Counter[str]) -> str:
-    return ", ".join(f"{name} {number:,}" for name, number in skipped.most_common())
+def by_reason(skipped: Mapping[str, int]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in Counter(skipped).most_common())
 
 
 def explained(name: str) -> Explanation:

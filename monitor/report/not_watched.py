@@ -12,6 +12,7 @@ from monitor.store.checkpoints import load_checkpoint
 from monitor.store.tables import Watch
 
 _WORTH_A_MENTION = 0.05  # Of a watch's requests or replays.
+_NO_LOSS = ("own_replay", "duplicate", "not_llm")  # Such as an agent's spans for its tools.
 _WARMING_UP = "Still warming up: each probe needs ten replies before a change can be found."
 
 
@@ -45,11 +46,7 @@ def intake_limits(session: Session) -> Iterator[str]:
     intake = load_checkpoint(session, "intake")
     if routes := intake.get("unwatched"):
         yield f"Not watched, because replay.max_watches is reached: {listing(routes, 20)}."
-    if skipped := {
-        reason: n
-        for reason, n in intake.get("skipped", {}).items()
-        if reason not in ("own_replay", "duplicate")
-    }:
+    if skipped := {reason: n for reason, n in intake.get("skipped", {}).items() if reason not in _NO_LOSS}:
         reasons = [f"{number:,} {_words(reason)}" for reason, number in sorted(skipped.items())]
         yield f"Log records skipped since the first run: {', '.join(reasons)}."
 

@@ -30,10 +30,7 @@ def erase(store: Store, key: bytes, ids: Collection[Id]) -> ErasureResult:
         for start in range(0, len(doomed), _BATCH):
             session.exec(delete(Probe).where(col(Probe.id).in_(doomed[start : start + _BATCH])))
     if not clear_deleted_text(store):
-        raise UserError(
-            "the rows are erased, but a long-running reader still keeps their old data on disk; run this "
-            "again"
-        )
+        raise UserError("the rows are erased, but a slow reader keeps their old data on disk; run this again")
     stored = {each for _, own in probes for each in own}
     return ErasureResult(len(doomed), [id for id, own in hashes.items() if own.isdisjoint(stored)])
 

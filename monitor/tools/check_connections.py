@@ -92,10 +92,7 @@ def _try_database(config: Config) -> str:
     store.close()
     found = f"{store.url.get_backend_name()}, writable, schema current"
     if store.file and (key := key_beside(config, store)):
-        return (
-            f"{found}; a copy of its folder would include the secret key {key}, so move the key and set "
-            "`key_file`"
-        )
+        found += f"; a copy of its folder would include the secret key {key}, so move that and set `key_file`"
     return found
 
 

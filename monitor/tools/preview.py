@@ -10,7 +10,7 @@ from monitor.config import Config
 from monitor.errors import UserError
 from monitor.judge.grader import JudgeGrader
 from monitor.logs.exchange import Exchange, Skip
-from monitor.logs.reasons import advice
+from monitor.logs.reasons import advice, by_reason
 from monitor.logs.sources import open_source
 from monitor.privacy.redactor import Redactor
 from monitor.probes.maker import ProbeMaker
@@ -33,7 +33,7 @@ class Preview:
 
     @property
     def reasons(self) -> str:
-        return ", ".join(f"{number} {reason}" for reason, number in self.skipped.items())
+        return by_reason(self.skipped)
 
 
 class Previewer:

@@ -109,6 +109,14 @@ def test_it_finds_the_budget_for_a_delay_or_says_that_there_is_none(tmp_path, de
     assert 5000 < row["tokens_per_day"] < 2_000_000 if possible else row["tokens_per_day"] is None
 
 
+def test_with_no_config_it_says_itself_why_nothing_can_be_replayed(tmp_path):
+    request = {"model": "m", "messages": [{"role": "user", "content": "안녕하세요 여러분"}]}
+    (tmp_path / "logs.jsonl").write_text(json.dumps({"request": request}))
+
+    with pytest.raises(UserError, match="it has words in Hangul script"):
+        plan(tmp_path / "logs.jsonl")
+
+
 def test_routes_that_may_not_be_replayed_cost_nothing(tmp_path):
     write_log(tmp_path, routes=["private"])
 

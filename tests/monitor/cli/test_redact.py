@@ -41,11 +41,11 @@ def test_records_out_of_scope_or_out_of_time_are_counted_and_not_printed(redact)
         [record(1, "Hi", tenant="acme"), record(2, "a" * 80 + "!"), record(3, "Hi")], config
     )
     assert [line["id"] for line in printed] == ["r3"]
-    assert "out_of_scope 1, redaction_timeout 1" in notes
+    assert "1 out_of_scope, 1 redaction_timeout" in notes
 
 
 def test_it_is_an_error_when_no_record_can_be_redacted(redact):
-    with pytest.raises(UserError, match="redaction_timeout 1"):
+    with pytest.raises(UserError, match="1 redaction_timeout"):
         redact([record(1, "a" * 80 + "!")], "privacy: {patterns: ['(a|aa)+$'], timeout: 0.2s}")
 
 
@@ -53,7 +53,7 @@ def test_routes_are_shown_as_the_daemon_would_store_them(redact):
     records = [record(1, "Hi", route="chat-user-4417"), record(2, "My diagnosis", route="medical")]
     printed, notes = redact(records, "routes: {medical: {numbers_only: true}}")
     assert [each["route"] for each in printed] == ["chat-user-{id}"]
-    assert "numbers_only 1" in notes
+    assert "1 numbers_only" in notes
 
 
 def test_a_long_log_keeps_its_order_and_its_surrogates_on_every_core(redact):

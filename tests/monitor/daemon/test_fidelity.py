@@ -72,7 +72,7 @@ def test_status_and_the_dry_run_say_what_differs_why_and_what_to_change(world):
         shown = " ".join(shown.split())
         assert "25% not replayed (no_schema in otel-genai): the reply is JSON" in shown
         assert "75% approximate (maybe_sampling in otel-genai)" in shown
-        assert "log whole requests" in shown
+        assert "trace the provider's own SDK" in shown
         assert "100% approximate (translated gemini)" in shown
         assert "CAPTURE_MESSAGE_CONTENT" in shown
     _, stock = json_lines(driftpanel("status", "-c", world.config_path, "--json"))

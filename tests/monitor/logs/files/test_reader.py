@@ -71,7 +71,7 @@ def test_broken_records_are_counted_once_and_never_quoted(read, capsys):
     assert len(read(broken + LINES.encode())) == len(RECORDS)
     [line] = capsys.readouterr().err.splitlines()
     assert "skipped 3" in line
-    assert "not_utf8 1, too_large 1" in line
+    assert "1 not_utf8, 1 too_large" in line
     assert "secret" not in line
 
 
