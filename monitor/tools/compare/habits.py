@@ -83,10 +83,13 @@ def _of_probe(
     scored: tuple[list[Trial], list[Trial]] = [], []
     for side, replies, trials in zip((old, new), (before, after), scored, strict=True):
         for place, ((trial, _), reply) in enumerate(zip(side, replies, strict=True)):
-            found = as_usual | (habits[place % len(habits)].departures(reply) if habits else {})
+            assert trial.card
+            if (baseline := trial.task.baseline) and baseline.usual.habits:  # Today's old replies are bad.
+                found = baseline.departures(trial.card, trial.task.prompt)
+            else:
+                found = as_usual | (habits[place % len(habits)].departures(reply) if habits else {})
             if habits and reshaped and side is new and _has_shape_asked(trial, trial):
                 found[Metric.SHAPE] = None
-            assert trial.card
             card = replace(trial.card.setting_aside(aside), learnt=rates_of(found))
             trials.append(replace(trial, card=card, departures={m: d for m, d in found.items() if d}))
     return *scored, enough and Habits.of_request(before, ()).wavers

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from alerts.phrases import listing
 from detectors.change.effects import FEWEST_PROBES
+from detectors.checks.traits import TraitMaker
 from detectors.names import is_named
+from detectors.policy.memory import Memory
 from monitor.errors import UserError
 from monitor.logs.exchange import Skip
 from monitor.logs.reasons import by_reason
@@ -17,13 +19,16 @@ from monitor.logs.sources import open_source
 from monitor.probes.suites.suite import load_suite
 from monitor.providers import bodies
 from monitor.routes.permissions import is_unconfirmed, may_store
+from monitor.routes.safe_names import SafeNames
 from monitor.routes.skipping import count_skips
 from monitor.routes.streams import WatchKey, key_of
 from monitor.store.database import open_store
+from monitor.store.incidents import open_regressions
+from monitor.store.keys import key_of_store
 from monitor.store.panels import active_watches, panels, whole_probes
 from monitor.store.tables import Probe, Watch
 from monitor.tools.compare.files import read_requests
-from monitor.tools.compare.tasks import Side, Task
+from monitor.tools.compare.tasks import Baseline, Side, Task
 from monitor.tools.preview import Preview, Previewer
 
 _LIST_ROUTE = "prompts"
@@ -77,13 +82,25 @@ class ProbeFinder:
             # A panel lists its oldest first, and the newest are most like today's traffic.
             owners = {p.id: watch for watch in chosen for p in held[watch.id][-self._config.compare.probes :]}
             probes = whole_probes(session, owners)
-        maker = self._previewer.maker
-        current = ((maker.up_to_date(probe, owners[id]), owners[id]) for id, probe in probes.items())
-        return [
-            self._task(probe, key_of(watch))
-            for probe, watch in current
-            if probe and self._may_hold(probe, watch)
-        ]
+            incidents = {
+                watch.id: incident.id
+                for incident, watch in open_regressions(session)
+                if incident.cause == "upstream" and _serves(sides[0], watch) and not sides[0].system
+            }
+            key = key_of_store(self._config, store) if any(w.id in incidents for w in chosen) else b""
+        conceal, tasks = SafeNames(self._config, self._previewer.redactor, key).conceal, []
+        for id, stored in probes.items():
+            watch = owners[id]
+            probe = self._previewer.maker.up_to_date(stored, watch)
+            if not (probe and self._may_hold(probe, watch)):
+                continue
+            task = self._task(probe, key_of(watch))
+            if watch.id in incidents and probe.request == stored.request:
+                maker = TraitMaker(conceal, tuple(self._config.route(watch.route).muted))
+                usual = Memory.from_bytes(stored.memory).usual
+                task = replace(task, baseline=Baseline(incidents[watch.id], usual, maker))
+            tasks.append(task)
+        return tasks
 
     def _may_hold(self, probe: Probe, watch: Watch) -> bool:
         """The daemon drops probes with files at its next start, if the route no longer allows them."""

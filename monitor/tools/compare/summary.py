@@ -44,16 +44,22 @@ def summarise(
         for side, verdict in run.verdicts.items()
     ]
     routes = sorted({task.route for task in plan.probes})
-    choices = {route: cheapest(route, len(routes) == 1, run) for route in routes}
+    broken = {task.route: task.baseline.incident for task in plan.probes if task.baseline}
+    choices = {route: cheapest(route, len(routes) == 1, run) for route in routes if route not in broken}
+    during_incidents = [
+        f"{old.name} has the open incident #{number} on {route}, so a pass there only means no worse than "
+        "now. Read the new side's own figures."
+        for route, number in broken.items()
+    ]
     return ComparisonSummary(
         old=_side_summary(old, run),
         comparisons=comparisons,
         choices=list(filter(None, choices.values())),
-        undecided_routes=[route for route in routes if not choices[route]],
+        undecided_routes=[route for route, choice in choices.items() if not choice],
         probes=len(plan.probes),
         repeats=run.rounds,
         planned_repeats=plan.repeats,
-        warnings=warnings,
+        warnings=[*during_incidents, *warnings],
     )
 
 

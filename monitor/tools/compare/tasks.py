@@ -7,8 +7,11 @@ from functools import cached_property
 from detectors.checks import Checklist, Scorecard
 from detectors.checks.catalog.expected import Expected
 from detectors.checks.habits import Departure
+from detectors.checks.learning import example_of
+from detectors.checks.traits import TraitMaker
 from detectors.conversation import JsonObject, Prompt
 from detectors.observation import Metric
+from detectors.policy.probe_habits import ProbeHabits
 from detectors.variants import REWORDINGS, Span, merged, without
 from monitor.config.endpoints import ApiName, Endpoint
 from monitor.providers import bodies
@@ -28,6 +31,19 @@ class Side:
 
 
 @dataclass(frozen=True, repr=False)
+class Baseline:
+    """What the daemon learnt of a probe before its model changed, in an incident that is still open."""
+
+    incident: int
+    usual: ProbeHabits
+    maker: TraitMaker  # With the daemon's key, under which the habits are hashed.
+
+    def departures(self, card: Scorecard, prompt: Prompt) -> dict[Metric, Departure | None]:
+        card, found = self.usual.compared(card, example_of(card, self.maker, prompt))
+        return {metric: found.get(metric) for metric in card.learnt}
+
+
+@dataclass(frozen=True, repr=False)
 class Task:
     """A probe, or a variant of one, as it is sent. Its text is redacted."""
 
@@ -43,6 +59,7 @@ class Task:
     variant: str = ""
     own_checks: Checklist | None = None  # What a new system prompt asks for. `checklist` is the old one's.
     served_by: tuple[str, str] = ("", "")
+    baseline: Baseline | None = None
 
     @cached_property
     def prompt(self) -> Prompt:

@@ -59,10 +59,10 @@ def test_before_any_daemon_has_run_a_worse_model_fails_and_an_equal_one_passes(w
     assert "No significant difference. This run could have found a fall of" in out
 
 
-def ordering(call):
+def ordering(call, wrong="hundred"):
     """`hundred` is cheap and well-formed, and multiplies each count."""
     count = int(re.search(r"\d+", call.prompt.last_user_text)[0])
-    return json.dumps({"item": "kettle", "count": count * (100 if call.body["model"] == "hundred" else 1)})
+    return json.dumps({"item": "kettle", "count": count * (100 if call.body["model"] == wrong else 1)})
 
 
 def test_changed_answers_fail_are_named_and_are_not_recommended_unless_allowed(world, compare):
@@ -87,6 +87,18 @@ def test_changed_answers_fail_are_named_and_are_not_recommended_unless_allowed(w
     ):
         world.configure(**settings)
         assert compare("main/m main/hundred")[0] == 0
+
+
+def test_during_an_incident_the_usual_answers_are_those_from_before_it(world, compare):
+    world.provider.script = ordering
+    world.warm_up()
+    world.provider.script = lambda call: ordering(call, wrong="m")
+    world.run(4)
+    status, out, err = compare("main/m main/backup --json")
+    line = json.loads(out)
+    [answers] = [(row["before"], row["after"]) for row in line["differences"] if row["metric"] == "answers"]
+    assert (status, answers, line["cheapest"]) == (0, (0, 1), [])
+    assert "main/m has the open incident #1 on orders" in err
 
 
 def test_an_expected_answer_makes_a_change_wrong_or_an_improvement(world, compare):
