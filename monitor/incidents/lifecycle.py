@@ -89,7 +89,9 @@ def _record_regression(pager: Pager, finding: Finding) -> None:
         session.add(incident)
         session.flush()
         where = {"incident": incident.id, "route": watch.route, "model": watch.shown_model}
-        log.info("incident opened", extra=where | {"metrics": incident.metrics, "cause": incident.cause})
+        log.info(
+            "incident opened", extra=where | {"metrics": ",".join(incident.metrics), "cause": incident.cause}
+        )
     pager.page(incident, watch)
 
 

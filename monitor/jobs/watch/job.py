@@ -77,11 +77,14 @@ class WatchJob:
         panels = self.updater.current_panels(lease, watches, policy.in_question)
         views = [self._view(watch, panels[id]) for id, watch in watches.items()]
 
+        began = (
+            self.clock().timestamp()
+        )  # An onset is such a time, and must precede the replays that show it.
         round_ = policy.begin(
             views,
             self.tariffs.allocation(installation),
             self.settings,
-            self.clock().timestamp(),
+            began,
             funds,
             DeploymentView(any(_is_in_other_pool(pool, *pair) for pair in incidents), trip),
         )
@@ -95,7 +98,7 @@ class WatchJob:
                 replay, watches[id].route, memories[replay.probe.id], calm=not policy.in_question(id)
             )
         now = self.clock()
-        result = round_.finish(results_of(round_, replays), now.timestamp(), lost)
+        result = round_.finish(results_of(round_, replays), began, lost)
         eventful = {id for id in watches if policy.in_question(id) or id in stated}
         for view in (view for view in views if view.id not in eventful):
             learn(view, ((replay.probe.id, replay.to_learn) for replay in replays if replay.to_learn))
@@ -116,7 +119,7 @@ class WatchJob:
         sent = [replay for replay in replays if replay.was_sent]
         failed = sum(replay.card is None for replay in sent)
         model = next((watch.shown_model for watch in watches.values()), None)
-        facts = {"model": model, "replays": len(sent), "failed": failed, "surging": result.surging}
+        facts = {"model": model, "replays": len(sent), "failed": failed, "extra_replays": result.surging}
         log.log(logging.INFO if replays else logging.DEBUG, "round", extra={"pool": pool_id, **facts})
 
     def _view(self, watch: Watch, panel: Sequence[Probe]) -> WatchView:

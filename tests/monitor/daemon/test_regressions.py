@@ -1,5 +1,7 @@
 """Timelines of a model getting worse, through the jobs and the database."""
 
+from datetime import timedelta
+
 import pytest
 
 from monitor.store.incidents import Incident
@@ -24,6 +26,18 @@ def test_a_change_is_paged_once_in_a_later_cycle_and_its_recovery_too(either_wor
     world.run(30)
     assert [incident.state for incident in world.regressions()] == ["recovered"] * 2
     assert len(world.slack.posts) == 2
+
+
+def test_the_first_bad_replies_are_not_dated_before_the_onset(world):
+    def slow_and_fenced(call):
+        world.now += timedelta(seconds=1)
+        return FENCED
+
+    world.warm_up()
+    world.provider.script = slow_and_fenced
+    world.run(3)
+    [incident] = world.regressions()
+    assert world.rows(Replay, Replay.format == 0, Replay.sent_at < incident.onset) == []
 
 
 def test_one_bad_cycle_pages_nobody(world):
