@@ -1,6 +1,5 @@
 """What a page says, as plain text. `slack/messages.py` lays it out, and `incidents show` prints it."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -137,8 +136,8 @@ def commands(page: PageSummary) -> list[tuple[str, str]]:
     verbs = {"Details": "show"}
     if page.lead.severity != "notice":
         verbs |= {"Reproduce": "replay", "Acknowledge": "ack", "Accept as the baseline": accept}
-    config = shlex.quote(page.config_path)
-    return [(why, f"driftpanel incidents {verb} {page.lead.id} -c {config}") for why, verb in verbs.items()]
+    lines = (phrases.command(f"incidents {verb} {page.lead.id}", page.config_path) for verb in verbs.values())
+    return list(zip(verbs, lines, strict=True))
 
 
 def update(event: str, incidents: Sequence[IncidentSummary]) -> str:

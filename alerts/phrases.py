@@ -1,5 +1,6 @@
 """Metrics, numbers and times in words, alike in Slack, the terminal and the HTML pages."""
 
+import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -104,6 +105,11 @@ def complexity(checks: str) -> str:
 
 def incident_numbers(ids: Sequence[int]) -> str:
     return listing([f"#{id}" for id in ids], most=20)
+
+
+def command(words: str, config_path: str) -> str:
+    """Ready to paste."""
+    return f"driftpanel {words} -c {shlex.quote(config_path)}"
 
 
 def moment(time: datetime) -> str:

@@ -166,7 +166,7 @@ def move(change: Change) -> str:
     scale, _ = phrases.move_unit(change.metric)
     size, low, high = (number * scale for number in (change.move, *change.interval))
     decimals = int(change.significant and min(abs(low), abs(high)) < 1)
-    return f"{size:+z,.0f} ({low:+z,.{decimals}f} to {high:+z,.{decimals}f})"
+    return f"{size:+z,.{decimals}f} ({low:+z,.{decimals}f} to {high:+z,.{decimals}f})"
 
 
 def result(change: Change, regression: bool) -> str:

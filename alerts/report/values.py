@@ -123,6 +123,7 @@ class Report:
     examples: Mapping[int, ExampleReplies]  # By incident.
     review: Review | None
     version: str
+    config_path: str
     note: str | None = None
 
     @property

@@ -30,7 +30,7 @@ def draw_chart(metric: str, points: Sequence[tuple[datetime, float]], onset: dat
     title = phrases.metric_name(metric).capitalize() + ("" if unit in ("points", "ms") else f", in {unit}")
     pen.text((_LEFT, 20), title, _INK, ImageFont.load_default(32))
     pen.rectangle((x(onset), _TOP, _RIGHT, _BOTTOM), _SHADE)
-    pen.text((x(onset), _TOP - 12), "onset", _AFTER, font, anchor="ms")
+    pen.text((x(onset), _TOP - 12), "start", _AFTER, font, anchor="ms")
     for level in (highest * quarter / 4 for quarter in range(5)):
         pen.line((_LEFT, y(level), _RIGHT, y(level)), _GRID, 2)
         pen.text((_LEFT - 16, y(level)), phrases.level(metric, level), _INK, font, anchor="rm")

@@ -71,10 +71,7 @@ def chart_title(page: PageSummary, metric: str) -> str:
 
 def health_alert(problem: str, since: datetime) -> Payload:
     title = "⚠️ driftpanel needs attention"
-    note = (
-        f"Since {phrases.moment(since)}. This is a problem with driftpanel itself. It may miss a regression "
-        "until this is fixed."
-    )
+    note = f"Since {phrases.moment(since)}. Until this is fixed, driftpanel may miss a regression."
     return blocks.message(
         [f"{title}: {problem}"], [blocks.header(title), blocks.paragraph(problem), blocks.caption(note)]
     )

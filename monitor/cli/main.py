@@ -3,6 +3,7 @@
 import gc
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -29,6 +30,20 @@ COMMANDS = {
 }
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"driftpanel {version('driftpanel')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def build(wanted: str | None) -> typer.Typer:
     """Import only the wanted command, so that none pays for another's libraries at start-up."""
     app = typer.Typer(
@@ -37,6 +52,7 @@ def build(wanted: str | None) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,  # They print local variables, which may hold raw log text.
     )
+    app.callback()(_options)
     for name, summary in COMMANDS.items():
         if name != wanted:
             app.command(name, help=summary)(lambda: None)

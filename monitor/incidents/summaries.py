@@ -66,7 +66,7 @@ def summarise_page(
     return PageSummary(
         incidents=incidents,
         now=now,
-        config_path=str(config.path),
+        config_path=str(config.path.absolute()),
         requests_per_day=0 if IntakeState.load(session).too_early_to_count else requests,
         traffic_share=requests / max(session.exec(watched).one() or 0, requests, 1),
         suspects=_suspects(session, incidents, now),

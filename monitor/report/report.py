@@ -74,6 +74,7 @@ def gather(session: Session, config: Config, week: Week, now: datetime, note: st
         examples=incident_examples(session, config, reader.incidents),
         review=_review(session),
         version=version("driftpanel"),
+        config_path=str(config.path.absolute()),
         note=note,
     )
 

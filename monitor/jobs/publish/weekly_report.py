@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from alerts.html import report_html
-from alerts.phrases import metric_name
+from alerts.phrases import command, metric_name
 from alerts.report import wording
 from alerts.report.values import Report
 from monitor.config import Config
@@ -42,7 +42,7 @@ def _saved(config: Config, report: Report) -> str:
             log.warning("the weekly report was not saved", extra={"problem": str(error)})
             return f"The HTML report was not saved: {error}."
         return f"The full report is in {out}."
-    return "For the full report, run: driftpanel report -c CONFIG"
+    return f"For the full report, run: {command('report', report.config_path)}"
 
 
 def _results(report: Report) -> Iterator[WeekResult]:

@@ -20,8 +20,8 @@ from monitor.tools.suite_levels import DimensionResult, levels_table
 
 _STYLES = {"regression": "bold red", "worse": "yellow", "slower": "yellow", "better": "green"}
 _LEGEND = (
-    f"{words.UNITS} The intervals that can fail the comparison are all right with 95% confidence. `under N` "
-    "means no significant difference; a difference of N would have been found."
+    f"{words.UNITS} With 95% confidence, every interval that can fail the comparison holds the true change. "
+    "`under N` means no significant difference; a difference of N would have been found."
 )
 
 

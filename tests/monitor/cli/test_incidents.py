@@ -125,6 +125,13 @@ def test_mutes_are_listed_and_lifted_and_a_name_that_matches_nothing_is_pointed_
     assert "Nothing is muted" in run("mute -c CONFIG --lift 1")[2]
 
 
+def test_suggested_commands_work_from_any_folder(broken, desk, run, monkeypatch):
+    monkeypatch.chdir(desk.path.parent)
+    assert f"incidents ack 1 -c {desk.path}" in run(f"incidents show 1 -c {desk.path.name}")[1]
+    run(f"report -c {desk.path.name} --out week.html")
+    assert f"incidents show 1 -c {desk.path}" in (desk.path.parent / "week.html").read_text()
+
+
 def test_replay_sends_the_worst_probe_first_within_the_budget_and_adds_no_evidence(broken, desk, run):
     with Provider(lambda call: FENCED) as provider:
         endpoints = [{"name": "main", "base_url": provider.url}]

@@ -1,5 +1,8 @@
 import subprocess
 import sys
+from importlib.metadata import version
+
+from tests.support.world import driftpanel
 
 FAULTY = """
 import logging, warnings
@@ -21,3 +24,7 @@ def test_neither_a_crash_nor_a_library_prints_the_text_at_hand():
     assert "KeyError" in result.stderr
     assert "main.py:" in result.stderr
     assert "tamsin" not in result.stderr
+
+
+def test_the_version_can_be_asked_for():
+    assert driftpanel("--version").stdout == f"driftpanel {version('driftpanel')}\n"

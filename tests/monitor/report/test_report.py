@@ -242,7 +242,7 @@ def test_a_history_of_seconds_has_a_point_a_round_and_its_onset(history):
     history.incident(watch, NOW - 4 * step)
     points = metric(report_of(history).watches[0], "format").replayed
     assert [point.level.value > 0 for point in points] == [True] * 11 + [False] * 4
-    assert ">onset<" in page_of(history)
+    assert ">start<" in page_of(history)
 
 
 def test_the_command_writes_a_page_for_an_empty_database(tmp_path):
