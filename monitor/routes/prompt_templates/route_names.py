@@ -7,8 +7,6 @@ from itertools import count
 from monitor.routes.prompt_templates.prompt_text import PATTERNS, instructs, without_values
 
 UNNAMED = "prompt"
-_WORDS = 3
-_FULL_STOP = re.compile(r"(?<=[a-z]{4}\.)\s+(?=[A-Z])")  # Not that of a title or an initial.
 _FILLER = re.compile(PATTERNS["filler"])
 # Someone's name may follow these in any letter case, and redaction misses some names.
 _INTRODUCTION = re.compile(
@@ -25,23 +23,14 @@ def name_for(
 ) -> str:
     """A name not yet taken. `is_fixed` says whether a word belongs to the template."""
     text = text if len(text) <= 800 else f"{text[:400]}\n{text[-400:]}"
-    usable = [word for word in dict.fromkeys(_plain_words(text)) if is_fixed(word)]
-    chosen = usable[:_WORDS]
-    # Redaction is most of the work. It reads the rest only if these words' own sentences cast doubt on one.
-    theirs = (part for part in _FULL_STOP.split(text) if any(word in part.lower() for word in chosen))
-    if not chosen or _kept(chosen, redact(" ".join(theirs))) != chosen:
-        redacted = redact(text)
-        roles = [role for role in _CHINESE_ROLE.findall(text) if role in redacted and is_fixed(role[0])]
-        chosen = _kept(usable, redacted)[:_WORDS] or roles[:1]
-    stem = "-".join(chosen) or UNNAMED
+    redacted = redact(text)  # All of it: another sentence may be what shows that a word is a name.
+    # Surrogates look like real names, so a word must be there both before and after redaction.
+    kept = set(_plain_words(redacted))
+    chosen = [word for word in dict.fromkeys(_plain_words(text)) if word in kept and is_fixed(word)]
+    roles = [role for role in _CHINESE_ROLE.findall(text) if role in redacted and is_fixed(role[0])]
+    stem = "-".join(chosen[:3] or roles[:1]) or UNNAMED
     numbered = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in numbered if name not in taken)
-
-
-def _kept(words: list[str], redacted: str) -> list[str]:
-    """Surrogates look like real names, so a word must be there both before and after redaction."""
-    left = set(_plain_words(redacted))
-    return [word for word in words if word in left]
 
 
 def _plain_words(text: str) -> list[str]:

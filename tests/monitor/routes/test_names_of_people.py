@@ -7,6 +7,7 @@ from monitor.privacy.redactor import Redactor
 from monitor.routes.patterns import RoutePatterns
 from monitor.routes.personal_labels import shared_label, without_ids
 from monitor.routes.safe_names import SafeNames
+from tests.support.traffic import exchange
 
 KEY = b"a key for the tests of names"
 UUID = "3f2b8c1e-9a4d-4e6f-8b7a-1c2d3e4f5a6b"
@@ -54,6 +55,12 @@ def test_a_shared_label_keeps_its_settings(entry, shared):
 @pytest.fixture(scope="module")
 def names():
     return SafeNames(Config(), Redactor(Config().privacy, KEY), KEY)
+
+
+def test_a_route_is_not_named_after_someone_whom_another_sentence_shows(names):
+    system = "Summarise the rene inbox every morning. Its owner is René Dubois."
+
+    assert names.router().route_of(exchange(system)) == "summarise-inbox-every"
 
 
 @pytest.mark.parametrize(
