@@ -135,6 +135,7 @@ class IntakeJob:
         for probes, unredacted, *_ in batches:
             if self.stopping.is_set():
                 return
+            lease.note_progress()
             filled = {probe.watch_id for probe in probes}
             with lease.write() as session:
                 session.add_all(watches)

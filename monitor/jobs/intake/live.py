@@ -58,7 +58,7 @@ class LiveScorer:
         urgent = alarmed or is_first or is_unconfirmed(self.config, watch.redacted_under)
         self._note_origin(watch, entries[-1].exchange)
         watch.last_seen_at = now
-        watch.replayable_share, watch.unreplayable = stream.replayable_share, stream.unreplayable
+        watch.replayable_share = stream.replayable_share
         watch.fidelity = asdict(Fidelity.of(stream, self.config))
         watch.weakly_covered = stream.weakly_covered
         news = {

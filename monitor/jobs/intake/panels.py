@@ -56,13 +56,15 @@ class PanelFiller:
         with store.read() as session:
             held = panels(session, [watch.id for watch in watches.values()])
         usable = []
-        for stream in (stream for stream in streams if stream.key in watches and stream.replayable):
+        for stream in (stream for stream in streams if stream.key in watches):
             watch = watches[stream.key]
-            if isinstance(tariff := self.tariffs.of(watch), Tariff):
+            if stream.replayable and isinstance(tariff := self.tariffs.of(watch), Tariff):
                 sampled = (entry.exchange for entry in stream.replayable[:_COSTED])
                 panel = held[watch.id]
                 watch.replay_cost = fmean(map(tariff.of_probe, panel)) if panel else tariff.mean_of(sampled)
                 usable.append((watch, stream))
+            else:
+                watch.unreplayable = stream.unreplayable
         shares = self.tariffs.allocation(watches.values()).shares
         made: list[Probe | Skip] = []
         replaced: list[int] = []
@@ -80,8 +82,8 @@ class PanelFiller:
                 replaced += [probe.id for probe in panel if not probe.pinned]
             new = new or list(self._top_up(watch, panel, stream, size, watch.id in alarmed, now))
             probes, skipped = count_skips(new)
-            if skipped and not (probes or panel):
-                watch.unreplayable = next(iter(skipped))
+            # No sooner than its batch: a round that finds a reason and no probes raises an alert.
+            watch.unreplayable = next(iter(() if probes or panel else skipped), stream.unreplayable)
             made += new
         yield NewProbes(*count_skips(made), replaced, is_last=True)
 

@@ -168,3 +168,19 @@ def test_many_new_panels_are_filled_after_the_scores_and_across_a_stop(either_wo
     assert Counter(probe.watch_id for probe in world.rows(Probe)) == {w.id: 8 for w in world.rows(Watch)}
     assert logged() == 80
     assert not world.slack.posts
+
+
+def test_a_round_before_a_panel_is_filled_raises_no_alert(world, monkeypatch):
+    monkeypatch.setattr(panels, "BATCH", 8)
+    for route in ("orders", "returns"):
+        world.traffic(route=route)
+        world.write(world.record(route=route, modalities=["audio"]))
+    with world.daemon() as daemon:
+
+        def play_rounds_and_stop():
+            daemon.rounds.run_all()
+            daemon.stopping.set()
+
+        monkeypatch.setattr(daemon, "_start_schedule", play_rounds_and_stop)
+        daemon.serve()
+    assert [(watch.state, watch.alerts) for watch in world.rows(Watch)] == [("warming up", {})] * 2
