@@ -60,10 +60,8 @@ def wire(config: Config, store: Store, clock: Clock, stopping: threading.Event, 
     tariffs = Tariffs(config, settings, grader)
 
     startup = StartupJob(config, labels, scorer, redactor, maker, clock)
-    live, filler = (
-        LiveScorer(config, settings, scorer, labels),
-        PanelFiller(settings, tariffs, maker, stopping),
-    )
+    live = LiveScorer(config, settings, scorer, labels)
+    filler = PanelFiller(settings, tariffs, maker, stopping)
     source, own_replies = open_source(config.source), replayer.response_ids
     updater = PanelUpdater(maker, scorer, redactor, tariffs, clock, stopping)
     sender = RoundSender(replayer, scorer, labels, budget.in_dollars, clock, stopping)

@@ -9,7 +9,7 @@ _LONGEST = 4000
 _SQL = re.compile(rf"(?is){any_of('sql_starts')}\s(?=.*\b(?:from|values|set|where|select|on)\b|.*\()")
 _SQL_TOKEN = re.compile(r"'(?:[^']|'')*+'|\w+(?:\.\d+)?|<>|[<>!]=|::|\S")
 _COMMAND = re.compile(rf"{any_of('commands')} (?=.*(?:[-/|.=]\w|\|))[^\n]*[^.?!\n]")
-_OPTIONAL = ("as", "inner", "outer", "asc", ";", '"', "`")
+_OPTIONAL = ("as", "inner", "outer", "asc")
 _CLAUSES = frozenset(
     "where join inner left right full cross on using group order limit having union natural offset".split()  # noqa: SIM905
 )

@@ -79,9 +79,8 @@ def read_prose(parsed: ParsedReply, text: str, prompt: Prompt, *, concludes: boo
     _read_labels(parsed, text)
     _read_lines(parsed, [line for line in map(str.strip, text.splitlines()) if line])
     read_language(parsed, text)
-    if not text.isascii() and _NOT_LATIN.search(
-        text
-    ):  # It tells where a reply is too short for its language.
+    # This tells where a reply is too short for its language.
+    if not text.isascii() and _NOT_LATIN.search(text):
         parsed.mark("feature", "their own script")
     if concludes:
         _read_conclusion(parsed, text, prompt)

@@ -60,10 +60,8 @@ def read_json(clause: Clause) -> Iterator[Rule]:
     elif PHRASES.json_object.search(of_the_whole):
         top = "object"
     fence = allows_fence(clause)
-    prose_too = PHRASES.prose_too.search(affirmed(clause.sentence)) and not COMMON.only.search(
-        clause.sentence
-    )
-    prose_too = bool(prose_too or PHRASES.thinks_aloud.search(clause.turn_text))
+    invited = PHRASES.prose_too.search(affirmed(clause.sentence)) and not COMMON.only.search(clause.sentence)
+    prose_too = invited or PHRASES.thinks_aloud.search(clause.turn_text)
     yield Json(top, "any" if prose_too else "fence" if fence else "none")
     if fence and PHRASES.in_a_fence.search(clause.unquote(clause.plain)) and " or " not in clause.plain:
         yield COUNTS["code_blocks"](min=1)

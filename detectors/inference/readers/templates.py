@@ -280,14 +280,10 @@ def read_sections(clause: Clause) -> Iterator[Rule]:
         or re.search("csv|table|表格", lead)
     ):
         return
-    if (
-        names := marked
-        if len(marked) > 1 and not PHRASES.either.search(clause.sentence)
-        else _listed_names(clause)
-    ):
-        yield Sections(
-            names, ordered=bool(PHRASES.in_order.search(clause.sentence)) or clause.plain.endswith(":")
-        )
+    names = _listed_names(clause) if len(marked) < 2 or PHRASES.either.search(clause.sentence) else marked
+    ordered = bool(PHRASES.in_order.search(clause.sentence)) or clause.plain.endswith(":")
+    if names:
+        yield Sections(names, ordered)
 
 
 def _listed_names(clause: Clause) -> tuple[str, ...]:

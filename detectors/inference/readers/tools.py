@@ -24,9 +24,8 @@ def read_tool_use(clause: Clause) -> Iterator[Rule]:
     if (tools := PHRASES.any_tool.search(clause.plain)) and clause.negated(tools.end()):
         yield ToolChoice("none")
     elif calling and not COMMON.negator.search(re.split("[:,]", clause.plain[: calling.start()])[-1]):
+        names = set(PHRASES.a_tool.findall(clause.unquote(clause.text))) - {"the", "a", "any"}
         if PHRASES.some_tool.search(clause.plain):
             yield ToolChoice("required")
-        elif (
-            len(names := set(PHRASES.a_tool.findall(clause.unquote(clause.text))) - {"the", "a", "any"}) == 1
-        ):
+        elif len(names) == 1:
             yield ToolChoice("required", names.pop())
