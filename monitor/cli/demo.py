@@ -4,8 +4,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.panel import Panel
-from rich.text import Text
 
 from alerts.terminal import as_text
 from monitor.cli.output import notes, results
@@ -28,9 +26,8 @@ def command(
         notes.print(f"hour {hour.number:2}  {hour.replays:4} replays  {bar} {hour.passing:4.0%} pass{paged}")
         messages += hour.slack_messages
     for message in messages:
-        results.print(
-            Panel(Text(as_text(message)), title="An alert, as Slack would get it", title_align="left")
-        )
+        results.rule("An alert, as Slack would get it", align="left")
+        results.print(f"{as_text(message)}\n", soft_wrap=True)  # Unbroken, so that commands can be pasted.
     results.print(f"The report is in {out / 'report.html'}", soft_wrap=True)
     config = out / INSTALLATION / "driftpanel.yaml"
     results.print(

@@ -96,9 +96,8 @@ def _worded(obstacle: Obstacle, config: Config, watch: Watch, around: RoundFacts
             return "budget", f"the budget ran out within the last day; {_PLAN}"
         case "unaccepted":
             return "unaccepted", (
-                "its incident was dropped, so its new probes may be learning bad replies as their "
-                "baseline; once the replies are as they should be, run `driftpanel incidents accept` on "
-                "that incident"
+                "its incident was dropped, so its new probes may be learning bad replies as their baseline; "
+                "once the replies are good, run `driftpanel incidents accept` on that incident"
             )
         case "too few replays":
             return "thin", f"too few replays to find a drop: {_cure_for_thin(config)}"
