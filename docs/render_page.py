@@ -49,7 +49,7 @@ def typical_page() -> PageSummary:
         ],
         evidence=(
             "120 fresh replays of 30 unchanged requests differ from the earlier replies "
-            "to the very same requests.",
+            "to the same requests.",
             "The logs show it too.",
         ),
     )
@@ -65,7 +65,7 @@ def typical_page() -> PageSummary:
     return PageSummary(
         incidents=(invoices, triage),
         now=now,
-        config_path="driftpanel.yaml",
+        config_path="/etc/driftpanel/driftpanel.yaml",
         requests_per_day=48_000,
         traffic_share=0.31,
         example=ExampleReplies(invoices.route, prompt, reply, reply.replace("412.5", "41250")),
