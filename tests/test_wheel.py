@@ -38,7 +38,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_runs_the_demo(tmp_path):
     demo = run(tmp_path / "site" / "bin" / "driftpanel", "demo", "--out", "out")
 
     assert demo.returncode == 0, demo.stderr
-    assert "stand-in" in demo.stdout
+    assert "This is a demo" in demo.stdout
     assert demo.stdout.count("An alert, as Slack would get it") == 2
     assert "`refund.cents` differs from its usual value" in demo.stdout
     steady, changed = demo.stderr.split("The provider changes both models")
