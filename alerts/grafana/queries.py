@@ -66,7 +66,7 @@ def incidents(scope: str = "true") -> str:
 
     return f"""SELECT id AS "Number", {_WATCH_COLUMNS}, severity AS "Severity", state AS "State",
   cause AS "Cause", metric AS "Metric", {worded("before")} AS "Before", {worded("after")} AS "After",
-  onset AS "Onset", closed_at AS "Ended"
+  onset AS "Started", closed_at AS "Ended"
 FROM report_incidents {_NAMED}
 WHERE {scope} AND onset < $__timeTo() AND (closed_at IS NULL OR closed_at >= $__timeFrom())
 ORDER BY closed_at DESC NULLS FIRST, id DESC"""
