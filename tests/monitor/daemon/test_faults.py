@@ -186,19 +186,22 @@ def test_a_clock_jump(production, days):
 
 
 def test_three_replicas_of_which_one_is_paused_and_one_killed(production):
+    def has_replayed(replica):
+        return any('"round"' in line for line in replica.lines)
+
     world = production
-    world.configure(
-        alerts={"slack": world.settings["alerts"]["slack"] | {"post_notices": False}}
-    )  # Of latency.
+    no_notice_of_latency = world.settings["alerts"]["slack"] | {"post_notices": False}
+    world.configure(alerts={"slack": no_notice_of_latency})
     models = ["a", "b", "c"]
     for model in models:
         world.traffic(model=model)
     world.run(6, step=timedelta(0))
     world.hurry()
     world.provider.script = lambda call: Say(GOOD, delay=0.3)
-    paused, killed, survivor = replicas = [world.start() for _ in range(3)]
+    replicas = [world.start() for _ in range(3)]
     wait_for(lambda: all(any("running" in line for line in replica.lines) for replica in replicas))
-    wait_for(lambda: all(any('"round"' in line for line in replica.lines) for replica in (paused, killed)))
+    wait_for(lambda: sum(map(has_replayed, replicas)) >= 2)  # Two may get all the work.
+    survivor, paused, killed = sorted(replicas, key=has_replayed)
 
     os.kill(paused.pid, signal.SIGSTOP)
     killed.kill()

@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from tests.support.world import DRIFTPANEL, GOOD, SYSTEM, driftpanel, wait_for
 PLUGIN = """
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from detectors.checks import Rule
 from detectors.checks.verdict import met
@@ -128,7 +130,12 @@ def test_workers_end_with_the_command_and_say_nothing(send, how, status, with_pl
     config, env = with_plugin
     pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)
     words = [DRIFTPANEL, "score", "-", *config]
-    with subprocess.Popen(words, env=env, text=True, start_new_session=True, **pipes) as process:
+    # A shell's background job ignores Ctrl-C, and so would the command.
+    as_in_a_terminal = {
+        "start_new_session": True,
+        "preexec_fn": partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+    }
+    with subprocess.Popen(words, env=env, text=True, **as_in_a_terminal, **pipes) as process:
         process.stdin.writelines(long_log(2010))  # It then waits for the rest of its second batch.
         wait_for(lambda: len(list(tmp_path.glob("*.pid"))) > 2)
         send(process.pid, how)
