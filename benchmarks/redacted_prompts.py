@@ -9,7 +9,7 @@ from random import Random
 
 import httpx
 
-from benchmarks.llama_server import ALIAS, BEFORE, llama_server
+from benchmarks.llama_server import ALIAS, llama_server
 from benchmarks.redaction import KEY, PROBES, SETTINGS, records
 from benchmarks.tables import header, row
 from detectors.checks import score
@@ -43,7 +43,7 @@ def passes(url: str, request: JsonObject) -> bool:
 
 def main() -> None:
     redactor = Redactor(SETTINGS, KEY)
-    with llama_server(*BEFORE) as url:
+    with llama_server("360M") as url:
         pairs = [(passes(url, request), passes(url, redactor.body(request))) for request in requests()]
     original, redacted = (100 * sum(side) / len(pairs) for side in zip(*pairs, strict=True))
     differing = sum(one != other for one, other in pairs)
