@@ -22,6 +22,7 @@ def cpu_until_running(log, records):
         daemon = world.start()
         wait_for(lambda: any('"running"' in line for line in daemon.lines))
         user, system = Path(f"/proc/{daemon.pid}/stat").read_text().split()[13:15]
+        daemon.lines.clear()  # The world would print them.
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from benchmarks.round_trip.comparison import Result, cases, results, sources
 
-CALLS = ("plain", "streamed", "structured", "tool-loop", "reasoning")
+CALLS = ("plain", "structured", "tool-loop", "reasoning")  # A streamed call counts as a plain one.
 OUTCOMES = {
     "same": "the same as sent",
     "marked": "the same, though marked as approximate",
@@ -26,7 +26,10 @@ def outcome(result: Result) -> str:
 def case_outcomes(source: str) -> list[tuple[str, str]]:
     """Each case's call, with the worst outcome among its steps."""
     worst = list(OUTCOMES).index
-    return [(case["call"], max(map(outcome, results(case)), key=worst)) for case in cases(source)]
+    return [
+        (case["call"].replace("streamed", "plain"), max(map(outcome, results(case)), key=worst))
+        for case in cases(source)
+    ]
 
 
 def table() -> str:
