@@ -77,9 +77,8 @@ class WatchJob:
         panels = self.updater.current_panels(lease, watches, policy.in_question)
         views = [self._view(watch, panels[id]) for id, watch in watches.items()]
 
-        began = (
-            self.clock().timestamp()
-        )  # An onset is such a time, and must precede the replays that show it.
+        # A change is dated by this time, so that its onset precedes the replays that show it.
+        began = self.clock().timestamp()
         round_ = policy.begin(
             views,
             self.tariffs.allocation(installation),
