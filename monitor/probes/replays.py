@@ -103,6 +103,7 @@ class ScoredReplay:
             usd=call.cost,
             latency_ms=call.latency and call.latency * 1000,
             first_token_ms=call.first_token and call.first_token * 1000,
+            verdicts=[result.verdict for result in card.results] if card and self.observation else [],
             departures={metric.value: list(found) for metric, found in self.departures.items()},
             text=self.example,
         )
@@ -110,5 +111,4 @@ class ScoredReplay:
         if card and self.observation:
             row.sqlmodel_update({metric.value: rate for metric, rate in self.observation.rates.items()})
             row.length, row.cause = card.length, card.cause
-            row.verdicts = [result.verdict for result in card.results]
         return row

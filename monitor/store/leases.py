@@ -61,7 +61,7 @@ class Leases:
             claim = claim.on_conflict_do_update(
                 index_elements=["name"], set_=terms, where=col(LeaseRow.expires) < _NOW
             )
-            taken = session.exec(claim.returning(col(LeaseRow.name))).first()
+            taken = session.connection().execute(claim.returning(col(LeaseRow.name))).first()
         if not taken:
             yield None
             return
@@ -71,7 +71,7 @@ class Leases:
         finally:
             self._held.remove(token)
             with self._store.write(alone=False) as session:
-                session.exec(delete(LeaseRow).where(col(LeaseRow.token) == token))
+                session.connection().execute(delete(LeaseRow).where(col(LeaseRow.token) == token))
 
     def renew(self) -> None:
         if tokens := list(self._held):
@@ -86,7 +86,7 @@ def leases_held(session: Session) -> set[str]:
 
 def _extend(session: Session, tokens: list[str]) -> int:
     ours = update(LeaseRow).where(col(LeaseRow.token).in_(tokens))
-    return session.exec(ours.values(expires=_NOW + LEASE_SECONDS)).rowcount
+    return session.connection().execute(ours.values(expires=_NOW + LEASE_SECONDS)).rowcount
 
 
 @contextmanager

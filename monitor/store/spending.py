@@ -56,12 +56,13 @@ class DailyCap:
             add = add.on_conflict_do_update(
                 index_elements=["day", "in_dollars"], set_={"amount": total, "cap": cap}, where=fits
             )
-            return Ticket(day, amount) if session.exec(add.returning(col(Spending.day))).first() else None
+            added = session.connection().execute(add.returning(col(Spending.day))).first()
+            return Ticket(day, amount) if added else None
 
     def settle(self, ticket: Ticket, spent: float) -> None:
         row = update(Spending).filter_by(day=ticket.day, in_dollars=self.in_dollars)
         with self._store.write(alone=False) as session:
-            session.exec(row.values(amount=col(Spending.amount) + spent - ticket.amount))
+            session.connection().execute(row.values(amount=col(Spending.amount) + spent - ticket.amount))
 
     def spent_today(self, session: Session) -> float:
         row = session.get(Spending, (self._clock().date(), self.in_dollars))
