@@ -36,6 +36,7 @@ def test_records_keep_their_ids_and_lose_their_personal_data(redact, tmp_path):
 
 
 def test_records_out_of_scope_or_out_of_time_are_counted_and_not_printed(redact):
+    redact([record(0, "Hi")])  # Loading the name model would use up so short a time-out.
     config = "privacy: {exclude: {tenant: acme}, patterns: ['(a|aa)+$'], timeout: 0.2s}"
     printed, notes = redact(
         [record(1, "Hi", tenant="acme"), record(2, "a" * 80 + "!"), record(3, "Hi")], config
