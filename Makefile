@@ -13,8 +13,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 		|| { echo "driftpanel needs Python 3.11 or later; try: make PYTHON=python3.11" >&2; exit 1; }
 	@echo "Installing into .venv; this takes a minute or two."
 	$(PYTHON) -m venv .venv
-	$(BIN)/python $(PIP) --constraint constraints.txt --editable '.[$(EXTRAS)]'
-	$(BIN)/python -m compileall -q alerts detectors monitor
+	$(BIN)/python $(PIP) --no-compile --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	@# pip would compile on one core. As with pip, a package's stray file that does not compile is no error.
+	-$(BIN)/python -m compileall -qq -j 0 .venv/lib alerts detectors monitor
 	$(BIN)/python -m monitor.privacy.models
 	@touch $@
 
