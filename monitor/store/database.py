@@ -20,6 +20,7 @@ from monitor.privacy.files import make_private
 from monitor.store.schema import upgrade
 
 _WRITER_LOCK = 0x64726966  # Any number that every replica agrees on.
+_FROZEN_SECONDS = 30
 _DISTRUST_SECONDS = 30
 _SQLITE_PRAGMAS = (
     "busy_timeout = 60000",
@@ -64,7 +65,7 @@ class Store:
         try:
             with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
                 if alone and not self.file:
-                    session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
+                    _wait_for_turn(session.connection())
                 yield session
         except DatabaseError:
             self._last_write_failed, self._write_failed_at = True, time.monotonic()
@@ -121,6 +122,19 @@ def database_url(config: Config) -> URL:
     raise UserError("`database` must read sqlite:///FILE or postgresql://USER@HOST/NAME")
 
 
+def _wait_for_turn(connection: Connection) -> None:
+    run = connection.exec_driver_sql
+    if run(f"SELECT pg_try_advisory_xact_lock({_WRITER_LOCK})").scalar():
+        return
+    # A writer that froze in mid-batch is not idle, so PostgreSQL's own time-out would never end it.
+    run(f"""
+        SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+        WHERE locktype = 'advisory' AND objid = {_WRITER_LOCK} AND granted AND datname = current_database()
+            AND wait_event_type = 'Client' AND state_change < now() - interval '{_FROZEN_SECONDS}s'
+    """)
+    run(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
+
+
 def _keep_private(file: Path) -> None:
     """SQLite gives the files that it adds the database's own mode."""
     with suppress(OSError):  # Some volumes have no modes, and opening it will explain any other fault.
@@ -172,6 +186,8 @@ def _postgresql(url: URL, impatient: bool) -> Engine:
     def begin(connection: Connection) -> None:
         # A replica that freezes in mid-transaction must not hold its row locks against the others.
         if connection.get_execution_options().get("writes"):
-            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+            connection.exec_driver_sql(
+                f"SET LOCAL idle_in_transaction_session_timeout = '{_FROZEN_SECONDS}s'"
+            )
 
     return engine

@@ -1,4 +1,7 @@
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -125,3 +128,30 @@ def test_no_part_of_a_password_is_taken_for_the_host(password):
     with pytest.raises(UserError, match="%40") as refusal:
         open_store(Config(database=f"postgresql://me:{password}@127.0.0.1/logs"))
     assert "sesame" not in str(refusal.value)
+
+
+def test_a_writer_that_freezes_in_mid_batch_is_cut_off(postgres_url, monkeypatch):
+    """PostgreSQL's own time-out misses it, since it does not count as idle."""
+    monkeypatch.setattr("monitor.store.database._FROZEN_SECONDS", 1)
+    frozen, thaw = threading.Event(), threading.Event()
+
+    def rows():
+        yield [1]
+        frozen.set()
+        thaw.wait(15)
+        yield [2]
+
+    def write_a_batch():
+        with store.write() as session:
+            save_checkpoint(session, "frozen", {"saved": True})
+            session.flush()
+            session.connection().connection.cursor().executemany("SELECT %s", rows())
+
+    with closing(open_store(Config(database=postgres_url))) as store, ThreadPoolExecutor() as pool:
+        batch = pool.submit(write_a_batch)
+        assert frozen.wait(60)
+        time.sleep(1.5)
+        with store.write() as session:
+            assert not load_checkpoint(session, "frozen")
+        thaw.set()
+        assert batch.exception()
