@@ -17,7 +17,7 @@ _LETTER = rf"[^\W\d_{CJK}]"
 _MARK = "[\u0300-\u036f\u064b-\u065f\u0900-\u0963]"
 # `callumThrelfall` is two words, and `McAllister` one.
 WORD = re.compile(
-    rf"(?:[OoDd]'(?=[A-Z]|{_LETTER}{{5}}))?(?:[A-Z]?[a-z]{{3,}}+(?=[A-Z][a-z]{{2}})|{_LETTER}++(?:{_MARK}++{_LETTER}*+)*+)"
+    rf"(?:[OoDd]'(?=[A-Z]|{_LETTER}{{5}}))?(?:[A-Z]?[a-z]{{3,}}+(?=[A-Z][a-z]{{2}})|{_LETTER}++(?>{_MARK}++{_LETTER}*+)*+)"
 )
 _SENTENCE_END = re.compile(r'[\n"!?।]|\.[ ]')
 # In votes: a sentence leans to the language of the whole text, and the text to English.

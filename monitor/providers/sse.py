@@ -6,7 +6,7 @@ from detectors.conversation import JsonObject
 from monitor.providers.answer import Unusable
 from monitor.providers.safe_json import parse
 
-_START = re.compile(r"\s*(?::.*\s+)*+(?:event: ?[\w.]+\s+)?data: ?[{\[]")
+_START = re.compile(r"\s*(?>:.*\s+)*+(?:event: ?[\w.]+\s+)?data: ?[{\[]")
 _DATA = re.compile(r"^data: ?(\{.*)", re.MULTILINE)
 
 

@@ -13,12 +13,12 @@ from detectors.checks.verdict import Cause, Outcome, Verdict, met, missed, unsco
 from detectors.conversation import Reply
 
 _STARTS_AS_JSON = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*[{"]|\[\s*\[)')
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_JSON_STRING = re.compile(r'"(?>[^"\\]|\\.)*+"?', re.DOTALL)
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```[\w+#-]{0,20}[ \t]*\r?$", re.MULTILINE)
 _LOOP_PROBE, _LOOP_REPEATS, _LOOP_CHARACTERS = 24, 6, 150
 _SHORTEST_REPEAT = 24  # Characters. Anything shorter may be one label for each of several inputs.
 _BLANK_VALUE = r'(?:""|0(?:\.0)?|false|null|\[\]|\{\})'
-_BLANK_OBJECT = re.compile(rf'\s*\{{(?:\s*"[^"]{{1,60}}"\s*:\s*{_BLANK_VALUE}\s*,?)++\s*\}}\s*')
+_BLANK_OBJECT = re.compile(rf'\s*\{{(?>\s*"[^"]{{1,60}}"\s*:\s*{_BLANK_VALUE}\s*,?)++\s*\}}\s*')
 _SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?]\s")
 
 _PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

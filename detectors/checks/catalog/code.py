@@ -14,7 +14,7 @@ from detectors.conversation import Reply
 
 _PROSE = re.compile(
     r"(?:Here(?:'s|’s| is| are)|Sure|Certainly|Of course|Explanation|Note:)\b"
-    rf"|[A-Z][a-z']+,? (?:[a-z`][^\s=;{{}}]*+ ){{3,}}+[^\n]*[.:!?]$|[{HAN}]{{2}}[^\n]*[。：:！]$"
+    rf"|[A-Z][a-z']+,? (?>[a-z`][^\s=;{{}}]*+ ){{3,}}+[^\n]*[.:!?]$|[{HAN}]{{2}}[^\n]*[。：:！]$"
 )
 _INLINE_AFTER_PROSE = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,9}:? `")
 _PARSED_AT_MOST = 200_000

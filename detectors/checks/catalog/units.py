@@ -176,7 +176,7 @@ UNITS = {
     "placeholders": _layout(_matches(r"\[[^\n\[\]]*+\]")),
     "html_tags": _layout(_matches(r"</[a-z][a-z0-9]{0,9}>|<br ?/?>", prose_only=True)),
     "citations": Unit(_matches(_CITATION), Group.CONSTRAINT, "citations", version=2),
-    "capital_words": _marks(r"\b[A-Z]++(?:['’-][A-Z]++)*+\b", "case"),
+    "capital_words": _marks(r"\b[A-Z]++(?>['’-][A-Z]++)*+\b", "case"),
     "emoji": _marks(f"{_EMOJI}(?:[\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]|\u200d.)*", "content"),
     "links": _marks(r"https?://\S+|\bwww\.\S+", "content"),
     "hashtags": _marks(r"(?<![\w#&/])#(?!\d+\b)\w+#?", "content"),

@@ -7,13 +7,13 @@ from detectors.conversation import Prompt
 
 _LONGEST = 4000
 _SQL = re.compile(rf"(?is){any_of('sql_starts')}\s(?=.*\b(?:from|values|set|where|select|on)\b|.*\()")
-_SQL_TOKEN = re.compile(r"'(?:[^']|'')*+'|\w+(?:\.\d+)?|<>|[<>!]=|::|\S")
+_SQL_TOKEN = re.compile(r"'(?>[^']|'')*+'|\w+(?:\.\d+)?|<>|[<>!]=|::|\S")
 _COMMAND = re.compile(rf"{any_of('commands')} (?=.*(?:[-/|.=]\w|\|))[^\n]*[^.?!\n]")
 _OPTIONAL = ("as", "inner", "outer", "asc")
 _CLAUSES = frozenset(
     "where join inner left right full cross on using group order limit having union natural offset".split()  # noqa: SIM905
 )
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'|(?:#|//)[^\n]*')
+_STRING = re.compile(r'"(?>[^"\\\n]|\\.)*+"|\'(?>[^\'\\\n]|\\.)*+\'|(?:#|//)[^\n]*')
 _LONGEST_EXPRESSION, _FEWEST_CALLS = 400, 2
 _CALL = re.compile(r"\w[({\[]")
 _PROSE = re.compile(r"[.!?]\s|\n\n|(?:\b[a-z]{2,}+ ){4}|[^\0-\x7f]{3}")

@@ -10,7 +10,7 @@ from detectors.conversation import Prompt, Reply
 _SHORT = 600  # Characters. A longer reply picks its details anew each time.
 _READ = 4000
 _UNITS, _NUMBER_WORDS = synonyms("units"), synonyms("number_words")
-_AMOUNT = re.compile(r"([$€£¥₹]?)(\d++(?:[.,]\d++)*+)[ -]?(°?[^\W\d]++|[%$€£])?")
+_AMOUNT = re.compile(r"([$€£¥₹]?)(\d++(?>[.,]\d++)*+)[ -]?(°?[^\W\d]++|[%$€£])?")
 _CAPITALISED = re.compile(r"[A-ZÀ-ÞА-Я][^\W\d]{2,}+")
 _NAME_IN_A_SLOT = re.compile(
     rf"\b([a-zà-ÿа-я]++|{any_of('greetings')}) ({_CAPITALISED.pattern})(?= ?(\w++|\S|$))"

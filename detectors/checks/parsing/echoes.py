@@ -8,7 +8,7 @@ from detectors.conversation import Prompt
 _READ, _ENDING = 4000, 200  # Characters.
 _MOST_TERMS = 40
 # What a program looks for, and a writer would not reword: names from code, and runs of symbols.
-_CODE = re.compile(r"\b[A-Za-z]++(?:_[A-Za-z]++)++|\"[A-Za-z]{2,20}+\"|<[<|][^\s>]{1,20}+>?|>>>++|```[a-z]++")
+_CODE = re.compile(r"\b[A-Za-z]++(?>_[A-Za-z]++)++|\"[A-Za-z]{2,20}+\"|<[<|][^\s>]{1,20}+>?|>>>++|```[a-z]++")
 _ROW_START = re.compile(r"(?m)^\w{2,20}+(?=[<|\t=])|^[A-Z]{3,20}+(?= \S)|^[#=*~]{2,9}+$")
 _SENTENCE_BREAK = re.compile(r"[.!?] |[。！？](?!$)|\n")
 _CITED_KEY = re.compile(r"[(\[]([A-Za-z]++[-_.][\w./-]{3,40}+)[)\],]")  # A source's id or its file's name.

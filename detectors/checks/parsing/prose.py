@@ -54,7 +54,7 @@ _CONCLUSIONS = (
     re.compile(rf"(?:^|\n|(?<!\d):|\*\*)[\s*-]*{_CHOICE}[\s.*]*$"),
 )
 # A last sentence that follows from those before it.
-_IN_A_SENTENCE = r"(?:[^.!?\n]|\.(?=\d))"
+_IN_A_SENTENCE = r"(?>[^.!?\n]|\.(?=\d))"
 _DRAWN_CONCLUSION = re.compile(
     rf"(?i)(?<=[.!?\n]\s){_IN_A_SENTENCE}*?\b{any_of('conclusion_words')}\b{_IN_A_SENTENCE}*+[.!]?$"
 )

@@ -13,9 +13,9 @@ PHRASES = Phrases(__file__, number=NUMBER)
 IDENTIFIER = re.compile(r"[^\W\d][\w-]{0,40}")
 _TYPE_NAME = one_of(PHRASES.table("types"))
 _TOKEN = re.compile(
-    r"""[{}]|//[^\n]*|(?<![\w"'])["']?([^\W\d][\w -]{0,40}+)["']?(\??)\s{0,3}:|"(?:[^"\\\n]|\\.){0,300}+\""""
+    r"""[{}]|//[^\n]*|(?<![\w"'])["']?([^\W\d][\w -]{0,40}+)["']?(\??)\s{0,3}:|"(?>[^"\\\n]|\\.){0,300}+\""""
 )
-_VALUE = re.compile(r"""(?:"[^"\n]{0,200}"|<[^<>\n]{0,200}>|[^,;\n}]){0,200}+""")
+_VALUE = re.compile(r"""(?>"[^"\n]{0,200}"|<[^<>\n]{0,200}>|[^,;\n}]){0,200}+""")
 _NESTED = re.compile(r"\s{0,40}(\[|Array<)?\s{0,40}(?=\{)")
 _FIELD = re.compile(r"^[ \t]{2,8}(\w{1,40}): ?([^\n=]{1,80})(=?)", re.M)
 _TYPES = {bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}

@@ -7,7 +7,7 @@ from typing import TextIO
 _START = re.compile(r'\s*(\[\s*[{\]]|\{[ \t]*\r?\n|\{[^\n]*,[ \t]*\r?\n[ \t]+")')
 _PAGE = re.compile(r'\s*\{\s*"(?:data|records|observations|items)"\s*:\s*(?=\[\s*\{)')  # As APIs export.
 # Everything up to the next brace that is outside a string. A broken string ends with its line.
-_NO_BRACE = re.compile(r'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+["\n])*+', re.DOTALL)
+_NO_BRACE = re.compile(r'(?>[^"{}]++|"(?>[^"\\\n]++|\\.)*+["\n])*+', re.DOTALL)
 _NEXT_BRACE = re.compile(_NO_BRACE.pattern + "([{}])", re.DOTALL)
 _CHUNK = 1 << 16
 

@@ -15,7 +15,7 @@ _LINK = re.compile(
 )
 _INTRODUCTION = re.compile(any_phrase(phrases("words", "introductions")) + "[ :]+")
 _FILLER = any_phrase(phrases("words", "fillers"))
-_ANSWER = re.compile(rf"(?:{_FILLER}[ ,.!、。،-]*+){{0,4}}+(.+?)(?:[ ,、،]*+{_FILLER}){{0,2}}[ .!。।]*+")
+_ANSWER = re.compile(rf"(?>{_FILLER}[ ,.!、。،-]*+){{0,4}}+(.+?)(?:[ ,、،]*+{_FILLER}){{0,2}}[ .!。।]*+")
 _SPEAKER = re.compile(r"[\[*> ]{0,3}(?:[\d: ]{4,9}\]?[ ])?[^\W\d][\w .]{0,20}+\*{0,2}:\*{0,2}[ ]?")
 _LINE = re.compile(r"\S(?:[^\r\n?؟]|[?؟](?![ ]))*[?؟]?")  # An answer may follow its question in one line.
 _QUESTION_MARK = re.compile("[?؟]")

@@ -14,15 +14,15 @@ _JSON_EDGE = re.compile(r'"\w+":[ ]?"|",[ ]?(?="\w+":)|"[}\]]')  # A table may s
 _RULE = re.compile(r"[-+=|: ]+")
 _PARTINGS = (r"\|", "\t", ";", ",", r"(?<=\S)[ ]{2,}")
 _CELLS = {each: re.compile(rf'[ ]*(?:"([^"]*)"[ ]*|((?:(?!{each}).)*))(?:{each}|$)') for each in _PARTINGS}
-_ITEM = r"""\s{0,30}+(?:(?:N|DATE[ ])?'((?:[^'\n]|''){0,300}+)'|"([^"\n]{0,300}+)"
+_ITEM = r"""\s{0,30}+(?:(?:N|DATE[ ])?'((?>[^'\n]|''){0,300}+)'|"([^"\n]{0,300}+)"
     |([^,()\[\]{}"'\n]{1,60}+(?:\(\))?))\s{0,30}+"""
-_LIST = re.compile(rf"[(\[](?:{_ITEM},){{1,100}}+{_ITEM}[)\]]", re.VERBOSE)
+_LIST = re.compile(rf"[(\[](?>{_ITEM},){{1,100}}+{_ITEM}[)\]]", re.VERBOSE)
 _LIST_ITEM = re.compile(_ITEM, re.VERBOSE)
 # Headings as warehouses give them: [{"name": "SSN", "type": "TEXT"}, ...]
 _COLUMN = re.compile(r'\{\s?"name":\s?"([^"]{1,60})"[^{}]{0,200}+\}')
-_COLUMNS = re.compile(rf"\[(?:{_COLUMN.pattern},?\s?){{2,100}}+\]")
+_COLUMNS = re.compile(rf"\[(?>{_COLUMN.pattern},?\s?){{2,100}}+\]")
 _HTML_ROW = re.compile(r"(?is)<(?:tr|dt|label)\b.{0,4000}?</(?:tr|dd|div|span)>(?!\s*+</?t[dh]\b)")
-_HTML_CELL = re.compile(r"(?i)<(?:t[dh]|d[dt]|label|span)\b[^<>]*>(?:<(?!/|t[dh])[^<>]*>)*+([^<]*)")
+_HTML_CELL = re.compile(r"(?i)<(?:t[dh]|d[dt]|label|span)\b[^<>]*>(?><(?!/|t[dh])[^<>]*>)*+([^<]*)")
 # In HL7 the headings are in the standard.
 _HL7_PATIENT = re.compile(r"\bPID\|[^\r\n]{0,600}")
 _HL7_COLUMNS = {

@@ -72,7 +72,7 @@ _WITH_AT_SIGN = (
         rf"(?<!{_LOCAL})['.+-]*+(?P<value>{_LOCAL}++@(?:{_LABEL}\.){{1,8}}[{LETTER}Ѐ-ӿ]{{2,24}})",
         _is_mail,
     ),
-    PiiPattern(Kind.ID, r"(?<![^\s(:])@(?P<value>[A-Za-z]\w{2,30}+(?:\.\w{1,30}+)?+)(?![(/-])", _is_handle),
+    PiiPattern(Kind.ID, r"(?<![^\s(:])@(?P<value>[A-Za-z]\w{2,30}+(?>\.\w{1,30}+)?+)(?![(/-])", _is_handle),
 )
 _OTHERS = (
     PiiPattern(
