@@ -1,5 +1,6 @@
 """The real services. Each starts when a test first asks for it, and serves the whole test run."""
 
+import gc
 import logging
 import os
 import sqlite3
@@ -17,6 +18,7 @@ from tests.support.world import World
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+gc.set_threshold(20_000)  # As the command does, since most tests run its code in this process.
 
 
 @event.listens_for(Engine, "connect")
