@@ -132,7 +132,6 @@ def test_no_part_of_a_password_is_taken_for_the_host(password):
 
 def test_a_writer_that_freezes_in_mid_batch_is_cut_off(postgres_url, monkeypatch):
     """PostgreSQL's own time-out misses it, since it does not count as idle."""
-    monkeypatch.setattr("monitor.store.database._FROZEN_SECONDS", 1)
     frozen, thaw = threading.Event(), threading.Event()
 
     def rows():
@@ -148,9 +147,10 @@ def test_a_writer_that_freezes_in_mid_batch_is_cut_off(postgres_url, monkeypatch
             session.connection().connection.cursor().executemany("SELECT %s", rows())
 
     with closing(open_store(Config(database=postgres_url))) as store, ThreadPoolExecutor() as pool:
+        monkeypatch.setattr("monitor.store.database._FROZEN_SECONDS", 3)
         batch = pool.submit(write_a_batch)
         assert frozen.wait(60)
-        time.sleep(1.5)
+        time.sleep(3.5)
         with store.write() as session:
             assert not load_checkpoint(session, "frozen")
         thaw.set()
