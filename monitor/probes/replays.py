@@ -103,6 +103,7 @@ class ScoredReplay:
             usd=call.cost,
             latency_ms=call.latency and call.latency * 1000,
             first_token_ms=call.first_token and call.first_token * 1000,
+            # Always given, since pydantic is slow to fill in a default list.
             verdicts=[result.verdict for result in card.results] if card and self.observation else [],
             departures={metric.value: list(found) for metric, found in self.departures.items()},
             text=self.example,
